@@ -1,0 +1,89 @@
+package sfpl
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// maxParameters bounds the dense n×n matrices that the methods keep.
+const maxParameters = 2000
+
+// Interval is the closed range of one parameter. Min equal to Max fixes it.
+type Interval struct {
+	Min, Max float64
+}
+
+// Problem is a cost V on a box. Only Cost and Bounds are required.
+//
+// Its functions are given points inside the box only. They must not change
+// or keep those points, and must return the same value for the same point.
+// Cost and Gradient are called from several goroutines at once unless
+// Options.Workers is 1.
+type Problem struct {
+	// Cost returns V(x): for a posterior, minus the log of its density, up
+	// to a constant. +Inf marks a point as impossible. NaN does too, but is
+	// counted and warned about.
+	Cost func(x []float64) float64
+
+	// Bounds holds one finite interval for each parameter.
+	Bounds []Interval
+
+	// Names labels the parameters in warnings and figures. The default is
+	// x1, x2 and so on.
+	Names []string
+
+	// Gradient stores the gradient of Cost at x in grad. A call counts as
+	// one evaluation.
+	Gradient func(grad, x []float64)
+
+	// NewBatch returns a function that stores Cost(points[k]) in costs[k],
+	// for costs that are cheaper in bulk, such as the points of one line.
+	// Each returned function is used by one goroutine at a time, so it may
+	// keep scratch space.
+	NewBatch func() func(costs []float64, points [][]float64)
+
+	// NewAxis is like NewBatch for points that differ in one parameter. Its
+	// function stores in costs[k] the cost of x with x[axis] replaced by
+	// values[k], so it can reuse whatever that parameter does not touch.
+	NewAxis func() func(costs, x []float64, axis int, values []float64)
+}
+
+func (p Problem) validate() error {
+	switch {
+	case p.Cost == nil:
+		return errors.New("sfpl: Problem.Cost is nil: set it to the function V")
+	case len(p.Bounds) == 0:
+		return errors.New("sfpl: Problem.Bounds is empty: give one interval for each parameter")
+	case len(p.Bounds) > maxParameters:
+		return fmt.Errorf("sfpl: Problem.Bounds has %d parameters: the limit is %d", len(p.Bounds), maxParameters)
+	case len(p.Names) != 0 && len(p.Names) != len(p.Bounds):
+		return fmt.Errorf("sfpl: Problem.Names has %d names for %d bounds: give one each, or none", len(p.Names), len(p.Bounds))
+	}
+	for i, b := range p.Bounds {
+		if !isFinite(b.Max - b.Min) {
+			return fmt.Errorf("sfpl: Problem.Bounds[%d] is [%g, %g]: give finite bounds, as wide as you like", i, b.Min, b.Max)
+		}
+		if b.Min > b.Max {
+			return fmt.Errorf("sfpl: Problem.Bounds[%d] has Min %g above Max %g: swap them", i, b.Min, b.Max)
+		}
+	}
+	return nil
+}
+
+// names returns Names, or the default ones.
+func (p Problem) names() []string {
+	names := make([]string, len(p.Bounds))
+	for i := copy(names, p.Names); i < len(names); i++ {
+		names[i] = fmt.Sprintf("x%d", i+1)
+	}
+	return names
+}
+
+func (b Interval) width() float64 { return b.Max - b.Min }
+
+func (b Interval) contains(x float64) bool { return b.Min <= x && x <= b.Max }
+
+func (b Interval) clamp(x float64) float64 { return min(max(x, b.Min), b.Max) }
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
