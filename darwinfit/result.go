@@ -1,0 +1,98 @@
+package darwinfit
+
+import (
+	"slices"
+)
+
+// Estimate is a median with the interval that holds 90% of the probability.
+type Estimate struct {
+	Median, Lower, Upper float64
+}
+
+// Parameter is what a fit says about one parameter, in the data's units.
+type Parameter struct {
+	// Name is the name that Options.Fixed takes, such as "w[mass]".
+	Name string
+	// Meaning says in a few words what the parameter means biologically.
+	Meaning string
+	// Fixed reports that the value was given, or set by convention. Such a
+	// parameter has no draws and no diagnostics.
+	Fixed bool
+	// Positive reports that the parameter cannot be negative, so that a
+	// logarithmic axis suits it.
+	Positive bool
+
+	Estimate
+
+	// RHat, ESSBulk and ESSTail are the rank-normalised split R-hat and the
+	// effective sample sizes of Draws.
+	RHat, ESSBulk, ESSTail float64
+
+	// Learned is 0 when the posterior is the same as the prior, and nears 1
+	// as it becomes much narrower or moves away. It is one minus the overlap
+	// of the two densities.
+	Learned float64
+
+	// Draws holds the posterior draws by chain, in chains of equal length.
+	Draws [][]float64
+	// PriorDraws is nil under the Transitions method, which has no prior.
+	PriorDraws []float64
+}
+
+// Path is one variable of one population through time.
+type Path struct {
+	// Population is "" for a Series without populations.
+	Population string
+	// Variable is the name of the density column or of a trait.
+	Variable string
+	// Trait is the index of the trait, or -1 for density.
+	Trait int
+	// Time holds every step, gaps included.
+	Time []float64
+	// Observed is the measurement at each time, or NaN.
+	Observed []float64
+	// Estimates holds the model's estimate at each time.
+	Estimates []Estimate
+}
+
+// Result is a fitted model. Its methods read its fields, so leave them as
+// they are.
+type Result struct {
+	// Series and Options are copies of what Fit was given.
+	Series  Series
+	Options Options
+
+	// Parameters holds every parameter, free or fixed.
+	Parameters []Parameter
+
+	// Paths holds the smoothed estimates of the true density and then of each
+	// trait, for one population after another.
+	Paths []Path
+
+	// LogEvidence is the log of the probability density that the model and
+	// its priors give to ln density and the traits, each population's first
+	// values aside. It and its error are zero under the Transitions method.
+	LogEvidence, LogEvidenceError float64
+
+	// Evaluations counts the evaluations of the likelihood.
+	Evaluations int
+
+	// Notes says what was done with each gap and zero, and which conventions
+	// were used.
+	Notes []string
+
+	// Warnings says what should not be trusted, and what the data left open.
+	Warnings []string
+
+	study *study
+	draws [][]float64 // one row a draw, as study.layout arranges it
+}
+
+// Parameter returns the parameter of the given name, and whether there is one.
+func (r *Result) Parameter(name string) (Parameter, bool) {
+	i := slices.IndexFunc(r.Parameters, func(p Parameter) bool { return p.Name == name })
+	if i < 0 {
+		return Parameter{}, false
+	}
+	return r.Parameters[i], true
+}
