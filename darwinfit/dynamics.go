@@ -1,0 +1,197 @@
+package darwinfit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/cmplx"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// Jacobian returns the derivative of Step at s. Row and column 0 belong to
+// ln density, and the others to the traits.
+func (m Model) Jacobian(s State) *mat.Dense {
+	size := len(s.Traits) + 1
+	if !m.accepts(s) {
+		return mat.NewDense(size, size, slices.Repeat([]float64{math.NaN()}, size*size))
+	}
+	jacobian := mat.NewDense(size, size, nil)
+	m.linearise(jacobian, s.Traits, m.Load(s))
+	return jacobian
+}
+
+// linearise stores in dst the Jacobian at the given traits and load.
+func (m Model) linearise(dst *mat.Dense, traits []float64, z float64) {
+	relief := 0.0 // −∂z/∂θᵢ = relief·κᵢ
+	if m.Competition == FixedCompetition {
+		relief = z
+	}
+	dst.Set(0, 0, 1-z)
+	for i, row := range m.Sigma {
+		response := floats.Dot(row, m.Kappa)
+		dst.Set(0, i+1, m.gradient(i, traits[i], relief))
+		dst.Set(i+1, 0, z*response)
+		for j, w := range m.W {
+			dst.Set(i+1, j+1, -row[j]/(w*w)-relief*response*m.Kappa[j])
+		}
+		dst.Set(i+1, i+1, 1+dst.At(i+1, i+1))
+	}
+}
+
+// Eigenvalues returns those of the Jacobian at the equilibrium, largest
+// modulus first. The equilibrium is stable if the first modulus is below 1.
+func (m Model) Eigenvalues() ([]complex128, error) {
+	s, err := m.Equilibrium()
+	if err != nil {
+		return nil, err
+	}
+	return m.eigenvaluesAt(m.Load(s))
+}
+
+// eigenvaluesAt returns the eigenvalues of the equilibrium whose load is z.
+func (m Model) eigenvaluesAt(z float64) ([]complex128, error) {
+	size := len(m.W) + 1
+	jacobian := mat.NewDense(size, size, nil)
+	m.linearise(jacobian, m.equilibriumAt(z).Traits, z)
+	var eigen mat.Eigen
+	if !allFinite(jacobian.RawMatrix().Data...) || !eigen.Factorize(jacobian, mat.EigenNone) {
+		return nil, errors.New("darwinfit: the Jacobian's eigenvalues cannot be computed: check that w, kappa and sigma are in the same units")
+	}
+	values := eigen.Values(nil)
+	slices.SortStableFunc(values, func(a, b complex128) int { return cmp.Compare(cmplx.Abs(b), cmplx.Abs(a)) })
+	return values, nil
+}
+
+// unstable allows for the eigenvalue 1 of a trait that cannot evolve.
+func unstable(leading complex128) bool { return cmplx.Abs(leading) > 1+1e-13 }
+
+// BifurcationKind is the way in which an equilibrium loses its stability.
+type BifurcationKind int
+
+const (
+	// Flip starts a cycle of two steps, in which the density overshoots.
+	Flip BifurcationKind = iota + 1
+	// TraitFlip starts a cycle of two steps, in which evolution overshoots.
+	TraitFlip
+	// NeimarkSacker starts longer cycles, in which traits and density chase
+	// each other. Only relative competition has it.
+	NeimarkSacker
+)
+
+// String returns the kind's name.
+func (k BifurcationKind) String() string {
+	switch k {
+	case Flip:
+		return "flip"
+	case TraitFlip:
+		return "trait flip"
+	case NeimarkSacker:
+		return "Neimark–Sacker"
+	}
+	return fmt.Sprintf("BifurcationKind(%d)", int(k))
+}
+
+// Bifurcation is a point at which the equilibrium loses its stability.
+type Bifurcation struct {
+	Kind BifurcationKind
+	// B0 is the growth factor there, and Load is the equilibrium's z.
+	B0, Load float64
+}
+
+// FirstBifurcation raises b0 from 1, whatever m.B0 is, and returns the point at
+// which the equilibrium first becomes unstable. That is a TraitFlip at b0 = 1
+// if the traits overshoot even without competition.
+func (m Model) FirstBifurcation() (Bifurcation, error) {
+	m.B0 = math.E
+	if _, err := m.Equilibrium(); err != nil {
+		return Bifurcation{}, err
+	}
+	// The load rises with b0. Past 2n+2 the trace alone shows instability, so
+	// the scan ends. It comes first because stability can return at a larger load.
+	const scanStep = 1.0 / 128
+	var (
+		lower, upper = 0.0, math.Inf(1)
+		leading      complex128
+	)
+	for z := 0.0; upper-lower > 1e-14; z = min(lower+scanStep, (lower+upper)/2) {
+		values, err := m.eigenvaluesAt(z)
+		if err != nil {
+			return Bifurcation{}, err
+		}
+		if unstable(values[0]) {
+			upper, leading = z, values[0]
+		} else {
+			lower = z
+		}
+	}
+	b := Bifurcation{Kind: Flip, B0: math.Exp(upper + m.linkStrength()*upper*upper/2), Load: upper}
+	switch {
+	case math.Abs(imag(leading)) > 1e-6:
+		b.Kind = NeimarkSacker
+	case upper == 0, m.Competition == FixedCompetition && upper < 2:
+		b.Kind = TraitFlip
+	}
+	return b, nil
+}
+
+// Lyapunov returns the largest Lyapunov exponent, for each step, of the orbit
+// from start. It averages over the given number of steps, after a fifth as many
+// to settle; 0 means 10,000. A positive exponent means chaos.
+func (m Model) Lyapunov(ctx context.Context, start State, steps int) (float64, error) {
+	sim, err := Simulation{Model: m, Start: start}.withDefaults()
+	if err != nil {
+		return 0, err
+	}
+	if steps < 0 {
+		return 0, fmt.Errorf("darwinfit: cannot average over %d steps: give 1 or more, or 0 for the default", steps)
+	}
+	steps = cmp.Or(steps, 10_000)
+
+	size := len(m.W) + 1
+	s, next := sim.Start.clone(), sim.Start.clone()
+	jacobian := mat.NewDense(size, size, nil)
+	tangent, image := mat.NewVecDense(size, nil), mat.NewVecDense(size, nil)
+	for i := range size {
+		tangent.SetVec(i, math.Sqrt(float64(i+2))) // in no direction that symmetry keeps
+	}
+	tangent.ScaleVec(1/tangent.Norm(2), tangent)
+	sum := 0.0
+	for k := -steps / 5; k < steps; k++ {
+		if k%4096 == 0 && ctx.Err() != nil {
+			return 0, ctx.Err()
+		}
+		m.linearise(jacobian, s.Traits, m.Load(s))
+		image.MulVec(jacobian, tangent)
+		stretch := image.Norm(2)
+		if stretch == 0 {
+			return math.Inf(-1), nil
+		}
+		tangent.ScaleVec(1/stretch, image)
+		if k >= 0 {
+			sum += math.Log(stretch)
+		}
+		m.advance(&next, s)
+		if s, next = next, s; !s.finite() {
+			return 0, errors.New("darwinfit: the orbit overflows, so it has no Lyapunov exponent: lower sigma or b0, or start nearer the equilibrium")
+		}
+	}
+	return sum / float64(steps), nil
+}
+
+// ChanceStable returns the probability, over the fit's draws, that the model
+// has an equilibrium with a density above 0 and that it is stable.
+func (r *Result) ChanceStable() float64 {
+	models := r.Models(4000)
+	stable := 0
+	for _, m := range models {
+		if values, err := m.Eigenvalues(); err == nil && !unstable(values[0]) {
+			stable++
+		}
+	}
+	return float64(stable) / float64(len(models))
+}
