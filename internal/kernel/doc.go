@@ -10,3 +10,5 @@
 // Nothing here allocates after its constructor. Callers check their input:
 // slices of the wrong length cause a panic.
 package kernel
+
+//go:generate go run -C gen . -pkg kernel -out ../avx2_amd64.s -stubs ../avx2_amd64.go

@@ -25,6 +25,7 @@ type Track struct {
 type Filter struct {
 	tracks []schedule
 	belief *Belief
+	lanes  *lanes // nil without a vector kernel
 }
 
 // schedule is a Track reduced to the work that it calls for.
@@ -33,7 +34,8 @@ type schedule struct {
 	observations []observation
 }
 
-type observation struct {
+// observation is an alias, to match the declarations of the assembly.
+type observation = struct {
 	steps        int // to predict first
 	component    int
 	value, noise float64
@@ -49,7 +51,7 @@ func NewFilter(traits int, tracks []Track) *Filter {
 }
 
 func newFilter(traits int, tracks []schedule) *Filter {
-	return &Filter{tracks: tracks, belief: NewBelief(traits)}
+	return &Filter{tracks: tracks, belief: NewBelief(traits), lanes: newLanes(traits)}
 }
 
 // Clone returns a Filter that shares f's data but not its scratch space.
@@ -76,10 +78,17 @@ func (t Track) observations() []observation {
 // LogLikelihood stores in dst[k] the log density of all the observations
 // under systems[k], constants included. That is −Inf, never NaN, where the
 // filter overflows or predicts an observation with no variance. No result
-// depends on the other systems in the batch. Batches of 16 are fastest.
+// depends on the other systems in the batch. Batches of 16 are fastest, and
+// more than five traits run in pure Go.
 func (f *Filter) LogLikelihood(dst []float64, systems []System) {
-	for k := range systems {
-		dst[k] = f.logLikelihoodGo(&systems[k])
+	if f.lanes == nil {
+		for k := range systems {
+			dst[k] = f.logLikelihoodGo(&systems[k])
+		}
+		return
+	}
+	for k := 0; k < len(systems); k += batchLanes {
+		f.lanes.logLikelihood(dst[k:], systems[k:min(k+batchLanes, len(systems))], f.tracks)
 	}
 }
 

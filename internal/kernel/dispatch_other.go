@@ -1,0 +1,11 @@
+//go:build !amd64 || purego
+
+package kernel
+
+const vectorised = false
+
+var filterAVX2 []filterKernel
+
+func (function) applyAVX2(_, _ []float64) { panic("kernel: no AVX2 in this build") }
+
+func loadSumsAVX2(_ []vector, _, _ []float64, _ int) { panic("kernel: no AVX2 in this build") }
