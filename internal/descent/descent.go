@@ -29,6 +29,9 @@ type Settings struct {
 	// Tolerance is how far above the local minimum the cost may be left.
 	// Zero means as near as float64 allows.
 	Tolerance float64
+	// While the cost is above Record, the tolerance is at least Shortfall
+	// times that excess: a minimum that sets no record needs no precision.
+	Record, Shortfall float64
 	// Stop, if set, is asked after each iteration. It must not keep x.
 	Stop func(x []float64, cost float64) bool
 }
@@ -112,10 +115,10 @@ func (s *search) iterate() ending {
 
 		// A young model overlooks the floor of a narrow valley, so a modest
 		// predicted gain must persist to be believed.
-		if quiet++; -slope > s.Tolerance/10 {
+		if quiet++; -slope > s.tolerance()/10 {
 			quiet = 0
 		}
-		if slope < 0 && (-slope < 1e-5*s.Tolerance || quiet > min(n+1, 10)) {
+		if slope < 0 && (-slope < 1e-5*s.tolerance() || quiet > min(n+1, 10)) {
 			return converged
 		}
 
@@ -151,8 +154,10 @@ func (s *search) iterate() ending {
 
 func (s *search) left() int { return max(s.MaxEvaluations-s.Evaluations, 0) }
 
+func (s *search) tolerance() float64 { return max(s.Tolerance, s.Shortfall*(s.Cost-s.Record)) }
+
 // negligible is the largest gain that is not worth another attempt.
-func (s *search) negligible() float64 { return max(s.Tolerance, 1e3*epsilon*math.Abs(s.Cost)) }
+func (s *search) negligible() float64 { return max(s.tolerance(), 1e3*epsilon*math.Abs(s.Cost)) }
 
 // size is the magnitude against which a change in parameter i is small.
 func (s *search) size(i int) float64 {

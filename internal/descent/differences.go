@@ -32,7 +32,8 @@ func (s *search) measureScales(first bool) bool {
 			steps[i] = min(steps[i], s.spacing(i, scalingStep))
 		}
 	}
-	// A step far longer than the scale that it reveals has measured nothing.
+	// A step far longer than the scale that it reveals has measured nothing,
+	// and nor has one that met +Inf on both sides.
 	for try := 0; try < 4 && len(axes) > 0; try++ {
 		if !s.twoSided(axes, steps, curvature) {
 			return false
@@ -45,7 +46,9 @@ func (s *search) measureScales(first bool) bool {
 				inverse = width * width / (1 + math.Abs(s.Cost))
 			}
 			s.model.reset(i, inverse)
-			if h := s.spacing(i, scalingStep); h < steps[i]/30 {
+			if s.floor[i] > s.Lower[i] && s.ceiling[i] < s.Upper[i] {
+				steps[i], coarse = max(steps[i]/1e3, 8*epsilon*s.size(i)), append(coarse, i)
+			} else if h := s.spacing(i, scalingStep); h < steps[i]/30 {
 				steps[i], coarse = max(h, steps[i]/1e3), append(coarse, i)
 			}
 		}
