@@ -1,0 +1,130 @@
+package data
+
+import (
+	"flag"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+)
+
+var update = flag.Bool("update", false, "recompute the embedded series from the records of individuals")
+
+// fieldSeries reads a file of the reference data, or skips the test.
+func fieldSeries(t *testing.T, file string, columns Columns) darwinfit.Series {
+	t.Helper()
+	folder := os.Getenv("DARWINLAB_REFERENCE_DATA")
+	if folder == "" {
+		t.Skip("DARWINLAB_REFERENCE_DATA is not set")
+	}
+	frame, err := Read(filepath.Join(folder, "field-data", file), Format{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := Series(frame, columns)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func troutColumns(population string) Columns {
+	return Columns{Individuals: true, Time: "year", Traits: []string{"length_1_mm"}, Population: population,
+		Where: map[string][]string{"species": {"Cutthroat trout"}}}
+}
+
+func portalColumns(species string) Columns {
+	return Columns{Individuals: true, Time: "year", Traits: []string{"weight", "hindfoot_length"},
+		Where: map[string][]string{"species_id": {species}}}
+}
+
+func bisonColumns() Columns {
+	return Columns{Individuals: true, Time: "rec_year", Traits: []string{"animal_weight"}}
+}
+
+func TestEmbeddedSeriesComeFromTheRecords(t *testing.T) {
+	for _, c := range []struct {
+		name, file string
+		columns    Columns
+		traits     []string
+		dataset    Dataset
+	}{
+		{"trout", "mack-creek-captures.csv", troutColumns(""), []string{"length_mm"}, Trout()},
+		{"trout-by-section", "mack-creek-captures.csv", troutColumns("section"), []string{"length_mm"}, TroutBySection()},
+		{"kangaroo-rats", "portal-captures.csv", portalColumns("DM"), []string{"weight_g", "hindfoot_mm"}, KangarooRats()},
+		{"bison", "konza-bison.csv", bisonColumns(), []string{"weight_lb"}, Bison()},
+	} {
+		s := fieldSeries(t, c.file, c.columns)
+		s.TimeName = "year"
+		for i, trait := range s.Traits {
+			s.Traits[i].Name = c.traits[i]
+			for row := range s.Time {
+				trait.Mean[row], trait.SE[row] = math.Round(trait.Mean[row]*1e4)/1e4, math.Round(trait.SE[row]*1e4)/1e4
+			}
+		}
+		if *update {
+			if err := Write(filepath.Join("sets", c.name+".csv"), Frame(s)); err != nil {
+				t.Fatal(err)
+			}
+			continue
+		}
+		var got, want strings.Builder
+		if WriteCSV(&got, c.dataset.Frame) != nil || WriteCSV(&want, Frame(s)) != nil || got.String() != want.String() {
+			t.Errorf("%s is\n%s\nbut its records give\n%s", c.name, &got, &want)
+		}
+	}
+}
+
+// The figures were computed apart from this package. The test above ties the
+// embedded series to the aggregation.
+func TestEmbeddedSeriesMatchIndependentFigures(t *testing.T) {
+	for _, c := range []struct {
+		dataset               Dataset
+		population            string
+		year, count, mean, se float64
+	}{
+		{KangarooRats(), "", 1977, 264, 41.1413, 0.3958},
+		{KangarooRats(), "", 2002, 309, 46.1683, 0.3652},
+		{TroutBySection(), "OG", 1987, 219, 90.7169, 2.0672},
+		{TroutBySection(), "CC", 2019, 276, 83.8986, 1.9301},
+	} {
+		s, err := c.dataset.Series()
+		if err != nil {
+			t.Fatal(err)
+		}
+		i := max(0, slices.Index(s.Population, c.population))
+		i += slices.Index(s.Time[i:], c.year)
+		if trait := s.Traits[0]; s.Density[i] != c.count || trait.Mean[i] != c.mean || trait.SE[i] != c.se {
+			t.Errorf("%s %g: got %g, %g ± %g, want %g, %g ± %g", c.population, c.year, s.Density[i], trait.Mean[i], trait.SE[i], c.count, c.mean, c.se)
+		}
+	}
+}
+
+func TestFieldZerosAndGaps(t *testing.T) {
+	s := fieldSeries(t, "portal-captures.csv", portalColumns("DS"))
+	var zeros []float64
+	for i, count := range s.Density {
+		if count == 0 {
+			zeros = append(zeros, s.Time[i])
+		}
+	}
+	if !slices.Equal(zeros, []float64{1995, 1996, 2000, 2001, 2002}) || !hasNote(s, "1995, 1996, 2000–2002", "true zero") {
+		t.Errorf("DS has zeros in %v, with notes %q", zeros, s.Notes)
+	}
+	s = fieldSeries(t, "konza-bison.csv", bisonColumns())
+	if slices.Contains(s.Time, 2013) || !hasNote(s, "2013", "gap") {
+		t.Errorf("the bison have times %v, with notes %q", s.Time, s.Notes)
+	}
+}
+
+func hasNote(s darwinfit.Series, parts ...string) bool {
+	return slices.ContainsFunc(s.Notes, func(note string) bool { return containsAll(note, parts...) })
+}
+
+func containsAll(text string, parts ...string) bool {
+	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(text, part) })
+}

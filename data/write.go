@@ -1,0 +1,90 @@
+package data
+
+import (
+	"cmp"
+	"encoding/csv"
+	"io"
+	"strings"
+
+	"github.com/go-gota/gota/dataframe"
+	"github.com/go-gota/gota/series"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/internal/safefile"
+)
+
+// Frame returns a series as a table: the population if there are several, the
+// time, the density, and each trait T followed by its standard error, T_se. A
+// series that holds logarithms has the column log_density in place of density.
+func Frame(s darwinfit.Series) dataframe.DataFrame {
+	var columns []series.Series
+	add := func(name string, values []float64) {
+		if values != nil {
+			columns = append(columns, numericSeries(name, values))
+		}
+	}
+	if s.Population != nil {
+		columns = append(columns, series.New(s.Population, series.String, "population"))
+	}
+	add(cmp.Or(s.TimeName, "time"), s.Time)
+	add(cmp.Or(s.DensityName, "density"), s.Density)
+	if s.Density == nil {
+		add("log_density", s.LogDensity)
+	}
+	for _, trait := range s.Traits {
+		add(trait.Name, trait.Mean)
+		add(trait.Name+"_se", trait.SE)
+	}
+	return dataframe.New(columns...)
+}
+
+// Write saves a frame as [WriteCSV] does. A failure leaves any old file whole.
+func Write(path string, frame dataframe.DataFrame) error {
+	return safefile.Write(path, func(w io.Writer) error { return WriteCSV(w, frame) })
+}
+
+// WriteCSV writes a frame, without its [RowColumn], so that [Read] gets the
+// same values back. Unlike gota's, it keeps every digit. Text that a spreadsheet
+// would run as a formula gets an apostrophe in front, which Read takes off.
+func WriteCSV(w io.Writer, frame dataframe.DataFrame) error {
+	t, err := newTable(frame)
+	if err != nil {
+		return err
+	}
+	out := csv.NewWriter(w)
+	record := make([]string, len(t.names))
+	columns := make([]series.Series, len(t.names))
+	for j, name := range t.names {
+		record[j], columns[j] = escape(name), frame.Col(name)
+	}
+	err = out.Write(record)
+	for i := 0; i < len(t.rows) && err == nil; i++ {
+		for j, column := range columns {
+			if record[j] = text(column.Elem(i)); column.Type() == series.String {
+				record[j] = escape(record[j])
+			}
+		}
+		err = out.Write(record)
+	}
+	out.Flush()
+	return cmp.Or(err, out.Error())
+}
+
+func isFormula(cell string) bool {
+	cell = strings.TrimLeft(cell, "' \t\r\n")
+	return len(cell) > 1 && strings.ContainsRune("=+-@", rune(cell[0]))
+}
+
+func escape(cell string) string {
+	if isFormula(cell) && !isNumber(cell) {
+		return "'" + cell
+	}
+	return cell
+}
+
+func unescape(cell string) string {
+	if strings.HasPrefix(cell, "'") && (isFormula(cell) || isNumber(cell[1:])) {
+		return cell[1:]
+	}
+	return cell
+}
