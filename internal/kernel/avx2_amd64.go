@@ -24,6 +24,21 @@ func tanhAVX2(dst []float64, x []float64)
 //go:noescape
 func loadSumsAVX2(sums [][4]float64, tiles []float64, rates []float64, count int)
 
+// combineAVX2 is Combine for whole groups of four rows.
+//
+//go:noescape
+func combineAVX2(dst []float64, weights []float64, columns []float64)
+
+// dotsAVX2 is Dots for whole groups of four rows.
+//
+//go:noescape
+func dotsAVX2(dst []float64, x []float64, columns []float64)
+
+// tanhSlopeAVX2 is TanhSlope for whole groups of four.
+//
+//go:noescape
+func tanhSlopeAVX2(dst []float64, h []float64)
+
 // filter0AVX2 runs the filter whose state has 1 components.
 //
 //go:noescape

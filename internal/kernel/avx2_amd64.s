@@ -997,6 +997,198 @@ DATA c3fe62e42fefa39f7<>+16(SB)/8, $0x3fe62e42fefa39f7
 DATA c3fe62e42fefa39f7<>+24(SB)/8, $0x3fe62e42fefa39f7
 GLOBL c3fe62e42fefa39f7<>(SB), RODATA|NOPTR, $32
 
+// func combineAVX2(dst []float64, weights []float64, columns []float64)
+// Requires: AVX, FMA3
+TEXT ·combineAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ weights_base+24(FP), DX
+	MOVQ weights_len+32(FP), BX
+	MOVQ columns_base+48(FP), SI
+	MOVQ CX, DI
+
+wide:
+	CMPQ    DI, $0x10
+	JL      narrow
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y0
+	MOVQ    DX, R8
+	MOVQ    SI, R9
+	MOVQ    BX, R10
+	TESTQ   R10, R10
+	JZ      wideColumnDone
+
+wideColumn:
+	VBROADCASTSD (R8), Y4
+	VFMADD231PD  (R9), Y4, Y1
+	VFMADD231PD  32(R9), Y4, Y2
+	VFMADD231PD  64(R9), Y4, Y3
+	VFMADD231PD  96(R9), Y4, Y0
+	ADDQ         $0x00000008, R8
+	LEAQ         (R9)(CX*8), R9
+	DECQ         R10
+	JNZ          wideColumn
+
+wideColumnDone:
+	VMOVUPD Y1, (AX)
+	VMOVUPD Y2, 32(AX)
+	VMOVUPD Y3, 64(AX)
+	VMOVUPD Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, SI
+	SUBQ    $0x10, DI
+	JMP     wide
+
+narrow:
+	CMPQ    DI, $0x04
+	JL      done
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD Y0, Y0
+	MOVQ    DX, R8
+	MOVQ    SI, R9
+	MOVQ    BX, R10
+	TESTQ   R10, R10
+	JZ      narrowColumnDone
+
+narrowColumn:
+	VBROADCASTSD (R8), Y1
+	VFMADD231PD  (R9), Y1, Y0
+	ADDQ         $0x00000008, R8
+	LEAQ         (R9)(CX*8), R9
+	DECQ         R10
+	JNZ          narrowColumn
+
+narrowColumnDone:
+	VMOVUPD Y0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, SI
+	SUBQ    $0x04, DI
+	JMP     narrow
+
+done:
+	VZEROUPPER
+	RET
+
+// func dotsAVX2(dst []float64, x []float64, columns []float64)
+// Requires: AVX, FMA3
+TEXT ·dotsAVX2(SB), NOSPLIT, $0-72
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  dst_len+8(FP), CX
+	MOVQ  x_base+24(FP), DX
+	MOVQ  x_len+32(FP), BX
+	MOVQ  columns_base+48(FP), SI
+	TESTQ CX, CX
+	JZ    columnDone
+
+column:
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y0
+	MOVQ    DX, DI
+	MOVQ    SI, R8
+	MOVQ    BX, R9
+
+wide:
+	CMPQ        R9, $0x10
+	JL          narrow
+	VMOVUPD     (DI), Y4
+	VMOVUPD     32(DI), Y5
+	VMOVUPD     64(DI), Y6
+	VMOVUPD     96(DI), Y7
+	VFMADD231PD (R8), Y4, Y1
+	VFMADD231PD 32(R8), Y5, Y2
+	VFMADD231PD 64(R8), Y6, Y3
+	VFMADD231PD 96(R8), Y7, Y0
+	ADDQ        $0x00000080, DI
+	ADDQ        $0x00000080, R8
+	SUBQ        $0x10, R9
+	JMP         wide
+
+narrow:
+	CMPQ        R9, $0x04
+	JL          done
+	VMOVUPD     (DI), Y4
+	VFMADD231PD (R8), Y4, Y1
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R8
+	SUBQ        $0x04, R9
+	JMP         narrow
+
+done:
+	VADDPD       Y3, Y1, Y1
+	VADDPD       Y0, Y2, Y0
+	VADDPD       Y0, Y1, Y0
+	VEXTRACTF128 $0x00, Y0, X1
+	VEXTRACTF128 $0x01, Y0, X0
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	VMOVSD       X1, (AX)
+	ADDQ         $0x00000008, AX
+	LEAQ         (SI)(BX*8), SI
+	DECQ         CX
+	JNZ          column
+
+columnDone:
+	VZEROUPPER
+	RET
+
+// func tanhSlopeAVX2(dst []float64, h []float64)
+// Requires: AVX, FMA3
+TEXT ·tanhSlopeAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ h_base+24(FP), DX
+
+wide:
+	CMPQ         CX, $0x10
+	JL           narrow
+	VMOVUPD      (DX), Y0
+	VMOVUPD      32(DX), Y1
+	VMOVUPD      64(DX), Y2
+	VMOVUPD      96(DX), Y3
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y4
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y5
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y6
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y7
+	VFNMADD231PD Y0, Y0, Y4
+	VFNMADD231PD Y1, Y1, Y5
+	VFNMADD231PD Y2, Y2, Y6
+	VFNMADD231PD Y3, Y3, Y7
+	VMULPD       (AX), Y4, Y0
+	VMULPD       32(AX), Y5, Y1
+	VMULPD       64(AX), Y6, Y2
+	VMULPD       96(AX), Y7, Y3
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, DX
+	SUBQ         $0x10, CX
+	JMP          wide
+
+narrow:
+	CMPQ         CX, $0x04
+	JL           done
+	VMOVUPD      (DX), Y0
+	VMOVUPD      c3ff0000000000000<>+0(SB), Y1
+	VFNMADD231PD Y0, Y0, Y1
+	VMULPD       (AX), Y1, Y0
+	VMOVUPD      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x04, CX
+	JMP          narrow
+
+done:
+	VZEROUPPER
+	RET
+
 // func filter0AVX2(lanes [][4]float64, groups int, observations []struct{steps int; component int; value float64; noise float64})
 // Requires: AVX, AVX2, FMA3
 TEXT ·filter0AVX2(SB), NOSPLIT, $0-56

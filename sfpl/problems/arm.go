@@ -3,8 +3,6 @@ package problems
 import (
 	"math"
 	"math/rand/v2"
-
-	"gonum.org/v1/gonum/mat"
 )
 
 // ArmNoise is the standard deviation of the noise that RobotArm adds.
@@ -18,20 +16,15 @@ func ArmPosition(x1, x2 float64) (y1, y2 float64) {
 
 // RobotArm draws a data set for the robot arm problem, one row a case: the two
 // angles, and the hand's position with Gaussian noise. The first angle is
-// uniform on ±[0.453, 1.932] and the second on [0.534, 3.142]. With fewer than
-// one case the matrices are empty.
-func RobotArm(cases int, seed uint64) (angles, positions *mat.Dense) {
-	if cases < 1 {
-		return &mat.Dense{}, &mat.Dense{}
-	}
+// uniform on ±[0.453, 1.932] and the second on [0.534, 3.142].
+func RobotArm(cases int, seed uint64) (angles, positions [][]float64) {
 	rng := rand.New(rand.NewPCG(seed, 0))
-	angles, positions = mat.NewDense(cases, 2, nil), mat.NewDense(cases, 2, nil)
-	for i := range cases {
+	for range cases {
 		x1 := math.Copysign(0.453+(1.932-0.453)*rng.Float64(), rng.Float64()-0.5)
 		x2 := 0.534 + (3.142-0.534)*rng.Float64()
 		y1, y2 := ArmPosition(x1, x2)
-		angles.SetRow(i, []float64{x1, x2})
-		positions.SetRow(i, []float64{y1 + ArmNoise*rng.NormFloat64(), y2 + ArmNoise*rng.NormFloat64()})
+		angles = append(angles, []float64{x1, x2})
+		positions = append(positions, []float64{y1 + ArmNoise*rng.NormFloat64(), y2 + ArmNoise*rng.NormFloat64()})
 	}
 	return angles, positions
 }

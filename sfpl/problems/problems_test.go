@@ -121,7 +121,7 @@ func TestRobotArm(t *testing.T) {
 	var noise []float64
 	left := 0.0
 	for i := range cases {
-		x1, x2 := angles.At(i, 0), angles.At(i, 1)
+		x1, x2 := angles[i][0], angles[i][1]
 		if math.Abs(x1) < 0.453 || math.Abs(x1) > 1.932 || x2 < 0.534 || x2 > 3.142 {
 			t.Fatalf("angles (%g, %g) are out of range", x1, x2)
 		}
@@ -129,7 +129,7 @@ func TestRobotArm(t *testing.T) {
 			left++
 		}
 		y1, y2 := ArmPosition(x1, x2)
-		noise = append(noise, positions.At(i, 0)-y1, positions.At(i, 1)-y2)
+		noise = append(noise, positions[i][0]-y1, positions[i][1]-y2)
 	}
 	if sd := stat.StdDev(noise, nil); math.Abs(sd/0.1-1) > 4/math.Sqrt(4*cases) {
 		t.Errorf("noise has sd %g, want 0.1", sd)

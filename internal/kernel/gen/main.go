@@ -13,6 +13,7 @@ func main() {
 	elementwise("log", 2, log)
 	elementwise("tanh", 4, tanh)
 	loadSums()
+	layer()
 	for traits := range maxTraits + 1 {
 		filter(traits)
 	}
