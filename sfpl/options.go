@@ -24,7 +24,7 @@ const (
 // Limits on Options, far above any useful setting.
 const (
 	maxChains = 256
-	maxNodes  = 4000
+	maxNodes  = 2000
 	maxDraws  = 10_000_000
 )
 

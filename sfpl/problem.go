@@ -6,8 +6,12 @@ import (
 	"math"
 )
 
-// maxParameters bounds the dense n×n matrices that the methods keep.
-const maxParameters = 2000
+const (
+	// maxParameters bounds the dense n×n matrices that the methods keep.
+	maxParameters = 2000
+	// maxBound keeps variances within the range of a float64.
+	maxBound = 1e100
+)
 
 // Interval is the closed range of one parameter. Min equal to Max fixes it.
 type Interval struct {
@@ -61,8 +65,11 @@ func (p Problem) validate() error {
 		return fmt.Errorf("sfpl: Problem.Names has %d names for %d bounds: give one each, or none", len(p.Names), len(p.Bounds))
 	}
 	for i, b := range p.Bounds {
-		if !isFinite(b.Max - b.Min) {
-			return fmt.Errorf("sfpl: Problem.Bounds[%d] is [%g, %g]: give finite bounds, as wide as you like", i, b.Min, b.Max)
+		if !(math.Abs(b.Min) <= maxBound && math.Abs(b.Max) <= maxBound) {
+			return fmt.Errorf("sfpl: Problem.Bounds[%d] is [%g, %g]: give finite bounds, within ±%g", i, b.Min, b.Max, maxBound)
+		}
+		if 0 < b.width() && b.width() < max(1/maxBound, 1e-12*math.Abs(b.Max)) {
+			return fmt.Errorf("sfpl: Problem.Bounds[%d], [%g, %g], is too narrow to compute in: rescale the parameter, or set Min = Max to fix it", i, b.Min, b.Max)
 		}
 		if b.Min > b.Max {
 			return fmt.Errorf("sfpl: Problem.Bounds[%d] has Min %g above Max %g: swap them", i, b.Min, b.Max)

@@ -1,0 +1,73 @@
+package mixture
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distmv"
+)
+
+// pair returns a mixture of two components in three dimensions.
+func pair(t *testing.T) Mixture {
+	t.Helper()
+	a, okA := NewStudent([]float64{1, -2, 0}, mat.NewSymDense(3, []float64{2, 1.2, 0.1, 1.2, 1, 0, 0.1, 0, 0.3}), 40)
+	b, okB := NewStudent([]float64{-3, 4, 1}, mat.NewSymDense(3, []float64{0.5, -0.3, 0, -0.3, 1, 0.4, 0, 0.4, 2}), 40)
+	if !okA || !okB {
+		t.Fatal("scale matrices refused")
+	}
+	return Mixture{a}.With(b, 0.3)
+}
+
+func sample(m Mixture, count int, rng *rand.Rand) [][]float64 {
+	x := make([]float64, len(m[0].Mean))
+	columns := make([][]float64, len(x))
+	for range count {
+		m.Rand(x, rng)
+		for i, v := range x {
+			columns[i] = append(columns[i], v)
+		}
+	}
+	return columns
+}
+
+func TestDensityMatchesGonum(t *testing.T) {
+	m, rng := pair(t), rand.New(rand.NewPCG(1, 2))
+	const count = 37
+	columns, got := sample(m, count, rng), make([]float64, count)
+	var density Density
+	density.LogProbs(got, m, columns)
+	for k := range count {
+		x := []float64{columns[0][k], columns[1][k], columns[2][k]}
+		var want float64
+		for _, s := range m {
+			reference, _ := distmv.NewStudentsT(s.Mean, s.Scale(), s.DoF, nil)
+			want += s.Weight * reference.Prob(x)
+		}
+		single, _ := density.Source(m, x, rng)
+		if want = math.Log(want); math.Abs(got[k]-want) > 1e-11 || math.Abs(single-want) > 1e-11 {
+			t.Errorf("at %v: log density %g in a batch and %g alone, want %g", x, got[k], single, want)
+		}
+	}
+}
+
+func TestRefitFindsBothComponents(t *testing.T) {
+	truth, rng := pair(t), rand.New(rand.NewPCG(3, 4))
+	const count = 4000
+	pooled, _ := truth.Pool(40)
+	fitted, _ := Refit(Mixture{pooled}, sample(truth, count, rng), count, rng)
+
+	fresh, want, got := sample(truth, count, rng), make([]float64, count), make([]float64, count)
+	var density Density
+	density.LogProbs(want, truth, fresh)
+	density.LogProbs(got, fitted, fresh)
+	var divergence float64
+	for k := range want {
+		divergence += (want[k] - got[k]) / count
+	}
+	// Each fitted parameter costs 1/(2·count), and a single component about 1.
+	if divergence > 0.03 {
+		t.Errorf("%d components are %.3f nats from the truth", len(fitted), divergence)
+	}
+}

@@ -1,0 +1,154 @@
+// Package mixture fits and draws from mixtures of multivariate Student t
+// distributions, which serve the sampler as a map of its target.
+//
+// Many points are passed as columns: columns[i][k] is coordinate i of point k.
+package mixture
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/lapack/lapack64"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// Student is one component of a mixture.
+type Student struct {
+	Weight float64
+	DoF    float64
+	Mean   []float64
+	// Factor is the lower Cholesky factor of the scale matrix, and Inverse is
+	// its inverse. Both are packed by rows.
+	Factor, Inverse []float64
+	// LogPeak is the log of the density at the mean.
+	LogPeak float64
+}
+
+// row returns row i of a packed lower triangle.
+func row(packed []float64, i int) []float64 { return packed[i*(i+1)/2:][:i+1] }
+
+// NewStudent returns a component of weight 1, or false if the scale matrix
+// is not positive definite.
+func NewStudent(mean []float64, scale mat.Symmetric, dof float64) (Student, bool) {
+	var chol mat.Cholesky
+	if !chol.Factorize(scale) || math.IsNaN(chol.LogDet()) || math.IsInf(chol.LogDet(), 0) {
+		return Student{}, false
+	}
+	var factor, inverse mat.TriDense
+	chol.LTo(&factor)
+	// InverseTri would mind a condition number that only reflects the units.
+	chol.LTo(&inverse)
+	if !lapack64.Trtri(inverse.RawTriangular()) {
+		return Student{}, false
+	}
+	s := Student{Weight: 1, DoF: dof, Mean: mean}
+	for i := range mean {
+		for j := range i + 1 {
+			s.Factor = append(s.Factor, factor.At(i, j))
+			s.Inverse = append(s.Inverse, inverse.At(i, j))
+		}
+	}
+	n := float64(len(mean))
+	upper, _ := math.Lgamma((dof + n) / 2)
+	lower, _ := math.Lgamma(dof / 2)
+	s.LogPeak = upper - lower - n/2*math.Log(dof*math.Pi) - chol.LogDet()/2
+	return s, true
+}
+
+// Scale returns the scale matrix.
+func (s *Student) Scale() *mat.SymDense {
+	scale := mat.NewSymDense(len(s.Mean), nil)
+	for i := range s.Mean {
+		for j := range i + 1 {
+			scale.SetSym(i, j, floats.Dot(row(s.Factor, i)[:j+1], row(s.Factor, j)))
+		}
+	}
+	return scale
+}
+
+// LogVolume returns the log of the determinant of Factor.
+func (s *Student) LogVolume() float64 {
+	var sum float64
+	for i := range s.Mean {
+		sum += math.Log(row(s.Factor, i)[i])
+	}
+	return sum
+}
+
+// Column stores column j of Factor in dst.
+func (s *Student) Column(dst []float64, j int) {
+	clear(dst[:j])
+	for i := j; i < len(dst); i++ {
+		dst[i] = row(s.Factor, i)[j]
+	}
+}
+
+// Whiten stores Inverse·(x−Mean) in dst, which may be x.
+func (s *Student) Whiten(dst, x []float64) {
+	floats.SubTo(dst, x, s.Mean)
+	multiply(dst, s.Inverse)
+}
+
+// Colour undoes Whiten, in place.
+func (s *Student) Colour(z []float64) {
+	multiply(z, s.Factor)
+	floats.Add(z, s.Mean)
+}
+
+// multiply replaces x by its product with a packed lower triangle.
+func multiply(x, packed []float64) {
+	for i := len(x) - 1; i >= 0; i-- {
+		var sum float64
+		r := row(packed, i)
+		for j, v := range x[:len(r)] {
+			sum += r[j] * v
+		}
+		x[i] = sum
+	}
+}
+
+// logProb returns the weighted log density at a squared whitened distance.
+func (s *Student) logProb(distance float64) float64 {
+	return math.Log(s.Weight) + s.LogPeak - (s.DoF+float64(len(s.Mean)))/2*math.Log(1+distance/s.DoF)
+}
+
+// Spread draws the standard deviation of the normal that a point came from,
+// seeing the t as a mixture of normals. The point lies at a squared whitened
+// distance in dim dimensions; with both 0, nothing is known of it.
+func (s *Student) Spread(rng *rand.Rand, distance float64, dim int) float64 {
+	precision := distuv.Gamma{Alpha: (s.DoF + float64(dim)) / 2, Beta: (s.DoF + distance) / 2, Src: rng}
+	return 1 / math.Sqrt(precision.Rand())
+}
+
+// distances stores the squared whitened distance of each point in dst.
+func (s *Student) distances(dst []float64, columns [][]float64, scratch []float64) {
+	for k := range dst {
+		for i, c := range columns {
+			scratch[i] = c[k]
+		}
+		s.Whiten(scratch, scratch)
+		dst[k] = floats.Dot(scratch, scratch)
+	}
+}
+
+// Push stores Factor·z in dst, which may be z: a whitened step in the points' units.
+func (s *Student) Push(dst, z []float64) {
+	copy(dst, z)
+	multiply(dst, s.Factor)
+}
+
+// Unpush undoes Push.
+func (s *Student) Unpush(dst, step []float64) {
+	copy(dst, step)
+	multiply(dst, s.Inverse)
+}
+
+// Pull replaces a gradient by Factorᵀ times it: the gradient in whitened units.
+func (s *Student) Pull(gradient []float64) {
+	for i, g := range gradient {
+		gradient[i] = 0
+		floats.AddScaled(gradient[:i+1], g, row(s.Factor, i))
+	}
+}

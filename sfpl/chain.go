@@ -1,0 +1,128 @@
+package sfpl
+
+import (
+	"math/rand/v2"
+	"slices"
+)
+
+// chain is all that one Markov chain has made and needs to go on. Its fields
+// are exported only so that gob saves them.
+type chain struct {
+	Source *rand.PCG
+	X      []float64
+	Cost   float64 // V(X)/D
+	Tally  tally
+
+	// Work is the nominal effort since the last draw.
+	Work float64
+	// Made counts the draws, of which every Thin-th is kept.
+	Made, Thin int
+	Columns    [][]float64 // the kept draws, by free parameter
+	Costs      []float64
+
+	// Sums holds the running sums of conditionals, by free parameter.
+	Sums []conditionalSum
+	// LogWeights holds ln(p/q) for the first proposals of the jumps.
+	LogWeights []float64
+	Repairs    int
+	History    []Sweep
+}
+
+// conditionalSum adds up the conditional distributions of one parameter.
+type conditionalSum struct {
+	Count  int
+	Masses []float64 // by cell
+	Series []float64 // the sine coefficients, under Collocation
+	// Probes and Squares sum each CDF and its square at the quartiles, which
+	// tells how much the conditionals vary.
+	Probes, Squares [3]float64
+}
+
+// newSource returns one of a seed's independent random streams.
+func newSource(seed, stream uint64) *rand.PCG {
+	// Nearby PCG states give related streams, so a cipher picks the state.
+	var key [32]byte
+	for i := range 8 {
+		key[i], key[8+i] = byte(seed>>(8*i)), byte(stream>>(8*i))
+	}
+	cipher := rand.NewChaCha8(key)
+	return rand.NewPCG(cipher.Uint64(), cipher.Uint64())
+}
+
+// restarted returns a chain at the same place with nothing recorded.
+func (c *chain) restarted(knots [][]float64) *chain {
+	fresh := &chain{Source: c.Source, X: c.X, Cost: c.Cost, Tally: c.Tally, Thin: 1, Columns: make([][]float64, len(c.X))}
+	for _, k := range knots {
+		fresh.Sums = append(fresh.Sums, conditionalSum{Masses: make([]float64, len(k)-1)})
+	}
+	return fresh
+}
+
+// fork returns a copy that can advance without changing c. The records only
+// ever grow at their ends, so the two can share them for one advance.
+func (c *chain) fork() *chain {
+	f, source := *c, *c.Source
+	f.Source, f.X, f.Columns, f.Sums = &source, slices.Clone(c.X), slices.Clone(c.Columns), slices.Clone(c.Sums)
+	for i, s := range c.Sums {
+		f.Sums[i].Masses, f.Sums[i].Series = slices.Clone(s.Masses), slices.Clone(s.Series)
+	}
+	return &f
+}
+
+// detached returns a fork that shares no spare capacity with c.
+func (c *chain) detached() *chain {
+	f := c.fork()
+	for i, column := range f.Columns {
+		f.Columns[i] = slices.Clip(column)
+	}
+	f.Costs, f.LogWeights, f.History = slices.Clip(f.Costs), slices.Clip(f.LogWeights), slices.Clip(f.History)
+	return f
+}
+
+// record makes a draw of the current point.
+func (c *chain) record() {
+	if c.Made%c.Thin == 0 {
+		for i, x := range c.X {
+			c.Columns[i] = append(c.Columns[i], x)
+		}
+		c.Costs = append(c.Costs, c.Cost)
+	}
+	c.Made++
+}
+
+// halve drops every second draw, now and from now on.
+func (c *chain) halve() {
+	c.Thin *= 2
+	c.Costs = every(2, c.Costs)
+	for i, column := range c.Columns {
+		c.Columns[i] = every(2, column)
+	}
+}
+
+// every returns a copy of every n-th element of x, from the first.
+func every(n int, x []float64) []float64 {
+	kept := make([]float64, (len(x)+n-1)/n)
+	for k := range kept {
+		kept[k] = x[k*n]
+	}
+	return kept
+}
+
+// shortest returns the number of draws that every chain has kept.
+func shortest(chains []*chain) int {
+	n := len(chains[0].Costs)
+	for _, c := range chains {
+		n = min(n, len(c.Costs))
+	}
+	return n
+}
+
+// trace returns the draws of free parameter i, by chain.
+func trace(chains []*chain, i int) [][]float64 {
+	n := shortest(chains)
+	draws := make([][]float64, len(chains))
+	for k, c := range chains {
+		draws[k] = c.Columns[i][:n]
+	}
+	return draws
+}

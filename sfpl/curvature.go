@@ -1,0 +1,152 @@
+package sfpl
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/darwinlab/darwinlab/internal/mixture"
+)
+
+// maxWidthProbes bounds the search for one width.
+const maxWidthProbes = 14
+
+// widthsBudget is the most that shapeAt spends on the widths along n directions.
+func widthsBudget(n int) int { return n * (2*maxWidthProbes + 1) }
+
+// degreesOfFreedom gives the map's components tails that are as much heavier
+// than a normal's in any dimension.
+func degreesOfFreedom(n int) float64 { return float64(6 + 3*n) }
+
+// shapeAt returns a normal that fits the target around a mode, within a
+// budget of at least widthsBudget. The curvature only supplies its principal
+// directions. Their widths are measured, and so stay right where the cost is
+// flat, has a corner or runs into a wall.
+func (t *target) shapeAt(m spot, budget int) mixture.Student {
+	n := len(m.x)
+	m.x = slices.Clone(m.x)
+	axes := matrix(n, n)
+	for i, axis := range axes {
+		axis[i] = t.bounds[i].width() / 1000
+	}
+	build := func() (mixture.Student, bool) {
+		var scale mat.SymDense
+		scale.SymOuterK(1, mat.NewDense(n, n, slices.Concat(axes...)).T())
+		return mixture.NewStudent(slices.Clone(m.x), &scale, degreesOfFreedom(n))
+	}
+	for _, axis := range axes {
+		t.measure(&m, axis)
+	}
+	separate, _ := build()
+	if n == 1 || budget < 2*widthsBudget(n)+n*(n+1)+1 {
+		return separate
+	}
+	if axes = t.principalAxes(m.x, axes); axes == nil {
+		return separate
+	}
+	for _, axis := range axes {
+		t.measure(&m, axis)
+	}
+	if joint, ok := build(); ok {
+		return joint
+	}
+	return separate
+}
+
+// measure scales a direction to the target's width along it. Where one side
+// is much the wider, as at a wall, it moves the centre that way.
+func (t *target) measure(centre *spot, direction []float64) {
+	ahead := t.width(*centre, direction, 1)
+	floats.Scale(-1, direction)
+	guess := ahead
+	if guess == 0 {
+		guess = 1
+	}
+	behind := t.width(*centre, direction, guess)
+	if max(ahead, behind) > 2*min(ahead, behind) {
+		x := along(make([]float64, len(direction)), t.bounds, centre.x, (behind-ahead)/2, direction)
+		if cost := t.cost(x); cost < centre.cost+2 {
+			*centre = spot{x, cost}
+		}
+	}
+	if width := (ahead + behind) / 2; width > 0 {
+		floats.Scale(width, direction)
+	}
+}
+
+// width returns the standard deviation, in steps of the direction, of the
+// half normal whose cost rises as the target's does.
+func (t *target) width(centre spot, direction []float64, guess float64) float64 {
+	wall := chord(t.bounds, centre.x, direction).Max
+	if !(wall > 0) {
+		return 0
+	}
+	x := make([]float64, len(direction))
+	near, far := 0.0, math.Inf(1)
+	step := min(guess, wall)
+	for range maxWidthProbes {
+		rise := t.cost(along(x, t.bounds, centre.x, step, direction)) - centre.cost
+		switch {
+		case rise > 2:
+			far = step
+		case rise > 0.2:
+			return min(step/math.Sqrt(2*rise), wall)
+		case step == wall:
+			return 0.6 * wall
+		default:
+			near = step
+		}
+		step = min(step/math.Sqrt(2*min(max(rise, 1e-4), 1e6)), wall)
+		if near > 0 && isFinite(far) {
+			if step = math.Sqrt(near * far); far < 1.5*near {
+				return 0.6 * step
+			}
+		}
+	}
+	return step
+}
+
+// principalAxes returns the eigenvectors of the cost's curvature at x, from
+// differences along axes of the target's width. It returns nil if the cost
+// is not finite nearby.
+func (t *target) principalAxes(x []float64, axes [][]float64) [][]float64 {
+	const share = 0.02 // of a width: small, to see a narrow ridge past the higher terms
+	n := len(x)
+	x, steps := slices.Clone(x), make([]float64, n)
+	for i, b := range t.bounds {
+		steps[i] = share * math.Abs(axes[i][i])
+		x[i] = Interval{b.Min + steps[i], b.Max - steps[i]}.clamp(x[i])
+	}
+	centre := t.cost(x)
+	hessian := mat.NewSymDense(n, nil)
+	points, costs := matrix(2*n, n), make([]float64, 2*n)
+	for i := range n {
+		for k, y := range points[:2*i+2] {
+			copy(y, x)
+			for _, j := range [...]int{i, k / 2} {
+				y[j] = t.bounds[j].clamp(x[j] + alternate(k)*steps[j])
+			}
+		}
+		t.costs(costs, points[:2*i+2])
+		bend := func(j int) float64 { return (costs[2*j] - centre + costs[2*j+1] - centre) / (share * share) }
+		hessian.SetSym(i, i, bend(i))
+		for j := range i {
+			hessian.SetSym(i, j, (bend(j)-hessian.At(i, i)-hessian.At(j, j))/2)
+		}
+	}
+	var eigen mat.EigenSym
+	if !isFinite(mat.Sum(hessian)) || !eigen.Factorize(hessian, true) {
+		return nil
+	}
+	var vectors mat.Dense
+	eigen.VectorsTo(&vectors)
+	principal := matrix(n, n)
+	for k, value := range eigen.Values(nil) {
+		for i := range n {
+			principal[k][i] = vectors.At(i, k) * steps[i] / share / math.Sqrt(max(math.Abs(value), 1e-8))
+		}
+	}
+	return principal
+}

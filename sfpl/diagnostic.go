@@ -1,0 +1,197 @@
+package sfpl
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+)
+
+// Diagnostic says how well the chains have explored one parameter. RHat and
+// the effective sample sizes are those of Vehtari, Gelman, Simpson, Carpenter
+// and Bürkner (2021), as Stan and ArviZ report them.
+type Diagnostic struct {
+	// RHat is the rank-normalised split R-hat. Above 1.01 the chains disagree.
+	RHat float64
+	// ESSBulk is the number of independent draws that would place the centre as well.
+	ESSBulk float64
+	// ESSTail is the same for the 5% and 95% quantiles.
+	ESSTail float64
+	// CDFError is the standard error of the marginal CDF, where it is largest.
+	CDFError float64
+}
+
+// Diagnose returns the diagnostics of one quantity from its draws by chain.
+// Longer chains are cut to the shortest. All fields are NaN if a draw is NaN
+// or a chain has fewer than four. A constant has an RHat of 1 and no error.
+func Diagnose(chains [][]float64) Diagnostic {
+	split, length := splitChains(chains)
+	if length < 2 || floats.HasNaN(split) {
+		nan := math.NaN()
+		return Diagnostic{nan, nan, nan, nan}
+	}
+	n := len(split)
+	ranked := rank(split)
+	if ranked[0].value == ranked[n-1].value {
+		return Diagnostic{RHat: 1, ESSBulk: float64(n), ESSTail: float64(n)}
+	}
+	work := make([]float64, n)
+	normalScores(work, ranked)
+	d := Diagnostic{RHat: splitRHat(work, length), ESSTail: math.Inf(1)}
+	d.ESSBulk = effectiveSize(work, length)
+	d.CDFError = 0.5 / math.Sqrt(d.ESSBulk)
+
+	for _, p := range []float64{0.05, 0.95} {
+		quantile := ranked[int(p*float64(n-1))].value
+		for i, x := range split {
+			work[i] = 0
+			if x <= quantile {
+				work[i] = 1
+			}
+		}
+		d.ESSTail = min(d.ESSTail, effectiveSize(work, length))
+	}
+	normalScores(work, fold(ranked))
+	if folded := splitRHat(work, length); folded > d.RHat {
+		d.RHat = folded
+	}
+	return d
+}
+
+// splitChains returns the halves of all chains, end to end, and their length.
+func splitChains(chains [][]float64) (split []float64, length int) {
+	if len(chains) == 0 {
+		return nil, 0
+	}
+	n := len(chains[0])
+	for _, c := range chains {
+		n = min(n, len(c))
+	}
+	length = n / 2
+	split = make([]float64, 0, 2*length*len(chains))
+	for _, c := range chains {
+		split = append(append(split, c[:length]...), c[n-length:n]...)
+	}
+	return split, length
+}
+
+// placed is a value that remembers where it stood before sorting.
+type placed struct {
+	value float64
+	index int
+}
+
+func rank(x []float64) []placed {
+	ranked := make([]placed, len(x))
+	for i, v := range x {
+		ranked[i] = placed{v, i}
+	}
+	slices.SortFunc(ranked, func(a, b placed) int { return cmp.Compare(a.value, b.value) })
+	return ranked
+}
+
+// fold returns the sorted distances from the median of an even number of
+// sorted values, by merging outward from the middle.
+func fold(ranked []placed) []placed {
+	n := len(ranked)
+	below, above := n/2-1, n/2
+	median := (ranked[below].value + ranked[above].value) / 2
+	folded := make([]placed, n)
+	for i := range folded {
+		if above == n || below >= 0 && median-ranked[below].value < ranked[above].value-median {
+			folded[i] = placed{median - ranked[below].value, ranked[below].index}
+			below--
+		} else {
+			folded[i] = placed{ranked[above].value - median, ranked[above].index}
+			above++
+		}
+	}
+	return folded
+}
+
+// normalScores stores each value's rank, with ties averaged, as a normal quantile.
+func normalScores(dst []float64, ranked []placed) {
+	n := len(ranked)
+	for first, end := 0, 0; first < n; first = end {
+		for end = first + 1; end < n && ranked[end].value == ranked[first].value; {
+			end++
+		}
+		p := (float64(first+1+end)/2 - 0.375) / (float64(n) + 0.25)
+		score := math.Sqrt2 * math.Erfinv(2*p-1)
+		for _, r := range ranked[first:end] {
+			dst[r.index] = score
+		}
+	}
+}
+
+// centre subtracts from each chain its mean. It returns the mean variance
+// within chains, and the variance of the pooled chains.
+func centre(x []float64, length int) (within, pooled float64) {
+	means := make([]float64, 0, len(x)/length)
+	for c := range slices.Chunk(x, length) {
+		mean := stat.Mean(c, nil)
+		floats.AddConst(-mean, c)
+		means = append(means, mean)
+	}
+	squares := floats.Dot(x, x)
+	return squares / float64(len(x)-len(means)), squares/float64(len(x)) + stat.Variance(means, nil)
+}
+
+func splitRHat(x []float64, length int) float64 {
+	within, pooled := centre(slices.Clone(x), length)
+	return math.Sqrt(pooled / within)
+}
+
+// effectiveSize applies Geyer's initial monotone sequence to chains of the
+// given length that lie end to end in x, which it overwrites.
+func effectiveSize(x []float64, length int) float64 {
+	n := float64(len(x))
+	within, pooled := centre(x, length)
+	if pooled == 0 {
+		return n
+	}
+	covariance := autocovariance(x, length)
+	correlation := func(lag int) float64 { return 1 - (within-covariance(lag))/pooled }
+
+	time, limit := -1.0, math.Inf(1)
+	even, odd := 1.0, correlation(1)
+	for lag := 2; lag < length-2 && even+odd > 0; lag += 2 {
+		limit = min(limit, even+odd)
+		time += 2 * limit
+		even, odd = correlation(lag), correlation(lag+1)
+	}
+	return n / max(time+max(even, 0), 1/math.Log10(n))
+}
+
+// autocovariance returns the mean autocovariance of centred chains by lag.
+// Chains that mix well need few lags, so it saves the FFT for the others.
+func autocovariance(x []float64, length int) func(lag int) float64 {
+	const directLags = 200
+	var all []float64
+	return func(lag int) float64 {
+		if lag < directLags {
+			var sum float64
+			for c := range slices.Chunk(x, length) {
+				sum += floats.Dot(c[lag:], c[:length-lag])
+			}
+			return sum / float64(len(x))
+		}
+		if all == nil {
+			size := 2 << int(math.Ceil(math.Log2(float64(length))))
+			fft := fourier.NewFFT(size)
+			padded, power := make([]float64, size), make([]complex128, size/2+1)
+			for c := range slices.Chunk(x, length) {
+				copy(padded, c)
+				for k, z := range fft.Coefficients(nil, padded) {
+					power[k] += complex(real(z)*real(z)+imag(z)*imag(z), 0)
+				}
+			}
+			all = fft.Sequence(padded, power)
+			floats.Scale(1/float64(size)/float64(len(x)), all)
+		}
+		return all[lag]
+	}
+}

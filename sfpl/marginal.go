@@ -1,0 +1,194 @@
+package sfpl
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+)
+
+// Marginal is the distribution of one parameter. Its CDF is a monotone cubic
+// spline, so its density is continuous and never negative. A fixed parameter
+// has all its mass at one point. The zero Marginal is fixed at 0.
+type Marginal struct {
+	bounds  Interval
+	knots   []float64 // nil for a point mass at bounds.Min
+	cdf     []float64 // at the knots
+	density []float64 // at the knots
+	series  []float64 // the averaged coefficients, under Collocation
+}
+
+// NewMarginal returns the smooth distribution of some draws, such as those of
+// a function of the parameters. The bounds may be infinite. The draws may be
+// correlated if they are in the order in which they were made.
+func NewMarginal(draws []float64, bounds Interval) (Marginal, error) {
+	if len(draws) == 0 {
+		return Marginal{}, errors.New("sfpl: no draws to make a marginal from")
+	}
+	for i, x := range draws {
+		if !isFinite(x) || !bounds.contains(x) {
+			return Marginal{}, fmt.Errorf("sfpl: draw %d is %g: give finite draws within the bounds, [%g, %g]", i, x, bounds.Min, bounds.Max)
+		}
+	}
+	sorted := slices.Sorted(slices.Values(draws))
+	span := Interval{sorted[0], sorted[len(sorted)-1]}
+	if span.Min == span.Max {
+		return Marginal{bounds: span}, nil
+	}
+	knots := placeKnots(sorted, padded(span, len(sorted), bounds))
+	cdf := empiricalCDF(sorted, knots)
+	return newMarginal(bounds, knots, smooth(knots, cdf, rankSize(draws, knots, cdf))), nil
+}
+
+// newMarginal interpolates the masses of the cells between knots.
+func newMarginal(bounds Interval, knots, masses []float64) Marginal {
+	first, end := occupied(masses)
+	knots, masses = knots[first:end+1], masses[first:end]
+	n := len(masses)
+	m := Marginal{bounds: bounds, knots: slices.Clone(knots), cdf: cumulate(masses), density: make([]float64, n+1)}
+	width := func(j int) float64 { return knots[j+1] - knots[j] }
+	level := func(j int) float64 { return (m.cdf[j+1] - m.cdf[j]) / width(j) }
+	for i := range m.density {
+		// The line through the levels of the two nearest cells, held to three
+		// times those that touch the knot, which keeps the cubic monotone.
+		a := max(min(i-1, n-2), 0)
+		b := min(a+1, n-1)
+		along := (knots[i] - knots[a] - width(a)/2) / (width(a)/2 + width(b)/2)
+		limit := 3 * min(level(max(i-1, 0)), level(min(i, n-1)))
+		m.density[i] = min(max(level(a)+along*(level(b)-level(a)), 0), limit)
+	}
+	return m
+}
+
+// occupied returns the range of cells from the first to the last with mass.
+func occupied(masses []float64) (first, end int) {
+	end = len(masses)
+	for first < end-1 && masses[first] <= 0 {
+		first++
+	}
+	for end > first+1 && masses[end-1] <= 0 {
+		end--
+	}
+	return first, end
+}
+
+// cumulate returns the CDF, from 0 to 1, at the edges of cells.
+func cumulate(masses []float64) []float64 {
+	cdf := make([]float64, len(masses)+1)
+	for j, m := range masses {
+		cdf[j+1] = cdf[j] + m
+	}
+	for j := range cdf {
+		cdf[j] /= cdf[len(masses)]
+	}
+	return cdf
+}
+
+// cellOf returns the cell between knots that holds x, or the nearest one.
+func cellOf(knots []float64, x float64) int {
+	return min(max(sort.SearchFloat64s(knots, x)-1, 0), len(knots)-2)
+}
+
+// piece is the CDF on one cell: base + a·u + b·u² + c·u³ at x = left + width·u.
+type piece struct{ left, width, base, a, b, c float64 }
+
+func (m Marginal) piece(j int) piece {
+	width, mass := m.knots[j+1]-m.knots[j], m.cdf[j+1]-m.cdf[j]
+	d0, d1 := m.density[j]*width, m.density[j+1]*width
+	return piece{m.knots[j], width, m.cdf[j], d0, 3*mass - 2*d0 - d1, d0 + d1 - 2*mass}
+}
+
+func (p piece) cdf(u float64) float64 { return p.base + u*(p.a+u*(p.b+u*p.c)) }
+
+func (p piece) density(u float64) float64 { return max(p.a+u*(2*p.b+3*u*p.c), 0) / p.width }
+
+// Bounds returns the interval that the parameter was confined to.
+func (m Marginal) Bounds() Interval { return m.bounds }
+
+// CDF returns the probability of a value of at most x.
+func (m Marginal) CDF(x float64) float64 {
+	switch {
+	case math.IsNaN(x):
+		return x
+	case x >= m.Quantile(1):
+		return 1
+	case x <= m.Quantile(0):
+		return 0
+	}
+	j := cellOf(m.knots, x)
+	p := m.piece(j)
+	return min(max(p.cdf((x-p.left)/p.width), m.cdf[j]), m.cdf[j+1])
+}
+
+// Prob returns the density at x. For a fixed parameter it is +Inf at its value.
+func (m Marginal) Prob(x float64) float64 {
+	switch {
+	case math.IsNaN(x):
+		return x
+	case x < m.Quantile(0) || x > m.Quantile(1):
+		return 0
+	case m.knots == nil:
+		return math.Inf(1)
+	}
+	p := m.piece(cellOf(m.knots, x))
+	return p.density((x - p.left) / p.width)
+}
+
+// Quantile returns the value below which the probability is p, or NaN if p
+// is not in [0, 1].
+func (m Marginal) Quantile(p float64) float64 {
+	switch {
+	case !(0 <= p && p <= 1):
+		return math.NaN()
+	case m.knots == nil:
+		return m.bounds.Min
+	case p == 0:
+		return m.knots[0]
+	case p == 1:
+		return m.knots[len(m.knots)-1]
+	}
+	c := m.piece(cellOf(m.cdf, p))
+	const steps = 1 << 30
+	k := sort.Search(steps, func(k int) bool { return c.cdf(float64(k)/steps) >= p })
+	return m.bounds.clamp(c.left + c.width*float64(k)/steps)
+}
+
+// Mean returns the mean.
+func (m Marginal) Mean() float64 {
+	median := m.Quantile(0.5)
+	return median + m.expect(func(x float64) float64 { return x - median })
+}
+
+// StdDev returns the standard deviation.
+func (m Marginal) StdDev() float64 {
+	mean := m.Mean()
+	return math.Sqrt(m.expect(func(x float64) float64 { return (x - mean) * (x - mean) }))
+}
+
+// expect integrates f against the density by three-point Gauss–Legendre on
+// each cell, which is exact if f is a cubic.
+func (m Marginal) expect(f func(float64) float64) float64 {
+	offset := math.Sqrt(0.15)
+	var sum float64
+	for j := range len(m.knots) - 1 {
+		p := m.piece(j)
+		at := func(u float64) float64 { return f(p.left+p.width*u) * (p.density(u) * p.width) }
+		sum += (5*at(0.5-offset) + 8*at(0.5) + 5*at(0.5+offset)) / 18
+	}
+	return sum
+}
+
+// Mode returns the value at which the density is highest.
+func (m Marginal) Mode() float64 {
+	mode, highest := m.bounds.Min, 0.0
+	for j := range len(m.knots) - 1 {
+		p := m.piece(j)
+		for _, u := range [...]float64{0, 1, -p.b / (3 * p.c)} {
+			if 0 <= u && u <= 1 && p.density(u) > highest {
+				mode, highest = m.bounds.clamp(p.left+p.width*u), p.density(u)
+			}
+		}
+	}
+	return mode
+}

@@ -1,0 +1,149 @@
+package sfpl
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// placeKnots divides span into cells that each hold about 1/160 of the sorted
+// draws, and that widen gradually where there are none. So a narrow peak in a
+// wide box, or a tail over many decades, takes only a few hundred cells.
+func placeKnots(sorted []float64, span Interval) []float64 {
+	const (
+		sections = 16
+		cells    = 10 // in a section
+		growth   = 0.08
+	)
+	distinct := slices.Compact(slices.Clone(sorted))
+	n := min(sections, len(distinct)-1)
+	edges := make([]float64, n+1)
+	for j := range edges {
+		edges[j] = distinct[j*(len(distinct)-1)/max(n, 1)]
+	}
+	knots := []float64{span.Min}
+	for x := span.Min; x < span.Max; {
+		step := span.Max/sections - span.Min/sections
+		for j := range n {
+			distance := max(edges[j]-x, x-edges[j+1], 0)
+			step = min(step, (edges[j+1]-edges[j])/cells+growth*distance)
+		}
+		if x = max(x+step, math.Nextafter(x, span.Max)); x > span.Max-step/2 {
+			x = span.Max
+		}
+		knots = append(knots, x)
+	}
+	return knots
+}
+
+// padded widens the span of n draws to a wall that is as close as the draws
+// are to each other, since the density then reaches that wall.
+func padded(span Interval, n int, bounds Interval) Interval {
+	gap := 10 * span.width() / float64(n)
+	if span.Min-gap < bounds.Min {
+		span.Min = bounds.Min
+	}
+	if span.Max+gap > bounds.Max {
+		span.Max = bounds.Max
+	}
+	return span
+}
+
+// empiricalCDF returns the share of the sorted draws up to each knot.
+func empiricalCDF(sorted, knots []float64) []float64 {
+	cdf := make([]float64, len(knots))
+	below := 0
+	for j := 1; j < len(knots); j++ {
+		for below < len(sorted) && sorted[below] <= knots[j] {
+			below++
+		}
+		cdf[j] = float64(below) / float64(len(sorted))
+	}
+	return cdf
+}
+
+// rankSize returns the effective size of draws whose CDF at the knots is cdf.
+func rankSize(draws, knots, cdf []float64) float64 {
+	// A stretch of the draws tells their correlation well enough.
+	ranks, length := splitChains([][]float64{draws[:min(len(draws), 2000)]})
+	if length < 4 {
+		return float64(len(draws))
+	}
+	for i, x := range ranks {
+		ranks[i] = cdf[cellOf(knots, x)]
+	}
+	share := effectiveSize(ranks, length) / float64(len(ranks))
+	// Sorted draws seem to have no information at all, hence the floor.
+	return float64(len(draws)) * min(max(share, 0.05), 1)
+}
+
+// monotoneMasses returns the cell masses of the monotone CDF that lies midway
+// between the least one above cdf and the greatest one below it.
+func monotoneMasses(cdf []float64) []float64 {
+	n := len(cdf) - 1
+	masses := make([]float64, n)
+	high, low := 0.0, 1.0
+	for j := range n {
+		raised, lowered := min(max(high, cdf[j+1]), 1), max(min(low, cdf[n-1-j]), 0)
+		masses[j] += (raised - high) / 2
+		masses[n-1-j] += (low - lowered) / 2
+		high, low = raised, lowered
+	}
+	return masses
+}
+
+// smooth returns cell masses for a CDF that is as noisy as that of size
+// independent draws. It blurs as widely as it can while moving the CDF by
+// much less than that noise, so a smooth density costs no accuracy.
+func smooth(knots, cdf []float64, size float64) []float64 {
+	// The true CDF has an Anderson–Darling statistic of 1, on average.
+	const tolerance = 0.18
+	masses := monotoneMasses(cdf)
+	raw := cumulate(masses)
+	for radius := 48; radius > 1; radius = radius * 3 / 4 {
+		blurred := blur(knots, masses, radius)
+		var statistic float64
+		for j, p := range cumulate(blurred)[1:len(masses)] {
+			shift := p - raw[j+1]
+			statistic += (blurred[j] + blurred[j+1]) / 2 * shift * shift / (p*(1-p) + 1/size)
+		}
+		if statistic*size <= tolerance {
+			return blurred
+		}
+	}
+	return masses
+}
+
+// blur starts from a flat density and multiplies it, a few times over, by the
+// local ratio of the masses to its own. Each pass removes most of the bias of
+// the one before, at peaks and at walls alike.
+func blur(knots, masses []float64, radius int) []float64 {
+	const passes = 4
+	window := make([]float64, 2*radius+1)
+	for k := range window {
+		u := float64(k-radius) / float64(radius+1)
+		window[k] = math.Pow(1-u*u, 3)
+	}
+	n := len(masses)
+	around := func(x []float64, j int) float64 {
+		first, end := max(j-radius, 0), min(j+radius+1, n)
+		return floats.Dot(x[first:end], window[first-j+radius:end-j+radius])
+	}
+	wanted, next := make([]float64, n), make([]float64, n)
+	current := floats.SubTo(make([]float64, n), knots[1:], knots[:n])
+	for j := range wanted {
+		wanted[j] = around(masses, j)
+	}
+	for range passes {
+		for j := range next {
+			next[j] = 0
+			if current[j] > 0 {
+				next[j] = current[j] / around(current, j) * wanted[j]
+			}
+		}
+		current, next = next, current
+	}
+	floats.Scale(1/floats.Sum(current), current)
+	return current
+}

@@ -1,0 +1,117 @@
+package sfpl
+
+import (
+	"fmt"
+	"math"
+	"strings"
+)
+
+// leastESS is the effective size below which R-hat and the tails are unreliable.
+const leastESS = 400
+
+// warnings describes what the diagnostics and the draws show to be amiss.
+func (r *Result) warnings(free []int) []string {
+	var warnings, disagreeing, few []string
+	highest, fewest := 0.0, math.Inf(1)
+	for _, i := range free {
+		d := r.Diagnostics[i]
+		size := min(d.ESSBulk, d.ESSTail)
+		if d.RHat >= maxRHat {
+			disagreeing, highest = append(disagreeing, r.Names[i]), max(highest, d.RHat)
+		}
+		if size < leastESS {
+			few, fewest = append(few, r.Names[i]), min(fewest, size)
+		}
+	}
+	if disagreeing != nil {
+		warnings = append(warnings, fmt.Sprintf("the chains disagree about %s (R-hat up to %.3f, against a limit of %g): "+
+			"do not trust the marginals yet; run longer, or choose parameters that depend less on each other", list(disagreeing), highest, maxRHat))
+	}
+	if few != nil {
+		warnings = append(warnings, fmt.Sprintf("there are few effective draws of %s (down to %.0f, against a wish for %d): "+
+			"tails and intervals are rough; run longer", list(few), fewest, leastESS))
+	}
+	if math.IsNaN(r.Diagnostics[free[0]].RHat) {
+		warnings = append(warnings, "there are too few draws to tell whether the chains have converged: "+
+			"unless the cost is a sum of terms in one parameter each, run longer")
+	}
+	switch {
+	case r.Repairs > 0 && r.runs[0].Method == Collocation:
+		warnings = append(warnings, fmt.Sprintf("the sine series was no CDF for %d of %d conditionals, and was clipped to one: "+
+			"raise Options.Nodes or D, or use the Grid method", r.Repairs, r.Conditionals))
+	case r.Repairs > 0:
+		warnings = append(warnings, fmt.Sprintf("the grid was too coarse for %d of %d conditionals: "+
+			"raise Options.Nodes, narrow the bounds, or use the Adaptive method", r.Repairs, r.Conditionals))
+	}
+	if pairs := r.tradeOffs(free); pairs != nil {
+		warnings = append(warnings, fmt.Sprintf("%s trade off along a ridge that runs into the walls of the box: "+
+			"the cost fixes only a combination of them, and the bounds shape their marginals", strings.Join(pairs, ", and ")))
+	}
+	return warnings
+}
+
+// list joins the first few names.
+func list(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// tradeOffs names up to three pairs of parameters that depend strongly on
+// each other, and of which one roams over its whole interval.
+func (r *Result) tradeOffs(free []int) (pairs []string) {
+	const (
+		bins   = 6
+		sample = 2000
+		strong = 0.3 // mutual information, in nats: a correlation of about 0.7
+	)
+	if len(r.Draws) < 400 {
+		return nil
+	}
+	roams := func(i int) bool {
+		m := r.Marginals[i]
+		return m.Quantile(0.999)-m.Quantile(0.001) > 0.9*m.bounds.width()
+	}
+	stride := len(r.Draws)/sample + 1
+	binned, roaming := make(map[int][]int), make(map[int]bool)
+	for _, i := range free {
+		roaming[i] = roams(i) && r.Diagnostics[i].ESSBulk > 50
+	}
+	bin := func(i int) []int {
+		for k := len(binned[i]) * stride; k < len(r.Draws); k += stride {
+			binned[i] = append(binned[i], min(int(bins*r.Marginals[i].CDF(r.Draws[k][i])), bins-1))
+		}
+		return binned[i]
+	}
+	for k, i := range free {
+		for _, j := range free[k+1:] {
+			if !roaming[i] && !roaming[j] {
+				continue
+			}
+			var joint [bins][bins]float64
+			var rows, columns [bins]float64
+			a, b := bin(i), bin(j)
+			for k := range a {
+				joint[a[k]][b[k]]++
+				rows[a[k]]++
+				columns[b[k]]++
+			}
+			var information float64
+			for p := range bins {
+				for q, count := range joint[p] {
+					if count > 0 {
+						information += count / float64(len(a)) * math.Log(count*float64(len(a))/(rows[p]*columns[q]))
+					}
+				}
+			}
+			if information > strong {
+				if pairs = append(pairs, r.Names[i]+" and "+r.Names[j]); len(pairs) == 3 {
+					return pairs
+				}
+			}
+		}
+	}
+	return pairs
+}
