@@ -77,9 +77,14 @@ func dataset(name, trait, credit, description string) Dataset {
 		Description: description, Credit: credit,
 		Columns: Columns{Time: "year", Density: "count", Traits: []string{trait}, TraitSEs: []string{trait + "_se"}},
 	}
-	file, err := sets.Open("sets/" + name + ".csv")
+	// Going round Parse keeps the encodings and the xlsx reader out of the link.
+	var cells grid
+	text, err := sets.ReadFile("sets/" + name + ".csv")
 	if err == nil {
-		d.Frame, err = Parse(file, Format{})
+		cells, err = split(text, ',')
+	}
+	if err == nil {
+		d.Frame, err = cells.frame('.')
 	}
 	if d.Frame.Err = err; err == nil {
 		d.Frame = d.Frame.Drop(RowColumn)

@@ -25,6 +25,7 @@ type Columns struct {
 	Density string
 
 	// LogDensity holds natural logarithms of densities, in place of Density.
+	// A column named "log_density" is taken if there is no other.
 	LogDensity string
 
 	// Traits hold mean traits. With none, a fit estimates one hidden trait.
@@ -100,8 +101,12 @@ func (c Columns) complete(t table) (Columns, error) {
 	if c.Time == "" {
 		c.Time, err = t.usual("the time", "--time (Columns.Time in Go)", "time", "year", "date")
 	}
-	if err == nil && c.Density == "" && c.LogDensity == "" && !c.Individuals {
-		c.Density, err = t.usual("the counts", "--density, or give --individuals if each row is one animal (Columns.Density or Individuals in Go)", "density", "count")
+	if err != nil || c.Density != "" || c.LogDensity != "" || c.Individuals {
+		return c, err
+	}
+	c.Density, err = t.usual("the counts", "--density, or give --individuals if each row is one animal (Columns.Density or Individuals in Go)", "density", "count")
+	if err != nil && slices.Contains(t.names, logDensityColumn) {
+		c.LogDensity, err = logDensityColumn, nil
 	}
 	return c, err
 }

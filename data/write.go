@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/csv"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-gota/gota/dataframe"
@@ -12,6 +13,8 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/internal/safefile"
 )
+
+const logDensityColumn = "log_density"
 
 // Frame returns a series as a table: the population if there are several, the
 // time, the density, and each trait T followed by its standard error, T_se. A
@@ -29,13 +32,42 @@ func Frame(s darwinfit.Series) dataframe.DataFrame {
 	add(cmp.Or(s.TimeName, "time"), s.Time)
 	add(cmp.Or(s.DensityName, "density"), s.Density)
 	if s.Density == nil {
-		add("log_density", s.LogDensity)
+		add(logDensityColumn, s.LogDensity)
 	}
 	for _, trait := range s.Traits {
 		add(trait.Name, trait.Mean)
 		add(trait.Name+"_se", trait.SE)
 	}
 	return dataframe.New(columns...)
+}
+
+// Draws returns a fit's draws in the layout that ArviZ and R's posterior read:
+// the columns .chain, .iteration and .draw, which count from 1, and then one
+// for each free parameter.
+func Draws(result *darwinfit.Result) dataframe.DataFrame {
+	var columns []series.Series
+	for _, p := range result.Parameters {
+		if p.Fixed {
+			continue
+		}
+		if columns == nil {
+			columns = drawIndices(p.Draws)
+		}
+		columns = append(columns, series.New(slices.Concat(p.Draws...), series.Float, p.Name))
+	}
+	return dataframe.New(columns...)
+}
+
+func drawIndices(chains [][]float64) []series.Series {
+	var chain, iteration, draw []int
+	for c, draws := range chains {
+		for i := range draws {
+			chain, iteration, draw = append(chain, c+1), append(iteration, i+1), append(draw, len(draw)+1)
+		}
+	}
+	return []series.Series{
+		series.New(chain, series.Int, ".chain"), series.New(iteration, series.Int, ".iteration"), series.New(draw, series.Int, ".draw"),
+	}
 }
 
 // Write saves a frame as [WriteCSV] does. A failure leaves any old file whole.

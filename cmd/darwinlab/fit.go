@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+)
+
+type fitCommand struct {
+	input   input
+	options darwinfit.Options
+	output  output
+}
+
+func (*fitCommand) usage() string {
+	return `Usage: darwinlab fit [FILE] [flags]
+
+Fits the Darwinian model to a CSV, TSV or xlsx table, and prints each parameter's
+median and 90% interval. FILE may be - for standard input. With no FILE it fits
+33 years of trout.
+
+Examples:
+  darwinlab fit --forecast 5 --below 400
+  darwinlab fit census.xlsx --time year --density pairs --trait mass --trait-se mass_se
+  darwinlab fit captures.csv --individuals --where species=DM --time year --trait weight
+  darwinlab fit --example bison --compare --out bison
+  darwinlab fit --fix 'kappa[length_mm]=0' --prior 'b0=lognormal(2,0.5)' --json
+
+For a trait column T the parameters are b0, c0, w[T], kappa[T], u[T], optimum[T],
+sigma[T], sd_process[density], sd_process[T], sd_observation[density] and
+sd_observation[T], all in the table's units. A prior is normal(MEAN,SD),
+lognormal(MEDIAN,LOGSD), uniform(LOW,HIGH) or loguniform(LOW,HIGH).
+`
+}
+
+func (cmd *fitCommand) define(flags *pflag.FlagSet) {
+	o := &cmd.options
+	cmd.input.define(flags)
+	competitionFlag(flags, &o.Competition)
+	choiceFlag(flags, &o.ObservationError, "observation-error", "error of the measurements", "estimate", "none")
+	choiceFlag(flags, &o.Method, "method", "estimator", "posterior", "transitions")
+	parameterFlag(flags, &o.Fixed, "fix", "`NAME=VALUE...` hold a parameter at a value", parseNumber)
+	parameterFlag(flags, &o.Priors, "prior", "`NAME=PRIOR...` give a parameter another prior", parsePrior)
+	countFlag(flags, &o.Draws, "draws", "`N` the least number of draws (default: 4000)", 1, darwinfit.MaxDraws)
+	seedFlag(flags, &o.Seed)
+	cmd.output.define(flags)
+}
+
+func (cmd *fitCommand) run(ctx context.Context, file string, c console) error {
+	s, err := cmd.input.series(file, c.in)
+	if err != nil {
+		return err
+	}
+	if err := cmd.output.prepare(s); err != nil {
+		return err
+	}
+	bar := newProgressBar(c.err)
+	cmd.options.Workers, cmd.options.Progress = cmd.output.threads, bar.of("fit")
+	result, err := darwinfit.Fit(ctx, s, cmd.options)
+	bar.clear()
+	if err != nil {
+		return err
+	}
+	return cmd.output.deliver(ctx, result, c)
+}
+
+type reportCommand struct{ output }
+
+func (*reportCommand) usage() string {
+	return `Usage: darwinlab report SAVED [flags]
+
+Reopens a fit that "darwinlab fit --out DIR" saved, without sampling again. SAVED
+is that folder, or the file ` + savedFit + ` in it.
+
+Examples:
+  darwinlab report trout --forecast 10 --below 400
+  darwinlab report trout --forecast 20 --out trout-20
+`
+}
+
+func (cmd *reportCommand) run(ctx context.Context, file string, c console) error {
+	if file == "" {
+		return misuse("name the folder that 'darwinlab fit --out' wrote")
+	}
+	result, err := darwinfit.Load(savedFitPath(file))
+	if err != nil {
+		return err
+	}
+	if err := cmd.prepare(result.Series); err != nil {
+		return err
+	}
+	return cmd.deliver(ctx, result, c)
+}

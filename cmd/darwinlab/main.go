@@ -1,0 +1,158 @@
+// Darwinlab fits the Darwinian population model to a table of counts and mean
+// traits, and simulates it. It is for batch work: all that it does is a call to
+// package data, darwinfit or figure.
+//
+// Run "darwinlab --help" for its commands, or see docs/command.md.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// version is set by the linker in a release. Otherwise the build supplies it.
+var version string
+
+// Exit statuses.
+const (
+	statusFailed      = 1
+	statusMisused     = 2
+	statusInterrupted = 130
+)
+
+const overview = `darwinlab tells how strong selection and competition are in a population, how
+sure that is, and what comes next.
+
+Usage:
+  darwinlab fit [FILE] [flags]      fit the model to a CSV, TSV or xlsx table
+  darwinlab series [FILE] [flags]   print the series that fit would use
+  darwinlab report SAVED [flags]    reopen a saved fit for new forecasts and figures
+  darwinlab simulate [flags]        write a simulated population as CSV
+  darwinlab --version
+
+Examples:
+  darwinlab fit                     # 33 years of trout, built in
+  darwinlab fit census.xlsx --time year --density pairs --trait mass --forecast 5
+  darwinlab fit --help              # every flag, with more examples
+`
+
+// console holds the standard streams.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+// note writes a line to standard error, where a failure has nowhere to be reported.
+func (c console) note(format string, args ...any) { _, _ = fmt.Fprintf(c.err, format+"\n", args...) }
+
+// A command is one of darwinlab's verbs, and holds the values of its flags.
+type command interface {
+	// usage returns the help that goes above the list of flags.
+	usage() string
+	define(flags *pflag.FlagSet)
+	// run gets the file that was named, or "".
+	run(ctx context.Context, file string, c console) error
+}
+
+func newCommand(name string) command {
+	switch name {
+	case "fit":
+		return &fitCommand{}
+	case "series":
+		return &seriesCommand{}
+	case "report":
+		return &reportCommand{}
+	case "simulate":
+		return &simulateCommand{}
+	}
+	return nil
+}
+
+// A usageError is a fault in the command line itself.
+type usageError struct{ error }
+
+func misuse(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	context.AfterFunc(ctx, stop) // A second interrupt ends the program at once.
+	os.Exit(run(ctx, os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
+}
+
+// run carries out a command line and returns the exit status.
+func run(ctx context.Context, args []string, c console) int {
+	err := dispatch(ctx, args, c)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, context.Canceled):
+		c.note("darwinlab: interrupted")
+		return statusInterrupted
+	}
+	c.note("darwinlab: %s", strings.TrimPrefix(err.Error(), "darwinfit: "))
+	if !errors.As(err, &usageError{}) {
+		return statusFailed
+	}
+	if newCommand(args[0]) != nil {
+		c.note("Run 'darwinlab %s --help' for the flags and some examples.", args[0])
+	}
+	return statusMisused
+}
+
+func dispatch(ctx context.Context, args []string, c console) error {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	switch args[0] {
+	case "--version", "-version", "version":
+		_, err := fmt.Fprintf(c.out, "darwinlab %s (%s, %s/%s)\n", buildVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		return err
+	case "--help", "-help", "-h", "help":
+		if len(args) > 1 {
+			return dispatch(ctx, []string{args[1], "--help"}, c)
+		}
+		_, err := io.WriteString(c.out, overview)
+		return err
+	}
+	cmd := newCommand(args[0])
+	if cmd == nil {
+		return misuse("there is no command %q: start with fit, series, report or simulate, or run 'darwinlab --help'", args[0])
+	}
+	flags := newFlagSet(cmd)
+	switch err := flags.Parse(args[1:]); {
+	case errors.Is(err, pflag.ErrHelp):
+		_, err := fmt.Fprintf(c.out, "%s\nFlags, in any order (... marks those that repeat):\n%s", cmd.usage(), describeFlags(flags))
+		return err
+	case err != nil:
+		return usageError{err}
+	case flags.NArg() > 1:
+		return misuse("%q and %q are both taken as files: give one file, repeat the flag for each of several values, and quote a value with spaces", flags.Arg(0), flags.Arg(1))
+	case flags.NArg() == 1 && flags.Arg(0) == "":
+		return misuse("the file's name is empty")
+	}
+	return cmd.run(ctx, flags.Arg(0), c)
+}
+
+func newFlagSet(cmd command) *pflag.FlagSet {
+	flags := pflag.NewFlagSet("darwinlab", pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.Usage = func() {}
+	cmd.define(flags)
+	return flags
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
