@@ -1,0 +1,123 @@
+package figure
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image/png"
+	"io"
+	"maps"
+	"path/filepath"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgpdf"
+	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/darwinlab/darwinlab/internal/safefile"
+)
+
+const (
+	dotsPerInch = 110
+	minSide     = vg.Inch
+	maxSide     = 50 * vg.Inch
+)
+
+// Figure is a grid of plots. Change its fields or its plots freely before
+// saving it. Legends belong to the figure, which draws them below the plots,
+// where they hide no data.
+type Figure struct {
+	// Title goes above all the plots.
+	Title string
+
+	// Plots holds the panels, row by row. A nil plot leaves its cell empty.
+	Plots []*plot.Plot
+
+	// Columns is the number of panels in a row. The default is 1.
+	Columns int
+
+	// Width and Height are each from 1 to 50 inches. The defaults suit a
+	// notebook and the number of panels.
+	Width, Height vg.Length
+
+	keys map[*plot.Plot][]key
+	err  error
+}
+
+// Grid returns a figure with the panels of all the given figures, in rows of
+// the given length.
+func Grid(columns int, figures ...*Figure) *Figure {
+	grid := &Figure{Columns: columns, keys: map[*plot.Plot][]key{}}
+	for _, f := range figures {
+		if f == nil {
+			grid.Plots = append(grid.Plots, nil)
+			continue
+		}
+		grid.Plots = append(grid.Plots, f.Plots...)
+		maps.Copy(grid.keys, f.keys)
+		grid.err = errors.Join(grid.err, f.err)
+	}
+	return grid
+}
+
+func failed(format string, args ...any) *Figure {
+	return &Figure{err: fmt.Errorf("figure: "+format, args...)}
+}
+
+// Save writes the figure to a file whose name ends in .png, .svg or .pdf. If
+// it fails, a file that was there is left whole.
+func (f *Figure) Save(path string) error {
+	content, err := f.encode(strings.ToLower(filepath.Ext(path)))
+	if err != nil {
+		return err
+	}
+	return safefile.Write(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// PNG returns the figure as the bytes of a PNG file.
+func (f *Figure) PNG() ([]byte, error) { return f.encode(".png") }
+
+func (f *Figure) encode(extension string) (content []byte, err error) {
+	switch {
+	case f != nil && f.err != nil:
+		return nil, f.err
+	case f == nil || len(f.Plots) == 0:
+		return nil, errors.New("figure: there is nothing to draw: give the figure a plot")
+	}
+	width, height := f.size()
+	if !(minSide <= min(width, height) && max(width, height) <= maxSide) {
+		return nil, fmt.Errorf("figure: the size is %.3g by %.3g inches: set Width and Height from 1 to 50 inches, as in 6*vg.Inch",
+			width/vg.Inch, height/vg.Inch)
+	}
+
+	// gonum/plot panics on some settings, and callers can reach all of them.
+	defer func() {
+		if cause := recover(); cause != nil {
+			content, err = nil, fmt.Errorf("figure: gonum/plot cannot draw one of the plots: %v", cause)
+		}
+	}()
+	var out bytes.Buffer
+	switch extension {
+	case ".png":
+		c := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dotsPerInch))
+		f.draw(draw.New(c))
+		err = png.Encode(&out, c.Image())
+	case ".svg":
+		c := vgsvg.New(width, height)
+		f.draw(draw.New(c))
+		_, err = c.WriteTo(&out)
+	case ".pdf":
+		c := vgpdf.New(width, height)
+		f.draw(draw.New(c))
+		_, err = c.WriteTo(&out)
+	default:
+		return nil, fmt.Errorf("figure: cannot save a %q file: end the name in .png, .svg or .pdf", extension)
+	}
+	return out.Bytes(), err
+}

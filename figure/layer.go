@@ -1,0 +1,224 @@
+package figure
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// Layer is one thing to draw in a panel. It keeps its own copy of the data.
+// Wherever a function takes x beside other slices, nil stands for 1, 2, 3….
+type Layer struct {
+	look
+	name     string
+	coloured bool // the caller chose the colour
+
+	x, y  []float64
+	upper []float64   // the far ends of bands and bars
+	z     [][]float64 // a heat map's values from 0 to 1, by x and then y
+	text  string
+
+	// sample fills in data that depend on the scales of the axes.
+	sample func(l *Layer, x, y scale)
+	err    error
+}
+
+type shape int
+
+const (
+	line shape = iota
+	points
+	band
+	area // a band that stands on zero
+	xBars
+	yBars
+	hLine
+	vLine
+	label
+	heat
+	contour
+)
+
+type dash int
+
+const (
+	solid dash = iota
+	dashed
+	dotted
+)
+
+// look is all that a legend shows of a layer.
+type look struct {
+	shape  shape
+	colour Colour
+	dash   dash
+	thin   bool
+}
+
+// Colour returns the layer in the given colour.
+func (l Layer) Colour(c Colour) Layer {
+	l.colour, l.coloured = c, true
+	return l
+}
+
+// Dashed returns the layer with dashed lines, or with rings for points.
+func (l Layer) Dashed() Layer {
+	l.dash = dashed
+	return l
+}
+
+// Dotted returns the layer with dotted lines, or with crosses for points.
+func (l Layer) Dotted() Layer {
+	l.dash = dotted
+	return l
+}
+
+// Thin returns the layer with fine, translucent lines or points, for when there are many.
+func (l Layer) Thin() Layer {
+	l.thin = true
+	return l
+}
+
+func newLayer(s shape, name string, x, y []float64) Layer {
+	l := Layer{look: look{shape: s}, name: name, x: slices.Clone(x), y: slices.Clone(y)}
+	if x == nil {
+		l.x = counting(len(y))
+	}
+	return l.needing(len(y))
+}
+
+func (l Layer) needing(length int) Layer {
+	if len(l.x) != length {
+		l.err = fmt.Errorf("figure: layer %q has slices of %d and %d values: give them one length", l.name, len(l.x), length)
+	}
+	return l
+}
+
+func (l Layer) upTo(upper []float64) Layer {
+	l.upper = slices.Clone(upper)
+	return l.needing(len(upper))
+}
+
+func counting(n int) []float64 {
+	values := make([]float64, n)
+	for i := range values {
+		values[i] = float64(i + 1)
+	}
+	return values
+}
+
+// Line joins the points (x[i], y[i]). It breaks at missing values.
+func Line(name string, x, y []float64) Layer { return newLayer(line, name, x, y) }
+
+// Points marks the points (x[i], y[i]). More than 300 are drawn [Layer.Thin].
+func Points(name string, x, y []float64) Layer {
+	l := newLayer(points, name, x, y)
+	l.thin = len(y) > 300
+	return l
+}
+
+// Band shades between two curves.
+func Band(name string, x, lower, upper []float64) Layer {
+	return newLayer(band, name, x, lower).upTo(upper)
+}
+
+// ErrorBars draws an upright bar from lower[i] to upper[i] at each x[i].
+func ErrorBars(name string, x, lower, upper []float64) Layer {
+	return newLayer(yBars, name, x, lower).upTo(upper)
+}
+
+// HLine draws a dashed black line across the panel at y.
+func HLine(name string, y float64) Layer {
+	return Layer{look: look{shape: hLine, dash: dashed}, name: name, y: []float64{y}}
+}
+
+// VLine draws a dashed black line up the panel at x.
+func VLine(name string, x float64) Layer {
+	return Layer{look: look{shape: vLine, dash: dashed}, name: name, x: []float64{x}}
+}
+
+// Label writes text beside the point (x, y), on the side towards the middle of the panel.
+func Label(text string, x, y float64) Layer {
+	return Layer{look: look{shape: label}, text: printable(text, 200), x: []float64{x}, y: []float64{y}}
+}
+
+// Curve draws the function f between two values of x.
+func Curve(name string, f func(float64) float64, from, to float64) Layer {
+	l := Layer{name: name, sample: func(l *Layer, x, _ scale) {
+		l.x = x.span(from, to, 600)
+		l.y = apply(f, l.x)
+	}}
+	if f == nil || !finite(from) || !finite(to) {
+		l.err = fmt.Errorf("figure: curve %q needs a function and two finite ends", name)
+	}
+	return l
+}
+
+func apply[T, U any](f func(T) U, values []T) []U {
+	out := make([]U, len(values))
+	for i, v := range values {
+		out[i] = f(v)
+	}
+	return out
+}
+
+// Histogram draws the distribution of values as a probability density, so
+// that it can be compared with a [Curve]. On a log x axis it is the density
+// of ln x.
+func Histogram(name string, values []float64) Layer {
+	values = slices.Clone(values)
+	return Layer{look: look{shape: area}, name: name, sample: func(l *Layer, x, _ scale) {
+		sorted := sortedOn(x, values)
+		if len(sorted) == 0 {
+			return
+		}
+		low, high := x.widen(sorted[0], sorted[len(sorted)-1], 0)
+		edges := binEdges(x, sorted, low, high)
+		counted := 0
+		for i, edge := range edges[1:] {
+			below, _ := slices.BinarySearch(sorted, edge)
+			if i == len(edges)-2 {
+				below = len(sorted)
+			}
+			width := edge - edges[i]
+			if x.log {
+				width = math.Log(edge / edges[i])
+			}
+			density := float64(below-counted) / float64(len(sorted)) / width
+			l.x, l.upper = append(l.x, edges[i], edge), append(l.upper, density, density)
+			counted = below
+		}
+		l.y = make([]float64, len(l.x))
+	}}
+}
+
+// binEdges follows Freedman and Diaconis, but centres the bins of small
+// counts on the integers, since other bins would be unevenly filled.
+func binEdges(x scale, sorted []float64, low, high float64) []float64 {
+	const minBins, maxBins = 5, 60
+	if !x.log && high-low < maxBins && low < high && low == sorted[0] &&
+		!slices.ContainsFunc(sorted, func(v float64) bool { return v != math.Trunc(v) }) {
+		return x.span(low-0.5, high+0.5, int(high-low)+2)
+	}
+	bins := float64(minBins)
+	if spread := x.forward(quantile(sorted, 0.75)) - x.forward(quantile(sorted, 0.25)); spread > 0 {
+		bins = (x.forward(high) - x.forward(low)) / spread / 2 * math.Cbrt(float64(len(sorted)))
+	}
+	return x.span(low, high, 1+int(min(max(bins, minBins), maxBins)))
+}
+
+// sortedOn returns, in order, those values that the scale holds.
+func sortedOn(s scale, values []float64) []float64 {
+	kept := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !s.holds(v) })
+	slices.Sort(kept)
+	return kept
+}
+
+func quantile(sorted []float64, p float64) float64 {
+	if len(sorted) == 0 {
+		return math.NaN()
+	}
+	return stat.Quantile(p, stat.Empirical, sorted, nil)
+}
