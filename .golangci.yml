@@ -1,0 +1,84 @@
+version: "2"
+
+linters:
+  default: none
+  enable: [depguard, errcheck, govet, revive, staticcheck, unused]
+  settings:
+    errcheck:
+      # The command can do nothing about a failed write to the terminal.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    depguard:
+      # The table of imports in docs/contributing.md. Tests may import any
+      # package of this module, but not GoNB. A final $ makes a path exact.
+      rules:
+        internal:
+          files: ["**/internal/**", "!**/internal/kernel/gen/**", "!**/internal/netkernel/gen/**", "!**/internal/acceptance/**", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - golang.org/x/sys
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/internal
+        sfpl:
+          files: ["**/sfpl/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/internal
+        above-sfpl:
+          files: ["**/sfpl/*/*.go", "**/darwinfit/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/sfpl$
+        above-darwinfit:
+          files: ["**/darwinfit/*/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/darwinfit$
+            - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/sfpl$
+        data:
+          files: ["**/data/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/go-gota/gota
+            - github.com/xuri/excelize
+            - golang.org/x/net/html/charset
+            - golang.org/x/text
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/darwinfit$
+            - github.com/darwinlab/darwinlab/internal
+        figure:
+          files: ["**/figure/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - codeberg.org/go-fonts
+            - golang.org/x/image
+            - gonum.org/v1
+            - github.com/darwinlab/darwinlab/darwinfit
+            - github.com/darwinlab/darwinlab/data
+            - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/sfpl
+        gonb:
+          files: ["$all", "!**/notebooks/show/*.go"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/janpfeifer/gonb
+              desc: only notebooks/show talks to the kernel
+            - pkg: github.com/darwinlab/darwinlab/notebooks
+              desc: it would bring GoNB with it
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,51 @@
+package show
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"sync"
+)
+
+// Context returns a context that JupyterLab's interrupt button cancels. GoNB
+// kills a cell that is still running five seconds after an interrupt.
+func Context() context.Context { return interruptible() }
+
+var interruptible = sync.OnceValue(func() context.Context {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	context.AfterFunc(ctx, stop) // A second interrupt ends the cell at once.
+	return ctx
+})
+
+// Must returns v, or fails the cell with err's message. It wraps a call that
+// returns a value and an error:
+//
+//	series := show.Must(data.Trout().Series())
+func Must[T any](v T, err error) T {
+	if err != nil {
+		fail(err)
+	}
+	return v
+}
+
+// Check prints a claim, formatted as by [fmt.Printf], with a tick if it holds.
+// If it does not, Check fails the cell.
+func Check(holds bool, claim string, args ...any) {
+	text := fmt.Sprintf(claim, args...)
+	if !holds {
+		fail(errors.New("✗ this claim is false: " + text))
+	}
+	clearProgress()
+	fmt.Println("✓", text)
+}
+
+func fail(err error) {
+	clearProgress()
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted: run the cell again to start the work afresh")
+	}
+	fmt.Fprintln(os.Stderr, err)
+	os.Exit(1)
+}
