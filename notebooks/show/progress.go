@@ -14,7 +14,7 @@ import (
 
 const (
 	redrawInterval = 100 * time.Millisecond
-	// progressTag marks the bar's output, which notebooks/execute.json removes.
+	// progressTag marks the bar's output, which notebooks/setup/execute.json removes.
 	progressTag = "progress"
 )
 
