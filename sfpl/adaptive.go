@@ -26,10 +26,11 @@ const (
 
 // plan is what warm-up learns, and the adaptive method then holds fixed.
 type plan struct {
-	// Map approximates the target. Its last component is wide and has heavy
-	// tails, so that no part of the target is out of reach.
-	Map mixture.Mixture
-	// Frame has the map's overall centre and scale.
+	// Map approximates the target in the space that Warp straightens. Its last
+	// component is wide and has heavy tails, so that nothing is out of reach.
+	Warp mixture.Warp
+	Map  mixture.Mixture
+	// Frame has the target's overall centre and scale.
 	Frame mixture.Student
 	// Shares divides the evaluations among the moves.
 	Shares [moveCount]float64
@@ -44,7 +45,7 @@ type plan struct {
 // effort is what one kind of move has cost and achieved.
 type effort struct {
 	evaluations float64
-	travel      float64 // squared distance in the frame, as a share of an independent draw's
+	travel      float64 // squared distance on the map, as a share of an independent draw's
 }
 
 // walker advances one chain by the adaptive method.
@@ -56,6 +57,7 @@ type walker struct {
 	knots   [][]float64
 	chances [moveCount]float64
 	scale   *mat.SymDense // the frame's
+	stretch float64       // the warp's constant log stretch
 	density mixture.Density
 
 	// tuning is set during warm-up, when the walker adjusts Reach and Leap
@@ -67,13 +69,13 @@ type walker struct {
 	proposals
 	line                            line
 	direction, trial, before, after []float64
-	momentum, force                 []float64
+	straight, momentum, force       []float64
 }
 
 func newWalker(t *target, p plan, knots [][]float64) *walker {
 	n := len(t.free)
-	w := &walker{target: t, plan: p, knots: knots, scale: p.Frame.Scale(), proposals: newProposals(n)}
-	for _, v := range []*[]float64{&w.direction, &w.trial, &w.before, &w.after, &w.momentum, &w.force} {
+	w := &walker{target: t, plan: p, knots: knots, scale: p.Frame.Scale(), stretch: p.Warp.LogStretch(), proposals: newProposals(n)}
+	for _, v := range []*[]float64{&w.direction, &w.trial, &w.before, &w.after, &w.straight, &w.momentum, &w.force} {
 		*v = make([]float64, n)
 	}
 	for m := range moveCount {
@@ -152,13 +154,27 @@ func (w *walker) spend(work float64) {
 // moveTo makes x, whose cost is given, the chain's point.
 func (w *walker) moveTo(x []float64, cost float64) {
 	if w.tuning {
-		w.Frame.Whiten(w.before, w.X)
-		w.Frame.Whiten(w.after, x)
+		w.place(w.before, w.X)
+		w.place(w.after, x)
 		distance := floats.Distance(w.before, w.after, 2)
 		w.efforts[w.current].travel += min(distance*distance/float64(2*len(x)), 2)
 	}
 	copy(w.X, x)
 	w.Cost = cost
+}
+
+// place stores x in coordinates in which the map is close to a unit normal.
+func (w *walker) place(dst, x []float64) {
+	copy(dst, x)
+	w.Warp.Straighten(dst, w.force)
+	w.Map[len(w.Map)-1].Whiten(dst, dst)
+}
+
+// straighten sets straight to the chain's point in the map's space, and
+// returns the log stretch there.
+func (w *walker) straighten() float64 {
+	copy(w.straight, w.X)
+	return w.stretch + w.Warp.Straighten(w.straight, w.force)
 }
 
 // accept reports whether Metropolis' rule takes a move with this log ratio.

@@ -49,7 +49,9 @@ func (r *run) bridge() (estimate, variance float64) {
 		for i, column := range c.Columns {
 			columns[i] = every(stride, column[:kept])
 		}
-		density.LogProbs(logs, r.Plan.Map, columns)
+		straight, stretches := r.Plan.Warp.StraightenAll(columns)
+		density.LogProbs(logs, r.Plan.Map, straight)
+		floats.Add(logs, stretches)
 		for k, logProb := range logs {
 			drawn = append(drawn, -c.Costs[k*stride]-logProb)
 		}

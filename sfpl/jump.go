@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/darwinlab/darwinlab/internal/mixture"
 )
 
 const (
@@ -16,7 +18,7 @@ const (
 	maxLogWeights = 10_000
 )
 
-// proposals is scratch space for a batch of points, and the chain's own after them.
+// proposals is scratch space for a batch of points.
 type proposals struct {
 	points, columns, inside [][]float64
 	values, logProbs        []float64
@@ -37,7 +39,7 @@ func (w *walker) jump() {
 	for _, y := range w.points {
 		w.Map.Rand(y, w.rng)
 	}
-	logProb, _ := w.density.Source(w.Map, w.X, w.rng)
+	logProb, _ := w.locate()
 	w.weigh(jumpBatch)
 	for k := range jumpBatch {
 		w.offer(k, &logProb)
@@ -60,9 +62,9 @@ func (w *walker) localWidth() int {
 // that several proposals can share a batch. Such steps leave the map
 // unchanged, and so are accepted by the same rule as jumps.
 func (w *walker) local() {
-	logProb, source := w.density.Source(w.Map, w.X, w.rng)
+	logProb, source := w.locate()
 	hub := w.trial
-	source.Whiten(hub, w.X)
+	source.Whiten(hub, w.straight)
 	noise := w.Reach * source.Spread(w.rng, floats.Dot(hub, hub), len(hub))
 	kept := math.Sqrt(1 - w.Reach*w.Reach)
 	for i, z := range hub {
@@ -88,18 +90,29 @@ func (w *walker) local() {
 	}
 }
 
-// weigh finds the cost and the map's log density of the first count points.
+// locate returns the map's log density at the chain's point, and a component
+// that the point may have come from.
+func (w *walker) locate() (logProb float64, source *mixture.Student) {
+	stretch := w.straighten()
+	logProb, source = w.density.Source(w.Map, w.straight, w.rng)
+	return logProb + stretch, source
+}
+
+// weigh moves the first count points from the map's space to the box, and
+// finds their costs and the map's log densities.
 func (w *walker) weigh(count int) {
 	w.inside = w.inside[:0]
 	for k, y := range w.points[:count] {
 		for i, v := range y {
 			w.columns[i][k] = v
 		}
-		if w.contains(y) {
+	}
+	w.density.LogProbs(w.logProbs[:count], w.Map, w.columns)
+	for k, y := range w.points[:count] {
+		if w.logProbs[k] += w.stretch + w.Warp.Bend(y, w.force); w.contains(y) {
 			w.inside = append(w.inside, y)
 		}
 	}
-	w.density.LogProbs(w.logProbs[:count], w.Map, w.columns)
 	w.costs(w.values, w.inside)
 	for k, last := count-1, len(w.inside)-1; k > last; k-- {
 		w.values[k] = math.Inf(1)

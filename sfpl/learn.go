@@ -19,7 +19,7 @@ const maxRHat = 1.01
 //
 // The default budget is 10,000 evaluations for each free parameter, and at
 // least 100,000. With a goal (Draws, MinESS or Tolerance) it is 100 times that.
-// Warm-up takes no more than about a quarter of the budget.
+// Warm-up takes what it needs, up to 40% of the budget.
 //
 // If ctx is cancelled, Learn returns promptly with ctx's error and what it
 // has learned so far, which is nil if it had made no draws.
@@ -136,7 +136,7 @@ func newLearner(ctx context.Context, problem Problem, opts Options) (*learner, e
 
 func (l *learner) leastBudget() int {
 	if l.Method == Adaptive {
-		return 4 * leastWarmUp(len(l.bounds), l.opts.Chains)
+		return 6*widthsBudget(len(l.bounds)) + 500*l.opts.Chains
 	}
 	return l.opts.Chains * (1 + sweepCost(l.targets[0], l.Method, l.Nodes))
 }

@@ -3,8 +3,10 @@ package sfpl
 import (
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 )
@@ -72,21 +74,34 @@ func (r *Result) Trace(parameter int) [][]float64 {
 	return chains
 }
 
-// String returns a table of the marginals, followed by the warnings.
+// Table returns a header, and a row of text for each parameter.
+func (r *Result) Table() [][]string {
+	rows := [][]string{{"parameter", "mean", "sd", "5%", "median", "95%", "R-hat", "bulk ESS", "tail ESS"}}
+	for i, m := range r.Marginals {
+		mean, sd, d := m.Mean(), m.StdDev(), r.Diagnostics[i]
+		if m.bounds.width() == 0 {
+			rows = append(rows, []string{r.Names[i], fmt.Sprint(mean), "fixed", "", "", "", "", "", ""})
+			continue
+		}
+		// Enough digits to show a hundredth of the standard deviation.
+		digits := int(min(max(math.Log10(math.Abs(mean)/sd), 0), 12)) + 3
+		number := func(x float64) string { return strconv.FormatFloat(x, 'g', digits, 64) }
+		rows = append(rows, []string{
+			r.Names[i], number(mean), fmt.Sprintf("%.3g", sd), number(m.Quantile(0.05)), number(m.Quantile(0.5)), number(m.Quantile(0.95)),
+			fmt.Sprintf("%.3f", d.RHat), fmt.Sprintf("%.0f", d.ESSBulk), fmt.Sprintf("%.0f", d.ESSTail),
+		})
+	}
+	return rows
+}
+
+// String returns the table, followed by the warnings.
 func (r *Result) String() string {
 	var b strings.Builder
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	rows := "parameter\tmean\tsd\t5%\tmedian\t95%\tR-hat\tbulk ESS\ttail ESS\n"
-	for i, m := range r.Marginals {
-		if d := r.Diagnostics[i]; m.bounds.width() == 0 {
-			rows += fmt.Sprintf("%s\t%.6g\t\t\t\t\t\t\tfixed\n", r.Names[i], m.Mean())
-		} else {
-			rows += fmt.Sprintf("%s\t%.6g\t%.3g\t%.6g\t%.6g\t%.6g\t%.3f\t%.0f\t%.0f\n", r.Names[i],
-				m.Mean(), m.StdDev(), m.Quantile(0.05), m.Quantile(0.5), m.Quantile(0.95), d.RHat, d.ESSBulk, d.ESSTail)
-		}
-	}
 	// Writing to a strings.Builder cannot fail.
-	_, _ = table.Write([]byte(rows))
+	for _, row := range r.Table() {
+		_, _ = fmt.Fprintln(table, strings.Join(row, "\t"))
+	}
 	_ = table.Flush()
 	fmt.Fprintf(&b, "%d draws in %d chains, from %d evaluations\n", len(r.Draws), r.Chains, r.Evaluations)
 	for _, w := range r.Warnings {

@@ -91,22 +91,26 @@ func (m mode) covers(x []float64, cost float64) bool {
 
 func (m mode) logMass() float64 { return m.shape.LogVolume() - m.cost }
 
-// mapOfModes weighs the modes by the mass of their normals. It flattens the
-// weights, since a normal can misjudge a mass badly.
-func mapOfModes(modes []mode) mixture.Mixture {
+// heaviest returns the few modes that matter, by falling mass.
+func heaviest(modes []mode) []mode {
 	const (
-		maxModes   = 8
+		most       = 8
 		negligible = 15 // in log mass
 	)
-	modes = slices.Clone(modes)
 	slices.SortStableFunc(modes, func(a, b mode) int { return cmp.Compare(b.logMass(), a.logMass()) })
-	var m mixture.Mixture
+	least := modes[0].logMass() - negligible
+	return slices.DeleteFunc(modes[:min(len(modes), most)], func(m mode) bool { return m.logMass() < least })
+}
+
+// mapOfModes weighs the heaviest modes by the mass of their normals. It
+// flattens the weights, since a normal can misjudge a mass badly.
+func mapOfModes(modes []mode) mixture.Mixture {
+	m := make(mixture.Mixture, len(modes))
 	var total float64
-	for _, mode := range modes[:min(len(modes), maxModes)] {
-		if deficit := modes[0].logMass() - mode.logMass(); deficit < negligible {
-			mode.shape.Weight = math.Exp(-deficit / 2)
-			m, total = append(m, mode.shape), total+mode.shape.Weight
-		}
+	for k, mode := range modes {
+		m[k] = mode.shape
+		m[k].Weight = math.Exp((mode.logMass() - modes[0].logMass()) / 2)
+		total += m[k].Weight
 	}
 	for k := range m {
 		m[k].Weight /= total

@@ -1,6 +1,12 @@
 package sfpl
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/darwinlab/darwinlab/internal/mixture"
+)
 
 // maxShrinks bounds a slice move, which stays put if it finds no point.
 const maxShrinks = 40
@@ -11,37 +17,42 @@ func (w *walker) sliceAxis() {
 	i := w.rng.IntN(len(w.X))
 	clear(w.direction)
 	w.direction[i] = math.Sqrt(w.scale.At(i, i))
-	w.slice()
+	w.slice(nil)
 }
 
 // sliceMap moves along one of the directions that a component of the map
 // holds to be independent.
 func (w *walker) sliceMap() {
 	w.Map.Pick(w.rng).Column(w.direction, w.rng.IntN(len(w.X)))
-	w.slice()
+	w.slice(w.Warp)
 }
 
-// slice is Neal's slice sampler along the direction. A window of random
-// width takes the place of stepping out, and now and then spans the whole
-// box, so that a wrong scale or a distant mode does not hold the chain.
-func (w *walker) slice() {
-	window := chord(w.bounds, w.X, w.direction)
-	if w.rng.IntN(10) > 0 {
-		width := 4 * math.Exp(math.Abs(w.rng.NormFloat64()))
-		left := -width * w.rng.Float64()
-		window = Interval{max(window.Min, left), min(window.Max, left+width)}
+// slice is Neal's slice sampler along the direction, in the space that warp
+// straightens. A window of random width takes the place of stepping out, and
+// is now and then very wide, so that a wrong scale or a distant mode does not
+// hold the chain.
+func (w *walker) slice(warp mixture.Warp) {
+	width := 4 * math.Exp(math.Abs(w.rng.NormFloat64()))
+	if w.rng.IntN(10) == 0 {
+		width *= 100
 	}
-	level := w.Cost + w.rng.ExpFloat64()
+	left := -width * w.rng.Float64()
+	window := Interval{left, left + width}
+
+	copy(w.straight, w.X)
+	level := w.Cost + warp.Straighten(w.straight, w.force) + w.rng.ExpFloat64()
 	for range maxShrinks {
 		t := window.Min + w.rng.Float64()*window.width()
-		cost := w.cost(along(w.trial, w.bounds, w.X, t, w.direction))
-		switch {
-		case cost <= level:
-			w.moveTo(w.trial, cost)
-			return
-		case t < 0:
+		floats.AddScaledTo(w.trial, w.straight, t, w.direction)
+		if stretch := warp.Bend(w.trial, w.force); w.contains(w.trial) {
+			if cost := w.cost(w.trial); cost+stretch <= level {
+				w.moveTo(w.trial, cost)
+				return
+			}
+		}
+		if t < 0 {
 			window.Min = t
-		default:
+		} else {
 			window.Max = t
 		}
 	}

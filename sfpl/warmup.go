@@ -25,26 +25,28 @@ type warmUp struct {
 	budget  int
 	scouts  []*target
 	starts  []spot
-	fitted  mixture.Mixture // the map without its wide component
+	modes   []mode
+	fitted  mixture.Map // the map without its wide component
 	plan    plan
 	earlier [][]float64 // the previous round's draws
 	worth   float64     // their effective size
 }
 
-// leastWarmUp is the budget below which warm-up cannot do its job.
-func leastWarmUp(n, chains int) int { return 2*widthsBudget(n) + 200*chains }
-
 func (l *learner) warmUp() error {
-	w := &warmUp{learner: l, rng: rand.New(newSource(l.Seed, 0)), budget: l.opts.MaxEvaluations / 4}
+	w := &warmUp{learner: l, rng: rand.New(newSource(l.Seed, 0)), budget: l.opts.MaxEvaluations / 5 * 2}
 	for range searchers {
 		w.scouts = append(w.scouts, l.newTarget())
 	}
 	if err := w.search(); err != nil {
 		return err
 	}
-	// Chains that start far apart give R-hat its meaning. Jumps soon bring them in.
+	// Half the chains start at modes. The others start far off, since the mass
+	// need not be near a mode, and so that R-hat compares unlike histories.
 	for k := range l.opts.Chains {
-		start := w.starts[k%len(w.starts)]
+		start := w.starts[k/2%len(w.starts)]
+		if k%2 == 0 {
+			start = w.modes[k/2%len(w.modes)].spot
+		}
 		l.Chains = append(l.Chains, &chain{Source: newSource(l.Seed, uint64(k+1)), X: slices.Clone(start.x), Cost: start.cost})
 	}
 	if err := w.adapt(); err != nil {
@@ -62,8 +64,9 @@ func (l *learner) warmUp() error {
 // search finds the modes, and points for the chains to start from.
 func (w *warmUp) search() error {
 	n, first := len(w.bounds), w.scouts[0]
+	allowed := max(w.budget/4, min(w.budget/2, 2*widthsBudget(n)))
 	left := func() int {
-		budget := w.budget / 2
+		budget := allowed
 		for _, t := range w.scouts {
 			budget -= t.Evaluations
 		}
@@ -90,9 +93,8 @@ func (w *warmUp) search() error {
 	w.starts = slices.Concat(given, best)
 	queue := slices.Concat(w.starts[:min(searchers, len(w.starts))], random)
 
-	var modes []mode
-	for wave, fruitful := 0, true; len(queue) > 0 && wave < 8 && (wave < 3 || fruitful); wave++ {
-		w.report("warm-up", 0, w.budget/2-left())
+	for wave, fruitful := 0, true; len(queue) > 0 && (wave < 2 || fruitful || allowed-left() < 400*(n+1)); wave++ {
+		w.report("warm-up", 0, allowed-left())
 		natural := 200 * (n + 1)
 		allowance := min(natural, max(left()-min(2*widthsBudget(n)+n*(n+1), left()/2), 0)/searchers)
 		if wave == 0 {
@@ -102,7 +104,7 @@ func (w *warmUp) search() error {
 		}
 		ends := make([]spot, min(searchers, len(queue)))
 		err := parallel.For(len(ends), w.opts.Workers, func(k int) error {
-			return w.scouts[k].guard(func() { ends[k] = w.scouts[k].descendToMode(queue[k], modes, allowance) })
+			return w.scouts[k].guard(func() { ends[k] = w.scouts[k].descendToMode(queue[k], w.modes, allowance) })
 		})
 		if err != nil {
 			return err
@@ -111,11 +113,11 @@ func (w *warmUp) search() error {
 		slices.SortStableFunc(ends, byCost)
 		for _, end := range ends {
 			// A mode this far above the best would need a vast volume to matter.
-			if slices.ContainsFunc(modes, func(m mode) bool { return m.covers(end.x, end.cost) || end.cost > m.cost+float64(15+2*n) }) ||
-				modes != nil && left() < widthsBudget(n) {
+			if slices.ContainsFunc(w.modes, func(m mode) bool { return m.covers(end.x, end.cost) || end.cost > m.cost+float64(15+2*n) }) ||
+				w.modes != nil && left() < widthsBudget(n) {
 				continue
 			}
-			if err := first.guard(func() { modes = append(modes, mode{end, first.shapeAt(end, left())}) }); err != nil {
+			if err := first.guard(func() { w.modes = append(w.modes, mode{end, first.shapeAt(end, left())}) }); err != nil {
 				return err
 			}
 			fruitful = true
@@ -124,17 +126,23 @@ func (w *warmUp) search() error {
 	for _, t := range w.scouts {
 		w.WarmUp.add(t.tally)
 	}
-	w.setMap(mapOfModes(modes))
+	w.modes = heaviest(w.modes)
+	w.setMap(mixture.Map{Mixture: mapOfModes(w.modes)})
 	return nil
 }
 
-func (w *warmUp) setMap(fitted mixture.Mixture) {
+func (w *warmUp) setMap(fitted mixture.Map) {
 	const wideShare, wideDoF = 0.04, 3
-	frame, ok := fitted.Pool(wideDoF)
+	wide, ok := fitted.Mixture.Pool(wideDoF)
 	if !ok {
-		frame = fitted[0]
+		wide = fitted.Mixture[0]
 	}
-	w.fitted, w.plan.Frame, w.plan.Map = fitted, frame, fitted.With(frame, wideShare)
+	w.fitted, w.plan.Warp, w.plan.Map = fitted, fitted.Warp, fitted.Mixture.With(wide, wideShare)
+	if fitted.Warp == nil {
+		w.plan.Frame = wide
+	} else if frame, ok := mixture.Moments(w.earlier, wideDoF); ok {
+		w.plan.Frame = frame
+	}
 }
 
 func (w *warmUp) spent() int {
@@ -159,9 +167,9 @@ func (w *warmUp) adapt() error {
 		pilot = min(100*n+200, (w.budget-w.spent())/8)
 	}
 	var outcome round
-	for length, last := (1000+100*n)/len(w.Chains), false; !last; length *= 2 {
+	for length, last := (1000+100*n)/len(w.Chains), false; !last; {
 		w.report("warm-up", 0, w.spent())
-		if left := (w.budget - pilot - w.spent()) / len(w.Chains); left < 2*length {
+		if left := (w.budget - pilot - w.spent()) / len(w.Chains); left < 3*length/2 {
 			length, last = left, true
 		}
 		var err error
@@ -172,6 +180,10 @@ func (w *warmUp) adapt() error {
 		w.plan.Shares = outcome.shares(w.problem.NewBatch != nil)
 		if outcome.worst >= enough || outcome.worst >= enough/4 && outcome.rate(jumpMove) > 0.65 && gain < 0.05 {
 			break
+		}
+		// While the map is changing fast, many short rounds do more than a long one.
+		if length += length / 8; gain < 1 {
+			length += length * 3 / 4
 		}
 	}
 	// Draws closer than this add little, and cost time and memory.
@@ -225,14 +237,31 @@ func (w *warmUp) round(length int, knots [][]float64) (round, error) {
 			}
 		}
 		r.columns = append(r.columns, slices.Concat(draws...))
-		size := 1.0
-		if d := Diagnose(draws); d.ESSBulk > 0 && floats.Min(r.columns[i]) < floats.Max(r.columns[i]) {
-			size, r.worst = d.ESSBulk, min(r.worst, d.ESSTail)
-		}
-		r.typical, r.worst = r.typical+size/float64(len(w.bounds)), min(r.worst, size)
+		own, pooled := sizes(draws)
+		r.typical, r.worst = r.typical+own/float64(len(w.bounds)), min(r.worst, pooled)
 	}
 	r.nominal = float64(len(r.columns[0])) * w.plan.Spacing
 	return r, nil
+}
+
+// sizes returns the effective size of draws, first chain by chain, which is
+// what they are worth to a fit, and then allowing for their disagreement and
+// for the spread as well as the centre.
+func sizes(draws [][]float64) (own, pooled float64) {
+	split, length := splitChains(draws)
+	if length < 4 || floats.Min(split) == floats.Max(split) {
+		return 1, 1
+	}
+	for c := range slices.Chunk(slices.Clone(split), 2*length) {
+		if floats.Min(c) < floats.Max(c) {
+			own += effectiveSize(c, length)
+		}
+	}
+	mean, distances := stat.Mean(split, nil), make([]float64, len(split))
+	for k, x := range split {
+		distances[k] = math.Abs(x - mean)
+	}
+	return own, min(effectiveSize(split, length), effectiveSize(distances, length))
 }
 
 // refit fits the map to the last two rounds, and returns what that gained.
@@ -264,10 +293,10 @@ func (r round) shares(batched bool) (shares [moveCount]float64) {
 			rate /= 3
 		}
 		if r.efforts[m].evaluations > 0 {
-			shares[m] = rate*rate + 1e-12
+			shares[m] = math.Pow(rate, 3) + 1e-15
 		}
 	}
-	total, doubt := floats.Sum(shares[:])+1e-12, max(1-r.rate(jumpMove), 0.1)
+	total, doubt := floats.Sum(shares[:])+1e-15, max(1-r.rate(jumpMove), 0.1)
 	for m, least := range [...]float64{jumpMove: 0.1, localMove: 0.3 * doubt, axisMove: 0.06 * doubt, sliceMove: 0.1 * doubt, hamiltonianMove: 0.1 * doubt} {
 		if move(m) != hamiltonianMove || shares[m] > 0 {
 			shares[m] = shares[m]/total + least*doubt

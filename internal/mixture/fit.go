@@ -15,28 +15,76 @@ const (
 	iterations    = 8
 )
 
-// Refit returns the mixture that best describes some points, which are worth
-// size independent ones, and its gain over old in log density for each point.
-// Akaike's penalty decides how many components they can support, and whether
-// to keep old. All components have old's degrees of freedom.
-func Refit(old Mixture, columns [][]float64, size float64, rng *rand.Rand) (best Mixture, gain float64) {
-	frame, ok := old.Pool(old[0].DoF)
-	if !ok {
-		return old, 0
-	}
-	f := newFitter(frame, columns, size)
-	f.density.LogProbs(f.logs, old, columns)
-	base := stat.Mean(f.logs, nil) + frame.LogVolume()
+// Map is a mixture in the space that a warp straightens.
+type Map struct {
+	Warp    Warp
+	Mixture Mixture
+}
+
+// Refit returns the map that best describes some points, which are worth size
+// independent ones, and its gain over old in log density for each point.
+// Akaike's penalty decides how much detail they can support, and whether to
+// keep old. All components have old's degrees of freedom.
+func Refit(old Map, columns [][]float64, size float64, rng *rand.Rand) (best Map, gain float64) {
+	straight, stretches := old.Warp.StraightenAll(columns)
+	logs := make([]float64, len(stretches))
+	new(Density).LogProbs(logs, old.Mixture, straight)
+	base := stat.Mean(logs, nil) + stat.Mean(stretches, nil)
+
 	best = old
-	offer := func(m Mixture, parameters float64) (better bool) {
-		g := f.expect(m) - parameters/size - base
-		if g > gain {
+	try := func(w Warp, terms int, from Mixture) {
+		straight, stretches := w.StraightenAll(columns)
+		var frame Student
+		var ok bool
+		if from != nil {
+			frame, ok = from.Pool(old.Mixture[0].DoF)
+		} else {
+			frame, ok = Moments(straight, old.Mixture[0].DoF)
+		}
+		if !ok {
+			return
+		}
+		m, score := fitMixture(frame, straight, size, rng)
+		if g := score + stat.Mean(stretches, nil) - 2*float64(terms)/size - base; m != nil && g > gain {
+			best, gain = Map{w, m}, g
+		}
+	}
+	w, terms := fitWarp(columns, size)
+	if w != nil {
+		try(w, terms, nil)
+	}
+	switch {
+	case old.Warp == nil:
+		try(nil, 0, old.Mixture)
+	case w == nil:
+		try(nil, 0, nil)
+	}
+	return best, gain
+}
+
+// Moments returns the component with the points' mean and covariance.
+func Moments(columns [][]float64, dof float64) (Student, bool) {
+	count := len(columns[0])
+	mean := make([]float64, len(columns))
+	for i, c := range columns {
+		mean[i] = stat.Mean(c, nil)
+	}
+	var covariance mat.SymDense
+	stat.CovarianceMatrix(&covariance, mat.NewDense(len(columns), count, slices.Concat(columns...)).T(), nil)
+	return NewStudent(mean, &covariance, dof)
+}
+
+// fitMixture returns the best mixture for the points, if any, and its
+// penalised mean log density. Correlations shrink toward the frame's.
+func fitMixture(frame Student, columns [][]float64, size float64, rng *rand.Rand) (best Mixture, score float64) {
+	f := newFitter(frame, columns, size)
+	score = math.Inf(-1)
+	offer := func(m Mixture, parameters float64) {
+		if s := f.expect(m) - frame.LogVolume() - parameters/size; s > score {
 			if coloured, ok := f.colour(m); ok {
-				best, gain = coloured, g
-				return true
+				best, score = coloured, s
 			}
 		}
-		return false
 	}
 
 	// Few points can still tell the centre and the widths.
@@ -47,7 +95,7 @@ func Refit(old Mixture, columns [][]float64, size float64, rng *rand.Rand) (best
 	}
 	s, parameters, ok := f.component(everything, n)
 	if !ok {
-		return best, gain
+		return best, score
 	}
 	offer(Mixture{s}, parameters)
 
@@ -57,19 +105,19 @@ func Refit(old Mixture, columns [][]float64, size float64, rng *rand.Rand) (best
 		count := min(len(m)+max(len(m)/2, 1), maxComponents)
 		for range iterations {
 			if m, parameters = f.maximise(count); m == nil {
-				return best, gain
+				return best, score
 			}
 			count = len(m)
 			f.expect(m)
 		}
 		offer(m, parameters)
-		if score := stat.Mean(f.logs, nil) - parameters/size; score > peak {
-			peak = score
+		if s := stat.Mean(f.logs, nil) - parameters/size; s > peak {
+			peak = s
 		} else {
 			failures++
 		}
 	}
-	return best, gain
+	return best, score
 }
 
 // fitter runs expectation–maximisation on points whitened by a frame.

@@ -56,7 +56,7 @@ func TestRefitFindsBothComponents(t *testing.T) {
 	truth, rng := pair(t), rand.New(rand.NewPCG(3, 4))
 	const count = 4000
 	pooled, _ := truth.Pool(40)
-	fitted, _ := Refit(Mixture{pooled}, sample(truth, count, rng), count, rng)
+	fitted, _ := fitMixture(pooled, sample(truth, count, rng), count, rng)
 
 	fresh, want, got := sample(truth, count, rng), make([]float64, count), make([]float64, count)
 	var density Density

@@ -1,0 +1,245 @@
+package mixture
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/darwinlab/darwinlab/internal/kernel"
+)
+
+const (
+	maxWarped = 64 // coordinates, since the cost of a fit grows with their cube
+	maxTerms  = 8  // in a link
+	// termPenalty is the log likelihood that a term must add. Many are tried,
+	// so it is well above Akaike's 1.
+	termPenalty = 4
+)
+
+// fitWarp returns a warp for points that are worth size independent ones,
+// and the number of its terms. It is nil if the points show no curvature.
+func fitWarp(columns [][]float64, size float64) (w Warp, terms int) {
+	if len(columns) < 2 || len(columns) > maxWarped {
+		return nil, 0
+	}
+	links, standard := make(Warp, len(columns)), make([][]float64, len(columns))
+	for i, c := range columns {
+		centre, sd := stat.MeanStdDev(c, nil)
+		if !(sd > 0) {
+			return nil, 0
+		}
+		links[i], standard[i] = Link{Index: i, Centre: centre, SD: sd}, slices.Clone(c)
+		floats.AddConst(-centre, standard[i])
+		floats.Scale(1/sd, standard[i])
+	}
+	r := newRegression(len(columns[0]), termPenalty/size)
+	for _, i := range driversFirst(standard) {
+		l := links[i]
+		if !r.fit(&l, standard[i]) {
+			return nil, 0
+		}
+		w, terms = append(w, l), terms+len(l.Products)+len(l.Spreads)
+		r.append(standard[i])
+	}
+	if terms == 0 {
+		return nil, 0
+	}
+	return w, terms
+}
+
+// driversFirst orders standardised coordinates by how much more each explains
+// of the others, beyond a straight line, than they explain of it.
+func driversFirst(u [][]float64) []int {
+	count := float64(len(u[0]))
+	driven, order := make([]float64, len(u)), make([]int, len(u))
+	residual, bend := make([]float64, len(u[0])), make([]float64, len(u[0]))
+	for j, driver := range u {
+		floats.MulTo(bend, driver, driver)
+		floats.AddScaled(bend, -floats.Dot(bend, driver)/count, driver)
+		floats.AddConst(-1, bend)
+		for i := range u {
+			if i == j {
+				continue
+			}
+			floats.AddScaledTo(residual, u[i], -floats.Dot(u[i], driver)/count, driver)
+			shared := floats.Dot(residual, bend)
+			gain := -math.Log(1-min(shared*shared/(floats.Dot(residual, residual)*floats.Dot(bend, bend)+1e-300), 0.999)) / 2
+			floats.Mul(residual, residual)
+			floats.AddConst(1e-12, residual)
+			kernel.Log(residual, residual)
+			slope := floats.Dot(residual, driver) / count / 2
+			gain += slope * slope
+			driven[i], driven[j] = driven[i]+gain, driven[j]-gain
+		}
+	}
+	floats.ArgsortStable(driven, order)
+	return order
+}
+
+// regression fits one link after another, by maximum likelihood.
+type regression struct {
+	penalty          float64     // for a term, in log density for each point
+	linear, drivers  [][]float64 // a constant and the coordinates so far; the same, limited
+	residual, weight []float64   // weight is the inverse variance
+	logWeight, work  []float64
+}
+
+func newRegression(count int, penalty float64) *regression {
+	ones := slices.Repeat([]float64{1}, count)
+	return &regression{
+		penalty: penalty, linear: [][]float64{ones},
+		residual: make([]float64, count), weight: make([]float64, count), logWeight: make([]float64, count), work: make([]float64, count),
+	}
+}
+
+func (r *regression) append(u []float64) {
+	driver := make([]float64, len(u))
+	for p, v := range u {
+		driver[p] = limited(v)
+	}
+	r.linear, r.drivers = append(r.linear, u), append(r.drivers, driver)
+}
+
+// fit adds to l the most promising term, for as long as that pays.
+func (r *regression) fit(l *Link, u []float64) bool {
+	score, ok := r.solve(l, u)
+	for ok && len(l.Products)+len(l.Spreads) < maxTerms {
+		longer, promise := r.extend(*l)
+		if promise < min(r.penalty/2, 0.05) {
+			break
+		}
+		s, solved := r.solve(&longer, u)
+		if !solved || !(s > score+r.penalty) {
+			break
+		}
+		*l, score = longer, s
+	}
+	return ok
+}
+
+// extend returns l with the term along which the likelihood rises fastest,
+// and the rise that it promises.
+func (r *regression) extend(l Link) (longer Link, promise float64) {
+	count := float64(len(r.work))
+	l.Products, l.Spreads = slices.Clone(l.Products), slices.Clone(l.Spreads)
+	for i, a := range r.drivers {
+		var excess float64
+		for p, e := range r.residual {
+			excess += (e*e*r.weight[p] - 1) * a[p]
+		}
+		if gain := excess * excess / (4 * count * count); gain > promise {
+			longer, promise = l, gain
+			longer.Spreads = append(slices.Clip(l.Spreads), Term{I: i})
+		}
+		for j, b := range r.drivers[:i+1] {
+			if j < i && len(r.drivers) > 16 {
+				continue
+			}
+			var pull, sum, squares, total float64
+			for p, w := range r.weight {
+				f := a[p] * b[p]
+				pull, sum, squares, total = pull+w*f*r.residual[p], sum+w*f, squares+w*f*f, total+w
+			}
+			if gain := pull * pull / (squares - sum*sum/total) / (2 * count); gain > promise {
+				longer, promise = l, gain
+				longer.Products = append(slices.Clip(l.Products), Term{I: i, J: j})
+			}
+		}
+	}
+	return longer, promise
+}
+
+// solve sets l's coefficients, by turns for the mean and for the spread. It
+// returns the mean log density, up to a constant.
+func (r *regression) solve(l *Link, u []float64) (score float64, ok bool) {
+	features, spreads := slices.Clone(r.linear), r.linear[:1:1]
+	for _, t := range l.Products {
+		features = append(features, floats.MulTo(make([]float64, len(u)), r.drivers[t.I], r.drivers[t.J]))
+	}
+	logSpread := []float64{0}
+	for _, t := range l.Spreads {
+		spreads, logSpread = append(spreads, r.drivers[t.I]), append(logSpread, t.Coefficient)
+	}
+	var coefficients []float64
+	r.weigh(spreads, logSpread)
+	score = math.Inf(-1)
+	for range 30 {
+		if coefficients = r.leastSquares(features, r.weight, u); coefficients == nil {
+			return 0, false
+		}
+		copy(r.residual, u)
+		for k, f := range features {
+			floats.AddScaled(r.residual, -coefficients[k], f)
+		}
+		r.fitSpread(spreads, logSpread)
+		previous := score
+		if score = stat.Mean(r.logWeight, nil) / 2; l.Spreads == nil || !(score > previous+0.005) {
+			break
+		}
+	}
+	l.Intercept, l.Slopes = coefficients[0], coefficients[1:len(r.linear)]
+	for k := range l.Products {
+		l.Products[k].Coefficient = coefficients[len(r.linear)+k]
+	}
+	for k := range l.Spreads {
+		l.Spreads[k].Coefficient = logSpread[1+k]
+	}
+	return score, !math.IsNaN(score) && !math.IsInf(score, 0)
+}
+
+// fitSpread improves the coefficients of the log spread by damped Newton
+// steps, and leaves the weighted residuals with a mean square of 1.
+func (r *regression) fitSpread(spreads [][]float64, logSpread []float64) {
+	squares, excess := make([]float64, len(r.work)), make([]float64, len(r.work))
+	normalise := func() {
+		floats.MulTo(squares, r.residual, r.residual)
+		floats.Mul(squares, r.weight)
+		meanSquare := stat.Mean(squares, nil)
+		floats.Scale(1/meanSquare, squares)
+		logSpread[0] += math.Log(meanSquare) / 2
+		r.weigh(spreads, logSpread)
+	}
+	normalise()
+	for range 2 * min(len(spreads)-1, 1) {
+		for p, s := range squares {
+			squares[p] = (s + 1) / 2
+			excess[p] = (s - 1) / (2 * squares[p])
+		}
+		step := r.leastSquares(spreads, squares, excess)
+		if step == nil {
+			return
+		}
+		floats.Add(logSpread, step)
+		r.weigh(spreads, logSpread)
+		normalise()
+	}
+}
+
+func (r *regression) weigh(spreads [][]float64, logSpread []float64) {
+	clear(r.logWeight)
+	for k, s := range spreads {
+		floats.AddScaled(r.logWeight, -2*logSpread[k], s)
+	}
+	kernel.Exp(r.weight, r.logWeight)
+}
+
+// leastSquares returns the weighted regression of y on the features, or nil.
+func (r *regression) leastSquares(features [][]float64, weight, y []float64) []float64 {
+	n := len(features)
+	gram, moments := mat.NewSymDense(n, nil), mat.NewVecDense(n, nil)
+	for i, a := range features {
+		floats.MulTo(r.work, a, weight)
+		moments.SetVec(i, floats.Dot(r.work, y))
+		for j, b := range features[:i+1] {
+			gram.SetSym(i, j, floats.Dot(r.work, b))
+		}
+	}
+	var chol mat.Cholesky
+	if !chol.Factorize(gram) || chol.SolveVecTo(moments, moments) != nil {
+		return nil
+	}
+	return moments.RawVector().Data
+}
