@@ -43,23 +43,31 @@ type Figure struct {
 	// notebook and the number of panels.
 	Width, Height vg.Length
 
-	keys map[*plot.Plot][]key
-	err  error
+	panels    map[*plot.Plot]*panel
+	rowHeight vg.Length // in place of the usual one
+	err       error
 }
 
 // Grid returns a figure with the panels of all the given figures, in rows of
 // the given length.
 func Grid(columns int, figures ...*Figure) *Figure {
-	grid := &Figure{Columns: columns, keys: map[*plot.Plot][]key{}}
+	grid := &Figure{Columns: columns, panels: map[*plot.Plot]*panel{}}
 	for _, f := range figures {
 		if f == nil {
 			grid.Plots = append(grid.Plots, nil)
 			continue
 		}
 		grid.Plots = append(grid.Plots, f.Plots...)
-		maps.Copy(grid.keys, f.keys)
+		maps.Copy(grid.panels, f.panels)
 		grid.err = errors.Join(grid.err, f.err)
 	}
+	return grid
+}
+
+// titled returns a grid with a title and rows of the given height in inches.
+func titled(title string, columns int, inches vg.Length, figures []*Figure) *Figure {
+	grid := Grid(columns, figures...)
+	grid.Title, grid.rowHeight = title, inches*vg.Inch
 	return grid
 }
 

@@ -19,6 +19,7 @@ type Layer struct {
 	upper []float64   // the far ends of bands and bars
 	z     [][]float64 // a heat map's values from 0 to 1, by x and then y
 	text  string
+	focus []float64 // what the x axis must span, if less than x
 
 	// sample fills in data that depend on the scales of the axes.
 	sample func(l *Layer, x, y scale)
@@ -51,10 +52,11 @@ const (
 
 // look is all that a legend shows of a layer.
 type look struct {
-	shape  shape
-	colour Colour
-	dash   dash
-	thin   bool
+	shape    shape
+	colour   Colour
+	dash     dash
+	thin     bool
+	offScale bool // points that a log axis cannot hold
 }
 
 // Colour returns the layer in the given colour.

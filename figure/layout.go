@@ -31,8 +31,9 @@ func (f *Figure) size() (width, height vg.Length) {
 	case len(f.Plots) == 1:
 		width, rowHeight = 6.5*vg.Inch, 3.4*vg.Inch
 	case columns == 2 || rows == 1:
-		rowHeight = 2.7 * vg.Inch
+		rowHeight = 2.6 * vg.Inch
 	}
+	rowHeight = cmp.Or(f.rowHeight, rowHeight)
 	if _, shared := f.sharedKeys(); !shared {
 		rowHeight += 0.4 * vg.Inch
 	}
@@ -60,7 +61,7 @@ func (f *Figure) draw(c draw.Canvas) {
 		shared.draw(c)
 	} else {
 		for i, p := range f.Plots {
-			legends[i] = newLegend(f.keys[p], panelWidth)
+			legends[i] = newLegend(f.keys(p), panelWidth)
 			legendHeight = max(legendHeight, legends[i].height())
 		}
 	}

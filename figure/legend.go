@@ -3,6 +3,7 @@ package figure
 import (
 	"slices"
 
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -14,13 +15,20 @@ type key struct {
 	looks []look
 }
 
+func (f *Figure) keys(p *plot.Plot) []key {
+	if panel := f.panels[p]; panel != nil {
+		return panel.keys
+	}
+	return nil
+}
+
 // sharedKeys returns the keys of all the panels, and whether one legend can
 // serve them all: each name has one look, and each look one name.
 func (f *Figure) sharedKeys() (keys []key, ok bool) {
 	for _, p := range f.Plots {
 		earlier := keys
 	next:
-		for _, k := range f.keys[p] {
+		for _, k := range f.keys(p) {
 			for _, other := range earlier {
 				sameName, sameLooks := other.name == k.name, slices.Equal(other.looks, k.looks)
 				if sameName && sameLooks {

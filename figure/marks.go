@@ -94,15 +94,15 @@ func (m marks) drawPoints(c draw.Canvas, p *plot.Plot, at placer) {
 	offScale := func(axis plot.Axis, v float64) bool { return axis.Scale == scale{log: true} && v <= 0 }
 	for i := range m.x {
 		point, ok := at(m.x[i], m.y[i])
-		glyph := m.glyph()
+		look := m.look
 		if offScale(p.X, m.x[i]) {
-			point.X, glyph.Shape = c.Min.X, draw.TriangleGlyph{}
+			point.X, look.offScale = c.Min.X, true
 		}
 		if offScale(p.Y, m.y[i]) {
-			point.Y, glyph.Shape = c.Min.Y, draw.TriangleGlyph{}
+			point.Y, look.offScale = c.Min.Y, true
 		}
 		if ok {
-			c.DrawGlyph(glyph, point)
+			c.DrawGlyph(look.glyph(), point)
 		}
 	}
 }
@@ -173,6 +173,8 @@ func (l look) glyph() draw.GlyphStyle {
 		Shape: []draw.GlyphDrawer{solid: draw.CircleGlyph{}, dashed: draw.RingGlyph{}, dotted: draw.CrossGlyph{}}[l.dash],
 	}
 	switch {
+	case l.offScale:
+		style.Radius, style.Shape = 3.5, draw.TriangleGlyph{}
 	case l.thin:
 		style.Radius = 0.9
 	case l.dash != solid:

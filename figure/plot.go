@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -19,7 +20,8 @@ type Axes struct {
 	// XRange and YRange are the ends of the axes. The default shows all the data.
 	XRange, YRange [2]float64
 
-	// XNames and YNames label the values 0, 1, 2… in place of numbers.
+	// XNames and YNames label the values 0, 1, 2… in place of numbers. An
+	// empty slice that is not nil leaves the axis bare.
 	XNames, YNames []string
 }
 
@@ -28,12 +30,11 @@ type Axes struct {
 // Layers of one name share a colour and an entry in the legend. Each other
 // layer takes the next colour, and one named "" stays out of the legend.
 func Plot(axes Axes, layers ...Layer) *Figure {
-	x, y := scale{axes.LogX}, scale{axes.LogY}
 	for _, axis := range []struct {
 		name  string
 		ends  [2]float64
 		scale scale
-	}{{"XRange", axes.XRange, x}, {"YRange", axes.YRange, y}} {
+	}{{"XRange", axes.XRange, scale{axes.LogX}}, {"YRange", axes.YRange, scale{axes.LogY}}} {
 		if axis.ends != [2]float64{} && !(axis.scale.holds(axis.ends[0]) && axis.scale.holds(axis.ends[1]) && axis.ends[0] <= axis.ends[1]) {
 			return failed("Axes.%s is %v: give two finite numbers, the lower first, and above 0 on a log axis", axis.name, axis.ends)
 		}
@@ -41,39 +42,83 @@ func Plot(axes Axes, layers ...Layer) *Figure {
 
 	p := styledPlot()
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = axes.Title, axes.X, axes.Y
-	var (
-		keys    []key
-		xs, ys  [][]float64
-		colours palette
-	)
-	const spare = 0.03
-	spareX, spareY, grounded := spare, spare, false
-	for _, layer := range layers {
-		if layer.err != nil {
-			return &Figure{err: layer.err}
-		}
-		if layer.sample != nil {
-			layer.sample(&layer, x, y)
-		}
-		layer.colour = colours.choose(layer)
-		keys = withKey(keys, layer)
-		p.Add(marks{layer})
-		xs, ys = append(xs, layer.x), append(ys, layer.y, layer.upper)
-		switch layer.shape {
-		case xBars:
-			xs, ys = append(xs, layer.upper), ys[:len(ys)-1]
-		case heat, contour:
-			spareX, spareY = 0, 0
-		case area:
-			grounded = !y.log
+	f := &Figure{Plots: []*plot.Plot{p}, panels: map[*plot.Plot]*panel{p: {axes: axes}}}
+	return f.Add(0, layers...)
+}
+
+// Add draws more layers in f.Plots[index], fits its axes afresh and returns f.
+func (f *Figure) Add(index int, layers ...Layer) *Figure {
+	switch {
+	case f.err != nil:
+	case index < 0 || index >= len(f.Plots) || f.panels[f.Plots[index]] == nil:
+		f.err = fmt.Errorf("figure: cannot add to plot %d of %d: count from 0, and choose one that this package made", index, len(f.Plots))
+	default:
+		f.err = f.panels[f.Plots[index]].add(f.Plots[index], layers)
+	}
+	return f
+}
+
+// Mark draws a [VLine] in each panel whose x axis is labelled with a key of
+// values, and returns f. It suits the true parameters of a simulation.
+func (f *Figure) Mark(name string, values map[string]float64) *Figure {
+	for i, p := range f.Plots {
+		if panel := f.panels[p]; panel != nil {
+			if v, ok := values[panel.axes.X]; ok {
+				f.Add(i, VLine(name, v))
+			}
 		}
 	}
-	setAxis(&p.X, ticker{scale: x, horizontal: true}, xs, spareX, axes.XRange, axes.XNames)
-	setAxis(&p.Y, ticker{scale: y}, ys, spareY, axes.YRange, axes.YNames)
-	if low, _ := y.extent(ys...); grounded && low == 0 && axes.YRange == [2]float64{} {
+	return f
+}
+
+// panel is what a figure knows of a plot beyond what plot.Plot holds.
+type panel struct {
+	axes     Axes
+	keys     []key
+	colours  palette
+	xs, ys   [][]float64 // what the axes must span
+	filled   bool        // a surface reaches the edges
+	grounded bool        // a density stands on the x axis
+}
+
+func (n *panel) add(p *plot.Plot, layers []Layer) error {
+	x, y := scale{n.axes.LogX}, scale{n.axes.LogY}
+	for _, l := range layers {
+		if l.err != nil {
+			return l.err
+		}
+		if l.sample != nil {
+			l.sample(&l, x, y)
+		}
+		l.colour = n.colours.choose(l)
+		n.keys = withKey(n.keys, l)
+		p.Add(marks{l})
+		switch {
+		case l.focus != nil:
+			n.xs, n.ys = append(n.xs, l.focus), append(n.ys, l.y, l.upper)
+		case l.shape == xBars:
+			n.xs, n.ys = append(n.xs, l.x, l.upper), append(n.ys, l.y)
+		default:
+			n.xs, n.ys = append(n.xs, l.x), append(n.ys, l.y, l.upper)
+		}
+		if l.shape == points && y.log && slices.Contains(l.y, 0) {
+			// Keep the triangles on the edge clear of the least true value.
+			low, _ := y.extent(l.y)
+			n.ys = append(n.ys, []float64{low / 2})
+		}
+		n.filled = n.filled || l.shape == heat || l.shape == contour
+		n.grounded = n.grounded || l.shape == area
+	}
+	spare := 0.03
+	if n.filled {
+		spare = 0
+	}
+	setAxis(&p.X, ticker{scale: x, horizontal: true}, n.xs, spare, n.axes.XRange, n.axes.XNames)
+	setAxis(&p.Y, ticker{scale: y}, n.ys, spare, n.axes.YRange, n.axes.YNames)
+	if low, _ := y.extent(n.ys...); n.grounded && low == 0 && n.axes.YRange == [2]float64{} {
 		p.Y.Min = 0
 	}
-	return &Figure{Plots: []*plot.Plot{p}, keys: map[*plot.Plot][]key{p: keys}}
+	return nil
 }
 
 func setAxis(axis *plot.Axis, t ticker, data [][]float64, spare float64, ends [2]float64, names []string) {
@@ -90,7 +135,7 @@ func setAxis(axis *plot.Axis, t ticker, data [][]float64, spare float64, ends [2
 	}
 	axis.Scale, axis.Tick.Marker = t.scale, t
 	axis.Min, axis.Max = t.widen(low, high, spare)
-	if len(names) > 0 {
+	if names != nil {
 		ticks := make(plot.ConstantTicks, len(names))
 		for i, name := range names {
 			ticks[i] = plot.Tick{Value: float64(i), Label: printable(name, 50)}

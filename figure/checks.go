@@ -1,0 +1,137 @@
+package figure
+
+import (
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+)
+
+// Residuals draws each variable's standardised one-step errors through time,
+// and against the normal distribution that they should follow. Populations
+// are pooled.
+func Residuals(checks *darwinfit.Checks) *Figure {
+	if checks == nil {
+		return failed("there are no checks to draw")
+	}
+	var variables []string
+	times, values := map[string][]float64{}, map[string][]float64{}
+	for _, r := range checks.Residuals {
+		if !slices.Contains(variables, r.Variable) {
+			variables = append(variables, r.Variable)
+		}
+		times[r.Variable], values[r.Variable] = append(times[r.Variable], r.Time...), append(values[r.Variable], r.Values...)
+	}
+	var panels []*Figure
+	for _, name := range variables {
+		const dots, expected = "one-step error", "expected"
+		label, limit := name+": error (sd)", distuv.UnitNormal.Quantile(0.975)
+		first, last := scale{}.extent(times[name])
+		sorted := sortedOn(scale{}, values[name])
+		scores := apply(func(rank float64) float64 {
+			return distuv.UnitNormal.Quantile((rank - 0.5) / float64(len(sorted)))
+		}, counting(len(sorted)))
+		panels = append(panels,
+			Plot(Axes{X: "time", Y: label},
+				Band("where 95% should fall", []float64{first, last}, []float64{-limit, -limit}, []float64{limit, limit}).Colour(Sky),
+				Line(expected, []float64{first, last}, []float64{0, 0}).Colour(Blue).Dashed(),
+				Points(dots, times[name], values[name]).Colour(Black)),
+			Plot(Axes{X: "normal quantile", Y: label},
+				Line(expected, scores, scores).Colour(Blue).Dashed(),
+				Points(dots, scores, sorted).Colour(Black)))
+	}
+	return titled("", 2, 2.2, panels)
+}
+
+// Checks draws each posterior predictive check: a feature of the data against
+// the same feature of series simulated from the fit. A line far out in a
+// tail marks something that the model misses.
+func Checks(checks *darwinfit.Checks) *Figure {
+	if checks == nil {
+		return failed("there are no checks to draw")
+	}
+	statistics := checks.Statistics
+	columns := 0
+	for columns < len(statistics) && statistics[columns].Variable == statistics[0].Variable {
+		columns++
+	}
+	if columns > 4 {
+		columns = 3
+	}
+	var panels []*Figure
+	for i, s := range statistics {
+		sorted := sortedOn(scale{}, s.Replicates)
+		ends := bulk(scale{}, func(p float64) float64 { return quantile(sorted, p) })
+		shown := slices.DeleteFunc(sorted, func(v float64) bool { return v < ends[0] || v > ends[1] })
+		panels = append(panels, Plot(Axes{
+			Title: fmt.Sprintf("%s: p = %.2f", s.Variable, s.P), X: s.Name, Y: onlyIf(i%columns == 0, "probability density"), YNames: []string{},
+		}, Histogram("simulated from the fit", shown), VLine("observed", s.Observed)))
+	}
+	return titled("", columns, 2, panels)
+}
+
+// Comparison draws each rival model's evidence and out-of-sample score,
+// relative to the best. Further right is better.
+func Comparison(c *darwinfit.Comparison) *Figure {
+	if c == nil || len(c.Rivals) == 0 {
+		return failed("there is no comparison to draw")
+	}
+	rivals := slices.Clone(c.Rivals)
+	slices.Reverse(rivals) // the first goes on top
+	names := apply(func(r darwinfit.Rival) string { return r.Name }, rivals)
+	rows := apply(func(row float64) float64 { return row - 1 }, counting(len(rivals)))
+	panel := func(axes Axes, of func(darwinfit.Rival) (value, err float64)) *Figure {
+		const name = "estimate ±2 standard errors"
+		values, errors := make([]float64, len(rivals)), make([]float64, len(rivals))
+		for i, r := range rivals {
+			values[i], errors[i] = of(r)
+		}
+		bars := newLayer(xBars, name, shifted(values, errors, -2), rows).upTo(shifted(values, errors, 2))
+		return Plot(axes, VLine("", 0).Colour(Grey), bars, Points(name, values, rows))
+	}
+	f := Grid(2,
+		panel(Axes{Title: "Evidence", X: "log evidence, less the best", YNames: names},
+			func(r darwinfit.Rival) (float64, float64) { return r.LogEvidence, r.LogEvidenceError }),
+		panel(Axes{Title: "Out-of-sample prediction", X: "log score, less the best", YNames: slices.Repeat([]string{" "}, len(names))},
+			func(r darwinfit.Rival) (float64, float64) { return r.Score, r.ScoreError }))
+	f.Height = vg.Length(max(2.5, 1.4+0.35*float64(len(rivals)))) * vg.Inch
+	return f
+}
+
+// Report returns the figures of whichever parts a report has, by names that
+// suit files: paths, posteriors, traces, pairs, forecast, residuals, checks,
+// comparison and backtest.
+func Report(r darwinfit.Report) map[string]*Figure {
+	figures := map[string]*Figure{}
+	if fit := r.Result; fit != nil {
+		figures["paths"] = Paths(fit)
+		if free := len(freeOfFit(fit)); free > 0 {
+			figures["posteriors"] = Posteriors(fit)
+			if fit.Options.Method == darwinfit.Posterior {
+				figures["traces"] = FitTraces(fit)
+			}
+			if free > 1 {
+				figures["pairs"] = FitPairs(fit)
+			}
+		}
+		if r.Forecast != nil {
+			figures["forecast"] = Forecast(fit, r.Forecast)
+		}
+	}
+	if r.Checks != nil && len(r.Checks.Residuals) > 0 {
+		figures["residuals"] = Residuals(r.Checks)
+	}
+	if r.Checks != nil && len(r.Checks.Statistics) > 0 {
+		figures["checks"] = Checks(r.Checks)
+	}
+	if r.Comparison != nil {
+		figures["comparison"] = Comparison(r.Comparison)
+	}
+	if r.Hindcast != nil && len(r.Hindcast.Paths) > 0 {
+		figures["backtest"] = Backtest(r.Hindcast)
+	}
+	return figures
+}

@@ -1,0 +1,65 @@
+package figure
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+)
+
+func freeOfFit(fit *darwinfit.Result) (free []sampled) {
+	if fit == nil {
+		return nil
+	}
+	for i, p := range fit.Parameters {
+		if !p.Fixed {
+			free = append(free, sampled{
+				index: i, name: p.Name, chains: func() [][]float64 { return p.Draws },
+				log: p.Positive && p.Lower > 0, rHat: p.RHat, ess: p.ESSBulk,
+			})
+		}
+	}
+	return free
+}
+
+// Posteriors draws the posterior of each named parameter, or of every free
+// one, against its prior. Where the two are alike, the data taught little.
+// Positive parameters have log axes.
+func Posteriors(fit *darwinfit.Result, names ...string) *Figure {
+	return eachParameter(freeOfFit(fit), names, func(p sampled, firstColumn bool) *Figure {
+		parameter, x := fit.Parameters[p.index], scale{p.log}
+		axes := Axes{X: p.name, Y: onlyIf(firstColumn, "probability density"), LogX: p.log, YNames: []string{}}
+		draws := slices.Concat(parameter.Draws...)
+		if parameter.PriorDraws == nil {
+			return Plot(axes, shaded(smoothed("estimate and its error", draws, x)))
+		}
+		axes.Title = fmt.Sprintf("learned %.0f%%", 100*parameter.Learned)
+		posterior := smoothed("posterior", draws, x)
+		prior := smoothed("prior", parameter.PriorDraws, x).Colour(Red).Dashed()
+		return Plot(axes, shaded(posterior), posterior, within(prior, priorView(x, draws, parameter.PriorDraws)))
+	})
+}
+
+// priorView returns as much of the prior's middle as leaves the posterior legible.
+func priorView(x scale, posterior, prior []float64) []float64 {
+	posterior, prior = sortedOn(x, posterior), sortedOn(x, prior)
+	low, high := x.widen(quantile(posterior, 0.02), quantile(posterior, 0.98), 1.5)
+	return []float64{min(max(quantile(prior, 0.05), low), high), min(max(quantile(prior, 0.95), low), high)}
+}
+
+// within returns a [Density] that asks the x axis to span only the given ends.
+func within(curve Layer, ends []float64) Layer {
+	if sample := curve.sample; sample != nil {
+		curve.sample = func(l *Layer, x, y scale) {
+			sample(l, x, y)
+			l.focus = ends
+		}
+	}
+	return curve
+}
+
+// FitTraces is [Traces] for a fit.
+func FitTraces(fit *darwinfit.Result, names ...string) *Figure { return traces(freeOfFit(fit), names) }
+
+// FitPairs is [Pairs] for a fit.
+func FitPairs(fit *darwinfit.Result, names ...string) *Figure { return pairs(freeOfFit(fit), names) }
