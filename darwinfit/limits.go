@@ -16,5 +16,5 @@ const (
 	// MaxDraws limits Options.Draws and Options.MinESS.
 	MaxDraws = 1_000_000
 	// MaxForecast limits the steps of a forecast, summed over the populations.
-	MaxForecast = 2_000
+	MaxForecast = 10_000
 )

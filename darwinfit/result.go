@@ -1,7 +1,11 @@
 package darwinfit
 
 import (
+	"fmt"
+	"math"
 	"slices"
+
+	"github.com/darwinlab/darwinlab/sfpl"
 )
 
 // Estimate is a median with the interval that holds 90% of the probability.
@@ -23,9 +27,13 @@ type Parameter struct {
 	Positive bool
 
 	Estimate
+	// SE is the standard error: half the width of the central 68% of the
+	// draws, which heavy tails do not inflate.
+	SE float64
 
 	// RHat, ESSBulk and ESSTail are the rank-normalised split R-hat and the
-	// effective sample sizes of Draws.
+	// effective sample sizes of Draws. They are zero under the Transitions
+	// method, which runs no chains.
 	RHat, ESSBulk, ESSTail float64
 
 	// Learned is 0 when the posterior is the same as the prior, and nears 1
@@ -37,6 +45,23 @@ type Parameter struct {
 	Draws [][]float64
 	// PriorDraws is nil under the Transitions method, which has no prior.
 	PriorDraws []float64
+}
+
+// Posterior returns the smooth marginal distribution of the parameter's draws.
+func (p Parameter) Posterior() (sfpl.Marginal, error) { return p.marginal(slices.Concat(p.Draws...)) }
+
+// Prior returns the smooth marginal distribution of the parameter's prior.
+func (p Parameter) Prior() (sfpl.Marginal, error) { return p.marginal(p.PriorDraws) }
+
+func (p Parameter) marginal(draws []float64) (sfpl.Marginal, error) {
+	if len(draws) == 0 {
+		return sfpl.Marginal{}, fmt.Errorf("darwinfit: %s has no such distribution: it is fixed, or the method uses no prior", p.Name)
+	}
+	bounds := sfpl.Interval{Min: math.Inf(-1), Max: math.Inf(1)}
+	if p.Positive {
+		bounds.Min = 0
+	}
+	return sfpl.NewMarginal(draws, bounds)
 }
 
 // Path is one variable of one population through time.
@@ -84,8 +109,10 @@ type Result struct {
 	// Warnings says what should not be trusted, and what the data left open.
 	Warnings []string
 
-	study *study
-	draws [][]float64 // one row a draw, as study.layout arranges it
+	study  *study
+	draws  [][]float64 // one row a draw, as study.layout arranges it
+	chains int
+	slots  []int // of the Parameters
 }
 
 // Parameter returns the parameter of the given name, and whether there is one.

@@ -1,0 +1,167 @@
+package darwinfit
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// Report gathers a fit and what was derived from it, for printing and for
+// JSON. Any field may be nil.
+type Report struct {
+	Result     *Result
+	Checks     *Checks
+	Comparison *Comparison
+	Hindcast   *Hindcast
+	Forecast   *Forecast
+}
+
+// String returns the tables one after another.
+func (r Report) String() string {
+	var parts []string
+	if r.Result != nil {
+		parts = append(parts, r.Result.String())
+	}
+	if r.Checks != nil {
+		parts = append(parts, r.Checks.String())
+	}
+	if r.Comparison != nil {
+		parts = append(parts, r.Comparison.String())
+	}
+	if r.Hindcast != nil {
+		parts = append(parts, r.Hindcast.String())
+	}
+	if r.Forecast != nil {
+		parts = append(parts, r.Forecast.String())
+	}
+	return strings.Join(parts, "\n")
+}
+
+// reportFormat numbers the JSON's layout. Keys may be added within a format.
+const reportFormat = 1
+
+type object = map[string]any
+
+// finiteOrNull returns what JSON can hold of v.
+func finiteOrNull(v float64) any {
+	if !isFinite(v) {
+		return nil
+	}
+	return v
+}
+
+func (e Estimate) object() object {
+	return object{"estimate": finiteOrNull(e.Median), "lower": finiteOrNull(e.Lower), "upper": finiteOrNull(e.Upper)}
+}
+
+// MarshalJSON writes the report in the format that docs/results.md describes.
+// A number that is not finite becomes null.
+func (r Report) MarshalJSON() ([]byte, error) {
+	out, warnings := object{"format": reportFormat, "forecast": []object{}}, []string{}
+	if res := r.Result; res != nil {
+		out["parameters"], out["notes"], out["seed"] = res.objects(), append([]string{}, res.Notes...), res.Options.Seed
+		if res.Options.Method == Posterior {
+			out["draws"], out["evaluations"] = len(res.draws), res.Evaluations
+			out["log_evidence"], out["log_evidence_error"] = finiteOrNull(res.LogEvidence), finiteOrNull(res.LogEvidenceError)
+		}
+		if res.study != nil && res.study.hidden {
+			out["hidden_trait"] = res.hiddenObjects()
+		}
+		warnings = append(warnings, res.Warnings...)
+	}
+	if r.Checks != nil {
+		out["checks"], warnings = r.Checks.objects(), append(warnings, r.Checks.Warnings...)
+	}
+	if r.Comparison != nil {
+		out["comparison"], warnings = r.Comparison.object(), append(warnings, r.Comparison.Warnings...)
+	}
+	if r.Hindcast != nil {
+		out["backtest"], warnings = r.Hindcast.objects(), append(warnings, r.Hindcast.Warnings...)
+	}
+	if r.Forecast != nil {
+		out["forecast"] = r.Forecast.objects()
+	}
+	out["warnings"] = warnings
+	return json.Marshal(out)
+}
+
+// MarshalJSON writes the Report that holds r alone.
+func (r *Result) MarshalJSON() ([]byte, error) { return Report{Result: r}.MarshalJSON() }
+
+func (r *Result) objects() object {
+	parameters := object{}
+	for _, p := range r.Parameters {
+		o := p.object()
+		o["fixed"], o["meaning"] = p.Fixed, p.Meaning
+		if !p.Fixed {
+			o["se"] = finiteOrNull(p.SE)
+		}
+		if !p.Fixed && r.Options.Method == Posterior {
+			o["rhat"], o["ess_bulk"], o["ess_tail"] = finiteOrNull(p.RHat), finiteOrNull(p.ESSBulk), finiteOrNull(p.ESSTail)
+			o["learned"] = finiteOrNull(p.Learned)
+		}
+		parameters[p.Name] = o
+	}
+	return parameters
+}
+
+// at starts the object of one time of a path.
+func (p Path) at(k int, o object) object {
+	if o["time"] = p.Time[k]; p.Population != "" {
+		o["population"] = p.Population
+	}
+	return o
+}
+
+func (r *Result) hiddenObjects() []object {
+	var list []object
+	for _, p := range r.Paths {
+		for k, e := range p.Estimates {
+			if p.Trait == 0 {
+				list = append(list, p.at(k, e.object()))
+			}
+		}
+	}
+	return list
+}
+
+func (f *Forecast) objects() []object {
+	list := []object{}
+	for _, fans := range f.byPopulation() {
+		for k, e := range fans[0].Estimates {
+			traits := object{}
+			for _, fan := range fans[1:] {
+				traits[fan.Variable] = fan.Estimates[k].object()
+			}
+			list = append(list, fans[0].at(k, object{"density": e.object(), "traits": traits}))
+		}
+	}
+	return list
+}
+
+func (c *Checks) objects() []object {
+	list := []object{}
+	for _, s := range c.Statistics {
+		list = append(list, object{"variable": s.Variable, "feature": s.Name, "observed": finiteOrNull(s.Observed), "p": finiteOrNull(s.P)})
+	}
+	return list
+}
+
+func (c *Comparison) object() object {
+	models := []object{}
+	for _, r := range c.Rivals {
+		models = append(models, object{"name": r.Name, "meaning": r.Meaning, "probability": finiteOrNull(r.Probability),
+			"log_evidence": finiteOrNull(r.LogEvidence), "log_evidence_error": finiteOrNull(r.LogEvidenceError),
+			"score": finiteOrNull(r.Score), "score_error": finiteOrNull(r.ScoreError)})
+	}
+	return object{"models": models, "linked": c.Linked, "conclusion": c.Conclusion,
+		"log_bayes_factor": finiteOrNull(c.LogBayesFactor), "log_bayes_factor_error": finiteOrNull(c.LogBayesFactorError)}
+}
+
+func (h *Hindcast) objects() []object {
+	list := []object{}
+	for _, s := range h.Skills {
+		list = append(list, object{"variable": s.Variable, "forecasts": s.Forecasts, "error": finiteOrNull(s.Error),
+			"naive_error": finiteOrNull(s.NaiveError), "relative_error": finiteOrNull(s.RelativeError), "coverage": finiteOrNull(s.Coverage)})
+	}
+	return list
+}
