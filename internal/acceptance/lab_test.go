@@ -1,0 +1,175 @@
+package acceptance
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-rod/rod/lib/input"
+)
+
+// JavaScript expressions for the open notebook, and for its cell number i.
+const (
+	panel  = "window.jupyterapp?.shell.currentWidget"
+	cellAt = panel + ".content.widgets[i]"
+)
+
+// editor is a notebook open in JupyterLab, worked by the keyboard.
+type editor struct{ tab }
+
+func openNotebook(t *testing.T, lab *url.URL, name string) editor {
+	t.Helper()
+	e := editor{openTab(t)}
+	e.MustNavigate(fmt.Sprintf("http://%s/lab/workspaces/%s/tree/%[2]s.ipynb?%s", lab.Host, name, lab.RawQuery))
+	e.MustElement(".jp-Notebook .jp-Cell")
+	e.await("the kernel", `() => `+panel+`?.sessionContext?.session?.kernel?.status == "idle" && !document.querySelector("#jupyterlab-splash")`)
+	t.Cleanup(func() { e.MustEval(`() => ` + panel + `.sessionContext.shutdown()`) })
+	return e
+}
+
+func (e editor) goTo(i int) {
+	e.MustEval(`async i => {
+		const notebook = `+panel+`.content;
+		notebook.activeCellIndex = i;
+		await notebook.scrollToItem(i);
+		await `+cellAt+`.ready;
+	}`, i)
+}
+
+// edit replaces the text of cell i.
+func (e editor) edit(i int, source string) {
+	e.goTo(i)
+	e.MustEval(`i => `+cellAt+`.editor.focus()`, i)
+	e.KeyActions().Press(input.ControlLeft).Type('a').MustDo()
+	e.MustInsertText(source)
+}
+
+// start presses Ctrl+Enter in cell i.
+func (e editor) start(i int) {
+	e.goTo(i)
+	e.MustEval(`i => { `+cellAt+`.model.executionCount = null; `+cellAt+`.node.focus() }`, i)
+	e.KeyActions().Press(input.ControlLeft).Type(input.Enter).MustDo()
+}
+
+func (e editor) finish(i int) cell {
+	e.t.Helper()
+	e.await(fmt.Sprint("cell ", i), `i => `+cellAt+`.model.executionCount != null && `+cellAt+`.model.executionState == "idle"`, i)
+	var c cell
+	e.read(&c, `i => `+cellAt+`.model.toJSON()`, i)
+	return c
+}
+
+func (e editor) run(i int) (cell, time.Duration) {
+	e.t.Helper()
+	e.start(i)
+	started := time.Now()
+	c := e.finish(i)
+	return c, time.Since(started).Round(100 * time.Millisecond)
+}
+
+func TestNotebooksInLab(t *testing.T) {
+	dir := t.TempDir()
+	check(t, os.CopyFS(dir, os.DirFS(filepath.Join(checkout, "notebooks"))))
+	lab := startLab(t, dir)
+
+	eachNotebook(t, func(t *testing.T, name string, committed notebook) {
+		e := openNotebook(t, lab, name)
+		var times []string
+		last := 0
+		for i, saved := range committed.Cells {
+			e.goTo(i)
+			e.wantContent(cellAt+".node", i, saved) // As it was saved, and still untrusted.
+			if saved.Type != "code" {
+				continue
+			}
+			fresh, took := e.run(i)
+			if fresh.failed() {
+				t.Fatalf("cell [%d] failed:\n%s", saved.Count, fresh.printed())
+			}
+			e.wantContent(cellAt+".node", i, saved)
+			if !strings.Contains(string(saved.Source), "show.Versions(") && !sameWords(fresh.printed(), saved.printed()) {
+				t.Errorf("cell [%d] no longer gives its saved output: run make notebooks, and check the text\nsaved:\n%s\nnow:\n%s",
+					saved.Count, saved.printed(), fresh.printed())
+			}
+			if saved.content().Figures > 0 {
+				e.goTo(i)
+				e.screenshot(fmt.Sprintf("%02d", saved.Count))
+			}
+			mark := ""
+			if strings.Contains(string(saved.Source), "show.Cache(") {
+				mark = "*"
+			}
+			times, last = append(times, fmt.Sprintf("[%d]%s %v", saved.Count, mark, took)), i
+		}
+		e.edit(last, "%%\n")
+		_, empty := e.run(last)
+		t.Logf("an empty cell takes %v; the cells (* declares slow work) take %s", empty, strings.Join(times, ", "))
+	})
+}
+
+func TestWorkingInLab(t *testing.T) {
+	t.Parallel()
+	const settings, work, scratch = 1, 2, 3
+	dir := t.TempDir()
+	writeNotebook(t, filepath.Join(dir, "study.ipynb"), `%noautoget
+import (
+	"`+module+`/darwinfit"
+	"`+module+`/data"
+	"`+module+`/notebooks/show"
+)`, `var options = darwinfit.Options{Draws: darwinfit.MaxDraws, Workers: 1, Progress: show.Progress}`,
+		`var fit = show.Cache(func() (*darwinfit.Result, error) {
+	return darwinfit.Fit(show.Context(), show.Must(data.TroutBySection().Series()), options)
+})
+
+%%
+fmt.Println("b0 is", fit().Options.Fixed["b0"])
+show.Table(fit())`, "")
+	e := openNotebook(t, startLab(t, dir), "study")
+	e.run(0)
+	e.run(settings)
+
+	e.start(work)
+	e.await("the progress bar to move", `() => document.querySelector(".jp-OutputArea progress")?.value > 0`)
+	e.screenshot("progress")
+	e.MustElement(`[data-command="notebook:interrupt-kernel"]`).MustClick()
+	wantText(t, e.finish(work).printed(), "interrupted")
+	e.screenshot("interrupted")
+
+	for _, b0 := range []string{"1.5", "2.5"} {
+		e.edit(settings, `var options = darwinfit.Options{Fixed: map[string]float64{"b0": `+b0+`}, Progress: show.Progress}`)
+		e.run(settings)
+		c, _ := e.run(work)
+		wantText(t, c.printed(), "b0 is "+b0, "kappa[length_mm]")
+	}
+	if e.MustHas(".jp-OutputArea progress") {
+		t.Error("a progress bar outlived its fit")
+	}
+	e.screenshot("edited")
+
+	// Users' text is neither markup nor mathematics.
+	const label = "<b>cost</b> from $1 to $2"
+	e.edit(scratch, "%%\nshow.Table([][]any{{\""+label+"\"}, {1e-8}})")
+	e.run(scratch)
+	var shown string
+	e.read(&shown, `async i => {
+		await new Promise(typeset => setTimeout(typeset, 1000));
+		return `+cellAt+`.node.querySelector("table").innerText;
+	}`, scratch)
+	wantText(t, shown, label, "1e-08")
+
+	e.edit(scratch, "%%\ndarwinfit.Co")
+	e.Keyboard.MustType(input.Tab)
+	e.await("completion", `() => !!document.querySelector(".jp-Completer")?.innerText.includes("Compare")`)
+	e.screenshot("completion")
+	e.Keyboard.MustType(input.Escape)
+
+	e.edit(scratch, "%%\nshow.Progress")
+	e.Keyboard.MustType(input.ArrowLeft)
+	e.KeyActions().Press(input.ShiftLeft).Type(input.Tab).MustDo()
+	e.await("help", `() => !!document.querySelector(".jp-Tooltip")?.innerText.includes("draws a progress bar")`)
+	e.screenshot("help")
+}

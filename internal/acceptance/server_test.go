@@ -1,0 +1,93 @@
+package acceptance
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+var announcedURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+/\S*\?token=\w+\s`)
+
+// startLab runs "make lab" on a folder, and returns the address that it prints.
+func startLab(t *testing.T, dir string) *url.URL {
+	t.Helper()
+	state := t.TempDir()
+	log := must(os.Create(filepath.Join(state, "log")))
+	sh := shell{t, checkout, []string{"JUPYTERLAB_WORKSPACES_DIR=" + state, "JUPYTERLAB_SETTINGS_DIR=" + state, "JUPYTER_RUNTIME_DIR=" + state}}
+	// With no record of signatures, every notebook is untrusted.
+	cmd := sh.command("make", "lab", "DIR="+dir,
+		"LAB_FLAGS=--no-browser --expose-app-in-browser --NotebookNotary.db_file=:memory:")
+	cmd.Stdout, cmd.Stderr = log, log
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	check(t, cmd.Start())
+	var exit error
+	ended := make(chan struct{})
+	go func() {
+		exit = errors.Join(cmd.Wait(), log.Close())
+		close(ended)
+	}()
+	t.Cleanup(func() {
+		// Jupyter outlives make while it shuts its kernels down.
+		group := -cmd.Process.Pid
+		_ = syscall.Kill(group, syscall.SIGTERM)
+		<-ended
+		for deadline := time.Now().Add(15 * time.Second); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+			if len(must(filepath.Glob(filepath.Join(state, "jpserver-*.json")))) == 0 {
+				break
+			}
+		}
+		if t.Failed() {
+			t.Log(readFile(log.Name()))
+		}
+	})
+
+	for timeout := time.After(patience); ; {
+		if address := announcedURL.FindString(readFile(log.Name())); address != "" {
+			return must(url.Parse(strings.TrimSpace(address)))
+		}
+		select {
+		case <-ended:
+			t.Fatalf("make lab ended: %v", exit)
+		case <-timeout:
+			t.Fatal("make lab printed no address with a token")
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+}
+
+func TestLabIsPrivate(t *testing.T) {
+	t.Parallel()
+	lab := startLab(t, "notebooks")
+	wantText(t, lab.Path, "01-quickstart.ipynb")
+
+	for query, want := range map[string]int{"": http.StatusForbidden, lab.RawQuery: http.StatusOK} {
+		response, err := http.Get("http://" + lab.Host + "/api/contents?" + query)
+		check(t, err)
+		check(t, response.Body.Close())
+		if response.StatusCode != want {
+			t.Errorf("with the query %q the status is %d, want %d", query, response.StatusCode, want)
+		}
+	}
+
+	// Linux lists the listening sockets (state 0A) with addresses in hexadecimal.
+	const loopback = "0100007F"
+	listening := regexp.MustCompile(fmt.Sprintf(`(\w+):%04X \w+:0000 0A`, must(strconv.Atoi(lab.Port()))))
+	var addresses []string
+	for _, table := range must(filepath.Glob("/proc/net/tcp*")) {
+		for _, match := range listening.FindAllStringSubmatch(readFile(table), -1) {
+			addresses = append(addresses, match[1])
+		}
+	}
+	if len(addresses) != 1 || addresses[0] != loopback {
+		t.Errorf("JupyterLab listens on %v, want only %s", addresses, loopback)
+	}
+}
