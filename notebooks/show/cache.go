@@ -2,6 +2,7 @@ package show
 
 import (
 	"bytes"
+	"cmp"
 	"encoding"
 	"encoding/gob"
 	"errors"
@@ -35,7 +36,8 @@ import (
 //   - a file that a string in those names or matches, or one listed in files.
 //
 // So list in files only the names that are put together at run time. Cache
-// cannot see other inputs, such as the clock, the environment or the network.
+// cannot see the clock, the environment or the network, nor a variable being
+// changed by a method or through another name.
 //
 // The result must suit encoding/gob, with no unexported fields. An error or an
 // interrupt fails the cell and keeps nothing. Restarting the kernel empties the
@@ -54,7 +56,7 @@ func Cache[T any](compute func() (T, error), files ...string) func() T {
 			return Must(compute())
 		}
 		dir := os.Getenv(protocol.GONB_TMP_DIR_ENV)
-		key := Must(cacheKey(filepath.Join(dir, filepath.Base(source)), line))
+		key := Must(cacheKey(filepath.Join(dir, filepath.Base(source)), line, Must(builtPackages())))
 		return Must(loadOrCompute(filepath.Join(dir, key+".gob"), compute))
 	})
 }
@@ -106,7 +108,7 @@ func lostField(t reflect.Type, seen map[reflect.Type]bool) string {
 	seen[t] = true
 	switch t.Kind() {
 	case reflect.Map:
-		return lostField(t.Key(), seen) + lostField(t.Elem(), seen)
+		return cmp.Or(lostField(t.Key(), seen), lostField(t.Elem(), seen))
 	case reflect.Pointer, reflect.Slice, reflect.Array:
 		return lostField(t.Elem(), seen)
 	case reflect.Struct:

@@ -19,11 +19,7 @@ import (
 
 // cacheKey digests everything that can affect the call of Cache at the given
 // line of GoNB's program, and as little else as it can.
-func cacheKey(source string, line int) (string, error) {
-	packages, err := builtPackages()
-	if err != nil {
-		return "", err
-	}
+func cacheKey(source string, line int, packages map[string]builtPackage) (string, error) {
 	p, err := parseProgram(source, packages)
 	if err != nil {
 		return "", err
@@ -81,12 +77,9 @@ var builtPackages = sync.OnceValues(func() (map[string]builtPackage, error) {
 // fileDigests digests the files that name is the path or the pattern of. Most
 // strings name none. A file that cannot be read is left for its reader to report.
 func fileDigests(name string) []string {
-	paths, _ := filepath.Glob(name)
-	if len(paths) == 0 {
-		paths = []string{name}
-	}
+	matches, _ := filepath.Glob(name)
 	var digests []string
-	for _, path := range paths {
+	for _, path := range slices.Compact(append([]string{name}, matches...)) {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}

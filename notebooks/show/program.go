@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/token"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 )
@@ -13,7 +14,7 @@ import (
 // program is the one source file in which GoNB gathers every declaration made
 // so far, and the current cell's main function.
 type program struct {
-	files        *token.FileSet
+	file         *token.File
 	source       []byte
 	tree         *ast.File
 	declarations []*declaration
@@ -23,13 +24,9 @@ type program struct {
 // declaration is a function, a method, a type, a variable or a group of constants.
 type declaration struct {
 	ast.Node
-	// affects holds the names whose meaning the declaration sets: its own, its
-	// receiver's type, and the variables that it assigns to.
-	affects []string
-	// mentions holds the top-level names that it uses.
-	mentions []string
-	strings  []string
-	isInit   bool
+	// These hold top-level names. A method defines part of its receiver's type.
+	defines, mentions, assigns []string
+	strings                    []string
 }
 
 // requirements is what a cached result depends on.
@@ -41,14 +38,16 @@ type requirements struct {
 }
 
 func parseProgram(path string, packages map[string]builtPackage) (*program, error) {
-	p := &program{files: token.NewFileSet(), imports: map[string][]string{}}
+	files := token.NewFileSet()
+	p := &program{imports: map[string][]string{}}
 	var err error
 	if p.source, err = os.ReadFile(path); err != nil {
 		return nil, err
 	}
-	if p.tree, err = parser.ParseFile(p.files, path, p.source, 0); err != nil {
+	if p.tree, err = parser.ParseFile(files, path, p.source, 0); err != nil {
 		return nil, err
 	}
+	p.file = files.File(p.tree.Pos())
 	for _, spec := range p.tree.Imports {
 		path, _ := strconv.Unquote(spec.Path.Value)
 		name := packages[path].name
@@ -72,10 +71,10 @@ func parseProgram(path string, packages map[string]builtPackage) (*program, erro
 
 func (p *program) declare(node ast.Node) {
 	d := &declaration{Node: node}
-	affect := func(targets ...ast.Expr) {
+	add := func(names *[]string, targets ...ast.Expr) {
 		for _, target := range targets {
 			if id := root(target); id != nil && p.isTopLevel(id) {
-				d.affects = append(d.affects, id.Name)
+				*names = append(*names, id.Name)
 			}
 		}
 	}
@@ -84,26 +83,25 @@ func (p *program) declare(node ast.Node) {
 		switch n := n.(type) {
 		case *ast.FuncDecl:
 			if n.Recv != nil {
-				affect(n.Recv.List[0].Type)
+				add(&d.defines, n.Recv.List[0].Type)
 			} else {
-				affect(n.Name)
-				d.isInit = n.Name.Name == "init"
+				add(&d.defines, n.Name)
 			}
 		case *ast.TypeSpec:
-			affect(n.Name)
+			add(&d.defines, n.Name)
 		case *ast.ValueSpec:
 			for _, name := range n.Names {
-				affect(name)
+				add(&d.defines, name)
 			}
 		case *ast.AssignStmt:
-			affect(n.Lhs...)
+			add(&d.assigns, n.Lhs...)
 		case *ast.RangeStmt:
-			affect(n.Key, n.Value)
+			add(&d.assigns, n.Key, n.Value)
 		case *ast.IncDecStmt:
-			affect(n.X)
+			add(&d.assigns, n.X)
 		case *ast.UnaryExpr:
 			if n.Op == token.AND {
-				affect(n.X)
+				add(&d.assigns, n.X)
 			}
 		case *ast.SelectorExpr: // The name after the dot is no top-level name.
 			ast.Inspect(n.X, visit)
@@ -167,19 +165,28 @@ func (p *program) needs(line int) (requirements, error) {
 		for _, name := range d.mentions {
 			names[name] = true
 			for _, other := range p.declarations {
-				if slices.Contains(other.affects, name) {
+				if slices.Contains(other.defines, name) {
 					follow(other)
 				}
 			}
 		}
 	}
+	follow(start)
 	for _, d := range p.declarations {
-		if d == start || d.isInit {
+		if slices.Contains(d.defines, "init") {
+			follow(d)
+		}
+	}
+	// If other code assigns to one of the variables, any code may set its value.
+	if slices.ContainsFunc(p.declarations, func(d *declaration) bool {
+		return !needed[d] && slices.ContainsFunc(d.assigns, func(name string) bool { return names[name] })
+	}) {
+		for _, d := range p.declarations {
 			follow(d)
 		}
 	}
 
-	r := requirements{name: start.Node.(*ast.ValueSpec).Names[0].Name}
+	r := requirements{name: start.defines[0]}
 	for name, paths := range p.imports {
 		if names[name] || name == "." || name == "_" {
 			r.imports = append(r.imports, paths...)
@@ -189,10 +196,9 @@ func (p *program) needs(line int) (requirements, error) {
 		if !needed[d] {
 			continue
 		}
-		from, to := p.files.Position(d.Pos()), p.files.Position(d.End())
-		r.code = append(r.code, string(p.source[from.Offset:to.Offset]))
+		r.code = append(r.code, p.text(d))
 		r.strings = append(r.strings, d.strings...)
-		for line := from.Line; line <= to.Line; line++ {
+		for line := p.file.Line(d.Pos()); line <= p.file.Line(d.End()); line++ {
 			if files, ok := listedFiles.Load(line); ok {
 				r.strings = append(r.strings, files.([]string)...)
 			}
@@ -201,18 +207,23 @@ func (p *program) needs(line int) (requirements, error) {
 	return r, nil
 }
 
-// cacheAt returns the top-level variable whose whole value is a call at the
-// given line, or nil.
+// cacheAt returns the top-level variable whose whole value is a call of Cache
+// at the given line, or nil.
 func (p *program) cacheAt(line int) *declaration {
+	callsCache := regexp.MustCompile(`^(\w+\.)?Cache\b`)
 	for _, d := range p.declarations {
-		if spec, ok := d.Node.(*ast.ValueSpec); ok && len(spec.Values) == 1 {
-			call, ok := spec.Values[0].(*ast.CallExpr)
-			if ok && p.files.Position(call.Lparen).Line == line {
-				if _, isLiteral := call.Fun.(*ast.FuncLit); !isLiteral {
-					return d
-				}
-			}
+		spec, ok := d.Node.(*ast.ValueSpec)
+		if !ok || len(spec.Values) != 1 || len(d.defines) != 1 {
+			continue
+		}
+		call, ok := spec.Values[0].(*ast.CallExpr)
+		if ok && p.file.Line(call.Lparen) == line && callsCache.MatchString(p.text(call.Fun)) {
+			return d
 		}
 	}
 	return nil
+}
+
+func (p *program) text(n ast.Node) string {
+	return string(p.source[p.file.Offset(n.Pos()):p.file.Offset(n.End())])
 }

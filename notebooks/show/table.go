@@ -3,6 +3,7 @@ package show
 import (
 	"fmt"
 	"html"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,7 +31,7 @@ const rowColumn = ".row"
 //   - anything else with a method Table() [][]string;
 //   - rows as [][]string or [][]any, the header first.
 //
-// Floating-point numbers keep six significant digits, however small they are.
+// Fractions keep six significant digits, however small they are.
 // Text is never read as HTML or mathematics.
 func Table(v any) {
 	t := Must(tabulate(v))
@@ -71,6 +72,9 @@ func tabulate(v any) (table, error) {
 
 func remarks(result any) []string {
 	switch r := result.(type) {
+	case *sfpl.Result:
+		effort := fmt.Sprintf("%d draws in %d chains, from %d evaluations.", len(r.Draws), r.Chains, r.Evaluations)
+		return append([]string{effort}, warnings(r.Warnings)...)
 	case *darwinfit.Result:
 		return slices.Concat(r.Notes, warnings(r.Warnings))
 	case *darwinfit.Comparison:
@@ -124,10 +128,14 @@ func formatElement(e series.Element) string {
 }
 
 func format(value any) string {
-	if x, ok := value.(float64); ok {
-		return strconv.FormatFloat(x, 'g', 6, 64)
+	x, ok := value.(float64)
+	switch {
+	case !ok:
+		return fmt.Sprint(value)
+	case x == math.Trunc(x) && math.Abs(x) < 1e15: // A count or a date keeps all its digits.
+		return strconv.FormatFloat(x, 'f', 0, 64)
 	}
-	return fmt.Sprint(value)
+	return strconv.FormatFloat(x, 'g', 6, 64)
 }
 
 // html uses no scripts or style sheets, which untrusted notebooks lose.
