@@ -65,6 +65,15 @@ func Resume(ctx context.Context, problem Problem, from *Result, opts Options) (*
 	if !slices.Equal(problem.Bounds, r.Bounds) {
 		return nil, errors.New("sfpl: Problem.Bounds differs from that of the run to resume: give the same problem")
 	}
+	// One point is a cheap check, and the run's counts do not include it.
+	t, last := l.newTarget(), r.Chains[0]
+	var cost float64
+	if err := t.guard(func() { cost = t.cost(last.X) }); err != nil {
+		return nil, err
+	}
+	if !(cost == last.Cost || math.Abs(cost-last.Cost) <= 1e-6*(1+math.Abs(last.Cost))) {
+		return nil, fmt.Errorf("sfpl: Problem.Cost differs from that of the run to resume, at %v: give the same problem", t.expand(last.X))
+	}
 	l.run, r.Chains = &r, slices.Clone(r.Chains)
 	for k, c := range r.Chains {
 		r.Chains[k] = c.detached()

@@ -47,18 +47,36 @@ func newMarginal(bounds Interval, knots, masses []float64) Marginal {
 	knots, masses = knots[first:end+1], masses[first:end]
 	n := len(masses)
 	m := Marginal{bounds: bounds, knots: slices.Clone(knots), cdf: cumulate(masses), density: make([]float64, n+1)}
-	width := func(j int) float64 { return knots[j+1] - knots[j] }
-	level := func(j int) float64 { return (m.cdf[j+1] - m.cdf[j]) / width(j) }
+	level := func(j int) float64 { return (m.cdf[j+1] - m.cdf[j]) / (knots[j+1] - knots[j]) }
 	for i := range m.density {
-		// The line through the levels of the two nearest cells, held to three
-		// times those that touch the knot, which keeps the cubic monotone.
-		a := max(min(i-1, n-2), 0)
-		b := min(a+1, n-1)
-		along := (knots[i] - knots[a] - width(a)/2) / (width(a)/2 + width(b)/2)
+		// Three times the level of a cell that touches the knot is the most
+		// that keeps the cubic monotone.
 		limit := 3 * min(level(max(i-1, 0)), level(min(i, n-1)))
-		m.density[i] = min(max(level(a)+along*(level(b)-level(a)), 0), limit)
+		if slope := slopeAt(knots, m.cdf, i); slope > 0 {
+			m.density[i] = min(slope, limit)
+		}
 	}
 	return m
+}
+
+// slopeAt differentiates, at x[i], the quartic through the nearest points.
+func slopeAt(x, y []float64, i int) float64 {
+	first := max(min(i-2, len(x)-5), 0)
+	end := min(first+5, len(x))
+	var slope float64
+	for j := first; j < end; j++ {
+		if j == i {
+			continue
+		}
+		term := (y[j] - y[i]) / (x[j] - x[i])
+		for k := first; k < end; k++ {
+			if k != i && k != j {
+				term *= (x[i] - x[k]) / (x[j] - x[k])
+			}
+		}
+		slope += term
+	}
+	return slope
 }
 
 // occupied returns the range of cells from the first to the last with mass.

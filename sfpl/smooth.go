@@ -119,7 +119,7 @@ func smooth(knots, cdf []float64, size float64) []float64 {
 // local ratio of the masses to its own. Each pass removes most of the bias of
 // the one before, at peaks and at walls alike.
 func blur(knots, masses []float64, radius int) []float64 {
-	const passes = 4
+	const passes = 8
 	window := make([]float64, 2*radius+1)
 	for k := range window {
 		u := float64(k-radius) / float64(radius+1)

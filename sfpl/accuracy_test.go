@@ -1,0 +1,123 @@
+package sfpl_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/darwinlab/darwinlab/internal/targets"
+	"github.com/darwinlab/darwinlab/sfpl"
+)
+
+func readJSON(t *testing.T, path string, value any) {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, value)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// The limits are those of the method's prototype, and on the banana that of
+// ideal independent draws. bench/accuracy adds the logistic regressions.
+func TestLearnAccuracyOnHardShapes(t *testing.T) {
+	for _, test := range []struct {
+		target targets.Target
+		limit  float64
+	}{
+		{targets.Gaussian(10, 0.95), 0.0002}, {targets.TwoModes(5), 0.0076}, {targets.Banana(0.1), 0.0091}, {targets.Funnel(10), 0.10},
+	} {
+		var errs []float64
+		for seed := range uint64(5) {
+			res := mustLearn(t, problemOf(test.target), sfpl.Options{Seed: seed, MaxEvaluations: 100_000})
+			e := targets.Error(test.target, res.Marginals)
+			if e > 0.05 && res.Warnings == nil {
+				t.Errorf("%s, seed %d: a CDF error of %.3f, and no warning", test.target.Name, seed, e)
+			}
+			errs = append(errs, e)
+		}
+		if slices.Sort(errs); errs[2] > test.limit {
+			t.Errorf("%s: CDF errors %.4f, want a median of at most %g", test.target.Name, errs, test.limit)
+		}
+	}
+}
+
+func TestLearnWarnsWhenChainsDisagree(t *testing.T) {
+	res := mustLearn(t, problemOf(targets.TwoModes(5)), sfpl.Options{Seed: 1, Method: sfpl.Grid, Chains: 24, Draws: 1200})
+	if !warned(res, "disagree", "x1") {
+		t.Errorf("axis moves cannot pass between the modes, but the warnings are %q", res.Warnings)
+	}
+}
+
+// TestLearnReferencePosteriors runs three models of posteriordb.
+func TestLearnReferencePosteriors(t *testing.T) {
+	root := os.Getenv("DARWINLAB_REFERENCE_DATA")
+	if root == "" {
+		t.Skip("DARWINLAB_REFERENCE_DATA is not set")
+	}
+	var data struct {
+		Y, Sigma []float64
+		Score    []float64 `json:"kid_score"`
+		IQ       []float64 `json:"mom_iq"`
+	}
+	kidIQ := boxed(func(x []float64) float64 {
+		var squares float64
+		for n, y := range data.Score {
+			squares += squared(y - x[0] - x[1]*data.IQ[n])
+		}
+		return math.Log1p(squared(x[2]/2.5)) + float64(len(data.Score))*math.Log(x[2]) + squares/(2*x[2]*x[2])
+	}, -1000, 1000, -100, 100, 0, 1000)
+	kidIQ.Names = []string{"beta[1]", "beta[2]", "sigma"}
+
+	mix := boxed(func(x []float64) float64 {
+		if x[0] >= x[1] {
+			return math.Inf(1)
+		}
+		cost := (x[0]*x[0]+x[1]*x[1]+x[2]*x[2]+x[3]*x[3])/8 - 4*math.Log(x[4]*(1-x[4]))
+		first, second, product := math.Log(x[4]/x[2]), math.Log((1-x[4])/x[3]), 1.0
+		for _, y := range data.Y {
+			a, b := first-squared((y-x[0])/x[2])/2, second-squared((y-x[1])/x[3])/2
+			cost, product = cost-max(a, b), product*(1+math.Exp(-math.Abs(a-b)))
+		}
+		return cost - math.Log(product)
+	}, -20, 20, -20, 20, 0, 20, 0, 20, 0, 1)
+	mix.Names = []string{"mu[1]", "mu[2]", "sigma[1]", "sigma[2]", "theta"}
+
+	schools := boxed(func(x []float64) float64 {
+		cost := x[0]*x[0]/50 + math.Log1p(squared(x[1]/5))
+		for j, z := range x[2:] {
+			cost += (z*z + squared((data.Y[j]-x[0]-x[1]*z)/data.Sigma[j])) / 2
+		}
+		return cost
+	}, append([]float64{-100, 100, 0, 200}, slices.Repeat([]float64{-20, 20}, 8)...)...)
+	schools.Names = []string{"mu", "tau"}
+	for j := range 8 {
+		schools.Names = append(schools.Names, fmt.Sprintf("theta_trans[%d]", j+1))
+	}
+
+	for name, p := range map[string]sfpl.Problem{"kidiq": kidIQ, "gauss-mix": mix, "eight-schools": schools} {
+		var reference struct {
+			Parameters map[string]struct{ Q05, Q25, Q50, Q75, Q95 float64 }
+		}
+		readJSON(t, filepath.Join(root, "posteriors", name, "data.json"), &data)
+		readJSON(t, filepath.Join(root, "posteriors", name, "reference.json"), &reference)
+		res := mustLearn(t, p, sfpl.Options{Seed: 1})
+		var worst float64
+		for i, m := range res.Marginals {
+			q := reference.Parameters[p.Names[i]]
+			for p, x := range map[float64]float64{0.05: q.Q05, 0.25: q.Q25, 0.5: q.Q50, 0.75: q.Q75, 0.95: q.Q95} {
+				worst = max(worst, math.Abs(m.CDF(x)-p))
+			}
+		}
+		t.Logf("%s: largest CDF error %.4f after %d evaluations", name, worst, res.Evaluations)
+		if worst > 0.016 || res.Evaluations > 300_000 || res.Warnings != nil {
+			t.Errorf("%s: CDF error %.4f\n%v", name, worst, res)
+		}
+	}
+}

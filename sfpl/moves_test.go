@@ -1,0 +1,149 @@
+package sfpl
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/darwinlab/darwinlab/internal/mixture"
+)
+
+// rippled is a banana with ripples that a line's nodes cannot resolve, in a
+// box that cuts off much of it.
+func rippled() Problem {
+	return Problem{
+		Bounds: []Interval{{-1, 2.5}, {-0.5, 3}},
+		Cost: func(x []float64) float64 {
+			r := x[1] - x[0]*x[0]
+			return x[0]*x[0]/2 + 2*r*r + 0.7*(1+math.Cos(40*x[0]))
+		},
+		// Hamiltonian moves must stay exact when the gradient is not.
+		Gradient: func(grad, x []float64) {
+			r := x[1] - x[0]*x[0]
+			grad[0], grad[1] = x[0]-8*r*x[0], 4*r
+		},
+	}
+}
+
+// exactDraws draws by rejection from a problem whose cost is not negative.
+func exactDraws(p Problem, count int, rng *rand.Rand) (draws [][]float64) {
+	for len(draws) < count {
+		x := make([]float64, len(p.Bounds))
+		for i, b := range p.Bounds {
+			x[i] = b.Min + rng.Float64()*b.width()
+		}
+		if rng.ExpFloat64() > p.Cost(x) {
+			draws = append(draws, x)
+		}
+	}
+	return draws
+}
+
+// poorPlan fits the rippled target badly, so that every correction matters.
+func poorPlan() plan {
+	a, _ := mixture.NewStudent([]float64{-0.5, 0.3}, mat.NewSymDense(2, []float64{0.3, 0.1, 0.1, 0.4}), 5)
+	b, _ := mixture.NewStudent([]float64{1, -0.4}, mat.NewSymDense(2, []float64{1, -0.2, -0.2, 0.2}), 3)
+	frame, _ := mixture.NewStudent([]float64{0.4, 0.2}, mat.NewSymDense(2, []float64{0.5, 0.2, 0.2, 0.6}), 3)
+	warp := mixture.Warp{
+		{Index: 0, Centre: 0.1, SD: 0.8},
+		{Index: 1, SD: 1.2, Slopes: []float64{0.2}, Products: []mixture.Term{{Coefficient: 0.3}}, Spreads: []mixture.Term{{Coefficient: 0.6}}},
+	}
+	return plan{Warp: warp, Map: mixture.Mixture{a}.With(b, 0.4), Frame: frame, Reach: 0.6, Leap: 0.3, Spacing: math.Inf(1)}
+}
+
+func evenKnots(bounds []Interval, cells int) (knots [][]float64) {
+	for _, b := range bounds {
+		k := make([]float64, cells+1)
+		for j := range k {
+			k[j] = b.Min + b.width()*float64(j)/float64(cells)
+		}
+		knots = append(knots, k)
+	}
+	return knots
+}
+
+// Points that start as exact draws must still be exact draws after any move.
+func TestEachMoveLeavesTheTargetUnchanged(t *testing.T) {
+	const count, repeats = 12_000, 4
+	// Kolmogorov's statistic for two samples exceeds this once in 30,000 trials.
+	limit := 2.35 * math.Sqrt(2.0/count)
+	views := map[string]func(x []float64) float64{
+		"x1": func(x []float64) float64 { return x[0] }, "x2": func(x []float64) float64 { return x[1] },
+		"the distance from the ridge": func(x []float64) float64 { return x[1] - x[0]*x[0] }, "the cost": rippled().Cost,
+	}
+	batched := rippled()
+	batched.NewBatch = func() func([]float64, [][]float64) {
+		return func(costs []float64, points [][]float64) {
+			for k, x := range points {
+				costs[k] = batched.Cost(x)
+			}
+		}
+	}
+	rng := rand.New(rand.NewPCG(1, 1))
+	starts, reference := exactDraws(rippled(), count, rng), exactDraws(rippled(), count, rng)
+	for _, test := range []struct {
+		name    string
+		move    move
+		problem Problem
+	}{
+		{"jump", jumpMove, rippled()}, {"local", localMove, rippled()}, {"local in batches", localMove, batched},
+		{"axis", axisMove, rippled()}, {"slice", sliceMove, rippled()}, {"slice in batches", sliceMove, batched},
+		{"Hamiltonian", hamiltonianMove, rippled()}, {"line", lineMove, rippled()},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			knots := evenKnots(test.problem.Bounds, 12)
+			w := newWalker(newTarget(t.Context(), test.problem, 1), poorPlan(), knots)
+			w.attach((&chain{Source: newSource(2, 0), X: make([]float64, 2)}).restarted(knots))
+			ends, moved := make([][]float64, count), 0
+			for k, x := range starts {
+				w.moveTo(x, test.problem.Cost(x))
+				for range repeats {
+					w.apply(test.move)
+				}
+				if ends[k] = slices.Clone(w.X); !slices.Equal(x, w.X) {
+					moved++
+				}
+			}
+			if moved < count/3 {
+				t.Errorf("only %d of %d points moved", moved, count)
+			}
+			for name, view := range views {
+				sorted := func(points [][]float64) (values []float64) {
+					for _, x := range points {
+						values = append(values, view(x))
+					}
+					slices.Sort(values)
+					return values
+				}
+				if d := stat.KolmogorovSmirnov(sorted(ends), nil, sorted(reference), nil); d > limit {
+					t.Errorf("the CDF of %s moved by %.4f, limit %.4f", name, d, limit)
+				}
+			}
+		})
+	}
+}
+
+// Metropolis' rule mends the draws, but the averaged conditionals need their own correction.
+func TestLinesLearnAnUnbiasedMarginalFromPoorConditionals(t *testing.T) {
+	const count, cells = 30_000, 90
+	p, rng := rippled(), rand.New(rand.NewPCG(3, 3))
+	knots := evenKnots(p.Bounds, cells)
+	w := newWalker(newTarget(t.Context(), p, 1), poorPlan(), knots)
+	w.attach((&chain{Source: newSource(4, 0), X: make([]float64, 2)}).restarted(knots))
+	counts := make([]float64, cells)
+	for _, x := range exactDraws(p, count, rng) {
+		counts[cellOf(knots[0], x[0])]++
+		w.moveTo(x, p.Cost(x))
+		w.learnLine(0)
+	}
+	for j, n := range counts {
+		// Each of the two counts has at most a Poisson variance.
+		if got := w.Sums[0].Masses[j]; math.Abs(got-n) > 4.5*math.Sqrt(2*n+2) {
+			t.Errorf("cell %d has mass %.0f from the lines and %.0f from exact draws", j, got, n)
+		}
+	}
+}
