@@ -19,6 +19,11 @@ func logAVX2(dst []float64, x []float64)
 //go:noescape
 func tanhAVX2(dst []float64, x []float64)
 
+// distancesAVX2 is Distances for whole groups of four points.
+//
+//go:noescape
+func distancesAVX2(dst []float64, columns [][]float64, centre []float64, lower []float64, scratch []float64)
+
 // loadSumsAVX2 is the vector twin of loadSumsGo.
 //
 //go:noescape

@@ -293,7 +293,7 @@ TEXT ·logAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_len+32(FP), DX
 
 wide:
-	CMPQ        DX, $0x08
+	CMPQ        DX, $0x10
 	JL          narrow
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
@@ -383,9 +383,97 @@ wide:
 	VORPD       Y1, Y3, Y1
 	VMOVUPD     Y0, (AX)
 	VMOVUPD     Y1, 32(AX)
-	ADDQ        $0x00000040, CX
-	ADDQ        $0x00000040, AX
-	SUBQ        $0x08, DX
+	VMOVUPD     64(CX), Y0
+	VMOVUPD     96(CX), Y1
+	VMOVUPD     c0010000000000000<>+0(SB), Y3
+	VCMPPD      $0x11, Y3, Y0, Y2
+	VCMPPD      $0x11, Y3, Y1, Y3
+	VMOVUPD     c4350000000000000<>+0(SB), Y5
+	VMULPD      Y5, Y0, Y4
+	VMULPD      Y5, Y1, Y5
+	VBLENDVPD   Y2, Y4, Y0, Y4
+	VBLENDVPD   Y3, Y5, Y1, Y5
+	VMOVUPD     c00095f619980c433<>+0(SB), Y6
+	VPADDQ      Y6, Y4, Y4
+	VPADDQ      Y6, Y5, Y5
+	VPSRLQ      $0x34, Y4, Y6
+	VPSRLQ      $0x34, Y5, Y7
+	VMOVUPD     c4338000000000000<>+0(SB), Y8
+	VORPD       Y8, Y6, Y6
+	VORPD       Y8, Y7, Y7
+	VMOVUPD     c43380000000003ff<>+0(SB), Y8
+	VSUBPD      Y8, Y6, Y6
+	VSUBPD      Y8, Y7, Y7
+	VMOVUPD     c404b000000000000<>+0(SB), Y8
+	VANDPD      Y8, Y2, Y2
+	VANDPD      Y8, Y3, Y3
+	VSUBPD      Y2, Y6, Y2
+	VSUBPD      Y3, Y7, Y3
+	VMOVUPD     c000fffffffffffff<>+0(SB), Y6
+	VANDPD      Y6, Y4, Y4
+	VANDPD      Y6, Y5, Y5
+	VMOVUPD     c3fe6a09e667f3bcd<>+0(SB), Y6
+	VPADDQ      Y6, Y4, Y4
+	VPADDQ      Y6, Y5, Y5
+	VMOVUPD     c3ff0000000000000<>+0(SB), Y7
+	VSUBPD      Y7, Y4, Y6
+	VSUBPD      Y7, Y5, Y7
+	VMOVUPD     c3ff0000000000000<>+0(SB), Y8
+	VADDPD      Y8, Y4, Y4
+	VADDPD      Y8, Y5, Y5
+	VDIVPD      Y4, Y6, Y4
+	VDIVPD      Y5, Y7, Y5
+	VMULPD      Y4, Y4, Y6
+	VMULPD      Y5, Y5, Y7
+	VMOVUPD     c3fc2b58f4c8d5f63<>+0(SB), Y8
+	VMOVUPD     Y8, Y9
+	VMOVUPD     Y8, Y8
+	VMOVUPD     c3fc39fe52a20dc69<>+0(SB), Y10
+	VFMADD213PD Y10, Y6, Y9
+	VFMADD213PD Y10, Y7, Y8
+	VMOVUPD     c3fc7462b5152e8a6<>+0(SB), Y10
+	VFMADD213PD Y10, Y6, Y9
+	VFMADD213PD Y10, Y7, Y8
+	VMOVUPD     c3fcc71c62e40b94e<>+0(SB), Y10
+	VFMADD213PD Y10, Y6, Y9
+	VFMADD213PD Y10, Y7, Y8
+	VMOVUPD     c3fd2492492df26ce<>+0(SB), Y10
+	VFMADD213PD Y10, Y6, Y9
+	VFMADD213PD Y10, Y7, Y8
+	VMOVUPD     c3fd99999999952d8<>+0(SB), Y10
+	VFMADD213PD Y10, Y6, Y9
+	VFMADD213PD Y10, Y7, Y8
+	VMOVUPD     c3fe5555555555558<>+0(SB), Y10
+	VFMADD213PD Y10, Y6, Y9
+	VFMADD213PD Y10, Y7, Y8
+	VMOVUPD     c4000000000000000<>+0(SB), Y10
+	VFMADD213PD Y10, Y6, Y9
+	VFMADD213PD Y10, Y7, Y8
+	VMULPD      Y4, Y9, Y4
+	VMULPD      Y5, Y8, Y5
+	VMOVUPD     c3fe62e42fefa39ef<>+0(SB), Y6
+	VFMADD231PD Y6, Y2, Y4
+	VFMADD231PD Y6, Y3, Y5
+	VMOVUPD     c7ff0000000000000<>+0(SB), Y3
+	VCMPPD      $0x11, Y3, Y0, Y2
+	VCMPPD      $0x11, Y3, Y1, Y3
+	VBLENDVPD   Y2, Y4, Y0, Y2
+	VBLENDVPD   Y3, Y5, Y1, Y3
+	VMOVUPD     c0000000000000000<>+0(SB), Y5
+	VCMPPD      $0x00, Y5, Y0, Y4
+	VCMPPD      $0x00, Y5, Y1, Y5
+	VBLENDVPD   Y4, cfff0000000000000<>+0(SB), Y2, Y2
+	VBLENDVPD   Y5, cfff0000000000000<>+0(SB), Y3, Y3
+	VMOVUPD     c0000000000000000<>+0(SB), Y4
+	VCMPPD      $0x11, Y4, Y0, Y0
+	VCMPPD      $0x11, Y4, Y1, Y1
+	VORPD       Y0, Y2, Y0
+	VORPD       Y1, Y3, Y1
+	VMOVUPD     Y0, 64(AX)
+	VMOVUPD     Y1, 96(AX)
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000080, AX
+	SUBQ        $0x10, DX
 	JMP         wide
 
 narrow:
@@ -756,6 +844,145 @@ DATA c8000000000000000<>+8(SB)/8, $0x8000000000000000
 DATA c8000000000000000<>+16(SB)/8, $0x8000000000000000
 DATA c8000000000000000<>+24(SB)/8, $0x8000000000000000
 GLOBL c8000000000000000<>(SB), RODATA|NOPTR, $32
+
+// func distancesAVX2(dst []float64, columns [][]float64, centre []float64, lower []float64, scratch []float64)
+// Requires: AVX, FMA3
+TEXT ·distancesAVX2(SB), NOSPLIT, $0-120
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	XORQ DX, DX
+
+wide:
+	CMPQ    CX, $0x10
+	JL      narrow
+	MOVQ    columns_base+24(FP), BX
+	MOVQ    columns_len+32(FP), SI
+	MOVQ    centre_base+48(FP), DI
+	MOVQ    lower_base+72(FP), R8
+	MOVQ    scratch_base+96(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y0
+	XORQ    R10, R10
+	TESTQ   SI, SI
+	JZ      wideRowDone
+
+wideRow:
+	MOVQ         DX, R11
+	ADDQ         (BX), R11
+	ADDQ         $0x00000018, BX
+	VBROADCASTSD (DI), Y4
+	ADDQ         $0x00000008, DI
+	VMOVUPD      (R11), Y5
+	VMOVUPD      32(R11), Y6
+	VMOVUPD      64(R11), Y7
+	VMOVUPD      96(R11), Y8
+	VSUBPD       Y4, Y5, Y5
+	VSUBPD       Y4, Y6, Y6
+	VSUBPD       Y4, Y7, Y7
+	VSUBPD       Y4, Y8, Y4
+	VMOVUPD      Y5, (R9)
+	VMOVUPD      Y6, 32(R9)
+	VMOVUPD      Y7, 64(R9)
+	VMOVUPD      Y4, 96(R9)
+	ADDQ         $0x00000080, R9
+	INCQ         R10
+	MOVQ         scratch_base+96(FP), R11
+	VMOVUPD      c0000000000000000<>+0(SB), Y4
+	VMOVUPD      Y4, Y5
+	VMOVUPD      Y4, Y6
+	VMOVUPD      Y4, Y7
+	VMOVUPD      Y4, Y4
+	MOVQ         R10, R12
+	TESTQ        R12, R12
+	JZ           wideTermDone
+
+wideTerm:
+	VBROADCASTSD (R8), Y8
+	ADDQ         $0x00000008, R8
+	VFMADD231PD  (R11), Y8, Y5
+	VFMADD231PD  32(R11), Y8, Y6
+	VFMADD231PD  64(R11), Y8, Y7
+	VFMADD231PD  96(R11), Y8, Y4
+	ADDQ         $0x00000080, R11
+	DECQ         R12
+	JNZ          wideTerm
+
+wideTermDone:
+	VFMADD231PD Y5, Y5, Y1
+	VFMADD231PD Y6, Y6, Y2
+	VFMADD231PD Y7, Y7, Y3
+	VFMADD231PD Y4, Y4, Y0
+	DECQ        SI
+	JNZ         wideRow
+
+wideRowDone:
+	VMOVUPD Y1, (AX)
+	VMOVUPD Y2, 32(AX)
+	VMOVUPD Y3, 64(AX)
+	VMOVUPD Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x10, CX
+	JMP     wide
+
+narrow:
+	CMPQ    CX, $0x04
+	JL      done
+	MOVQ    columns_base+24(FP), BX
+	MOVQ    columns_len+32(FP), SI
+	MOVQ    centre_base+48(FP), DI
+	MOVQ    lower_base+72(FP), R8
+	MOVQ    scratch_base+96(FP), R9
+	VMOVUPD c0000000000000000<>+0(SB), Y0
+	VMOVUPD Y0, Y0
+	XORQ    R10, R10
+	TESTQ   SI, SI
+	JZ      narrowRowDone
+
+narrowRow:
+	MOVQ         DX, R11
+	ADDQ         (BX), R11
+	ADDQ         $0x00000018, BX
+	VBROADCASTSD (DI), Y1
+	ADDQ         $0x00000008, DI
+	VMOVUPD      (R11), Y2
+	VSUBPD       Y1, Y2, Y1
+	VMOVUPD      Y1, (R9)
+	ADDQ         $0x00000020, R9
+	INCQ         R10
+	MOVQ         scratch_base+96(FP), R11
+	VMOVUPD      c0000000000000000<>+0(SB), Y1
+	VMOVUPD      Y1, Y1
+	MOVQ         R10, R12
+	TESTQ        R12, R12
+	JZ           narrowTermDone
+
+narrowTerm:
+	VBROADCASTSD (R8), Y2
+	ADDQ         $0x00000008, R8
+	VFMADD231PD  (R11), Y2, Y1
+	ADDQ         $0x00000020, R11
+	DECQ         R12
+	JNZ          narrowTerm
+
+narrowTermDone:
+	VFMADD231PD Y1, Y1, Y0
+	DECQ        SI
+	JNZ         narrowRow
+
+narrowRowDone:
+	VMOVUPD Y0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x04, CX
+	JMP     narrow
+
+done:
+	VZEROUPPER
+	RET
 
 // func loadSumsAVX2(sums [][4]float64, tiles []float64, rates []float64, count int)
 // Requires: AVX, AVX2, FMA3

@@ -9,3 +9,7 @@ var filterAVX2 []filterKernel
 func (function) applyAVX2(_, _ []float64) { panic("kernel: no AVX2 in this build") }
 
 func loadSumsAVX2(_ []vector, _, _ []float64, _ int) { panic("kernel: no AVX2 in this build") }
+
+func distancesAVX2(_ []float64, _ [][]float64, _, _, _ []float64) {
+	panic("kernel: no AVX2 in this build")
+}

@@ -1,11 +1,6 @@
 package main
 
-import (
-	"math"
-
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-)
+import "math"
 
 // Each polynomial interpolates its function at Chebyshev nodes.
 var (
@@ -42,26 +37,18 @@ const (
 	ln2Error = 2.3190468138462996e-17
 )
 
-// elementwise emits a function that applies f to a slice, width vectors at a
-// time and then one at a time.
-func elementwise(name string, width int, f func(x bundle) bundle) {
+// elementwise emits a function that applies f to a slice. The registers allow f
+// most vectors at a time.
+func elementwise(name string, most int, f func(x bundle) bundle) {
 	function(name+"AVX2", "func(dst, x []float64)", "stores "+name+"(x[i]) in dst[i], for whole groups of four.")
 	dst := address("dst")
-	src, left := slice("x")
-	for _, pass := range []struct {
-		label, next string
-		width       int
-	}{{"wide", "narrow", width}, {"narrow", "done", 1}} {
-		build.Label(pass.label)
-		build.CMPQ(left, operand.U8(4*pass.width))
-		build.JL(operand.LabelRef(pass.next))
-		store(memory(dst, 0, pass.width), f(memory(src, 0, pass.width)))
-		advance(src, pass.width)
-		advance(dst, pass.width)
-		build.SUBQ(operand.U8(4*pass.width), left)
-		build.JMP(operand.LabelRef(pass.label))
-	}
-	build.Label("done")
+	src, count := slice("x")
+	overRows(count, []register{src, dst}, func(_ string, width int) {
+		for first := 0; first < width; first += most {
+			part := min(width, most)
+			store(memory(dst, first, part), f(memory(src, first, part)))
+		}
+	})
 	finish()
 }
 

@@ -12,27 +12,6 @@ func layer() {
 	tanhSlope()
 }
 
-// overRows emits body for each whole group of four rows, several groups at a
-// time while it can, and advances the pointers past them.
-func overRows(rows register, pointers []register, body func(label string, width int)) {
-	left := copyOf(rows)
-	for _, pass := range []struct {
-		label, next string
-		width       int
-	}{{"wide", "narrow", 4}, {"narrow", "done", 1}} {
-		build.Label(pass.label)
-		build.CMPQ(left, operand.U8(4*pass.width))
-		build.JL(operand.LabelRef(pass.next))
-		body(pass.label, pass.width)
-		for _, p := range pointers {
-			advance(p, pass.width)
-		}
-		build.SUBQ(operand.U8(4*pass.width), left)
-		build.JMP(operand.LabelRef(pass.label))
-	}
-	build.Label("done")
-}
-
 func nextColumn(column, rows register) {
 	build.LEAQ(operand.Mem{Base: column, Index: rows, Scale: 8}, column)
 }

@@ -1,0 +1,35 @@
+package kernel
+
+// DistanceScratch is the scratch space that Distances needs for each column.
+const DistanceScratch = 16
+
+// Distances stores |L·(point k − centre)|² in dst[k]. Coordinate i of point k
+// is columns[i][k], and lower holds the lower triangle L by rows. It is fastest
+// on a multiple of 16 points.
+func Distances(dst []float64, columns [][]float64, centre, lower, scratch []float64) {
+	n := len(columns)
+	centre, lower, scratch = centre[:n], lower[:n*(n+1)/2], scratch[:n*DistanceScratch]
+	for _, column := range columns {
+		if len(column) < len(dst) {
+			panic("kernel: a column is shorter than dst")
+		}
+	}
+	done := 0
+	if vectorised && len(dst) >= vectorLanes {
+		distancesAVX2(dst, columns, centre, lower, scratch)
+		done = len(dst) &^ (vectorLanes - 1)
+	}
+	distancesGo(dst, done, columns, centre, lower, scratch)
+}
+
+func distancesGo(dst []float64, first int, columns [][]float64, centre, lower, scratch []float64) {
+	for k := first; k < len(dst); k++ {
+		sum, rows := 0.0, lower
+		for i, column := range columns {
+			scratch[i] = column[k] - centre[i]
+			whitened := dot(scratch[:i+1], rows)
+			sum, rows = sum+whitened*whitened, rows[i+1:]
+		}
+		dst[k] = sum
+	}
+}
