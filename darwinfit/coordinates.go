@@ -13,20 +13,23 @@ import (
 // priors are set on those, as docs/model.md explains. Every coordinate ξ is
 // standard normal a priori, and its rate is centre + width × stretch(ξ).
 var (
-	growthWidth = 0.3 // mean growth, in typical changes of ln density
+	// The rates at which density and a trait return to their means, z and σ/w²,
+	// before softplus makes them positive.
+	loadCentre, loadWidth = 0.3, 0.3
+	pullCentre, pullWidth = 0.3, 0.3
+	softness              = 0.15
 
-	loadCentre, loadWidth = 0.3, 1.0 // z at the mean density and traits; log scale
-	pullCentre, pullWidth = 0.3, 1.0 // σ/w², in (0, 2); logit scale
-
-	responseWidth = 0.2 // σκz times the spread of density, in trait sds
-	driftWidth    = 0.2 // a trait's change at the means, in its typical changes
+	trendWidth    = 0.4  // the change of a component at the means, in long-run noise sds
+	trendFloor    = 0.1  // added to that noise's variance, in typical changes squared
+	responseWidth = 0.2  // σκz times the spread of density, in trait sds
+	feedbackWidth = 0.15 // κ²z, or κz under relative competition, in typical changes of ln density
 
 	sigmaCentre, sigmaWidth = 3.0, 1.5 // σ times the typical change of ln density; log scale
 	sigmaScatter            = 0.7      // between traits; log scale
 	correlationWidth        = 0.35     // partial correlations of Σ; atanh scale
 
 	noiseCentre, noiseWidth = 0.7, 1.0 // total noise sd, in typical changes; log scale
-	shareCentre, shareWidth = 1.0, 0.7 // observation sd over process sd; log scale
+	shareCentre, shareWidth = 0.8, 0.6 // observation sd over process sd; log scale
 
 	startWidth = 1.0 // (θ−μ)/w of a hidden trait, in square roots of the spread of density
 )
@@ -37,6 +40,9 @@ const reach = 8
 // stretch gives a normal variable tails like those of Student's t with about
 // six degrees of freedom, so that a prior gives way to plentiful data.
 func stretch(z float64) float64 { return z * (1 + 0.05*z*z) }
+
+// softplus is near v for large v, and falls exponentially toward 0 below that.
+func softplus(v float64) float64 { return softness * math.Log1p(math.Exp(v/softness)) }
 
 func (f frame) typicalSigma() float64 { return sigmaCentre / f.Change[0] }
 
@@ -58,6 +64,7 @@ type coordinates struct {
 	template []float64 // a row with the fixed values filled in
 	axisOf   []int     // by slot; -1 unless it has its default prior
 	sigmas   []int     // the axes of Σ's diagonal
+	known    []float64 // each component's typical known variance
 	folded   bool      // kappa is positive by convention
 }
 
@@ -80,6 +87,9 @@ func newCoordinates(st *study, k links) *coordinates {
 			c.axisOf[at] = len(c.axes)
 			c.axes = append(c.axes, coordinate{slot: at})
 		}
+	}
+	for component, noise := range st.typicalNoise {
+		c.known = append(c.known, st.frame.standardVariance(component, noise))
 	}
 	c.setDefaultPriors()
 	return c
@@ -109,12 +119,12 @@ func (c *coordinates) setDefaultPriors() {
 			c.axes[j].centre, c.axes[j].width = centre, width
 		}
 	}
-	set(atB0, 0, growthWidth*f.Change[0])
-	set(atC0, math.Log(loadCentre), loadWidth)
+	set(atB0, 0, trendWidth)
+	set(atC0, loadCentre, loadWidth)
 	for i := range st.traits {
-		set(l.w+i, math.Log(pullCentre/(2-pullCentre)), pullWidth)
-		set(l.kappa+i, 0, responseWidth/f.Spread)
-		set(l.optimum+i, 0, driftWidth*f.Change[i+1])
+		set(l.w+i, pullCentre, pullWidth)
+		set(l.kappa+i, 0, 1)
+		set(l.optimum+i, 0, trendWidth)
 		set(l.sigma+i, math.Log(f.typicalSigma()), sigmaScatter)
 		if j := c.axisOf[l.sigma+i]; j >= 0 {
 			c.sigmas = append(c.sigmas, j)
@@ -124,7 +134,7 @@ func (c *coordinates) setDefaultPriors() {
 		}
 	}
 	if c.folded {
-		set(l.kappa, math.Log(responseWidth/f.Spread), 1)
+		set(l.kappa, math.Log(0.7), 1) // about the median of the prior's absolute value
 	}
 	for i, change := range f.Change {
 		total := 2 * math.Log(noiseCentre*change)
@@ -245,16 +255,22 @@ func (d *decoder) solve(row, linear, exp []float64) bool {
 	growth := load
 	for i := range st.traits {
 		precision, optimum := row[l.w+i], &row[l.optimum+i]
+		sigma := d.speed(row, i)
+		pull := min(sigma*precision, 1)
 		if j := axis[l.optimum+i]; j >= 0 {
-			*optimum = (linear[j]/d.speed(row, i) - row[l.kappa+i]*load) / precision
+			*optimum = (linear[j]*d.trendScale(row, i+1, pull)/sigma - row[l.kappa+i]*load) / precision
 		}
 		if d.links.traitToDensity {
-			// The mean of (θ−μ)² over a trait of mean 0 and variance 1.
-			growth += precision * (*optimum**optimum + 1) / 2
+			// The measured means have variance 1, of which this much is real.
+			real := 1.0
+			if noise := d.measurementVariance(row, i+1); noise > 0 {
+				real = row[l.process+i+1] / (row[l.process+i+1] + noise*pull*(2-pull))
+			}
+			growth += precision * (*optimum**optimum + real) / 2
 		}
 	}
 	if j := axis[atB0]; j >= 0 {
-		row[atB0] = growth + linear[j]
+		row[atB0] = growth + linear[j]*d.trendScale(row, 0, min(load, 1))
 	}
 	for at := l.start; at < len(row); at++ {
 		if j := axis[at]; j >= 0 {
@@ -262,6 +278,17 @@ func (d *decoder) solve(row, linear, exp []float64) bool {
 		}
 	}
 	return st.traits == 1 || d.solveCovariances(row, exp)
+}
+
+func (d *decoder) measurementVariance(row []float64, component int) float64 {
+	return row[d.study.layout.observation+component] + d.known[component]
+}
+
+// trendScale is the noise against which a component's mean change is seen. A
+// prior in this unit keeps the posterior from narrowing into a funnel.
+func (d *decoder) trendScale(row []float64, component int, pull float64) float64 {
+	change := d.study.frame.Change[component]
+	return math.Sqrt(row[d.study.layout.process+component] + pull*pull*d.measurementVariance(row, component) + trendFloor*change*change)
 }
 
 // speed is the σ on which a trait's other priors lean.
@@ -272,11 +299,26 @@ func (d *decoder) speed(row []float64, trait int) float64 {
 	return d.study.frame.typicalSigma()
 }
 
+// kappaScale is the size of κ at which the larger of its two effects, on the
+// trait and on density, is as large as the priors expect.
+func (d *decoder) kappaScale(sigma, load float64) float64 {
+	f := &d.study.frame
+	onTrait := sigma * load * f.Spread / responseWidth
+	var onDensity float64 // squared
+	if d.study.loadDependsOnTraits(d.links) {
+		onDensity = load / (feedbackWidth * f.Change[0])
+	} else if d.links.traitToDensity {
+		onDensity = load / (feedbackWidth * f.Change[0])
+		onDensity *= onDensity
+	}
+	return 1 / math.Sqrt(onTrait*onTrait+onDensity)
+}
+
 // solveCompetition fills in σ, w, κ and c0, and returns z at the means.
 func (d *decoder) solveCompetition(row, linear, exp []float64) (load float64) {
 	st, l, axis := d.study, &d.study.layout, d.axisOf
 	if j := axis[atC0]; j >= 0 {
-		load = exp[j]
+		load = softplus(linear[j])
 	} else {
 		load = math.Exp(row[atC0])
 	}
@@ -286,20 +328,23 @@ func (d *decoder) solveCompetition(row, linear, exp []float64) (load float64) {
 			row[l.sigma+i] = exp[j]
 		}
 		sigma := d.speed(row, i)
-		if j := axis[l.w+i]; j >= 0 {
-			row[l.w+i] = 2 * exp[j] / ((1 + exp[j]) * sigma)
-		}
 		if j := axis[l.kappa+i]; j >= 0 && d.folded {
-			row[l.kappa+i] = exp[j] / (sigma * load)
+			row[l.kappa+i] = exp[j] * d.kappaScale(sigma, load)
 		} else if j >= 0 {
-			row[l.kappa+i] = linear[j] / (sigma * load)
+			row[l.kappa+i] = linear[j] * d.kappaScale(sigma, load)
 		}
-		if st.loadDependsOnTraits(d.links) {
-			shift += row[l.kappa+i] * row[l.u+i]
+		var competitivePull float64
+		if kappa := row[l.kappa+i]; st.loadDependsOnTraits(d.links) {
+			shift += kappa * row[l.u+i]
+			// A series shows only the sum of this and σ/w².
+			competitivePull = min(sigma*kappa*kappa*load, 2)
+		}
+		if j := axis[l.w+i]; j >= 0 {
+			row[l.w+i] = softplus(linear[j]-competitivePull) / sigma
 		}
 	}
-	if j := axis[atC0]; j >= 0 {
-		row[atC0] = linear[j] - shift
+	if axis[atC0] >= 0 {
+		row[atC0] = math.Log(load) - shift
 	} else if shift != 0 {
 		load *= math.Exp(shift)
 	}

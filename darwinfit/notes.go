@@ -51,7 +51,7 @@ func (st *study) describe(log journal, smallestLogDensity float64) []string {
 		notes = append(notes, map[eventKind]string{
 			gap:          fmt.Sprintf("Nothing was observed at %s: the model steps across the gap.", when),
 			missingValue: fmt.Sprintf("%s is missing at %s: the rest of the row is used.", name, when),
-			missingError: fmt.Sprintf("%s has no standard error at %s: the median of the others, %.3g, is used.",
+			missingError: fmt.Sprintf("%s has no standard error at %s: the root mean square of the others, %.3g, is used.",
 				name, when, math.Sqrt(st.typicalNoise[e.component])),
 			zeroCount: fmt.Sprintf("%s is zero at %s: a zero is read as %.4g, half the smallest positive count, known only to a factor of two.",
 				name, when, math.Exp(smallestLogDensity+zeroLogOffset)),

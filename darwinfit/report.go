@@ -13,6 +13,10 @@ type Report struct {
 	Comparison *Comparison
 	Hindcast   *Hindcast
 	Forecast   *Forecast
+
+	// Below, if positive, adds to the forecast the chance that density will
+	// have been observed below this level.
+	Below float64
 }
 
 // String returns the tables one after another.
@@ -31,7 +35,7 @@ func (r Report) String() string {
 		parts = append(parts, r.Hindcast.String())
 	}
 	if r.Forecast != nil {
-		parts = append(parts, r.Forecast.String())
+		parts = append(parts, r.Forecast.text(r.Below))
 	}
 	return strings.Join(parts, "\n")
 }
@@ -78,7 +82,7 @@ func (r Report) MarshalJSON() ([]byte, error) {
 		out["backtest"], warnings = r.Hindcast.objects(), append(warnings, r.Hindcast.Warnings...)
 	}
 	if r.Forecast != nil {
-		out["forecast"] = r.Forecast.objects()
+		out["forecast"] = r.Forecast.objects(r.Below)
 	}
 	out["warnings"] = warnings
 	return json.Marshal(out)
@@ -124,15 +128,20 @@ func (r *Result) hiddenObjects() []object {
 	return list
 }
 
-func (f *Forecast) objects() []object {
+func (f *Forecast) objects(below float64) []object {
 	list := []object{}
 	for _, fans := range f.byPopulation() {
+		chances := fans[0].ChanceBelow(below)
 		for k, e := range fans[0].Estimates {
 			traits := object{}
 			for _, fan := range fans[1:] {
 				traits[fan.Variable] = fan.Estimates[k].object()
 			}
-			list = append(list, fans[0].at(k, object{"density": e.object(), "traits": traits}))
+			o := fans[0].at(k, object{"density": e.object(), "traits": traits})
+			if below > 0 {
+				o["chance_below"] = chances[k]
+			}
+			list = append(list, o)
 		}
 	}
 	return list

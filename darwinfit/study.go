@@ -39,7 +39,7 @@ type study struct {
 	names       []string // of the components, as in parameter names
 	notes       []string
 
-	// typicalNoise is each component's median known variance. It stands in
+	// typicalNoise is each component's mean known variance. It stands in
 	// for a missing standard error, and for those of future measurements.
 	typicalNoise []float64
 
@@ -97,8 +97,9 @@ func arrange(s Series, o Options) (*study, error) {
 	st.traits = len(st.names) - 1
 	st.typicalNoise = make([]float64, len(st.names))
 	for i, t := range s.Traits {
-		if known := slices.DeleteFunc(slices.Clone(t.SE), math.IsNaN); len(known) > 0 && !st.exact() {
-			st.typicalNoise[i+1] = math.Pow(estimateOf(known).Median, 2)
+		if known := pick(t.SE, func(row int) bool { return !math.IsNaN(t.SE[row] + t.Mean[row]) }); len(known) > 0 && !st.exact() {
+			slices.Sort(known) // so that the order of the rows does not matter
+			st.typicalNoise[i+1] = math.Pow(rootMeanSquare(known), 2)
 		}
 	}
 

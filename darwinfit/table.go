@@ -188,9 +188,23 @@ func (f *Forecast) byPopulation() [][]Fan {
 }
 
 // String returns the forecast as a table.
-func (f *Forecast) String() string {
+func (f *Forecast) String() string { return f.text(0) }
+
+// text adds the chances of falling below a level of density, if that is positive.
+func (f *Forecast) text(below float64) string {
+	rows := f.Table()
+	if below > 0 {
+		rows[0] = append(rows[0], fmt.Sprintf("below %g by then", below))
+		next := 1
+		for _, fans := range f.byPopulation() {
+			for _, chance := range fans[0].ChanceBelow(below) {
+				rows[next] = append(rows[next], formatFixed(100*chance, 1)+"%")
+				next++
+			}
+		}
+	}
 	var p page
-	p.table("Forecast of the next observations:", f.Table())
+	p.table("Forecast of the next observations:", rows)
 	return p.String()
 }
 

@@ -15,9 +15,9 @@ const (
 	trustedESS   = 400
 	fewSteps     = 15
 	barelyLearnt = 0.2
-	halfLearnt   = 0.6
+	halfLearnt   = 0.5
 	tradeOff     = 0.8 // rank correlation
-	conflict     = 4.0 // prior standard deviations
+	conflict     = 3.0 // standard deviations of a given prior
 )
 
 // unconverged names the parameters that miss R-hat's bound or the given ESS.
@@ -51,7 +51,7 @@ func (s *sample) conflictWarnings() []string {
 		}
 		name := s.study.layout.slots[a.slot].name
 		switch {
-		case a.prior != nil && math.Abs(mean) > conflict-1:
+		case a.prior != nil && math.Abs(mean) > conflict:
 			warnings = append(warnings, fmt.Sprintf("The data push %s to the edge of its prior, %v: check the prior and its units, or widen it.", name, *a.prior))
 		case math.Abs(mean) > reach-1:
 			warnings = append(warnings, fmt.Sprintf("The data push %s to the edge of its default prior, so its interval cannot be trusted: "+
