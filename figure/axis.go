@@ -22,7 +22,7 @@ func (s scale) holds(v float64) bool { return finite(v) && (v > 0 || !s.log) }
 // differences cannot overflow.
 func (s scale) forward(v float64) float64 {
 	if s.log {
-		return math.Log(max(v, 0))
+		return math.Ln2 * math.Log2(max(v, 0)) // math.Log is wrong for subnormals on amd64
 	}
 	return v / 4
 }
@@ -161,7 +161,7 @@ func (t ticker) thinned(ticks []plot.Tick, low, high float64) []plot.Tick {
 }
 
 func (t ticker) logTicks(low, high float64) (ticks []plot.Tick) {
-	first, last := int(math.Floor(math.Log10(low))), int(math.Ceil(math.Log10(high)))
+	first, last := int(math.Floor(t.forward(low)/math.Ln10)), int(math.Ceil(t.forward(high)/math.Ln10))
 	for _, choice := range []struct {
 		stride    int
 		multiples string

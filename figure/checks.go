@@ -53,21 +53,14 @@ func Checks(checks *darwinfit.Checks) *Figure {
 	if checks == nil {
 		return failed("there are no checks to draw")
 	}
-	statistics := checks.Statistics
-	columns := 0
-	for columns < len(statistics) && statistics[columns].Variable == statistics[0].Variable {
-		columns++
-	}
-	if columns > 4 {
-		columns = 3
-	}
+	const columns = 3
 	var panels []*Figure
-	for i, s := range statistics {
+	for i, s := range checks.Statistics {
 		sorted := sortedOn(scale{}, s.Replicates)
 		ends := bulk(scale{}, func(p float64) float64 { return quantile(sorted, p) })
 		shown := slices.DeleteFunc(sorted, func(v float64) bool { return v < ends[0] || v > ends[1] })
 		panels = append(panels, Plot(Axes{
-			Title: fmt.Sprintf("%s: p = %.2f", s.Variable, s.P), X: s.Name, Y: onlyIf(i%columns == 0, "probability density"), YNames: []string{},
+			Title: fmt.Sprintf("%s: %.0f%% above", s.Variable, 100*s.P), X: s.Name, Y: onlyIf(i%columns == 0, "probability density"), YNames: []string{},
 		}, Histogram("simulated from the fit", shown), VLine("observed", s.Observed)))
 	}
 	return titled("", columns, 2, panels)

@@ -67,7 +67,7 @@ func eachParameter(free []sampled, names []string, draw func(p sampled, firstCol
 		columns, inches = n, 0
 	case n == 4:
 		columns = 2
-	case n <= 6 || n == 9:
+	case n <= 12:
 		columns = 3
 	}
 	var panels []*Figure

@@ -122,7 +122,7 @@ func (f *Figure) encode(extension string) (content []byte, err error) {
 		_, err = c.WriteTo(&out)
 	case ".pdf":
 		c := vgpdf.New(width, height)
-		f.draw(draw.New(c))
+		f.draw(draw.New(pdfCanvas{c}))
 		_, err = c.WriteTo(&out)
 	default:
 		return nil, fmt.Errorf("figure: cannot save a %q file: end the name in .png, .svg or .pdf", extension)

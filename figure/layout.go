@@ -3,11 +3,10 @@ package figure
 import (
 	"cmp"
 	"image/color"
+	"math"
 	"strings"
-	"unicode"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -71,98 +70,68 @@ func (f *Figure) draw(c draw.Canvas) {
 	for row := range grid {
 		grid[row] = make([]*plot.Plot, columns)
 	}
+	cells := make([]cell, len(f.Plots))
 	for i, p := range f.Plots {
 		if p != nil {
-			grid[i/columns][i%columns] = fitted(p, panelWidth, panelHeight)
+			cells[i] = newCell(p, panelWidth, panelHeight)
+			grid[i/columns][i%columns] = cells[i].Plot
 		}
 	}
 	tiles := draw.Tiles{Rows: rows, Cols: columns, PadX: panelGap, PadY: panelGap + legendHeight, PadBottom: legendHeight}
-	cells := plot.Align(grid, tiles, c)
-	for i := range f.Plots {
-		if p, cell := grid[i/columns][i%columns], cells[i/columns][i%columns]; p != nil {
-			drawPanel(cell, p)
-			legends[i].draw(cell)
+	areas := plot.Align(grid, tiles, c)
+	for i, cell := range cells {
+		if area := areas[i/columns][i%columns]; cell.Plot != nil {
+			cell.draw(area)
+			legends[i].draw(area)
 		}
 	}
 }
 
-// drawPanel draws p with its title centred on the data, if it has room there.
-func drawPanel(cell draw.Canvas, p *plot.Plot) {
-	if title, style := p.Title.Text, p.Title.TextStyle; title != "" {
-		data := p.DataCanvas(cell)
-		x := min(data.Center().X, cell.Max.X-style.Width(title)/2)
-		cell.FillText(style, vg.Point{X: x, Y: cell.Max.Y + style.FontExtents().Descent}, title)
-		cell.Max.Y -= style.Rectangle(title).Size().Y + p.Title.Padding
-		p.Title.Text = ""
-	}
-	p.Draw(cell)
+// cell is a copy of a plot whose text and ticks suit its size. Its title and
+// axis labels are blanks that keep room for the real ones, because gonum/plot
+// centres a title off the data, and squeezes a log axis that has a long label.
+type cell struct {
+	*plot.Plot
+	title, x, y string
 }
 
-// fitted returns a copy of p whose text and ticks suit a panel of the given size.
-func fitted(p *plot.Plot, width, height vg.Length) *plot.Plot {
+func newCell(original *plot.Plot, width, height vg.Length) cell {
 	const axisRoom = 40
-	q := *p
-	q.Title.Text = wrap(q.Title.Text, q.Title.TextStyle, width)
-	q.X.Label.Text = wrap(q.X.Label.Text, q.X.Label.TextStyle, width-axisRoom)
-	q.Y.Label.Text = wrap(q.Y.Label.Text, q.Y.Label.TextStyle, height-axisRoom/2)
-	if t, ok := q.X.Tick.Marker.(ticker); ok {
+	p := *original
+	take := func(label *string, style text.Style, room vg.Length) string {
+		s := wrap(*label, style, room)
+		if *label = ""; s != "" {
+			*label = strings.Repeat(" \n", strings.Count(s, "\n")+1)
+		}
+		return s
+	}
+	if t, ok := p.X.Tick.Marker.(ticker); ok {
 		t.length = width - axisRoom
-		q.X.Tick.Marker = t
+		p.X.Tick.Marker = t
 	}
-	if t, ok := q.Y.Tick.Marker.(ticker); ok {
+	if t, ok := p.Y.Tick.Marker.(ticker); ok {
 		t.length = height - axisRoom
-		q.Y.Tick.Marker = t
+		p.Y.Tick.Marker = t
 	}
-	return &q
+	return cell{&p,
+		take(&p.Title.Text, p.Title.TextStyle, width),
+		take(&p.X.Label.Text, p.X.Label.TextStyle, width),
+		take(&p.Y.Label.Text, p.Y.Label.TextStyle, height)}
 }
 
-// wrap breaks s at spaces into at most three lines of the given width, and
-// cuts short what is still too long.
-func wrap(s string, style text.Style, width vg.Length) string {
-	const maxLines, maxRunes = 3, 600
-	if s == "" {
-		return ""
+func (p cell) draw(c draw.Canvas) {
+	p.Draw(c)
+	data := p.DataCanvas(c)
+	// centre puts a label level with the data's middle, as far as it has room.
+	centre := func(middle, low, high, length vg.Length) vg.Length {
+		return max(min(middle, high-length/2), min(low+length/2, (low+high)/2))
 	}
-	var lines []string
-	for paragraph := range strings.Lines(printable(s, maxRunes)) {
-		for i, word := range strings.Fields(paragraph) {
-			last := len(lines) - 1
-			if len(lines) == maxLines || i > 0 && style.Width(lines[last]+" "+word) <= width {
-				lines[last] += " " + word
-			} else {
-				lines = append(lines, word)
-			}
-		}
-	}
-	for i, line := range lines {
-		runes := []rune(line)
-		for len(runes) > 1 && style.Width(lines[i]) > width {
-			runes = runes[:len(runes)-1]
-			lines[i] = string(runes) + "…"
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-// printable returns the start of s with a box for each character that the font
-// lacks. gonum/plot would skip those, and turn m⁻² into m².
-func printable(s string, maxRunes int) string {
-	face := font.DefaultCache.Lookup(keyStyle().Font, 1).Face
-	var out []rune
-	for _, r := range s {
-		if len(out) == maxRunes {
-			return string(out) + "…"
-		}
-		switch index, err := face.GlyphIndex(nil, r); {
-		case r == '\n':
-		case r == '⁻':
-			r = '¯'
-		case !unicode.IsPrint(r): // SVG cannot hold control characters
-			r = ' '
-		case err != nil || index == 0:
-			r = '□'
-		}
-		out = append(out, r)
-	}
-	return string(out)
+	style := p.Title.TextStyle
+	c.FillText(style, vg.Point{X: centre(data.Center().X, c.Min.X, c.Max.X, style.Width(p.title)), Y: c.Max.Y + style.FontExtents().Descent}, p.title)
+	style = p.X.Label.TextStyle
+	c.FillText(style, vg.Point{X: centre(data.Center().X, c.Min.X, c.Max.X, style.Width(p.x)), Y: c.Min.Y + style.FontExtents().Descent}, p.x)
+	style = p.Y.Label.TextStyle
+	at := vg.Point{X: c.Min.X + style.Height(p.y) - style.FontExtents().Descent, Y: centre(data.Center().Y, c.Min.Y, c.Max.Y, style.Width(p.y))}
+	style.Rotation += math.Pi / 2
+	c.FillText(style, at, p.y)
 }

@@ -36,15 +36,19 @@ func Posteriors(fit *darwinfit.Result, names ...string) *Figure {
 		axes.Title = fmt.Sprintf("learned %.0f%%", 100*parameter.Learned)
 		posterior := smoothed("posterior", draws, x)
 		prior := smoothed("prior", parameter.PriorDraws, x).Colour(Red).Dashed()
-		return Plot(axes, shaded(posterior), posterior, within(prior, priorView(x, draws, parameter.PriorDraws)))
+		prior = within(prior, priorView(x, draws, parameter.PriorDraws))
+		// A prior's spike may run off the top, but must not flatten the posterior.
+		peak := func(curve Layer) float64 { return Plot(axes, curve).Plots[0].Y.Max }
+		axes.YRange[1] = max(peak(posterior), min(peak(prior), 1.5*peak(posterior)))
+		return Plot(axes, shaded(posterior), posterior, prior)
 	})
 }
 
 // priorView returns as much of the prior's middle as leaves the posterior legible.
 func priorView(x scale, posterior, prior []float64) []float64 {
 	posterior, prior = sortedOn(x, posterior), sortedOn(x, prior)
-	low, high := x.widen(quantile(posterior, 0.02), quantile(posterior, 0.98), 1.5)
-	return []float64{min(max(quantile(prior, 0.05), low), high), min(max(quantile(prior, 0.95), low), high)}
+	low, high := x.widen(quantile(posterior, 0.02), quantile(posterior, 0.98), 1)
+	return []float64{min(max(quantile(prior, 0.1), low), high), min(max(quantile(prior, 0.9), low), high)}
 }
 
 // within returns a [Density] that asks the x axis to span only the given ends.

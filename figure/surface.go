@@ -121,6 +121,7 @@ func (m marks) drawHeat(c draw.Canvas, p *plot.Plot) {
 			imagedraw.Draw(img, cell, image.NewUniform(shade(level)), image.Point{}, imagedraw.Src)
 		}
 	}
+	c.SetColor(Black) // a PDF applies the last colour's opacity to images
 	c.DrawImage(c.Rectangle, img)
 }
 

@@ -227,7 +227,7 @@ func Backtest(hindcast *darwinfit.Hindcast, populations ...string) *Figure {
 		path := hindcast.Paths[i]
 		for _, skill := range hindcast.Skills {
 			if skill.Variable == path.Variable && path.Population == "" {
-				axes.Title = fmt.Sprintf("error %.2f times that of “no change”; %.0f%% inside the intervals", skill.RelativeError, 100*skill.Coverage)
+				axes.Title = fmt.Sprintf("error %.2f times that of “same as last time”; %.0f%% inside the intervals", skill.RelativeError, 100*skill.Coverage)
 			}
 		}
 		lower, median, upper := estimates(path)

@@ -1,0 +1,62 @@
+package figure
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+)
+
+// word matches what stays on one line: a name such as w[mass] may break at its bracket.
+var word = regexp.MustCompile(` *\[?[^ \[\n]*`)
+
+// wrap breaks s into at most three lines of the given width, and cuts short
+// what is still too long.
+func wrap(s string, style text.Style, width vg.Length) string {
+	const maxLines, maxRunes = 3, 400
+	var lines []string
+	for paragraph := range strings.Lines(printable(s, maxRunes)) {
+		for i, next := range word.FindAllString(strings.TrimSpace(paragraph), -1) {
+			last := len(lines) - 1
+			if len(lines) == maxLines || i > 0 && style.Width(lines[last]+next) <= width {
+				lines[last] += onlyIf(i == 0, " ") + next
+			} else {
+				lines = append(lines, strings.TrimSpace(next))
+			}
+		}
+	}
+	for i, line := range lines {
+		runes := []rune(line)
+		for len(runes) > 1 && style.Width(lines[i]) > width {
+			runes = runes[:len(runes)-1]
+			lines[i] = string(runes) + "…"
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// printable returns the start of s with a box for each character that the font
+// lacks. gonum/plot would skip those, and turn m⁻² into m².
+func printable(s string, maxRunes int) string {
+	face := font.DefaultCache.Lookup(keyStyle().Font, 1).Face
+	var out []rune
+	for _, r := range s {
+		if len(out) == maxRunes {
+			return string(out) + "…"
+		}
+		switch index, err := face.GlyphIndex(nil, r); {
+		case r == '\n':
+		case r == '⁻':
+			r = '¯'
+		case !unicode.IsPrint(r): // SVG cannot hold control characters
+			r = ' '
+		case err != nil || index == 0:
+			r = '□'
+		}
+		out = append(out, r)
+	}
+	return string(out)
+}
