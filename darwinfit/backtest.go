@@ -74,7 +74,7 @@ func (st *study) backtest(ctx context.Context, k links) (*Hindcast, error) {
 	for i := range h.Paths {
 		h.Paths[i].Time, h.Paths[i].Observed, h.Paths[i].Estimates = nil, nil, nil
 	}
-	r := roll{links: k, options: rollingOptions(st.options), refitBelow: math.Inf(1), progress: func(share float64) { st.report("backtest", share) }}
+	r := roll{links: k, refitBelow: math.Inf(1), progress: func(share float64) { st.report("backtest", share) }}
 	if origins > 100 {
 		r.refitBelow = 0.5
 	}

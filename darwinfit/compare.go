@@ -98,12 +98,13 @@ const weighShare = 0.4
 
 // weigh compares the rivals by their evidence.
 func (st *study) weigh(ctx context.Context) (*Comparison, error) {
-	c, rivals, o := new(Comparison), st.rivals(), st.options
-	o.Progress = nil
+	c, rivals, o := new(Comparison), st.rivals(), st.options.goal()
+	// The evidence needs far fewer draws than the tails of a marginal do.
+	o.Progress, o.MinESS = nil, st.options.MinESS
 	evidence := make([]float64, len(rivals))
 	for i, r := range rivals {
 		row := Rival{Name: r.name, Meaning: r.meaning}
-		s, err := st.sample(ctx, r.links, o)
+		s, err := st.sampleRoughly(ctx, r.links, o)
 		if err != nil {
 			return nil, err
 		}
@@ -175,7 +176,7 @@ func (st *study) score(ctx context.Context, c *Comparison) error {
 		progress := func(share float64) {
 			st.report("forecast scores", weighShare+(1-weighShare)*(float64(i)+share)/float64(len(rivals)))
 		}
-		all, warnings, err := roll{links: r.links, options: rollingOptions(st.options), refitBelow: 0.2, progress: progress}.run(ctx, st)
+		all, warnings, err := roll{links: r.links, refitBelow: 0.2, progress: progress}.run(ctx, st)
 		if err != nil {
 			return err
 		}

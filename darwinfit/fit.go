@@ -24,7 +24,7 @@ func Fit(ctx context.Context, s Series, o Options) (*Result, error) {
 }
 
 func (st *study) fitPosterior(ctx context.Context) (*Result, error) {
-	s, err := st.sample(ctx, allLinks, st.options)
+	s, err := st.sample(ctx, allLinks, st.options.goal())
 	if s == nil {
 		return nil, err
 	}

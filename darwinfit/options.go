@@ -53,11 +53,11 @@ type Options struct {
 	Priors map[string]Prior
 
 	// Draws is the least number of draws to make, over all chains. The
-	// default is 4,000.
+	// default is 2,000.
 	Draws int
 
 	// MinESS is the effective sample size that sampling goes on for. The
-	// default is 1,000, or a quarter of Draws if that is less.
+	// default is 1,000, or a quarter of a given Draws if that is less.
 	MinESS float64
 
 	// Seed selects the random numbers. One seed gives one result, whatever

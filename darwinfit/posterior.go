@@ -123,27 +123,50 @@ type sample struct {
 	settings sfpl.Options
 }
 
-// Defaults of Options.Draws and Options.MinESS.
-const (
-	defaultDraws = 4000
-	defaultESS   = 1000
-)
+// goal returns the sampler's settings for a fit that is reported.
+func (o Options) goal() sfpl.Options {
+	const defaultDraws, defaultESS, leastDraws = 2000, 1000, 100
+	goal := sfpl.Options{Seed: o.Seed, Workers: o.Workers, Progress: o.Progress, Draws: defaultDraws, MinESS: defaultESS}
+	if o.Draws > 0 {
+		goal.Draws = max(o.Draws, leastDraws)
+		goal.MinESS = min(defaultESS, float64(goal.Draws)/4)
+	}
+	goal.MinESS = cmp.Or(o.MinESS, goal.MinESS)
+	return goal
+}
 
 // sample draws from the posterior of the model with the given links. If ctx is
 // cancelled it may return draws with the error.
-func (st *study) sample(ctx context.Context, k links, o Options) (*sample, error) {
-	s := &sample{coordinates: newCoordinates(st, k)}
+func (st *study) sample(ctx context.Context, k links, goal sfpl.Options) (*sample, error) {
+	s := &sample{coordinates: newCoordinates(st, k), settings: goal}
 	s.problem = s.coordinates.problem()
 	if len(s.axes) == 0 && k == allLinks {
 		return nil, errors.New("darwinfit: every parameter is fixed, so there is nothing to fit: free one")
 	} else if len(s.axes) == 0 { // a rival may keep none of the free ones
 		return s.keep(&sfpl.Result{Draws: [][]float64{nil}, Chains: 1, LogEvidence: -s.problem.Cost(nil)}, nil)
 	}
-	draws := max(cmp.Or(o.Draws, defaultDraws), 100)
-	s.settings = sfpl.Options{Seed: o.Seed, Workers: o.Workers, Progress: o.Progress, Start: make([]float64, len(s.axes)),
-		Draws: draws, MinESS: cmp.Or(o.MinESS, min(defaultESS, float64(draws)/4))}
+	s.settings.Start = make([]float64, len(s.axes))
 	s.settings.MaxEvaluations = s.budget()
 	return s.keep(sfpl.Learn(ctx, s.problem, s.settings))
+}
+
+// sampleRoughly makes the draws that the goal asks for, and more only if the
+// chains plainly disagree. That is enough for a forecast or the evidence.
+func (st *study) sampleRoughly(ctx context.Context, k links, goal sfpl.Options) (*sample, error) {
+	s, err := st.sample(ctx, k, goal)
+	if err == nil && !s.converged() {
+		return s.extend(ctx, 2)
+	}
+	return s, err
+}
+
+func (s *sample) converged() bool {
+	for _, d := range s.Diagnostics {
+		if !(d.RHat < 1.05) {
+			return false
+		}
+	}
+	return true
 }
 
 // budget is many times what a well-behaved posterior needs, yet ends a

@@ -1,6 +1,7 @@
 package darwinfit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/darwinlab/darwinlab/internal/kernel"
+	"github.com/darwinlab/darwinlab/sfpl"
 )
 
 // leastPast is the number of observed times that precede the first forecast.
@@ -48,14 +50,15 @@ type flock struct {
 
 // newSwarm fits a model to the rows before a time. Nothing later has any part
 // in it, not even through the scales of the priors.
-func (st *study) newSwarm(ctx context.Context, k links, before float64, o Options) (*swarm, error) {
+func (st *study) newSwarm(ctx context.Context, k links, before float64) (*swarm, error) {
 	series := st.series.subset(func(row int) bool { return st.series.Time[row] < before })
 	series.Step = st.step
-	past, err := newStudy(series, o)
+	past, err := newStudy(series, st.options)
 	if err != nil {
 		return nil, err
 	}
-	s, err := past.sample(ctx, k, o)
+	o := st.options
+	s, err := past.sampleRoughly(ctx, k, sfpl.Options{Seed: o.Seed, Workers: o.Workers, Draws: max(cmp.Or(o.Draws, 1000), 100), MinESS: o.MinESS})
 	if err != nil {
 		return nil, err
 	}
@@ -71,15 +74,6 @@ func (st *study) newSwarm(ctx context.Context, k links, before float64, o Option
 		w.flocks[past.populations[i].name] = f
 	}
 	return w, nil
-}
-
-func (s *sample) converged() bool {
-	for _, d := range s.Diagnostics {
-		if !(d.RHat < 1.05) {
-			return false
-		}
-	}
-	return true
 }
 
 // evenness is the effective share of the draws, from 0 to 1.
@@ -122,8 +116,7 @@ func (w *swarm) observe(f *flock, p population) float64 {
 
 // roll forecasts each origin from its past.
 type roll struct {
-	links   links
-	options Options
+	links links
 	// refitBelow is the evenness at which the model is fitted afresh. Until
 	// then the draws are reweighted by each new row, which gives the same
 	// posterior but for the priors' scales.
@@ -146,14 +139,13 @@ func (r roll) run(ctx context.Context, st *study) (scores []float64, warnings []
 			}
 		}
 	}
-	r.options.Progress = nil
 	var w *swarm
 	var fits, unconverged int
 	for at, time := range origins {
 		unknown := func(d [2]int) bool { return w.flocks[st.populations[d[0]].name] == nil }
 		if w == nil || !(w.evenness() >= r.refitBelow) || slices.ContainsFunc(due[at], unknown) {
 			var poor *SeriesError
-			if w, err = st.newSwarm(ctx, r.links, time, r.options); errors.As(err, &poor) {
+			if w, err = st.newSwarm(ctx, r.links, time); errors.As(err, &poor) {
 				scores = append(scores, math.NaN())
 				continue
 			} else if err != nil {
@@ -189,12 +181,4 @@ func (r roll) score(st *study, w *swarm, due [][2]int) (total float64) {
 		total += w.observe(w.flocks[p.name], p)
 	}
 	return total
-}
-
-// rollingOptions makes the many fits of a roll smaller than one that is reported.
-func rollingOptions(o Options) Options {
-	if o.Draws == 0 {
-		o.Draws = 1000
-	}
-	return o
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/darwinlab/darwinlab/internal/order"
 	"github.com/darwinlab/darwinlab/internal/parallel"
 	"github.com/darwinlab/darwinlab/sfpl"
 )
@@ -23,7 +24,7 @@ const beyondOneSD = 0.15865525393145707
 
 // estimateOf summarises draws, which it sorts.
 func estimateOf(draws []float64) Estimate {
-	slices.Sort(draws)
+	order.Sort(draws)
 	return Estimate{quantile(draws, 0.5), quantile(draws, tailMass), quantile(draws, 1-tailMass)}
 }
 
@@ -107,7 +108,7 @@ func (r *Result) complete() {
 // deciles of the first and scaled to reach 1. It sorts prior.
 func separation(prior, posterior []float64) float64 {
 	const bins = 10
-	slices.Sort(prior)
+	order.Sort(prior)
 	edges := make([]float64, bins-1)
 	for i := range edges {
 		edges[i] = quantile(prior, float64(i+1)/bins)

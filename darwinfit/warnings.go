@@ -1,12 +1,13 @@
 package darwinfit
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/darwinlab/darwinlab/internal/order"
 )
 
 // Thresholds of the warnings. docs/results.md explains each.
@@ -145,14 +146,9 @@ func (r *Result) learningWarnings() []string {
 }
 
 func ranksOf(values []float64) []float64 {
-	order := make([]int, len(values))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
 	ranks := make([]float64, len(values))
-	for rank, i := range order {
-		ranks[i] = float64(rank)
+	for rank, item := range order.Rank(values) {
+		ranks[item.Index] = float64(rank)
 	}
 	return ranks
 }
