@@ -29,6 +29,7 @@ var (
 	correlationWidth        = 0.35     // partial correlations of Σ; atanh scale
 
 	noiseCentre, noiseWidth = 0.7, 1.0 // total noise sd, in typical changes; log scale
+	leastNoise              = 0.001    // process sd, in typical changes
 	shareCentre, shareWidth = 0.8, 0.6 // observation sd over process sd; log scale
 
 	startWidth = 1.0 // (θ−μ)/w of a hidden trait, in square roots of the spread of density
@@ -43,6 +44,12 @@ func stretch(z float64) float64 { return z * (1 + 0.05*z*z) }
 
 // softplus is near v for large v, and falls exponentially toward 0 below that.
 func softplus(v float64) float64 { return softness * math.Log1p(math.Exp(v/softness)) }
+
+// leastVariance is added to a default process variance. Without it, data with no
+// noise at all would shrink the posterior to a ridge too thin to sample.
+func (f frame) leastVariance(component int) float64 {
+	return leastNoise * leastNoise * f.Change[component] * f.Change[component]
+}
 
 func (f frame) typicalSigma() float64 { return sigmaCentre / f.Change[0] }
 
@@ -61,16 +68,17 @@ type coordinates struct {
 	links links
 	axes  []coordinate
 
-	template []float64 // a row with the fixed values filled in
-	axisOf   []int     // by slot; -1 unless it has its default prior
-	sigmas   []int     // the axes of Σ's diagonal
-	known    []float64 // each component's typical known variance
-	folded   bool      // kappa is positive by convention
+	template   []float64 // a row with the fixed values filled in
+	axisOf     []int     // by slot; -1 unless it has its default prior
+	sigmas     []int     // the axes of Σ's diagonal
+	known      []float64 // each component's typical known variance
+	halfLength float64   // of a population's series, on average
+	folded     bool      // kappa is positive by convention
 }
 
 func newCoordinates(st *study, k links) *coordinates {
 	l := &st.layout
-	c := &coordinates{study: st, links: k, folded: st.mirrored(),
+	c := &coordinates{study: st, links: k, folded: st.mirrored(), halfLength: float64(st.span()) / float64(2*len(st.populations)),
 		template: make([]float64, len(l.slots)), axisOf: make([]int, len(l.slots))}
 	for at, s := range l.slots {
 		c.axisOf[at] = -1
@@ -247,11 +255,18 @@ func (d *decoder) solve(row, linear, exp []float64) bool {
 		case observation >= 0:
 			row[l.observation+c] = exp[observation]
 		}
+		if process >= 0 {
+			row[l.process+c] += st.frame.leastVariance(c)
+		}
 	}
 	if !d.links.regulation {
 		return true
 	}
 	load := d.solveCompetition(row, linear, exp)
+	if st.hidden && d.links.traitToDensity {
+		d.solveHidden(row, linear, load)
+		return true
+	}
 	growth := load
 	for i := range st.traits {
 		precision, optimum := row[l.w+i], &row[l.optimum+i]
@@ -272,12 +287,32 @@ func (d *decoder) solve(row, linear, exp []float64) bool {
 	if j := axis[atB0]; j >= 0 {
 		row[atB0] = growth + linear[j]*d.trendScale(row, 0, min(load, 1))
 	}
-	for at := l.start; at < len(row); at++ {
-		if j := axis[at]; j >= 0 {
-			row[at] = row[l.optimum] + linear[j]/math.Sqrt(row[l.w])
-		}
-	}
 	return st.traits == 1 || d.solveCovariances(row, exp)
+}
+
+// solveHidden fills in the starts and b0 for a hidden trait. Its mean is not
+// measured, so the model's own idea of it takes that part: competition carries
+// the trait away from the optimum, as far as the length of the series allows.
+func (d *decoder) solveHidden(row, linear []float64, load float64) {
+	st, l := d.study, &d.study.layout
+	precision, kappa, optimum, sigma := row[l.w], row[l.kappa], row[l.optimum], d.speed(row, 0)
+	var startSquares float64
+	for at := l.start; at < len(row); at++ {
+		if j := d.axisOf[at]; j >= 0 {
+			row[at] = optimum + linear[j]/math.Sqrt(precision)
+		}
+		startSquares += (row[at] - optimum) * (row[at] - optimum) / float64(len(st.populations))
+	}
+	memory := 1 / (sigma*precision + 1/d.halfLength) // in steps
+	offset := sigma * kappa * load * memory
+	if d.axisOf[atC0] >= 0 && st.loadDependsOnTraits(d.links) {
+		row[atC0] += kappa * (optimum + offset)
+	}
+	if j := d.axisOf[atB0]; j >= 0 {
+		// That idea is rough, so the prior widens with what rests on it.
+		cost := precision * (offset*offset + startSquares*memory/d.halfLength) / 2
+		row[atB0] = load + cost + linear[j]*math.Hypot(d.trendScale(row, 0, min(load, 1)), 2*cost)
+	}
 }
 
 func (d *decoder) measurementVariance(row []float64, component int) float64 {

@@ -114,7 +114,7 @@ func (st *study) newLayout() layout {
 	l.kappa = add(1, -1, false, slot{name: "kappa", meaning: "competitive advantage of one more unit of the trait"})
 	l.u = add(1, 1, true, slot{name: "u", meaning: "trait value at which competition is c0"})
 	l.optimum = add(1, 1, true, slot{name: "optimum", meaning: "trait value that maximises births"})
-	l.sigma = add(1, 2, false, slot{name: "sigma", meaning: "heritable variance: the speed of evolution", positive: true})
+	l.sigma = add(1, 2, false, slot{name: "sigma", meaning: "speed of trait change: heritable variance, if it is evolution", positive: true})
 	l.covariance = len(l.slots)
 	for i := 1; i <= st.traits; i++ {
 		for j := 1; j < i; j++ {

@@ -145,7 +145,7 @@ func (st *study) sample(ctx context.Context, k links, goal sfpl.Options) (*sampl
 	} else if len(s.axes) == 0 { // a rival may keep none of the free ones
 		return s.keep(&sfpl.Result{Draws: [][]float64{nil}, Chains: 1, LogEvidence: -s.problem.Cost(nil)}, nil)
 	}
-	s.settings.Start = make([]float64, len(s.axes))
+	s.settings.Start = s.start(ctx)
 	s.settings.MaxEvaluations = s.budget()
 	return s.keep(sfpl.Learn(ctx, s.problem, s.settings))
 }

@@ -56,7 +56,15 @@ func (s *sample) conflictWarnings() []string {
 			warnings = append(warnings, fmt.Sprintf("The data push %s to the edge of its prior, %v: check the prior and its units, or widen it.", name, *a.prior))
 		case math.Abs(mean) > reach-1:
 			warnings = append(warnings, fmt.Sprintf("The data push %s to the edge of its default prior, so its interval cannot be trusted: "+
-				"check the fixed values, or give it a prior. For data with no noise, use the transitions method.", name))
+				"check the fixed values, or give it a prior.", name))
+		}
+	}
+	st, l := s.study, &s.study.layout
+	for c := range st.measured() {
+		noisy := func(row []float64) bool { return row[l.process+c]+row[l.observation+c] > 4*st.frame.leastVariance(c) }
+		if s.axisOf[l.process+c] >= 0 && st.typicalNoise[c] == 0 && !slices.ContainsFunc(s.rows, noisy) {
+			warnings = append(warnings, fmt.Sprintf("%s has less noise than the default priors allow, so the intervals are too wide. "+
+				"For exact data use the transitions method.", st.variable(c)))
 		}
 	}
 	return warnings
