@@ -1,13 +1,15 @@
 package sfpl
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/darwinlab/darwinlab/internal/kernel"
+	"github.com/darwinlab/darwinlab/internal/order"
 )
 
 // Diagnostic says how well the chains have explored one parameter. RHat and
@@ -34,8 +36,8 @@ func Diagnose(chains [][]float64) Diagnostic {
 		return Diagnostic{nan, nan, nan, nan}
 	}
 	n := len(split)
-	ranked := rank(split)
-	if ranked[0].value == ranked[n-1].value {
+	ranked := order.Rank(split)
+	if ranked[0].Value == ranked[n-1].Value {
 		return Diagnostic{RHat: 1, ESSBulk: float64(n), ESSTail: float64(n)}
 	}
 	work := make([]float64, n)
@@ -45,7 +47,7 @@ func Diagnose(chains [][]float64) Diagnostic {
 	d.CDFError = 0.5 / math.Sqrt(d.ESSBulk)
 
 	for _, p := range []float64{0.05, 0.95} {
-		quantile := ranked[int(p*float64(n-1))].value
+		quantile := ranked[int(p*float64(n-1))].Value
 		for i, x := range split {
 			work[i] = 0
 			if x <= quantile {
@@ -78,34 +80,19 @@ func splitChains(chains [][]float64) (split []float64, length int) {
 	return split, length
 }
 
-// placed is a value that remembers where it stood before sorting.
-type placed struct {
-	value float64
-	index int
-}
-
-func rank(x []float64) []placed {
-	ranked := make([]placed, len(x))
-	for i, v := range x {
-		ranked[i] = placed{v, i}
-	}
-	slices.SortFunc(ranked, func(a, b placed) int { return cmp.Compare(a.value, b.value) })
-	return ranked
-}
-
 // fold returns the sorted distances from the median of an even number of
 // sorted values, by merging outward from the middle.
-func fold(ranked []placed) []placed {
+func fold(ranked []order.Item) []order.Item {
 	n := len(ranked)
 	below, above := n/2-1, n/2
-	median := (ranked[below].value + ranked[above].value) / 2
-	folded := make([]placed, n)
+	median := (ranked[below].Value + ranked[above].Value) / 2
+	folded := make([]order.Item, n)
 	for i := range folded {
-		if above == n || below >= 0 && median-ranked[below].value < ranked[above].value-median {
-			folded[i] = placed{median - ranked[below].value, ranked[below].index}
+		if above == n || below >= 0 && median-ranked[below].Value < ranked[above].Value-median {
+			folded[i] = order.Item{Value: median - ranked[below].Value, Index: ranked[below].Index}
 			below--
 		} else {
-			folded[i] = placed{ranked[above].value - median, ranked[above].index}
+			folded[i] = order.Item{Value: ranked[above].Value - median, Index: ranked[above].Index}
 			above++
 		}
 	}
@@ -113,16 +100,16 @@ func fold(ranked []placed) []placed {
 }
 
 // normalScores stores each value's rank, with ties averaged, as a normal quantile.
-func normalScores(dst []float64, ranked []placed) {
+func normalScores(dst []float64, ranked []order.Item) {
 	n := len(ranked)
 	for first, end := 0, 0; first < n; first = end {
-		for end = first + 1; end < n && ranked[end].value == ranked[first].value; {
+		for end = first + 1; end < n && ranked[end].Value == ranked[first].Value; {
 			end++
 		}
 		p := (float64(first+1+end)/2 - 0.375) / (float64(n) + 0.25)
 		score := math.Sqrt2 * math.Erfinv(2*p-1)
 		for _, r := range ranked[first:end] {
-			dst[r.index] = score
+			dst[r.Index] = score
 		}
 	}
 }
@@ -136,7 +123,7 @@ func centre(x []float64, length int) (within, pooled float64) {
 		floats.AddConst(-mean, c)
 		means = append(means, mean)
 	}
-	squares := floats.Dot(x, x)
+	squares := kernel.Dot(x, x)
 	return squares / float64(len(x)-len(means)), squares/float64(len(x)) + stat.Variance(means, nil)
 }
 
@@ -175,7 +162,7 @@ func autocovariance(x []float64, length int) func(lag int) float64 {
 		if lag < directLags {
 			var sum float64
 			for c := range slices.Chunk(x, length) {
-				sum += floats.Dot(c[lag:], c[:length-lag])
+				sum += kernel.Dot(c[lag:], c[:length-lag])
 			}
 			return sum / float64(len(x))
 		}

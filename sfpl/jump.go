@@ -11,7 +11,7 @@ import (
 const (
 	// jumpBatch is the number of proposals in a jump. They do not depend on
 	// the chain's point, so they can all be evaluated at once.
-	jumpBatch = 32
+	jumpBatch = 64
 	// localBatch is the number in a local move, where batches are cheap.
 	localBatch = 4
 	// maxLogWeights bounds what a chain keeps for the evidence.
@@ -22,6 +22,7 @@ const (
 type proposals struct {
 	points, columns, inside [][]float64
 	values, logProbs        []float64
+	bender                  mixture.Bender
 }
 
 func newProposals(n int) proposals {
@@ -108,8 +109,14 @@ func (w *walker) weigh(count int) {
 		}
 	}
 	w.density.LogProbs(w.logProbs[:count], w.Map, w.columns)
+	w.bender.Bend(w.Warp, w.columns, w.logProbs[:count])
 	for k, y := range w.points[:count] {
-		if w.logProbs[k] += w.stretch + w.Warp.Bend(y, w.force); w.contains(y) {
+		if w.Warp != nil {
+			for i, column := range w.columns {
+				y[i] = column[k]
+			}
+		}
+		if w.contains(y) {
 			w.inside = append(w.inside, y)
 		}
 	}

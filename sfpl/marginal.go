@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"github.com/darwinlab/darwinlab/internal/order"
 )
 
 // Marginal is the distribution of one parameter. Its CDF is a monotone cubic
@@ -31,7 +33,8 @@ func NewMarginal(draws []float64, bounds Interval) (Marginal, error) {
 			return Marginal{}, fmt.Errorf("sfpl: draw %d is %g: give finite draws within the bounds, [%g, %g]", i, x, bounds.Min, bounds.Max)
 		}
 	}
-	sorted := slices.Sorted(slices.Values(draws))
+	sorted := slices.Clone(draws)
+	order.Sort(sorted)
 	span := Interval{sorted[0], sorted[len(sorted)-1]}
 	if span.Min == span.Max {
 		return Marginal{bounds: span}, nil

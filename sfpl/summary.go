@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/darwinlab/darwinlab/internal/order"
 	"github.com/darwinlab/darwinlab/internal/parallel"
 )
 
@@ -150,7 +151,7 @@ func blend(runs []*run, i int, size float64) (weights []float64, standardError f
 
 // blendedMarginal returns free parameter i's marginal under the adaptive method.
 func blendedMarginal(runs []*run, i int, bounds Interval, draws, weights []float64, standardError float64) Marginal {
-	slices.Sort(draws)
+	order.Sort(draws)
 	span := Interval{draws[0], draws[len(draws)-1]}
 	if span.Min == span.Max {
 		return newMarginal(bounds, []float64{span.Min, math.Nextafter(span.Min, math.Inf(1))}, []float64{1})

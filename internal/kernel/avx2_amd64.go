@@ -19,6 +19,11 @@ func logAVX2(dst []float64, x []float64)
 //go:noescape
 func tanhAVX2(dst []float64, x []float64)
 
+// affineAVX2 is Affine for whole groups of four points.
+//
+//go:noescape
+func affineAVX2(dst []float64, weights []float64, columns [][]float64, intercept *float64)
+
 // distancesAVX2 is Distances for whole groups of four points.
 //
 //go:noescape

@@ -845,6 +845,84 @@ DATA c8000000000000000<>+16(SB)/8, $0x8000000000000000
 DATA c8000000000000000<>+24(SB)/8, $0x8000000000000000
 GLOBL c8000000000000000<>(SB), RODATA|NOPTR, $32
 
+// func affineAVX2(dst []float64, weights []float64, columns [][]float64, intercept *float64)
+// Requires: AVX, FMA3
+TEXT ·affineAVX2(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	XORQ DX, DX
+
+wide:
+	CMPQ         CX, $0x10
+	JL           narrow
+	MOVQ         weights_base+24(FP), BX
+	MOVQ         weights_len+32(FP), SI
+	MOVQ         columns_base+48(FP), DI
+	MOVQ         intercept+72(FP), R8
+	VBROADCASTSD (R8), Y0
+	VMOVUPD      Y0, Y1
+	VMOVUPD      Y0, Y2
+	VMOVUPD      Y0, Y3
+	VMOVUPD      Y0, Y0
+	TESTQ        SI, SI
+	JZ           wideColumnDone
+
+wideColumn:
+	MOVQ         DX, R8
+	ADDQ         (DI), R8
+	ADDQ         $0x00000018, DI
+	VBROADCASTSD (BX), Y4
+	ADDQ         $0x00000008, BX
+	VFMADD231PD  (R8), Y4, Y1
+	VFMADD231PD  32(R8), Y4, Y2
+	VFMADD231PD  64(R8), Y4, Y3
+	VFMADD231PD  96(R8), Y4, Y0
+	DECQ         SI
+	JNZ          wideColumn
+
+wideColumnDone:
+	VMOVUPD Y1, (AX)
+	VMOVUPD Y2, 32(AX)
+	VMOVUPD Y3, 64(AX)
+	VMOVUPD Y0, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x10, CX
+	JMP     wide
+
+narrow:
+	CMPQ         CX, $0x04
+	JL           done
+	MOVQ         weights_base+24(FP), BX
+	MOVQ         weights_len+32(FP), SI
+	MOVQ         columns_base+48(FP), DI
+	MOVQ         intercept+72(FP), R8
+	VBROADCASTSD (R8), Y0
+	VMOVUPD      Y0, Y0
+	TESTQ        SI, SI
+	JZ           narrowColumnDone
+
+narrowColumn:
+	MOVQ         DX, R8
+	ADDQ         (DI), R8
+	ADDQ         $0x00000018, DI
+	VBROADCASTSD (BX), Y1
+	ADDQ         $0x00000008, BX
+	VFMADD231PD  (R8), Y1, Y0
+	DECQ         SI
+	JNZ          narrowColumn
+
+narrowColumnDone:
+	VMOVUPD Y0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x04, CX
+	JMP     narrow
+
+done:
+	VZEROUPPER
+	RET
+
 // func distancesAVX2(dst []float64, columns [][]float64, centre []float64, lower []float64, scratch []float64)
 // Requires: AVX, FMA3
 TEXT ·distancesAVX2(SB), NOSPLIT, $0-120

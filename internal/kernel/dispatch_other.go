@@ -13,3 +13,5 @@ func loadSumsAVX2(_ []vector, _, _ []float64, _ int) { panic("kernel: no AVX2 in
 func distancesAVX2(_ []float64, _ [][]float64, _, _, _ []float64) {
 	panic("kernel: no AVX2 in this build")
 }
+
+func affineAVX2(_, _ []float64, _ [][]float64, _ *float64) { panic("kernel: no AVX2 in this build") }

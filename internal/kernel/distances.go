@@ -9,15 +9,9 @@ const DistanceScratch = 16
 func Distances(dst []float64, columns [][]float64, centre, lower, scratch []float64) {
 	n := len(columns)
 	centre, lower, scratch = centre[:n], lower[:n*(n+1)/2], scratch[:n*DistanceScratch]
-	for _, column := range columns {
-		if len(column) < len(dst) {
-			panic("kernel: a column is shorter than dst")
-		}
-	}
-	done := 0
-	if vectorised && len(dst) >= vectorLanes {
+	done := vectorPart(dst, columns)
+	if done > 0 {
 		distancesAVX2(dst, columns, centre, lower, scratch)
-		done = len(dst) &^ (vectorLanes - 1)
 	}
 	distancesGo(dst, done, columns, centre, lower, scratch)
 }

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/darwinlab/darwinlab/internal/kernel"
 )
 
 const (
@@ -138,9 +140,7 @@ func newFitter(frame Student, columns [][]float64, size float64) *fitter {
 		f.centred = append(f.centred, slices.Clone(columns[i]))
 		floats.AddConst(-frame.Mean[i], f.centred[i])
 		f.columns = append(f.columns, make([]float64, count))
-		for j, v := range row(frame.Inverse, i) {
-			floats.AddScaled(f.columns[i], v, f.centred[j])
-		}
+		kernel.Affine(f.columns[i], 0, row(frame.Inverse, i), f.centred)
 	}
 	return f
 }
@@ -180,13 +180,12 @@ func (f *fitter) component(share []float64, prior float64) (s Student, parameter
 	kept := size / (size + prior)
 	mean, scale := make([]float64, n), mat.NewSymDense(n, nil)
 	for i, c := range f.columns {
-		mean[i] = floats.Dot(share, c) / total
-		copy(f.centred[i], c)
-		floats.AddConst(-mean[i], f.centred[i])
+		mean[i] = kernel.Dot(share, c) / total
+		kernel.Affine(f.centred[i], -mean[i], []float64{1}, f.columns[i:])
 		floats.MulTo(f.weighted, share, f.centred[i])
-		scale.SetSym(i, i, floats.Dot(f.weighted, f.centred[i])/total*(size+2)/size)
+		scale.SetSym(i, i, kernel.Dot(f.weighted, f.centred[i])/total*(size+2)/size)
 		for j := 0; j < i && kept > 0; j++ {
-			scale.SetSym(i, j, kept*floats.Dot(f.weighted, f.centred[j])/total)
+			scale.SetSym(i, j, kept*kernel.Dot(f.weighted, f.centred[j])/total)
 		}
 	}
 	s, ok = NewStudent(mean, scale, f.frame.DoF)
@@ -205,24 +204,24 @@ func (f *fitter) split(m Mixture, rng *rand.Rand) {
 	}
 	floats.Argsort(weights, order)
 	shares := f.density.shares[:len(m)]
-	z, direction := make([]float64, len(f.columns)), make([]float64, len(f.columns))
+	direction, z, pull := make([]float64, len(f.columns)), f.centred, f.weighted
 	for _, k := range order[:max(len(m)/2, 1)] {
-		whiten := func(p int) {
-			for i, c := range f.columns {
-				z[i] = c[p]
-			}
-			m[k].Whiten(z, z)
-		}
-		for i := range direction {
-			direction[i] = 1e-3 * rng.NormFloat64()
+		half := make([]float64, len(f.logs))
+		clear(pull)
+		for i := range z {
+			inverse := row(m[k].Inverse, i)
+			kernel.Affine(z[i], -floats.Dot(inverse, m[k].Mean[:i+1]), inverse, f.columns)
+			floats.Add(pull, floats.MulTo(half, z[i], z[i]))
 		}
 		for p, w := range shares[k] {
-			whiten(p)
-			floats.AddScaled(direction, w*min(floats.Dot(z, z), 5*float64(len(z))), z)
+			pull[p] = w * min(pull[p], 5*float64(len(z)))
 		}
-		half := make([]float64, len(f.logs))
-		for p := range half {
-			if whiten(p); floats.Dot(z, direction) > 0 {
+		for i := range direction {
+			direction[i] = kernel.Dot(pull, z[i]) + 1e-3*rng.NormFloat64()
+		}
+		kernel.Affine(half, 0, direction, z)
+		for p, side := range half {
+			if half[p] = 0; side > 0 {
 				half[p], shares[k][p] = shares[k][p], 0
 			}
 		}

@@ -31,7 +31,7 @@ func fitWarp(columns [][]float64, size float64) (w Warp, terms int) {
 		if !(sd > 0) {
 			return nil, 0
 		}
-		links[i], standard[i] = Link{Index: i, Centre: centre, SD: sd}, slices.Clone(c)
+		links[i], standard[i] = Link{Index: i, Centre: centre, SD: sd, LogSD: math.Log(sd)}, slices.Clone(c)
 		floats.AddConst(-centre, standard[i])
 		floats.Scale(1/sd, standard[i])
 	}
@@ -58,19 +58,19 @@ func driversFirst(u [][]float64) []int {
 	residual, bend := make([]float64, len(u[0])), make([]float64, len(u[0]))
 	for j, driver := range u {
 		floats.MulTo(bend, driver, driver)
-		floats.AddScaled(bend, -floats.Dot(bend, driver)/count, driver)
+		floats.AddScaled(bend, -kernel.Dot(bend, driver)/count, driver)
 		floats.AddConst(-1, bend)
 		for i := range u {
 			if i == j {
 				continue
 			}
-			floats.AddScaledTo(residual, u[i], -floats.Dot(u[i], driver)/count, driver)
-			shared := floats.Dot(residual, bend)
-			gain := -math.Log(1-min(shared*shared/(floats.Dot(residual, residual)*floats.Dot(bend, bend)+1e-300), 0.999)) / 2
+			floats.AddScaledTo(residual, u[i], -kernel.Dot(u[i], driver)/count, driver)
+			shared := kernel.Dot(residual, bend)
+			gain := -math.Log(1-min(shared*shared/(kernel.Dot(residual, residual)*kernel.Dot(bend, bend)+1e-300), 0.999)) / 2
 			floats.Mul(residual, residual)
 			floats.AddConst(1e-12, residual)
 			kernel.Log(residual, residual)
-			slope := floats.Dot(residual, driver) / count / 2
+			slope := kernel.Dot(residual, driver) / count / 2
 			gain += slope * slope
 			driven[i], driven[j] = driven[i]+gain, driven[j]-gain
 		}
@@ -83,6 +83,7 @@ func driversFirst(u [][]float64) []int {
 type regression struct {
 	penalty          float64     // for a term, in log density for each point
 	linear, drivers  [][]float64 // a constant and the coordinates so far; the same, limited
+	squares          [][]float64 // of the drivers
 	residual, weight []float64   // weight is the inverse variance
 	logWeight, work  []float64
 }
@@ -101,6 +102,7 @@ func (r *regression) append(u []float64) {
 		driver[p] = limited(v)
 	}
 	r.linear, r.drivers = append(r.linear, u), append(r.drivers, driver)
+	r.squares = append(r.squares, floats.MulTo(make([]float64, len(u)), driver, driver))
 }
 
 // fit adds to l the most promising term, for as long as that pays.
@@ -125,25 +127,26 @@ func (r *regression) fit(l *Link, u []float64) bool {
 func (r *regression) extend(l Link) (longer Link, promise float64) {
 	count := float64(len(r.work))
 	l.Products, l.Spreads = slices.Clone(l.Products), slices.Clone(l.Spreads)
+	// Each sum over the points is a dot product of weighted drivers.
+	pulls, weighted := floats.MulTo(make([]float64, len(r.work)), r.weight, r.residual), make([]float64, len(r.work))
+	excesses, total := floats.MulTo(make([]float64, len(r.work)), pulls, r.residual), floats.Sum(r.weight)
+	floats.AddConst(-1, excesses)
+	weightedSquares := make([]float64, len(r.work))
 	for i, a := range r.drivers {
-		var excess float64
-		for p, e := range r.residual {
-			excess += (e*e*r.weight[p] - 1) * a[p]
-		}
+		excess := kernel.Dot(excesses, a)
 		if gain := excess * excess / (4 * count * count); gain > promise {
 			longer, promise = l, gain
 			longer.Spreads = append(slices.Clip(l.Spreads), Term{I: i})
 		}
+		floats.MulTo(r.work, pulls, a)
+		floats.MulTo(weighted, r.weight, a)
+		floats.MulTo(weightedSquares, weighted, a)
 		for j, b := range r.drivers[:i+1] {
 			if j < i && len(r.drivers) > 16 {
 				continue
 			}
-			var pull, sum, squares, total float64
-			for p, w := range r.weight {
-				f := a[p] * b[p]
-				pull, sum, squares, total = pull+w*f*r.residual[p], sum+w*f, squares+w*f*f, total+w
-			}
-			if gain := pull * pull / (squares - sum*sum/total) / (2 * count); gain > promise {
+			pull, sum := kernel.Dot(r.work, b), kernel.Dot(weighted, b)
+			if gain := pull * pull / (kernel.Dot(weightedSquares, r.squares[j]) - sum*sum/total) / (2 * count); gain > promise {
 				longer, promise = l, gain
 				longer.Products = append(slices.Clip(l.Products), Term{I: i, J: j})
 			}
@@ -170,10 +173,8 @@ func (r *regression) solve(l *Link, u []float64) (score float64, ok bool) {
 		if coefficients = r.leastSquares(features, r.weight, u); coefficients == nil {
 			return 0, false
 		}
-		copy(r.residual, u)
-		for k, f := range features {
-			floats.AddScaled(r.residual, -coefficients[k], f)
-		}
+		kernel.Affine(r.residual, 0, coefficients, features)
+		floats.SubTo(r.residual, u, r.residual)
 		r.fitSpread(spreads, logSpread)
 		previous := score
 		if score = stat.Mean(r.logWeight, nil) / 2; l.Spreads == nil || !(score > previous+0.005) {
@@ -219,10 +220,8 @@ func (r *regression) fitSpread(spreads [][]float64, logSpread []float64) {
 }
 
 func (r *regression) weigh(spreads [][]float64, logSpread []float64) {
-	clear(r.logWeight)
-	for k, s := range spreads {
-		floats.AddScaled(r.logWeight, -2*logSpread[k], s)
-	}
+	kernel.Affine(r.logWeight, 0, logSpread, spreads)
+	floats.Scale(-2, r.logWeight)
 	kernel.Exp(r.weight, r.logWeight)
 }
 
@@ -232,9 +231,9 @@ func (r *regression) leastSquares(features [][]float64, weight, y []float64) []f
 	gram, moments := mat.NewSymDense(n, nil), mat.NewVecDense(n, nil)
 	for i, a := range features {
 		floats.MulTo(r.work, a, weight)
-		moments.SetVec(i, floats.Dot(r.work, y))
+		moments.SetVec(i, kernel.Dot(r.work, y))
 		for j, b := range features[:i+1] {
-			gram.SetSym(i, j, floats.Dot(r.work, b))
+			gram.SetSym(i, j, kernel.Dot(r.work, b))
 		}
 	}
 	var chol mat.Cholesky

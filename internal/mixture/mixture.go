@@ -79,21 +79,21 @@ func (d *Density) LogProbs(dst []float64, m Mixture, columns [][]float64) {
 	for len(d.shares) < len(m) {
 		d.shares = append(d.shares, nil)
 	}
-	d.point, d.totals = resize(d.point, len(columns)), resize(d.totals, len(dst))
+	d.point, d.totals = resize(d.point, len(columns)*kernel.DistanceScratch), resize(d.totals, len(dst))
 	for k := range m {
 		s, logs := &m[k], resize(d.shares[k], len(dst))
 		d.shares[k] = logs
-		s.distances(logs, columns, d.point)
-		floats.Scale(1/s.DoF, logs)
-		floats.AddConst(1, logs)
+		kernel.Distances(logs, columns, s.Mean, s.Inverse, d.point)
+		kernel.Affine(logs, 1, []float64{1 / s.DoF}, d.shares[k:])
 		kernel.Log(logs, logs)
-		floats.Scale(-(s.DoF+float64(len(columns)))/2, logs)
-		floats.AddConst(s.logProb(0), logs)
+		kernel.Affine(logs, math.Log(s.Weight)+s.LogPeak, []float64{-(s.DoF + float64(len(columns))) / 2}, d.shares[k:])
 	}
 	copy(dst, d.shares[0])
 	for _, logs := range d.shares[1:len(m)] {
 		for p, v := range logs {
-			dst[p] = max(dst[p], v)
+			if v > dst[p] {
+				dst[p] = v
+			}
 		}
 	}
 	clear(d.totals)

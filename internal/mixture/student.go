@@ -122,17 +122,6 @@ func (s *Student) Spread(rng *rand.Rand, distance float64, dim int) float64 {
 	return 1 / math.Sqrt(precision.Rand())
 }
 
-// distances stores the squared whitened distance of each point in dst.
-func (s *Student) distances(dst []float64, columns [][]float64, scratch []float64) {
-	for k := range dst {
-		for i, c := range columns {
-			scratch[i] = c[k]
-		}
-		s.Whiten(scratch, scratch)
-		dst[k] = floats.Dot(scratch, scratch)
-	}
-}
-
 // Push stores Factor·z in dst, which may be z: a whitened step in the points' units.
 func (s *Student) Push(dst, z []float64) {
 	copy(dst, z)

@@ -3,6 +3,10 @@ package mixture
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/darwinlab/darwinlab/internal/kernel"
 )
 
 // driverLimit caps, in standard deviations, how far a warp extrapolates.
@@ -18,6 +22,7 @@ type Warp []Link
 type Link struct {
 	Index      int
 	Centre, SD float64 // standardise the coordinate
+	LogSD      float64
 	Intercept  float64
 	Slopes     []float64
 	Products   []Term
@@ -30,7 +35,13 @@ type Term struct {
 	Coefficient float64
 }
 
-func limited(u float64) float64 { return min(max(u, -driverLimit), driverLimit) }
+func limited(u float64) float64 {
+	// This is quicker than min and max, which must look for NaN.
+	if math.Abs(u) > driverLimit {
+		return math.Copysign(driverLimit, u)
+	}
+	return u
+}
 
 func (l *Link) predict(u []float64) (mean, logSpread float64) {
 	mean = l.Intercept
@@ -82,8 +93,8 @@ func (w Warp) Bend(y, scratch []float64) (logStretch float64) {
 // LogStretch returns the part of the log stretch that is the same everywhere.
 func (w Warp) LogStretch() float64 {
 	var sum float64
-	for _, l := range w {
-		sum -= math.Log(l.SD)
+	for k := range w {
+		sum -= w[k].LogSD
 	}
 	return sum
 }
@@ -97,15 +108,81 @@ func (w Warp) StraightenAll(columns [][]float64) (straight [][]float64, logStret
 	for _, c := range columns {
 		straight = append(straight, slices.Clone(c))
 	}
-	x, scratch, constant := make([]float64, len(w)), make([]float64, len(w)), w.LogStretch()
-	for p := range logStretches {
-		for i, c := range columns {
-			x[i] = c[p]
-		}
-		logStretches[p] = constant + w.Straighten(x, scratch)
-		for i, c := range straight {
-			c[p] = x[i]
+	var b Bender
+	b.reset(w, logStretches)
+	for k := range w {
+		l, x := &w[k], straight[w[k].Index]
+		b.predict(l, logStretches)
+		kernel.Affine(b.standard[k], -l.Centre/l.SD, []float64{1 / l.SD}, straight[l.Index:])
+		b.limit(k)
+		if floats.SubTo(x, b.standard[k], b.mean); l.Spreads != nil {
+			floats.Div(x, b.spread)
 		}
 	}
 	return straight, logStretches
+}
+
+// Bender bends many points at once. It holds scratch space, so each goroutine
+// needs its own. The zero Bender is ready for use.
+type Bender struct {
+	standard, drivers [][]float64
+	mean, spread      []float64
+}
+
+// Bend bends the first len(logStretches) points in place, and adds the whole
+// log stretch at each to logStretches.
+func (b *Bender) Bend(w Warp, columns [][]float64, logStretches []float64) {
+	if w == nil {
+		return
+	}
+	b.reset(w, logStretches)
+	for k := range w {
+		l, y := &w[k], columns[w[k].Index][:len(logStretches)]
+		if b.predict(l, logStretches); l.Spreads != nil {
+			floats.Mul(y, b.spread)
+		}
+		floats.AddTo(b.standard[k], b.mean, y)
+		b.limit(k)
+		kernel.Affine(y, l.Centre, []float64{l.SD}, b.standard[k:])
+	}
+}
+
+func (b *Bender) reset(w Warp, logStretches []float64) {
+	count := len(logStretches)
+	if len(b.standard) != len(w) {
+		b.standard, b.drivers = make([][]float64, len(w)), make([][]float64, len(w))
+	}
+	for k := range w {
+		b.standard[k], b.drivers[k] = resize(b.standard[k], count), resize(b.drivers[k], count)
+	}
+	b.mean, b.spread = resize(b.mean, count), resize(b.spread, count)
+	floats.AddConst(w.LogStretch(), logStretches)
+}
+
+func (b *Bender) limit(k int) {
+	drivers := b.drivers[k]
+	for p, u := range b.standard[k][:len(drivers)] {
+		drivers[p] = limited(u)
+	}
+}
+
+// predict sets the mean and the spread of a link, and accounts for the spread's stretch.
+func (b *Bender) predict(l *Link, logStretches []float64) {
+	mean := b.mean
+	kernel.Affine(mean, l.Intercept, l.Slopes, b.standard)
+	for _, t := range l.Products {
+		u, v := b.drivers[t.I][:len(mean)], b.drivers[t.J][:len(mean)]
+		for p := range mean {
+			mean[p] += t.Coefficient * u[p] * v[p]
+		}
+	}
+	if l.Spreads == nil {
+		return
+	}
+	clear(b.spread)
+	for _, t := range l.Spreads {
+		floats.AddScaled(b.spread, t.Coefficient, b.drivers[t.I])
+	}
+	floats.Sub(logStretches, b.spread)
+	kernel.Exp(b.spread, b.spread)
 }

@@ -12,6 +12,7 @@ func main() {
 	elementwise("exp", 4, exp)
 	elementwise("log", 2, log)
 	elementwise("tanh", 4, tanh)
+	affine()
 	distances()
 	loadSums()
 	layer()

@@ -1,0 +1,23 @@
+package main
+
+import "github.com/mmcloughlin/avo/build"
+
+func affine() {
+	function("affineAVX2", "func(dst, weights []float64, columns [][]float64, intercept *float64)", "is Affine for whole groups of four points.")
+	dst, points := slice("dst")
+	offset := build.GP64()
+	build.XORQ(offset, offset)
+	overRows(points, []register{dst, offset}, func(label string, width int) {
+		weight, count := slice("weights")
+		header := address("columns")
+		sum := clone(broadcast(scalar(integer("intercept"), 0)), width)
+		repeat(label+"Column", count, func() {
+			column := copyOf(offset)
+			build.ADDQ(scalar(header, 0), column)
+			advanceBytes(header, sliceBytes)
+			sum.addProduct(nextScalar(weight), memory(column, 0, width))
+		})
+		store(memory(dst, 0, width), sum)
+	})
+	finish()
+}
