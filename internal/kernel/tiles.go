@@ -3,7 +3,7 @@ package kernel
 import "math"
 
 // tileRows is the number of rows that the vector kernel takes at once.
-const tileRows = 16
+const tileRows = 24
 
 // fillTiles lays the rows out in the order in which they are read. A tile has
 // two columns of tileRows values for each component: x and Δy for the density,

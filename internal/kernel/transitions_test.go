@@ -34,7 +34,7 @@ func pathLogLikelihood(s *System, states [][]float64) float64 {
 func TestTransitionsMatchDefinition(t *testing.T) {
 	rng := rand.New(rand.NewPCG(8, 1))
 	for traits := range 7 {
-		for _, rows := range []int{1, 15, 16, 17, 100} {
+		for _, rows := range []int{1, tileRows - 1, tileRows, tileRows + 1, 100} {
 			systems := randomSystems(rng, len(extremes), traits)
 			states := simulate(rng, &systems[0], rows+1, 0.2)
 			for k, e := range extremes {
@@ -59,12 +59,12 @@ func TestLoadSumsMatchTwin(t *testing.T) {
 	rng := rand.New(rand.NewPCG(9, 1))
 	for traits := range 7 {
 		s := &randomSystems(rng, 1, traits)[0]
-		transitions := NewTransitions(columns(simulate(rng, s, 41, 0.5)))
+		transitions := NewTransitions(columns(simulate(rng, s, 2*tileRows-5, 0.5)))
 		if !transitions.updateSums(s.Kappa) || !transitions.fromSums(transitions.squares, s) {
 			t.Fatalf("%d traits: an ordinary system took the slow path", traits)
 		}
 		want := make([]vector, len(transitions.sums))
-		loadSumsGo(want, transitions.tiles, transitions.rates, 3)
+		loadSumsGo(want, transitions.tiles, transitions.rates, 2)
 		for i, got := range transitions.sums {
 			if !near(got, want[i][0], 1e-14) {
 				t.Errorf("%d traits: sum %d is %v, want %v", traits, i, got, want[i][0])

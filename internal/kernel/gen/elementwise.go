@@ -83,13 +83,6 @@ func promptExp(x bundle) bundle {
 	return scale.addProduct(mul(scale, r), estrin(r, expm1Series))
 }
 
-// exp2 is 2^x for |x| < 1000. It checks nothing.
-func exp2(x bundle) bundle {
-	rounded := add(x, constant(rounder))
-	r := sub(x, sub(rounded, constant(rounder)))
-	return addInt(horner(r, exp2Series), shiftLeft(rounded, mantissaBits))
-}
-
 // tanh is e/(e+2) with e = exp(2|x|) − 1, which does not cancel near 0.
 func tanh(x bundle) bundle {
 	size := atMost(constant(20), and(bits(signMask-1), x))
