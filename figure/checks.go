@@ -56,9 +56,8 @@ func Checks(checks *darwinfit.Checks) *Figure {
 	const columns = 3
 	var panels []*Figure
 	for i, s := range checks.Statistics {
-		sorted := sortedOn(scale{}, s.Replicates)
-		ends := bulk(scale{}, func(p float64) float64 { return quantile(sorted, p) })
-		shown := slices.DeleteFunc(sorted, func(v float64) bool { return v < ends[0] || v > ends[1] })
+		ends := bulkOf(scale{}, s.Replicates)
+		shown := slices.DeleteFunc(slices.Clone(s.Replicates), func(v float64) bool { return v < ends[0] || v > ends[1] })
 		panels = append(panels, Plot(Axes{
 			Title: fmt.Sprintf("%s: %.0f%% above", s.Variable, 100*s.P), X: s.Name, Y: onlyIf(i%columns == 0, "probability density"), YNames: []string{},
 		}, Histogram("simulated from the fit", shown), VLine("observed", s.Observed)))

@@ -46,15 +46,34 @@ func shaded(curve Layer) Layer {
 }
 
 // bulk returns the range that holds nearly all of a distribution, less any
-// tail so long that it would squeeze the rest into a spike.
+// tail too thin to see, which would squeeze the rest into a spike.
 func bulk(s scale, quantile func(p float64) float64) [2]float64 {
-	at := func(p float64) float64 { return s.forward(quantile(p)) }
-	reach := (at(0.98) - at(0.02)) / 3
-	ends := [2]float64{s.back(max(at(0.0005), at(0.02)-reach)), s.back(min(at(0.9995), at(0.98)+reach))}
+	const thinnest = 1.0 / 150 // of the mean density between the quartiles
+	width := func(p, q float64) float64 { return math.Abs(s.forward(quantile(p)) - s.forward(quantile(q))) }
+	middle := width(0.25, 0.75)
+	visible := func(p, q float64) bool { return middle == 0 || math.Abs(p-q)/width(p, q) >= thinnest*0.5/middle }
+	tails := []float64{0.0005, 0.002, 0.005, 0.01, 0.02, 0.03, 0.045, 0.06, 0.08, 0.1}
+	low, high := 0, 0
+	for low < len(tails)-1 && !visible(tails[low], tails[low+1]) {
+		low++
+	}
+	for high < len(tails)-1 && !visible(1-tails[high], 1-tails[high+1]) {
+		high++
+	}
+	ends := [2]float64{quantile(tails[low]), quantile(1 - tails[high])}
 	if !s.holds(ends[0]) || !s.holds(ends[1]) {
 		ends[0], ends[1] = s.extent(apply(quantile, scale{}.span(0, 1, 101)))
 	}
 	return ends
+}
+
+// bulkOf is bulk for some draws. With none it returns the range that Axes takes as automatic.
+func bulkOf(s scale, draws []float64) [2]float64 {
+	sorted := sortedOn(s, draws)
+	if len(sorted) == 0 {
+		return [2]float64{}
+	}
+	return bulk(s, func(p float64) float64 { return quantile(sorted, p) })
 }
 
 // spansDecades reports that a distribution is positive, and so skewed that it needs a log axis.

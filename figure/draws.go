@@ -121,9 +121,7 @@ func pairs(free []sampled, names []string) *Figure {
 	draws, ranges := make([][]float64, n), make([][2]float64, n)
 	for i, p := range chosen {
 		draws[i] = slices.Concat(p.chains()...)
-		if sorted := sortedOn(scale{p.log}, draws[i]); len(sorted) > 0 {
-			ranges[i] = bulk(scale{p.log}, func(p float64) float64 { return quantile(sorted, p) })
-		}
+		ranges[i] = bulkOf(scale{p.log}, draws[i])
 	}
 	panels := make([]*Figure, n*n)
 	for row, y := range chosen {

@@ -46,8 +46,9 @@ func Posteriors(fit *darwinfit.Result, names ...string) *Figure {
 
 // priorView returns as much of the prior's middle as leaves the posterior legible.
 func priorView(x scale, posterior, prior []float64) []float64 {
-	posterior, prior = sortedOn(x, posterior), sortedOn(x, prior)
-	low, high := x.widen(quantile(posterior, 0.02), quantile(posterior, 0.98), 1)
+	ends := bulkOf(x, posterior)
+	low, high := x.widen(ends[0], ends[1], 0.3)
+	prior = sortedOn(x, prior)
 	return []float64{min(max(quantile(prior, 0.1), low), high), min(max(quantile(prior, 0.9), low), high)}
 }
 

@@ -84,6 +84,17 @@ func TestSkewedMarginalsGetALogAxis(t *testing.T) {
 	}
 }
 
+func TestBulkDropsThinTailsButKeepsSmallModes(t *testing.T) {
+	cauchy := bulk(scale{}, distuv.StudentsT{Sigma: 1, Nu: 1}.Quantile)
+	if cauchy[0] > -5 || cauchy[1] > 20 {
+		t.Errorf("a Cauchy density is shown on %.3g, want about ±15", cauchy)
+	}
+	twoModes := bulkOf(scale{}, slices.Concat(normalScores(9700, 0, 1), normalScores(300, 50, 1)))
+	if twoModes[0] > -2.5 || twoModes[1] < 50 {
+		t.Errorf("a mode of 3%% at 50 is not shown on %.3g", twoModes)
+	}
+}
+
 func TestTracesShowEachChain(t *testing.T) {
 	res := must(t, learned)
 	p := Traces(res, "a").Plots[0]
