@@ -1,6 +1,7 @@
 package sfpl
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -46,8 +47,9 @@ func Diagnose(chains [][]float64) Diagnostic {
 	d.ESSBulk = effectiveSize(work, length)
 	d.CDFError = 0.5 / math.Sqrt(d.ESSBulk)
 
+	ordered := withMiddles(ranked, chains, length)
 	for _, p := range []float64{0.05, 0.95} {
-		quantile := ranked[int(p*float64(n-1))].Value
+		quantile := ordered[int(p*float64(len(ordered)-1))].Value
 		for i, x := range split {
 			work[i] = 0
 			if x <= quantile {
@@ -61,6 +63,20 @@ func Diagnose(chains [][]float64) Diagnostic {
 		d.RHat = folded
 	}
 	return d
+}
+
+// withMiddles puts back the draws that splitting drops from chains of odd
+// length. ArviZ and Stan take their quantiles over all draws.
+func withMiddles(ranked []order.Item, chains [][]float64, length int) []order.Item {
+	if slices.ContainsFunc(chains, func(c []float64) bool { return len(c) == 2*length }) {
+		return ranked
+	}
+	ranked = slices.Clone(ranked)
+	for _, c := range chains {
+		at, _ := slices.BinarySearchFunc(ranked, c[length], func(p order.Item, x float64) int { return cmp.Compare(p.Value, x) })
+		ranked = slices.Insert(ranked, at, order.Item{Value: c[length]})
+	}
+	return ranked
 }
 
 // splitChains returns the halves of all chains, end to end, and their length.
