@@ -5,6 +5,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -34,14 +35,20 @@ func parseDate(cell string) (dayFirst, monthFirst time.Time) {
 	if strings.Contains(cell, ":") {
 		cell = timeOfDay().ReplaceAllString(cell, "")
 	}
-	words := strings.FieldsFunc(cell, func(r rune) bool { return strings.ContainsRune("-/., ", r) })
+	words := strings.FieldsFunc(cell, func(r rune) bool { return strings.ContainsRune("-–/., ", r) })
 	if len(words) == 2 && strings.Contains(cell, ",") && !strings.Contains(cell, " ") || len(words) == 3 && strings.Count(cell, ",") == 2 {
 		return // Cells of a row that has not been split.
 	}
 	cell = strings.Join(words, " ")
+	if start, ok := seasonStart(words); ok {
+		return start, start
+	}
 	first := func(layouts []string) time.Time {
 		for _, layout := range layouts {
 			if date, err := time.Parse(layout, cell); err == nil {
+				if strings.HasSuffix(layout, " 06") && date.Year() >= 2050 {
+					return date.AddDate(-100, 0, 0) // Go's own turn of the century, 69, is too late for old surveys.
+				}
 				return date
 			}
 		}
@@ -53,15 +60,47 @@ func parseDate(cell string) (dayFirst, monthFirst time.Time) {
 	return first(dayFirstLayouts), first(monthFirstLayouts)
 }
 
+// seasonStart reads a season such as 2012/13 or 2012-2013 as the December of its
+// first year. That is also right for 2011-12, and other months are left alone.
+func seasonStart(words []string) (time.Time, bool) {
+	if len(words) != 2 || len(words[0]) != 4 {
+		return time.Time{}, false
+	}
+	year, err := strconv.Atoi(words[0])
+	next := strconv.Itoa(year + 1)
+	if err != nil || len(next) != 4 || words[1] != next && (words[1] != next[2:] || "01" <= words[1] && words[1] <= "12") {
+		return time.Time{}, false
+	}
+	return time.Date(year, time.December, 1, 0, 0, 0, 0, time.UTC), true
+}
+
+// compactDates returns numbers such as 20110630 as dates, or nil unless all are.
+func compactDates(numbers []float64) []string {
+	var cells []string
+	for _, x := range numbers {
+		if math.IsNaN(x) {
+			cells = append(cells, "")
+			continue
+		}
+		date, err := time.Parse("20060102", formatNumber(x))
+		if err != nil || date.Year() < 1700 || date.Year() > 2200 {
+			return nil
+		}
+		cells = append(cells, date.Format(time.DateOnly))
+	}
+	return cells
+}
+
 func isDate(cell string) bool {
 	dayFirst, monthFirst := parseDate(cell)
 	return !dayFirst.IsZero() || !monthFirst.IsZero()
 }
 
 // times reads a column of numbers or dates, with NaN for the missing. Dates
-// become years if yearly is set, and otherwise the unit that their spacing
+// become years for individuals, and otherwise the unit that their spacing
 // suggests, which the note names.
-func (t table) times(name string, yearly bool) (values []float64, note string, err error) {
+func (t table) times(c Columns) (values []float64, note string, err error) {
+	name := c.Time
 	column, err := t.column(name)
 	if err != nil {
 		return nil, "", err
@@ -70,9 +109,11 @@ func (t table) times(name string, yearly bool) (values []float64, note string, e
 	if column.Type() == series.String {
 		cells, _ = t.labels(name)
 	}
-	if first := slices.IndexFunc(cells, func(c string) bool { return !isMissing(c) }); first < 0 || !isDate(cells[first]) {
+	if first := slices.IndexFunc(cells, func(cell string) bool { return !isMissing(cell) }); first < 0 || !isDate(cells[first]) {
 		values, err = t.numbers(name)
-		return values, "", err
+		if cells = compactDates(values); err != nil || !slices.ContainsFunc(cells, isDate) {
+			return values, "", err
+		}
 	}
 
 	var readings [2][]time.Time // day first, month first
@@ -89,15 +130,21 @@ func (t table) times(name string, yearly bool) (values []float64, note string, e
 			fits[k] = fits[k] && (!date.IsZero() || isMissing(cell))
 		}
 		if !fits[0] && !fits[1] {
-			return nil, "", t.fault(i, name, "%s is not a date like those above it: write dates as 2011-06-30", quote(cell))
+			return nil, "", t.fault(i, name, "%s is not a date like those above it: write it as 2011-06-30, or remove the row", quote(cell))
 		}
 	}
 	if !fits[0] {
 		readings[0] = readings[1]
 	}
-	values, unit := onScale(readings[0], yearly)
+	populations := make([]string, len(cells))
+	if c.Population != "" {
+		if populations, err = t.labels(c.Population); err != nil {
+			return nil, "", err
+		}
+	}
+	values, unit := onScale(readings[0], populations, c.Individuals)
 	if fits[0] && fits[1] {
-		other, _ := onScale(readings[1], yearly)
+		other, _ := onScale(readings[1], populations, c.Individuals)
 		same := slices.EqualFunc(values, other, func(a, b float64) bool { return a == b || math.IsNaN(a) })
 		for i := 0; i < len(cells) && !same; i++ {
 			if a, b := readings[0][i], readings[1][i]; !a.Equal(b) {
@@ -110,32 +157,36 @@ func (t table) times(name string, yearly bool) (values []float64, note string, e
 
 // onScale turns dates into years, months or days, by their usual interval. A
 // yearly census is then one step from the next, whatever its day.
-func onScale(dates []time.Time, yearly bool) (values []float64, unit string) {
+func onScale(dates []time.Time, populations []string, yearly bool) (values []float64, unit string) {
 	const day = 24 * 60 * 60
-	var days, intervals []int64
-	for _, date := range dates {
+	var visits []visit
+	first := math.Inf(1)
+	for i, date := range dates {
 		if !date.IsZero() {
-			days = append(days, date.Unix()/day)
+			visits = append(visits, visit{populations[i], float64(date.Unix() / day)})
+			first = min(first, float64(date.Unix()/day))
 		}
 	}
-	slices.Sort(days)
-	days = slices.Compact(days)
-	for i := 1; i < len(days); i++ {
-		intervals = append(intervals, days[i]-days[i-1])
+	slices.SortFunc(visits, compareVisits)
+	var intervals []int
+	for i := 1; i < len(visits); i++ {
+		if a, b := visits[i-1], visits[i]; a.population == b.population && a.time < b.time {
+			intervals = append(intervals, int(b.time-a.time))
+		}
 	}
 	slices.Sort(intervals)
 
 	var scale func(time.Time) float64
 	switch n := len(intervals); {
-	case yearly || n == 0 || intervals[n*3/4] >= 300: // Not the median: populations may be visited days apart.
+	case yearly || n == 0 || intervals[n/2] >= 300:
 		unit = "calendar years"
 		scale = func(d time.Time) float64 { return float64(d.Year()) }
-	case intervals[n*3/4] >= 29 && slices.ContainsFunc(intervals, func(days int64) bool { return days%7 != 0 }):
+	case intervals[n/2] >= 29 && slices.ContainsFunc(intervals, func(days int) bool { return days%7 != 0 && days%30 != 0 }):
 		unit = "calendar months, each a twelfth of a year"
 		scale = func(d time.Time) float64 { return float64(d.Year()) + float64(d.Month()-1)/12 }
 	default:
-		unit = "days since " + time.Unix(days[0]*day, 0).UTC().Format(time.DateOnly)
-		scale = func(d time.Time) float64 { return float64(d.Unix()/day - days[0]) }
+		unit = "days since " + time.Unix(int64(first)*day, 0).UTC().Format(time.DateOnly)
+		scale = func(d time.Time) float64 { return float64(d.Unix()/day) - first }
 	}
 	for _, date := range dates {
 		if date.IsZero() {

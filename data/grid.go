@@ -79,12 +79,6 @@ func count[T any](items []T, counts func(T) bool) int {
 	return n
 }
 
-// isRectangular reports whether most rows are as long as the middle one.
-func (g grid) isRectangular() bool {
-	width := len(g.rows[len(g.rows)/2].cells)
-	return 2*count(g.rows, func(r row) bool { return len(r.cells) == width }) > len(g.rows)
-}
-
 // findHeader returns the index of the row of column names: of the rows of text
 // that are as full as a usual row of data, the last before the data begin.
 func (g grid) findHeader() (int, error) {

@@ -161,7 +161,7 @@ func surveys(all table, c Columns) (func(population string) []float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	times, _, err := all.times(c.Time, true)
+	times, _, err := all.times(c)
 	if err != nil {
 		return nil, err
 	}

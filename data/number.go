@@ -31,6 +31,10 @@ func isNumber(cell string) bool {
 // parseNumber reads a finite number with the given decimal mark. The other
 // mark, a space or an apostrophe may group its thousands.
 func parseNumber(cell string, decimal rune) (float64, bool) {
+	if allDigits(cell) {
+		x, err := strconv.ParseFloat(cell, 64)
+		return x, err == nil
+	}
 	sign := 1.0
 	for _, prefix := range []string{"-", "−", "–", "+"} {
 		if rest, ok := strings.CutPrefix(cell, prefix); ok {

@@ -71,21 +71,31 @@ func readFile(path string, format Format) (dataframe.DataFrame, error) {
 		return failed(err)
 	}
 	defer file.Close() //nolint:errcheck // Nothing was written.
-	if info, err := file.Stat(); err == nil && info.Size() > maxFileBytes {
+	info, err := file.Stat()
+	if err != nil {
+		return failed(err)
+	}
+	if info.Size() > maxFileBytes {
 		return failed(errTooLarge)
 	}
-	return Parse(file, format)
+	return parse(file, info.Size(), format)
 }
 
 // Parse is [Read] for a table that is not in a file.
 func Parse(r io.Reader, format Format) (dataframe.DataFrame, error) {
+	return parse(r, 0, format)
+}
+
+func parse(r io.Reader, likelySize int64, format Format) (dataframe.DataFrame, error) {
 	if d := format.Decimal; d != 0 && d != '.' && d != ',' {
 		return failed(fmt.Errorf("the decimal mark is %q: give '.' or ','", d))
 	}
-	content, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
+	buffer := bytes.NewBuffer(make([]byte, 0, likelySize+bytes.MinRead))
+	_, err := buffer.ReadFrom(io.LimitReader(r, maxFileBytes+1))
 	if err != nil {
 		return failed(err)
 	}
+	content := buffer.Bytes()
 	var cells grid
 	switch {
 	case len(content) > maxFileBytes:

@@ -3,10 +3,8 @@ package data
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/go-gota/gota/dataframe"
 
@@ -120,94 +118,13 @@ func (t table) usual(role, option string, names ...string) (string, error) {
 	return names[0], nil
 }
 
-// pick narrows the table to some of its chosen rows.
-func (t table) pick(indices []int) table {
-	rows := make([]int, len(indices))
-	for i, index := range indices {
-		rows[i] = t.rows[index]
-	}
-	t.rows = rows
-	return t
-}
-
-// where narrows the table to the rows that meet every condition.
-func (t table) where(conditions map[string][]string) (table, error) {
-	for n, name := range slices.Sorted(maps.Keys(conditions)) {
-		labels, err := t.labels(name)
-		if err != nil {
-			return t, err
-		}
-		distinct := slices.Compact(slices.Sorted(slices.Values(labels)))
-		wanted := map[string]bool{}
-		for _, value := range conditions[name] {
-			found := matchingLabels(distinct, value)
-			if len(found) == 0 {
-				if i := slices.IndexFunc(labels, isGarbled); i >= 0 {
-					return t, t.fault(i, name, "%s cannot be compared with %s: %s", quote(labels[i]), quote(value), encodingRemedy)
-				}
-				among := ""
-				if n > 0 {
-					among = " among those that meet the other conditions"
-				}
-				return t, fmt.Errorf("no row%s has %s in column %q: its values are %s", among, quote(value), name, quoteAll(distinct))
-			}
-			for _, label := range found {
-				wanted[label] = true
-			}
-		}
-		if err := t.checkSpelling(name, labels, wanted); err != nil {
-			return t, err
-		}
-		var kept []int
-		for i, label := range labels {
-			if wanted[label] {
-				kept = append(kept, i)
-			}
-		}
-		t = t.pick(kept)
-	}
-	return t, nil
-}
-
-// matchingLabels returns the label that is value, or else those that equal it
-// but for case or as numbers.
-func matchingLabels(labels []string, value string) []string {
-	if slices.Contains(labels, value) {
-		return []string{value}
-	}
-	x, numeric := parseNumber(value, '.')
-	return slices.DeleteFunc(slices.Clone(labels), func(label string) bool {
-		y, ok := parseNumber(label, '.')
-		return fold(label) != fold(value) && (!numeric || !ok || x != y)
-	})
-}
-
-// checkSpelling refuses to leave out "dm" in silence when "DM" is wanted.
-func (t table) checkSpelling(name string, labels []string, wanted map[string]bool) error {
-	spelling := map[string]string{}
-	for label := range wanted {
-		spelling[fold(label)] = max(label, spelling[fold(label)])
-	}
-	seen := maps.Clone(wanted)
-	for i, label := range labels {
-		if seen[label] {
-			continue
-		}
-		seen[label] = true
-		if like, ok := spelling[fold(label)]; ok {
-			return t.fault(i, name, "%s is much like %s: select both if they are the same, and otherwise rename one", quote(label), quote(like))
-		}
-	}
-	return nil
-}
-
 // series reads the chosen rows, one element for each. It also returns the table
 // without the rows that held nothing.
 func (t table) series(c Columns) (darwinfit.Series, table, error) {
 	s := darwinfit.Series{TimeName: c.Time, DensityName: c.Density}
 	var note string
 	var err error
-	if s.Time, note, err = t.times(c.Time, c.Individuals); err != nil {
+	if s.Time, note, err = t.times(c); err != nil {
 		return s, t, err
 	}
 	var measured [][]float64
@@ -292,14 +209,21 @@ func (t table) populations(name string) ([]string, error) {
 // locate restates a fault in a series in terms of the table that it came from.
 func (t table) locate(err error, s darwinfit.Series, c Columns) error {
 	var fault *darwinfit.SeriesError
-	if !errors.As(err, &fault) || fault.Row < 0 || fault.Row >= len(t.rows) {
+	if !errors.As(err, &fault) {
 		return err
+	}
+	if fault.Row < 0 {
+		return fmt.Errorf("column %q: %s", fault.Column, fault.Problem)
 	}
 	column, problem := fault.Column, fault.Problem
 	for i, name := range c.TraitSEs {
-		if se := s.Traits[i].SE; strings.Contains(column, c.Traits[i]) && se != nil && se[fault.Row] < 0 {
+		if column == c.Traits[i]+" SE" {
 			column = name
 		}
+	}
+	const serial1954, serial2064 = 20_000, 60_000
+	if column == c.Time && slices.Min(s.Time) > serial1954 && slices.Max(s.Time) < serial2064 {
+		problem += "; if these are a spreadsheet's day numbers, format them as dates"
 	}
 	return t.fault(fault.Row, column, "%s", problem)
 }

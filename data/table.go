@@ -174,7 +174,7 @@ func (t table) parseNumbers(name string, cells []string) ([]float64, error) {
 		case isMissing(cell):
 			values[i] = math.NaN()
 		case !point && !comma:
-			return nil, t.fault(i, name, "%s is not a number: correct it, or leave the cell empty if the value is missing", quote(cell))
+			return nil, t.fault(i, name, "%s is not a number: correct it, empty the cell if the value is missing, or remove the row", quote(cell))
 		case decimal == 0 && x != y:
 			if doubt == nil {
 				doubt = t.fault(i, name, "%s could be %s or %s: give the decimal mark, as in --decimal point or --decimal comma (Format.Decimal in Go)",

@@ -22,6 +22,10 @@ func readText(content []byte, encoding string) (grid, error) {
 	if err != nil {
 		return grid{}, fmt.Errorf("the encoding %q is unknown: try utf-8, windows-1252, macintosh or utf-16le", encoding)
 	}
+	lines := max(bytes.Count(content, []byte("\n")), bytes.Count(content, []byte("\r")))
+	if lines > maxRows {
+		return grid{}, errTooManyRows
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(named.NewDecoder()), content)
 	if err != nil {
 		return grid{}, fmt.Errorf("%w: %s", err, encodingRemedy)
@@ -31,10 +35,6 @@ func readText(content []byte, encoding string) (grid, error) {
 	}
 	if bytes.IndexByte(text, '\r') >= 0 {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	}
-	lines := bytes.Count(text, []byte("\n"))
-	if lines > maxRows {
-		return grid{}, errTooManyRows
 	}
 	separator := findSeparator(text)
 	if separator != ' ' && lines+bytes.Count(text, []byte{byte(separator)}) > maxCells {
@@ -64,7 +64,7 @@ func findSeparator(text []byte) rune {
 				values += r.values()
 			}
 		}
-		if values > most && (separator != ' ' || g.isRectangular()) {
+		if values > most {
 			best, most = separator, values
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -139,8 +140,10 @@ func dateOrStored(stored, shown string, from1904 bool) string {
 	if err != nil {
 		return stored
 	}
-	hasYear := strings.Contains(shown, date.Format("06")) && strings.ContainsAny(shown, "/-") && !isNumber(shown) && isDigit(shown[0])
-	if isDate(shown) || hasYear || shown == date.Format("2006") || strings.Contains(shown, date.Format("Jan")) {
+	hasYear := strings.Contains(shown, date.Format("2006")) && !strings.Contains(stored, date.Format("2006")) && date.Year() > 1910 &&
+		(len(shown) == len("2006") || !isNumber(shown))
+	if isDate(shown) || hasYear || strings.Contains(shown, date.Format("Jan")) ||
+		slices.ContainsFunc([]string{"2/1", "1/2", "02/01", "01/02"}, func(layout string) bool { return shown == date.Format(layout) }) {
 		return date.Format(time.DateOnly)
 	}
 	return stored
