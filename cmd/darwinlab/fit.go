@@ -43,7 +43,7 @@ func (cmd *fitCommand) define(flags *pflag.FlagSet) {
 	choiceFlag(flags, &o.Method, "method", "estimator", "posterior", "transitions")
 	parameterFlag(flags, &o.Fixed, "fix", "`NAME=VALUE...` hold a parameter at a value", parseNumber)
 	parameterFlag(flags, &o.Priors, "prior", "`NAME=PRIOR...` give a parameter another prior", parsePrior)
-	countFlag(flags, &o.Draws, "draws", "`N` the least number of draws (default: 4000)", 1, darwinfit.MaxDraws)
+	countFlag(flags, &o.Draws, "draws", "`N` the least number of draws (default: 2000)", 1, darwinfit.MaxDraws)
 	seedFlag(flags, &o.Seed)
 	cmd.output.define(flags)
 }

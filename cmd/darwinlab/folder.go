@@ -3,11 +3,14 @@ package main
 import (
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/data"
+	"github.com/darwinlab/darwinlab/figure"
 	"github.com/darwinlab/darwinlab/internal/safefile"
 )
 
@@ -40,5 +43,9 @@ func save(folder string, report darwinfit.Report) (written []string, err error) 
 	summary("summary.txt", writeText)
 	summary("summary.json", writeJSON)
 	file("draws.csv", func(path string) error { return data.Write(path, data.Draws(result)) })
+	figures := figure.Report(report)
+	for _, name := range slices.Sorted(maps.Keys(figures)) {
+		file(name+".png", figures[name].Save)
+	}
 	return written, err
 }

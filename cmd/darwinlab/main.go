@@ -13,14 +13,12 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/pflag"
-)
 
-// version is set by the linker in a release. Otherwise the build supplies it.
-var version string
+	"github.com/darwinlab/darwinlab/internal/version"
+)
 
 // Exit statuses.
 const (
@@ -51,8 +49,8 @@ type console struct {
 	out, err io.Writer
 }
 
-// note writes a line to standard error, where a failure has nowhere to be reported.
-func (c console) note(format string, args ...any) { _, _ = fmt.Fprintf(c.err, format+"\n", args...) }
+// note writes a line to standard error.
+func (c console) note(format string, args ...any) { fmt.Fprintf(c.err, format+"\n", args...) }
 
 // A command is one of darwinlab's verbs, and holds the values of its flags.
 type command interface {
@@ -114,7 +112,7 @@ func dispatch(ctx context.Context, args []string, c console) error {
 	}
 	switch args[0] {
 	case "--version", "-version", "version":
-		_, err := fmt.Fprintf(c.out, "darwinlab %s (%s, %s/%s)\n", buildVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		_, err := fmt.Fprintf(c.out, "darwinlab %s (%s, %s/%s)\n", version.Number, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		return err
 	case "--help", "-help", "-h", "help":
 		if len(args) > 1 {
@@ -128,10 +126,13 @@ func dispatch(ctx context.Context, args []string, c console) error {
 		return misuse("there is no command %q: start with fit, series, report or simulate, or run 'darwinlab --help'", args[0])
 	}
 	flags := newFlagSet(cmd)
+	var unknown *pflag.NotExistError
 	switch err := flags.Parse(args[1:]); {
 	case errors.Is(err, pflag.ErrHelp):
 		_, err := fmt.Fprintf(c.out, "%s\nFlags, in any order (... marks those that repeat):\n%s", cmd.usage(), describeFlags(flags))
 		return err
+	case errors.As(err, &unknown) && unknown.GetSpecifiedShortnames() != "":
+		return misuse("flags start with two dashes: try --%s", unknown.GetSpecifiedShortnames())
 	case err != nil:
 		return usageError{err}
 	case flags.NArg() > 1:
@@ -148,11 +149,4 @@ func newFlagSet(cmd command) *pflag.FlagSet {
 	flags.Usage = func() {}
 	cmd.define(flags)
 	return flags
-}
-
-func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return info.Main.Version
-	}
-	return version
 }

@@ -80,7 +80,7 @@ func (o *output) deliver(ctx context.Context, result *darwinfit.Result, c consol
 
 func (o *output) report(ctx context.Context, result *darwinfit.Result, bar *progressBar) (darwinfit.Report, []error) {
 	defer bar.clear()
-	report := darwinfit.Report{Result: result}
+	report := darwinfit.Report{Result: result, Below: o.below}
 	options := result.Options
 	options.Workers = o.threads
 	var forecastErr, checkErr, compareErr, backtestErr error

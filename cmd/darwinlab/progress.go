@@ -47,6 +47,6 @@ func (b *progressBar) clear() {
 
 // draw overwrites with spaces, since not every console knows escape codes.
 func (b *progressBar) draw(line string) {
-	_, _ = fmt.Fprintf(b.terminal, "\r%s\r%s", strings.Repeat(" ", b.width), line)
+	fmt.Fprintf(b.terminal, "\r%s\r%s", strings.Repeat(" ", b.width), line)
 	b.drawn, b.width = time.Now(), len(line)
 }
