@@ -222,7 +222,7 @@ func filledRows(rows, columns int, v float64) [][]float64 {
 
 // exact reports that measurements are taken to have no error.
 func (st *study) exact() bool {
-	return st.options.ObservationError == NoObservationError || st.options.Method == Transitions
+	return st.options.ObservationError == NoObservationError || st.options.Method == Transitions && !st.hidden
 }
 
 // measured counts the components that have a column.

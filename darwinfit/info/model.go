@@ -1,0 +1,209 @@
+package info
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+)
+
+// Information is what a planned study can be expected to tell about the model.
+type Information struct {
+	// Names holds the unknown parameters. The others are taken as known.
+	Names []string
+	// Matrix is the Fisher information in the whole study.
+	Matrix *mat.SymDense
+	// StdErrors[i][k] is the least standard error of parameter i that the
+	// first k+1 states of each population allow. It is +Inf until there is one.
+	StdErrors [][]float64
+}
+
+// LengthNeeded returns the number of states of each population that bring the
+// named parameter's standard error down to the one given.
+func (f *Information) LengthNeeded(name string, stdError float64) (int, error) {
+	i := slices.Index(f.Names, name)
+	if i < 0 {
+		return 0, fmt.Errorf("info: %q is not among the unknowns: use %s", name, strings.Join(f.Names, ", "))
+	}
+	curve := f.StdErrors[i]
+	k := slices.IndexFunc(curve, func(se float64) bool { return se <= stdError })
+	if k < 0 {
+		return 0, fmt.Errorf("info: %d states leave %s with a standard error of %.3g, above %g: plan a longer study or more populations",
+			len(curve), name, curve[len(curve)-1], stdError)
+	}
+	return k + 1, nil
+}
+
+// ModelFisher returns the Fisher information that the study in sim holds about
+// the named parameters: any of b0, c0, w[T], kappa[T], optimum[T] and sigma[T],
+// or all of them if none is named. It averages over simulated studies.
+//
+// The study needs process noise in every component, and no observation error.
+// Such error only loses information, so with it a study must be longer still.
+func ModelFisher(ctx context.Context, sim darwinfit.Simulation, unknown ...string) (*Information, error) {
+	// Enough trajectories for the average to be good to a few per cent, within the limit on a simulation.
+	const trajectories, mostStates = 200, 200_000
+	populations := cmp.Or(sim.Populations, 1)
+	if populations > 0 {
+		sim.Populations = max(min(trajectories, mostStates/max(sim.Length, 1)), 1)
+	}
+	ensemble, err := darwinfit.Simulate(ctx, sim)
+	if err != nil {
+		return nil, err
+	}
+	if sim.ProcessSD == nil || slices.Contains(sim.ProcessSD, 0) || sim.ObservationSD != nil && slices.Max(sim.ObservationSD) > 0 {
+		return nil, errors.New("info: the model's information needs every ProcessSD above 0, and no ObservationSD")
+	}
+	nudges, names, err := nudgeEach(sim.Model, ensemble.Series.Traits, unknown)
+	if err != nil {
+		return nil, err
+	}
+
+	f := &Information{Names: names, Matrix: mat.NewSymDense(len(names), nil), StdErrors: make([][]float64, len(names))}
+	slopes := mat.NewDense(len(names), len(sim.ProcessSD), nil)
+	weight := float64(populations) / float64(sim.Populations)
+	f.record()
+	for k := range len(ensemble.Trajectories[0]) - 1 {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		for _, path := range ensemble.Trajectories {
+			for i, n := range nudges {
+				up, down := n.up.Step(path[k]), n.down.Step(path[k])
+				slopes.Set(i, 0, (up.LogDensity-down.LogDensity)/(n.width*sim.ProcessSD[0]))
+				for j, sd := range sim.ProcessSD[1:] {
+					slopes.Set(i, j+1, (up.Traits[j]-down.Traits[j])/(n.width*sd))
+				}
+			}
+			f.Matrix.SymRankK(f.Matrix, weight, slopes)
+		}
+		f.record()
+	}
+	return f, nil
+}
+
+// record appends the standard errors that Matrix now gives.
+func (f *Information) record() {
+	// Scaling to correlations keeps the test of rank free of the parameters' units.
+	n := len(f.Names)
+	scale := func(i int) float64 { return cmp.Or(math.Sqrt(f.Matrix.At(i, i)), 1) }
+	scaled := mat.NewSymDense(n, nil)
+	for i := range n {
+		for j := range i + 1 {
+			scaled.SetSym(i, j, f.Matrix.At(i, j)/(scale(i)*scale(j)))
+		}
+	}
+	var eigen mat.EigenSym
+	var vectors mat.Dense
+	ok := finite(mat.Sum(scaled)) && eigen.Factorize(scaled, true)
+	if ok {
+		eigen.VectorsTo(&vectors)
+	}
+	for i := range n {
+		variance := math.Inf(1)
+		if ok {
+			variance = 0
+			for k, value := range eigen.Values(nil) {
+				if part := vectors.At(i, k) * vectors.At(i, k); value > 1e-12 {
+					variance += part / value
+				} else if part > 1e-10 {
+					variance = math.Inf(1)
+				}
+			}
+		}
+		f.StdErrors[i] = append(f.StdErrors[i], math.Sqrt(variance)/scale(i))
+	}
+}
+
+// nudge is a model with one parameter raised and lowered, by width in all.
+type nudge struct {
+	up, down darwinfit.Model
+	width    float64
+}
+
+func nudgeEach(m darwinfit.Model, traits []darwinfit.Trait, unknown []string) ([]nudge, []string, error) {
+	if len(unknown) == 0 {
+		_, fields := editable(m, traits)
+		unknown = slices.Sorted(maps.Keys(fields))
+	}
+	var nudges []nudge
+	for i, name := range unknown {
+		up, upFields := editable(m, traits)
+		down, downFields := editable(m, traits)
+		field, ok := upFields[name]
+		if !ok || slices.Contains(unknown[:i], name) {
+			return nil, nil, fmt.Errorf("info: cannot take %q as an unknown: name each of %s at most once",
+				name, strings.Join(slices.Sorted(maps.Keys(upFields)), ", "))
+		}
+		step := difference(*field, 1e-5)
+		*field += step
+		*downFields[name] -= step
+		nudges = append(nudges, nudge{*up, *down, 2 * step})
+	}
+	return nudges, slices.Clone(unknown), nil
+}
+
+// editable returns a deep copy of m, and the addresses of its parameters by name.
+func editable(m darwinfit.Model, traits []darwinfit.Trait) (*darwinfit.Model, map[string]*float64) {
+	m.W, m.Kappa, m.Sigma = slices.Clone(m.W), slices.Clone(m.Kappa), slices.Clone(m.Sigma)
+	optimum := make([]float64, len(traits))
+	copy(optimum, m.Optimum)
+	m.Optimum = optimum
+	fields := map[string]*float64{"b0": &m.B0, "c0": &m.C0}
+	for i, t := range traits {
+		m.Sigma[i] = slices.Clone(m.Sigma[i])
+		for kind, field := range map[string]*float64{"w": &m.W[i], "kappa": &m.Kappa[i], "optimum": &m.Optimum[i], "sigma": &m.Sigma[i][i]} {
+			fields[kind+"["+t.Name+"]"] = field
+		}
+	}
+	return &m, fields
+}
+
+// Curves holds the two curves of Kwessi's figure 1. Element k of each belongs
+// to t = k+1.
+type Curves struct {
+	// Successive is D(Θₜ, Θₜ₊₁). It falls to 0 as the ensemble settles.
+	Successive []float64
+	// FromStart is D(Θ₁, Θₜ₊₁). It levels off at the same time.
+	FromStart []float64
+}
+
+// KLCurves returns the divergences between the traits' distributions at
+// different times, across an ensemble of trajectories of equal length. Each
+// distribution is taken as Gaussian, so the ensemble needs spread at every time.
+func KLCurves(ensemble []darwinfit.Trajectory) (Curves, error) {
+	if len(ensemble) < 2 || slices.ContainsFunc(ensemble, func(t darwinfit.Trajectory) bool { return len(t) != len(ensemble[0]) }) {
+		return Curves{}, errors.New("info: the KL curves need an ensemble: give many trajectories of one length")
+	}
+	var curves Curves
+	var first, last Gaussian
+	rows := make([][]float64, len(ensemble))
+	for k := range ensemble[0] {
+		for p, path := range ensemble {
+			rows[p] = path[k].Traits
+		}
+		now, err := gaussianOf(rows)
+		if err != nil {
+			return Curves{}, fmt.Errorf("time %d: %w", k+1, err)
+		}
+		if k == 0 {
+			first, last = now, now
+			continue
+		}
+		successive, errLast := GaussianKL(last, now)
+		fromStart, errFirst := GaussianKL(first, now)
+		if err := cmp.Or(errLast, errFirst); err != nil {
+			return Curves{}, fmt.Errorf("time %d: %w: scatter the starts and add process noise", k+1, err)
+		}
+		curves.Successive, curves.FromStart, last = append(curves.Successive, successive), append(curves.FromStart, fromStart), now
+	}
+	return curves, nil
+}
