@@ -91,7 +91,7 @@ func average(measured darwinfit.Trait, groups [][]int) (trait darwinfit.Trait, n
 		}
 	}
 	if unmeasured > 0 {
-		notes = append(notes, fmt.Sprintf("%q is missing for %d of them, which are in the counts but not in its means.", trait.Name, unmeasured))
+		notes = append(notes, fmt.Sprintf("%q was not measured in %d individuals, which are in the counts but not in its means.", trait.Name, unmeasured))
 	}
 	if len(tooFew) > 0 && squares > 0 {
 		// With no error, the mean of one animal would pass for the best known of all.
@@ -130,15 +130,22 @@ func addZeros(caught map[visit][]int, all table, c Columns) ([]string, error) {
 			}
 		}
 		note := func(format string, times []float64) {
-			if len(times) > 0 && population != "" {
-				notes = append(notes, population+": "+fmt.Sprintf(format, list(times)))
-			} else if len(times) > 0 {
-				notes = append(notes, fmt.Sprintf(format, list(times)))
+			if len(times) == 0 {
+				return
 			}
+			where := list(times)
+			if population != "" {
+				where += " for population " + quote(population)
+			}
+			notes = append(notes, fmt.Sprintf(format, where))
 		}
-		note("None was found before the first record, in %s. The series starts after that, since the model has no immigration.", before)
+		note("None was found in %s, before the first record: the series starts with that record, since the model has no immigration.", before)
 		note("None was found in %s, when the table has other rows: the count is taken as a true zero.", zeros)
 		note("There is no sign of a survey in %s: taken as a gap, not a zero.", skipped(slices.Sorted(slices.Values(append(times, zeros...)))))
+	}
+	const most = 30
+	if len(notes) > most {
+		notes = append(notes[:most], fmt.Sprintf("%d more such cases were treated by the same rules.", len(notes)-most))
 	}
 	return notes, nil
 }

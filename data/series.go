@@ -18,6 +18,10 @@ type Columns struct {
 	// named "time", "year" or "date".
 	Time string
 
+	// Step is the time that one step of the model takes, for censuses that
+	// are not evenly spaced. See [darwinfit.Series].
+	Step float64
+
 	// Density holds counts or densities. The default is the column named
 	// "density" or "count".
 	Density string
@@ -79,6 +83,7 @@ func Series(frame dataframe.DataFrame, columns Columns) (darwinfit.Series, error
 		}
 		chosen = chosen.pick(sources)
 	}
+	s.Step = columns.Step
 	if err := s.Validate(); err != nil {
 		return darwinfit.Series{}, chosen.locate(err, s, columns)
 	}

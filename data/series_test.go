@@ -97,6 +97,13 @@ func TestRowsWithNothingInUseAreNoted(t *testing.T) {
 	}
 }
 
+func TestStepAdmitsUnevenCensuses(t *testing.T) {
+	text := edit("2012", "2012.23", "2016", "2015.93")
+	_, err := load(text, Format{}, cleanColumns)
+	expectError(t, err, `column "year"`, "step")
+	expect(t, mustLoad(t, text, Format{}, Columns{Step: 1}).Step, "1")
+}
+
 func TestScaleOfDates(t *testing.T) {
 	for _, c := range []struct{ dates, times, unit string }{
 		{"2020-11-15 2020-12-14 2021-01-16 2021-03-15 2021-04-13", "2020.833 2020.917 2021.000 2021.167 2021.250", "months"},
@@ -148,7 +155,7 @@ func TestIndividuals(t *testing.T) {
 	// The squared deviations are 2 in 2001 and 26 in 2002, on 1 and 2 degrees of freedom.
 	nan := math.NaN()
 	expect(t, fmt.Sprintf("%.9f", s.Traits[0].SE), fmt.Sprintf("%.9f", []float64{1, math.Sqrt(13.0 / 3), nan, math.Sqrt(28.0 / 3), nan, nan}))
-	for _, parts := range [][]string{{"2000", "first record"}, {"2003, 2007", "true zero"}, {"2004", "gap"}, {"missing for 2"}, {"pooled"}} {
+	for _, parts := range [][]string{{"2000", "first record"}, {"2003, 2007", "true zero"}, {"2004", "gap"}, {"not measured in 2"}, {"pooled"}} {
 		if !hasNote(s, parts...) {
 			t.Errorf("no note has %q among %q", parts, s.Notes)
 		}

@@ -31,7 +31,7 @@ func readText(content []byte, encoding string) (grid, error) {
 		return grid{}, fmt.Errorf("%w: %s", err, encodingRemedy)
 	}
 	if bytes.IndexByte(text, 0) >= 0 {
-		return grid{}, errors.New("it is neither text nor an xlsx workbook: save it as CSV or xlsx or, if it is UTF-16 text, give --encoding utf-16le (Format.Encoding in Go)")
+		return grid{}, errors.New("it is neither text nor an xlsx workbook: save it as CSV or xlsx, with no password; if it is UTF-16 text, give --encoding utf-16le (Format.Encoding in Go)")
 	}
 	if bytes.IndexByte(text, '\r') >= 0 {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))

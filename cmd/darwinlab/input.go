@@ -19,7 +19,6 @@ import (
 type input struct {
 	format  data.Format
 	columns data.Columns
-	step    float64
 	example string
 }
 
@@ -44,7 +43,7 @@ func (in *input) define(flags *pflag.FlagSet) {
 	})
 	flags.BoolVar(&c.Individuals, "individuals", false, "each row is one animal: count and average them")
 	flags.BoolVar(&c.NoZeros, "no-zeros", false, "with --individuals, a time without any is always a gap")
-	positiveFlag(flags, &in.step, "step", "`TIME` length of one model step (default: from the data)")
+	positiveFlag(flags, &c.Step, "step", "`TIME` length of one model step (default: from the data)")
 	flags.StringVar(&in.format.Sheet, "sheet", "", "`NAME` the sheet, if a workbook has several")
 	flags.StringVar(&in.format.Encoding, "encoding", "", "`NAME` such as windows-1252 (default: utf-8)")
 	flags.Func("decimal", "`point|comma` the decimal mark (default: from the numbers)", func(text string) error {
@@ -59,20 +58,14 @@ func (in *input) define(flags *pflag.FlagSet) {
 const exampleNames = "trout, trout-by-section, kangaroo-rats or bison"
 
 // series reads the file, which is "-" for standard input and "" for an example.
-func (in *input) series(file string, stdin io.Reader) (s darwinfit.Series, err error) {
+func (in *input) series(file string, stdin io.Reader) (darwinfit.Series, error) {
 	switch {
 	case file == "":
-		s, err = in.exampleSeries()
+		return in.exampleSeries()
 	case in.example != "":
-		err = misuse("both %s and --example were given: give one", file)
-	default:
-		s, err = in.fileSeries(file, stdin)
+		return darwinfit.Series{}, misuse("both %s and --example were given: give one", file)
 	}
-	if err != nil || in.step == 0 {
-		return s, err
-	}
-	s.Step = in.step
-	return s, s.Validate()
+	return in.fileSeries(file, stdin)
 }
 
 func (in *input) fileSeries(file string, stdin io.Reader) (s darwinfit.Series, err error) {
@@ -106,7 +99,12 @@ func (in *input) exampleSeries() (darwinfit.Series, error) {
 	set, columns := load(), in.columns
 	columns.Population = cmp.Or(columns.Population, set.Columns.Population)
 	if columns.Traits == nil {
-		columns.Traits, columns.TraitSEs = set.Columns.Traits, set.Columns.TraitSEs
+		columns.Traits = set.Columns.Traits
+	}
+	if columns.TraitSEs == nil {
+		for _, trait := range columns.Traits {
+			columns.TraitSEs = append(columns.TraitSEs, trait+"_se")
+		}
 	}
 	set.Columns = columns
 	s, err := set.Series()
