@@ -78,6 +78,9 @@ func (st *study) rivals() []rival {
 // without each link between trait and density, Ricker's model with a trait
 // that drifts on its own, and a random walk. The rivals share its priors, and
 // the fixed values of the parameters that they keep. It costs about ten fits.
+//
+// The evidence comes first, and the scores take longer. If ctx is cancelled
+// between the two, Compare returns ctx's error with all but the scores.
 func Compare(ctx context.Context, s Series, o Options) (*Comparison, error) {
 	st, err := newPosteriorStudy(s, o, "Compare")
 	if err != nil {
@@ -87,10 +90,7 @@ func Compare(ctx context.Context, s Series, o Options) (*Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := st.score(ctx, c); err != nil {
-		return nil, err
-	}
-	return c, nil
+	return c, st.score(ctx, c)
 }
 
 // weighShare is the part of Compare's work that the evidence takes.
@@ -103,7 +103,7 @@ func (st *study) weigh(ctx context.Context) (*Comparison, error) {
 	o.Progress, o.MinESS = nil, st.options.MinESS
 	evidence := make([]float64, len(rivals))
 	for i, r := range rivals {
-		row := Rival{Name: r.name, Meaning: r.meaning}
+		row := Rival{Name: r.name, Meaning: r.meaning, Score: math.NaN(), ScoreError: math.NaN()}
 		s, err := st.sampleRoughly(ctx, r.links, o)
 		if err != nil {
 			return nil, err
@@ -146,7 +146,7 @@ func (c *Comparison) conclude(hidden bool, linked, unlinked rival) string {
 			"so it may be plastic, or share a cause with density, rather than evolving.", factor)
 	case c.Linked:
 		return fmt.Sprintf("Trait and density are linked (%s), as selection would link them, "+
-			"but yearly means cannot tell evolution from plasticity or a shared cause.", factor)
+			"but a series of means cannot tell evolution from plasticity or a shared cause.", factor)
 	case c.LogBayesFactor < -math.Log(linkFactor):
 		return fmt.Sprintf("Evolution is not needed to explain these data: %s does better (%s for a link), "+
 			"though a weak link could go unseen.", simple, factor)
@@ -176,6 +176,7 @@ func (st *study) score(ctx context.Context, c *Comparison) error {
 		progress := func(share float64) {
 			st.report("forecast scores", weighShare+(1-weighShare)*(float64(i)+share)/float64(len(rivals)))
 		}
+		progress(0)
 		all, warnings, err := roll{links: r.links, refitBelow: 0.2, progress: progress}.run(ctx, st)
 		if err != nil {
 			return err
@@ -197,7 +198,7 @@ func (st *study) score(ctx context.Context, c *Comparison) error {
 	best := kept[floats.MaxIdx(totals)]
 	for i := range c.Rivals {
 		r := &c.Rivals[i]
-		if r.Score, r.ScoreError = math.NaN(), math.NaN(); len(best) > 1 {
+		if len(best) > 1 {
 			differences := floats.SubTo(make([]float64, len(best)), kept[i], best)
 			r.Score, r.ScoreError = floats.Sum(differences), stat.StdDev(differences, nil)*math.Sqrt(float64(len(best)))
 		}

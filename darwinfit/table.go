@@ -213,7 +213,7 @@ func (c *Comparison) Table() [][]string {
 	rows := [][]string{{"model", "log evidence", "probability", "forecast score", "meaning"}}
 	withError := func(v, err float64, decimals int) string {
 		if math.IsNaN(v) {
-			return "too few times"
+			return "none"
 		}
 		return formatFixed(v, decimals) + " ± " + formatFixed(err, decimals)
 	}

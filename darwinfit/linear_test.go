@@ -1,0 +1,174 @@
+package darwinfit
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distmv"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/darwinlab/darwinlab/internal/kernel"
+)
+
+// A linear model's states and measurements are jointly normal, which gives
+// every answer in closed form, with no recursion in common with the filter.
+
+// affine is a constant, in element 0, plus a sum of independent standard normals.
+type affine [200]float64
+
+func (a affine) plus(weight float64, b affine) affine {
+	for i, v := range b {
+		a[i] += weight * v
+	}
+	return a
+}
+
+func (a affine) covariance(b affine) (sum float64) {
+	for i := 1; i < len(a); i++ {
+		sum += a[i] * b[i]
+	}
+	return sum
+}
+
+type jointNormal struct {
+	sources  int
+	measured []affine
+	values   []float64
+}
+
+func (j *jointNormal) normal(mean, sd float64) affine {
+	a := affine{mean}
+	j.sources++
+	a[j.sources] = sd
+	return a
+}
+
+func (j *jointNormal) measure(a affine, sd, value float64) {
+	if !math.IsNaN(value) {
+		j.measured, j.values = append(j.measured, a.plus(1, j.normal(0, sd))), append(j.values, value)
+	}
+}
+
+func (j *jointNormal) distribution(of ...affine) *distmv.Normal {
+	mean, cov := make([]float64, len(of)), mat.NewSymDense(len(of), nil)
+	for i, a := range of {
+		mean[i] = a[0]
+		for k, b := range of {
+			cov.SetSym(i, k, a.covariance(b))
+		}
+	}
+	n, _ := distmv.NewNormal(mean, cov, nil)
+	return n
+}
+
+// given returns the distribution of a, given all the measurements.
+func (j *jointNormal) given(a affine) distuv.Normal {
+	indices := make([]int, len(j.values))
+	for i := range indices {
+		indices[i] = i + 1
+	}
+	n, _ := j.distribution(append([]affine{a}, j.measured...)...).ConditionNormal(indices, j.values, nil)
+	return n.MarginalNormalSingle(0, nil)
+}
+
+func TestSmootherMatchesTheJointNormal(t *testing.T) {
+	s := &kernel.NewSystems(1, 1)[0]
+	s.LogLoad, s.Growth, s.Slope[0], s.Drift[0], s.Pull[0] = math.Inf(-1), 0.1, 0.6, 0.2, 0.3
+	s.Process, s.Observation = []float64{0.04, 0.25}, []float64{0.09, 0.16}
+	nan, none := math.NaN(), []float64{0, 0}
+	track := kernel.Track{Mean: []float64{1, -1}, Variance: []float64{0.25, 1},
+		Values: [][]float64{nil, {0.3, -0.2}, {nan, nan}, {0.9, nan}, {nan, 1.1}, {2.5, 0.4}},
+		Noise:  [][]float64{nil, none, none, none, none, {0, 0.09}}}
+
+	var j jointNormal
+	states := []affine{j.normal(1, 0.5), j.normal(-1, 1)}
+	for k := 1; k < len(track.Values); k++ {
+		y, trait := states[2*k-2], states[2*k-1]
+		y, trait = j.normal(0.1, 0.2).plus(1, y).plus(0.6, trait), j.normal(0.2, 0.5).plus(0.7, trait)
+		j.measure(y, 0.3, track.Values[k][0])
+		j.measure(trait, math.Sqrt(0.16+track.Noise[k][1]), track.Values[k][1])
+		states = append(states, y, trait)
+	}
+	smoother := newSmoother(1, &track)
+	smoother.run(s)
+	for i, state := range states {
+		want := j.given(state)
+		if !(math.Abs(smoother.means[i]-want.Mu)+math.Abs(smoother.variances[i]-want.Variance()) < 1e-10) {
+			t.Errorf("step %d, component %d: mean %v and variance %v, want %v and %v",
+				i/2, i%2, smoother.means[i], smoother.variances[i], want.Mu, want.Variance())
+		}
+	}
+}
+
+// With no competition and no selection on density, ln density is a random walk
+// whose drift is ln b0, and the trait is an autoregression.
+func TestFitMatchesTheExactAnswersOfALinearModel(t *testing.T) {
+	const rows, ahead = 14, 3
+	rng := rand.New(rand.NewPCG(3, 4))
+	s := Series{Traits: []Trait{{Name: "T"}}}
+	trait := &s.Traits[0]
+	for k := range rows {
+		s.Time, s.Density = append(s.Time, float64(2000+k)), append(s.Density, 50*math.Exp(0.05*float64(k)+0.2*rng.NormFloat64()))
+		trait.Mean, trait.SE = append(trait.Mean, 70+5*rng.NormFloat64()), append(trait.SE, 1.5)
+	}
+	s.Density[4], trait.Mean[4], s.Density[7], trait.Mean[9] = math.NaN(), math.NaN(), math.NaN(), math.NaN()
+	r, err := Fit(t.Context(), s, Options{Draws: 8000, MinESS: 4000,
+		Fixed: map[string]float64{"c0": 1e-200, "kappa[T]": 0, "w[T]": 1e6, "sigma[T]": 0.4e12,
+			"sd_process[density]": 0.1, "sd_observation[density]": 0.15, "sd_process[T]": 3, "sd_observation[T]": 2},
+		Priors: map[string]Prior{"b0": LogNormal(1, 0.1), "optimum[T]": Normal(65, 10)}})
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	var j jointNormal
+	growth, optimum := j.normal(0, 0.1), j.normal(65, 10)
+	errorSD := []float64{0.15, 2.5}
+	states := [][2]affine{{j.normal(math.Log(s.Density[0]), errorSD[0]), j.normal(trait.Mean[0], errorSD[1])}}
+	for k := 1; k < rows+ahead; k++ {
+		last := states[k-1]
+		states = append(states, [2]affine{j.normal(0, 0.1).plus(1, last[0]).plus(1, growth), j.normal(0, 3).plus(0.6, last[1]).plus(0.4, optimum)})
+		if k < rows {
+			j.measure(states[k][0], errorSD[0], math.Log(s.Density[k]))
+			j.measure(states[k][1], errorSD[1], trait.Mean[k])
+		}
+	}
+
+	if want := j.distribution(j.measured...).LogProb(j.values); !(math.Abs(r.LogEvidence-want) < 5*r.LogEvidenceError+0.002) {
+		t.Errorf("log evidence %.4f ± %.4f, want %.4f", r.LogEvidence, r.LogEvidenceError, want)
+	}
+	// A 5% quantile from n draws has a standard error of 2.1/√n standard deviations.
+	check := func(what string, e Estimate, logScale bool, want distuv.Normal, draws float64) {
+		t.Helper()
+		for p, got := range map[float64]float64{0.05: e.Lower, 0.5: e.Median, 0.95: e.Upper} {
+			if logScale {
+				got = math.Log(got)
+			}
+			if !(math.Abs(got-want.Quantile(p)) < 4.5*2.1/math.Sqrt(draws)*want.Sigma) {
+				t.Errorf("%s: quantile %g is %.4f, want %.4f (sd %.4f)", what, p, got, want.Quantile(p), want.Sigma)
+			}
+		}
+	}
+	b0, _ := r.Parameter("b0")
+	mu, _ := r.Parameter("optimum[T]")
+	check("b0", b0.Estimate, true, j.given(growth), 4000)
+	check("optimum", mu.Estimate, false, j.given(optimum), 4000)
+	f, err := r.Forecast(ahead)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for c := range 2 {
+		// The draws behind a path matter only through the little that parameters move it.
+		for k, e := range r.Paths[c].Estimates {
+			check("path of "+r.Paths[c].Variable, e, c == 0, j.given(states[k][c]), 4000)
+		}
+		for k, e := range f.Fans[c].Estimates {
+			check("forecast of "+f.Fans[c].Variable, e, c == 0, j.given(states[rows+k][c].plus(1, j.normal(0, errorSD[c]))), 2500)
+		}
+	}
+	want := j.given(states[rows][0].plus(1, j.normal(0, errorSD[0])))
+	if got := f.Fans[0].ChanceBelow(math.Exp(want.Quantile(0.3))); math.Abs(got[0]-0.3) > 0.04 || got[2] < got[0]+0.05 {
+		t.Errorf("the chances of a fall are %v, want them to rise from 0.3", got)
+	}
+}
