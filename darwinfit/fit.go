@@ -49,6 +49,7 @@ func (st *study) fitPosterior(ctx context.Context) (*Result, error) {
 	r.Warnings = append(r.Warnings, r.convergenceWarnings(goal)...)
 	r.Warnings = append(r.Warnings, st.dataWarnings()...)
 	r.Warnings = append(r.Warnings, s.conflictWarnings()...)
+	r.Warnings = append(r.Warnings, r.noiseWarnings()...)
 	r.Warnings = append(r.Warnings, r.learningWarnings()...)
 	return r, err
 }

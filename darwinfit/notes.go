@@ -39,7 +39,7 @@ func (j journal) add(e event, population string, time float64) {
 }
 
 // describe says in words what was done about each event in the journal.
-func (st *study) describe(log journal, smallestLogDensity float64) []string {
+func (st *study) describe(log journal, logOfZero float64) []string {
 	var notes []string
 	if st.step != 1 {
 		notes = append(notes, fmt.Sprintf("One step of the model is %.6g units of %s, and all rates are for one step.", st.step, st.series.timeName()))
@@ -53,8 +53,9 @@ func (st *study) describe(log journal, smallestLogDensity float64) []string {
 			missingValue: fmt.Sprintf("%s is missing at %s: the rest of the row is used.", name, when),
 			missingError: fmt.Sprintf("%s has no standard error at %s: the root mean square of the others, %.3g, is used.",
 				name, when, math.Sqrt(st.typicalNoise[e.component])),
-			zeroCount: fmt.Sprintf("%s is zero at %s: a zero is read as %.4g, half the smallest positive count, known only to a factor of two.",
-				name, when, math.Exp(smallestLogDensity+zeroLogOffset)),
+			zeroCount: fmt.Sprintf("%s is zero at %s: a zero is read as %.4g, known only to a factor of two. "+
+				"That is half the counts' common unit, or a twentieth of the smallest count if they have none that large.",
+				name, when, math.Exp(logOfZero)),
 			offStep:  fmt.Sprintf("The rows at %s are not a whole step after those before: each is placed on the nearest step.", when),
 			emptyEnd: fmt.Sprintf("The rows at %s are empty and lie outside the observed span: they are left out.", when),
 		}[e.kind])

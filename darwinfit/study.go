@@ -11,12 +11,9 @@ import (
 // hiddenName names the trait of a series that has no trait column.
 const hiddenName = "hidden"
 
-// A zero count is read as half the smallest positive count, and as known only
-// to within a factor of two.
-const (
-	zeroLogOffset = -math.Ln2
-	zeroVariance  = math.Ln2 * math.Ln2
-)
+// zeroVariance leaves the value that stands for a zero count uncertain by a
+// factor of two.
+const zeroVariance = math.Ln2 * math.Ln2
 
 // The least data that Fit accepts, and the most populations whose hidden
 // traits it follows, since each costs a parameter.
@@ -103,23 +100,42 @@ func arrange(s Series, o Options) (*study, error) {
 		}
 	}
 
-	smallest := math.Inf(1)
-	for row := range s.Time {
-		if y := s.logDensity(row); isFinite(y) {
-			smallest = min(smallest, y)
-		}
-	}
-	if math.IsInf(smallest, 1) {
+	zero := s.logOfZero()
+	if math.IsNaN(zero) {
 		return nil, faultf(-1, s.densityName(), "every count is zero or missing, so nothing can be estimated")
 	}
 	log := journal{}
 	for _, l := range lines {
 		if l = s.trim(l, log); len(l.rows) > 0 {
-			st.populations = append(st.populations, st.fill(l, smallest+zeroLogOffset, log))
+			st.populations = append(st.populations, st.fill(l, zero, log))
 		}
 	}
-	st.notes = append(st.notes, st.describe(log, smallest)...)
+	st.notes = append(st.notes, st.describe(log, zero)...)
 	return st, nil
+}
+
+// logOfZero returns the ln density that stands for a zero: that of half an
+// animal, if the counts show what one animal is in their units. It is NaN if no
+// count is positive.
+func (s Series) logOfZero() float64 {
+	var logs []float64
+	for row := range s.Time {
+		if y := s.logDensity(row); isFinite(y) {
+			logs = append(logs, y)
+		}
+	}
+	if logs == nil {
+		return math.NaN()
+	}
+	// The smallest count is taken to be the fewest animals that make every count
+	// whole. A limit keeps a zero among large counts from swamping the fit.
+	const mostAnimals = 10
+	smallest, animals := slices.Min(logs), 1.0
+	fractional := func(y float64) bool { return math.Abs(math.Remainder(animals*math.Exp(y-smallest), 1)) > 1e-4 }
+	for animals < mostAnimals && slices.ContainsFunc(logs, fractional) {
+		animals++
+	}
+	return smallest - math.Log(2*animals)
 }
 
 // subset returns a copy of the rows of a valid series that keep accepts.

@@ -90,6 +90,7 @@ func (r *Result) complete() {
 	st := r.study
 	r.Paths = st.smooth(r.draws)
 	r.Notes = append(slices.Clone(st.notes), st.conventionNotes()...)
+	r.Notes = append(r.Notes, r.growthNotes()...)
 	if st.options.Method == Transitions {
 		return
 	}

@@ -18,6 +18,7 @@ const (
 	barelyLearnt = 0.2
 	halfLearnt   = 0.5
 	tradeOff     = 0.8 // rank correlation
+	mostlyNoise  = 0.5
 	conflict     = 3.0 // standard deviations of a given prior
 )
 
@@ -119,6 +120,38 @@ func (st *study) conventionNotes() []string {
 		}
 	}
 	return notes
+}
+
+// growthNotes gives the growth factor that the data show directly, when b0 is
+// a long extrapolation from it.
+func (r *Result) growthNotes() []string {
+	if b0 := r.Parameters[atB0]; r.study.hidden || b0.Upper < 3*b0.Lower {
+		return nil
+	}
+	var factors []float64
+	for _, s := range r.study.systemsOf(thin(r.draws, 1000), allLinks) {
+		factors = append(factors, math.Exp(s.Growth))
+	}
+	e := estimateOf(factors)
+	return []string{fmt.Sprintf("At the mean traits a sparse population grows by a factor of %s (%s) in a step. "+
+		"b0 carries that to the optimum, which may lie far from any trait that was seen.", formatMedian(e), formatInterval(e))}
+}
+
+// noiseWarnings names the traits that the fit puts down to measurement error.
+func (r *Result) noiseWarnings() []string {
+	var warnings []string
+	st := r.study
+	for c := 1; c < st.measured(); c++ {
+		var variances []float64 // as parts of the trait's whole variance
+		for _, row := range thin(r.draws, 1000) {
+			variances = append(variances, row[st.layout.observation+c]+st.frame.standardVariance(c, st.typicalNoise[c]))
+		}
+		if estimateOf(variances).Lower > mostlyNoise {
+			warnings = append(warnings, fmt.Sprintf("Most of the variation in %s is put down to measurement error, "+
+				"so what the fit says about selection on it rests mainly on the counts.", st.names[c]))
+		}
+	}
+	return warnings
 }
 
 // learningWarnings names what the data left open.
