@@ -81,7 +81,7 @@ func dataset(name, trait, credit, description string) Dataset {
 	var cells grid
 	text, err := sets.ReadFile("sets/" + name + ".csv")
 	if err == nil {
-		cells, err = split(text, ',')
+		cells, err = split(text, ',', 0)
 	}
 	if err == nil {
 		d.Frame, err = cells.frame('.')

@@ -17,7 +17,11 @@ type grid struct {
 	rows      []row // those that hold something
 	separator rune  // 0 for a workbook
 	width     int   // of the longest row
+	rowLimit  int   // Format.MaxRows
 }
+
+// headerRows is how far down a file its header may stand.
+const headerRows = 500
 
 // A row is one line of cells, with its number in the file.
 type row struct {
@@ -44,6 +48,8 @@ func (g *grid) add(number int, cells []string) error {
 		return errTooWide
 	case g.width*len(g.rows) > maxCells:
 		return errTooManyCells
+	case g.rowLimit > 0 && len(g.rows)-headerRows > g.rowLimit:
+		return tooManyRows(g.rowLimit)
 	}
 	return nil
 }
@@ -82,8 +88,7 @@ func count[T any](items []T, counts func(T) bool) int {
 // findHeader returns the index of the row of column names: of the rows of text
 // that are as full as a usual row of data, the last before the data begin.
 func (g grid) findHeader() (int, error) {
-	const sampleRows = 500
-	sample := g.rows[:min(len(g.rows), sampleRows)]
+	sample := g.rows[:min(len(g.rows), headerRows)]
 	isData := make([]bool, len(sample))
 	var fills []int
 	last := 0
@@ -158,6 +163,9 @@ func (g grid) frame(decimal rune) (dataframe.DataFrame, error) {
 	header, rows := g.rows[at], g.body(at)
 	if len(rows) == 0 {
 		return failed(fmt.Errorf("it has no data below row %d", header.number))
+	}
+	if g.rowLimit > 0 && len(rows) > g.rowLimit {
+		return failed(tooManyRows(g.rowLimit))
 	}
 	header.cells[0] = strings.TrimPrefix(header.cells[0], "# ") // As NumPy writes it.
 	if g.separator != ',' && hasRowNames(header, rows) {

@@ -123,8 +123,8 @@ func addZeros(caught map[visit][]int, all table, c Columns) ([]string, error) {
 			case time < times[0]:
 				before = append(before, time)
 			case caught[v] == nil:
-				if len(caught) > maxRows {
-					return nil, errTooManyRows
+				if len(caught) > darwinfit.MaxRows {
+					return nil, fmt.Errorf("with its zeros the series has more than the limit of %d rows: choose fewer populations", darwinfit.MaxRows)
 				}
 				caught[v], zeros = []int{}, append(zeros, time)
 			}

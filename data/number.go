@@ -105,7 +105,7 @@ func ungroup(whole string) (string, bool) {
 type marks struct {
 	point, comma             int  // cells that can be read with that mark only
 	eitherPoint, eitherComma bool // a cell such as 1.234 or 1,234, which can be read with both
-	numbers                  int
+	numbers, bare            int  // all the numbers, and those of digits alone
 	text                     bool // a cell that is neither a number nor missing
 }
 
@@ -117,7 +117,7 @@ func marksOf(cells []string, pastText bool) marks {
 			continue
 		}
 		if allDigits(cell) {
-			m.numbers++
+			m.numbers, m.bare = m.numbers+1, m.bare+1
 			continue
 		}
 		x, point := parseNumber(cell, '.')
@@ -154,6 +154,20 @@ func (m marks) decimal() rune {
 	return '.'
 }
 
+// decimalAmong settles a doubtful column by the marks of the other columns and
+// the separator, or returns 0. They may show that a mark is decimal, but are
+// never trusted to multiply a number by a thousand.
+func (m marks) decimalAmong(points, commas bool, separator rune) rune {
+	switch {
+	case m.eitherPoint && m.eitherComma:
+	case m.eitherPoint && (separator == 0 || !commas && (points || separator != ';' || m.bare == 0)):
+		return '.'
+	case m.eitherComma && !points && (commas || separator == ';' && m.bare == 0):
+		return ','
+	}
+	return 0
+}
+
 // A textColumn is a column of a file, before it has a type.
 type textColumn struct {
 	name  string
@@ -174,18 +188,10 @@ func typeColumns(columns []textColumn, separator, given rune) []series.Series {
 	for i, c := range columns {
 		m := survey[i]
 		decimal := m.decimal()
-		// The rest of the file may show that a mark is decimal, but is never
-		// trusted to multiply a number by a thousand.
-		switch {
-		case given != 0 && separator != 0:
+		if given != 0 && (separator != 0 || decimal == 0 && m.eitherComma) { // A workbook stores numbers with a point.
 			decimal = given
-		case decimal != 0:
-		case !m.eitherComma && (separator == 0 || !commas && (points || separator != ';')):
-			decimal = '.'
-		case given != 0:
-			decimal = given // Numbers typed as text in a workbook.
-		case !m.eitherPoint && commas && !points:
-			decimal = ','
+		} else if decimal == 0 {
+			decimal = m.decimalAmong(points, commas, separator)
 		}
 		var ok bool
 		if decimal != 0 && !m.text && m.numbers > 0 && !holdsCodes(c.cells, decimal) {

@@ -22,10 +22,13 @@ const (
 
 var (
 	errTooLarge     = fmt.Errorf("it is larger than the limit of %d MB: keep only the rows and columns that you need", maxFileBytes>>20)
-	errTooManyRows  = fmt.Errorf("it has more than the limit of %d rows: keep only those that you need", maxRows)
 	errTooWide      = fmt.Errorf("it has more than the limit of %d columns: keep only those that you need", maxColumns)
 	errTooManyCells = fmt.Errorf("it has more than the limit of %d cells: keep only the rows and columns that you need", maxCells)
 )
+
+func tooManyRows(limit int) error {
+	return fmt.Errorf("it has more than the limit of %d rows: keep only those that you need", limit)
+}
 
 // RowColumn names the last column of a frame from [Read]. It holds each row's
 // number in the file, so that errors can point there even after the frame has
@@ -46,6 +49,10 @@ type Format struct {
 	// Sheet names the sheet of an xlsx workbook. It is needed only if several
 	// sheets hold something.
 	Sheet string
+
+	// MaxRows, if positive, refuses a table with more rows of data, and
+	// stops reading soon after them.
+	MaxRows int
 }
 
 // Read reads a table from a file of delimited text or an xlsx workbook.
@@ -101,11 +108,11 @@ func parse(r io.Reader, likelySize int64, format Format) (dataframe.DataFrame, e
 	case len(content) > maxFileBytes:
 		err = errTooLarge
 	case bytes.HasPrefix(content, []byte("PK\x03\x04")):
-		cells, err = readWorkbook(content, format.Sheet)
+		cells, err = readWorkbook(content, format)
 	case format.Sheet != "":
 		err = fmt.Errorf("sheet %q was asked for, but this is not an xlsx workbook", format.Sheet)
 	default:
-		cells, err = readText(content, format.Encoding)
+		cells, err = readText(content, format)
 	}
 	if err != nil {
 		return failed(err)

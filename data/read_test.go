@@ -114,6 +114,7 @@ func savedForms() map[string]string {
 		"metadata":                 "Site,Mack Creek\nBegun,2011\nSections,2\n" + clean,
 		"comments":                 "# a, b, c\n# it's 5\" long\n" + edit("2014", "# flood, 2 m\n2014"),
 		"NumPy's header":           "# " + clean,
+		"header as a comment":      "#" + clean,
 		"two rows of header":       "when,how many,body\n" + clean,
 		"units":                    edit("mass\n", "mass\n,(fish),(g)\n"),
 		"footnote":                 clean + "\nSource: our own survey,,\n",
@@ -171,33 +172,35 @@ func TestFaultsNameRowColumnAndCause(t *testing.T) {
 		text string
 		want []string
 	}{
-		"not a number":          {edit("31", "12a"), []string{"row 6", `"count"`, `"12a" is not a number`}},
-		"below a title":         {"Trout\n\n" + edit("31", "12a"), []string{"row 8", `"count"`}},
-		"below a line break":    {edit("mass", "mass,notes", "10.5", "10.5,\"a\nb\"", "31", "12a"), []string{"row 7"}},
-		"Go's own numbers":      {edit("31", "0x1p4"), []string{"row 6", "not a number"}},
-		"infinite":              {edit("31", "Inf"), []string{"row 6", "not a number"}},
-		"1,234":                 {edit("1530", `"1,234"`), []string{"row 3", `"count"`, "1234 or 1.234", "--decimal"}},
-		"1.234 among commas":    {strings.Replace(german, "1530", "1.234", 1), []string{"row 3", `"count"`, "1.234 or 1234"}},
-		"both marks":            {edit("9.75", `"9,75"`), []string{"row 5", `"mass"`, "decimal mark"}},
-		"unquoted comma":        {edit("9.75", "9,75"), []string{"row 5", "4 cells", "quote"}},
-		"all commas unquoted":   {"year,count,mass\n2011,5,1,5\n2012,6,2,5\n2013,7,3,5\n", []string{"row 2", "4 cells"}},
-		"unclosed quote":        {edit("9.75", `"9.75`), []string{"row 5", "quote"}},
-		"hole between spaces":   {edit(",0,", " ", ",", " "), []string{"row 5", "write NA"}},
-		"total":                 {clean + "Total,1657,\n", []string{"row 9", `"year"`, "remove the row"}},
-		"no time":               {edit("2015", ""), []string{"row 6", `"year"`, "missing"}},
-		"no header":             {edit("year,count,mass\n", ""), []string{"row 1", "names the columns"}},
-		"only a header":         {"year,count,mass\n", []string{"no data"}},
-		"empty":                 {"\n", []string{"empty"}},
-		"misspelt column":       {edit("mass", "mas"), []string{`no column "mass"`, `"year", "count", "mas"`}},
-		"twin columns":          {edit("mass", "count"), []string{`several columns are named "count"`}},
-		"twins but for case":    {edit("count,mass", "Count,COUNT"), []string{`"Count", "COUNT"`}},
-		"not text":              {"\xd0\xcf\x11\xe0\x00\x00", []string{"save it as CSV or xlsx"}},
-		"a year twice":          {edit("2015", "2012"), []string{"row 6", `"year"`}},
-		"a negative count":      {edit("31", "-31"), []string{"row 6", `"count"`, "negative"}},
-		"year 20013":            {edit("2015", "20013"), []string{"row 6", `"year"`, "20013"}},
-		"spreadsheet day count": {"year,count,mass\n40708,5,1\n41063,6,2\n41422,7,3\n41800,5,2\n42156,9,1\n", []string{"format them as dates"}},
-		"day or month":          {"year,count,mass\n1/2/2020,5,1\n1/3/2020,6,2\n1/4/2020,7,3\n", []string{"row 2", "1 February or 2 January"}},
-		"no such day":           {"year,count,mass\n2020-01-30,5,1\n2020-02-30,6,2\n", []string{"row 3", "not a date"}},
+		"not a number":              {edit("31", "12a"), []string{"row 6", `"count"`, `"12a" is not a number`}},
+		"below a title":             {"Trout\n\n" + edit("31", "12a"), []string{"row 8", `"count"`}},
+		"below a line break":        {edit("mass", "mass,notes", "10.5", "10.5,\"a\nb\"", "31", "12a"), []string{"row 7"}},
+		"Go's own numbers":          {edit("31", "0x1p4"), []string{"row 6", "not a number"}},
+		"infinite":                  {edit("31", "Inf"), []string{"row 6", "not a number"}},
+		"1,234":                     {edit("1530", `"1,234"`), []string{"row 3", `"count"`, "1234 or 1.234", "--decimal"}},
+		"1.234 among commas":        {strings.Replace(german, "1530", "1.234", 1), []string{"row 3", `"count"`, "1.234 or 1234"}},
+		"1.234 among whole numbers": {"year;count;mass\n2011;980;5\n2012;1.234;6\n", []string{"row 3", "1.234 or 1234"}},
+		"1,234 among whole numbers": {"year;count;mass\n2011;980;5\n2012;1,234;6\n", []string{"row 3", "1234 or 1.234"}},
+		"both marks":                {edit("9.75", `"9,75"`), []string{"row 5", `"mass"`, "decimal mark"}},
+		"unquoted comma":            {edit("9.75", "9,75"), []string{"row 5", "4 cells", "quote"}},
+		"all commas unquoted":       {"year,count,mass\n2011,5,1,5\n2012,6,2,5\n2013,7,3,5\n", []string{"row 2", "4 cells"}},
+		"unclosed quote":            {edit("9.75", `"9.75`), []string{"row 5", "quote"}},
+		"hole between spaces":       {edit(",0,", " ", ",", " "), []string{"row 5", "write NA"}},
+		"total":                     {clean + "Total,1657,\n", []string{"row 9", `"year"`, "remove the row"}},
+		"no time":                   {edit("2015", ""), []string{"row 6", `"year"`, "missing"}},
+		"no header":                 {edit("year,count,mass\n", ""), []string{"row 1", "names the columns"}},
+		"only a header":             {"year,count,mass\n", []string{"no data"}},
+		"empty":                     {"\n", []string{"empty"}},
+		"misspelt column":           {edit("mass", "mas"), []string{`no column "mass"`, `"year", "count", "mas"`}},
+		"twin columns":              {edit("mass", "count"), []string{`several columns are named "count"`}},
+		"twins but for case":        {edit("count,mass", "Count,COUNT"), []string{`"Count", "COUNT"`}},
+		"not text":                  {"\xd0\xcf\x11\xe0\x00\x00", []string{"save it as CSV or xlsx"}},
+		"a year twice":              {edit("2015", "2012"), []string{"row 6", `"year"`}},
+		"a negative count":          {edit("31", "-31"), []string{"row 6", `"count"`, "negative"}},
+		"year 20013":                {edit("2015", "20013"), []string{"row 6", `"year"`, "20013"}},
+		"spreadsheet day count":     {"year,count,mass\n40708,5,1\n41063,6,2\n41422,7,3\n41800,5,2\n42156,9,1\n", []string{"format them as dates"}},
+		"day or month":              {"year,count,mass\n1/2/2020,5,1\n1/3/2020,6,2\n1/4/2020,7,3\n", []string{"row 2", "1 February or 2 January"}},
+		"no such day":               {"year,count,mass\n2020-01-30,5,1\n2020-02-30,6,2\n", []string{"row 3", "not a date"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := load(c.text, Format{}, cleanColumns)
@@ -217,6 +220,8 @@ func TestDecimalMark(t *testing.T) {
 		{"a;b\n1.234;1,5\n", ',', "[[1234]]"},
 		{"a;b\n1,234;1,5\n", 0, "[[1.234]]"},
 		{"a;b\n1.234;1.5\n", 0, "[[1.234]]"},
+		{"a;b\n1,234;1\n2,500;1\n", 0, "[[1.234] [2.5]]"},
+		{"a;b\n1.234;1\n2.500;1\n", 0, "[[1.234] [2.5]]"},
 		{"a,b\n1.234,1\n", 0, "[[1.234]]"},
 		{"a;b\n1,234;1\n0,125;1\n", 0, "[[1.234] [0.125]]"},
 		{"a,b\n\"1,234\",1\n\"1,234,567\",1\n", 0, "[[1234] [1.234567e+06]]"},
@@ -314,6 +319,14 @@ func TestLimitsAreRefusedInLittleMemory(t *testing.T) {
 			expectError(t, err, c.want)
 		})
 	}
+}
+
+func TestMaxRows(t *testing.T) {
+	expectClean(t, mustLoad(t, "Title\n"+clean+",,\n", Format{MaxRows: 7}, cleanColumns))
+	_, err := load(clean, Format{MaxRows: 6}, cleanColumns)
+	expectError(t, err, "limit of 6 rows")
+	_, err = load(captures(1000)+"\"the reader never gets to this quote\n\n", Format{MaxRows: 6}, cleanColumns)
+	expectError(t, err, "limit of 6 rows")
 }
 
 // captures returns a table of n individuals over 40 years.

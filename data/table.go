@@ -65,7 +65,7 @@ func (t table) matching(name string) []string {
 	if slices.Contains(t.names, name) {
 		return []string{name}
 	}
-	return slices.DeleteFunc(slices.Clone(t.names), func(n string) bool { return fold(n) != fold(name) })
+	return slices.DeleteFunc(slices.Clone(t.names), func(n string) bool { return fold(strings.TrimPrefix(n, "#")) != fold(strings.TrimPrefix(name, "#")) })
 }
 
 func (t table) column(name string) (series.Series, error) {

@@ -17,14 +17,14 @@ import (
 const encodingRemedy = "name the file's encoding, as in --encoding windows-1252 (Format.Encoding in Go), or save it as UTF-8"
 
 // readText splits delimited text into cells.
-func readText(content []byte, encoding string) (grid, error) {
-	named, err := htmlindex.Get(cmp.Or(encoding, "utf-8"))
+func readText(content []byte, format Format) (grid, error) {
+	named, err := htmlindex.Get(cmp.Or(format.Encoding, "utf-8"))
 	if err != nil {
-		return grid{}, fmt.Errorf("the encoding %q is unknown: try utf-8, windows-1252, macintosh or utf-16le", encoding)
+		return grid{}, fmt.Errorf("the encoding %q is unknown: try utf-8, windows-1252, macintosh or utf-16le", format.Encoding)
 	}
 	lines := max(bytes.Count(content, []byte("\n")), bytes.Count(content, []byte("\r")))
 	if lines > maxRows {
-		return grid{}, errTooManyRows
+		return grid{}, tooManyRows(maxRows)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(named.NewDecoder()), content)
 	if err != nil {
@@ -40,7 +40,7 @@ func readText(content []byte, encoding string) (grid, error) {
 	if separator != ' ' && lines+bytes.Count(text, []byte{byte(separator)}) > maxCells {
 		return grid{}, errTooManyCells
 	}
-	return split(text, separator)
+	return split(text, separator, format.MaxRows)
 }
 
 // findSeparator returns the separator that frees the most numbers and dates at
@@ -54,7 +54,7 @@ func findSeparator(text []byte) rune {
 		if separator == ' ' && most > 0 || !bytes.ContainsRune(sample, separator) {
 			continue // Spaces also stand within cells, so they are the last resort.
 		}
-		g, err := split(sample, separator) // The sample may end within a quote: the rows before that will do.
+		g, err := split(sample, separator, 0) // The sample may end within a quote: the rows before that will do.
 		if errors.Is(err, errTooWide) && separator != ' ' {
 			return separator
 		}
@@ -72,8 +72,8 @@ func findSeparator(text []byte) rune {
 }
 
 // split returns the rows of text, as far as the first error.
-func split(text []byte, separator rune) (grid, error) {
-	g := grid{separator: separator}
+func split(text []byte, separator rune, rowLimit int) (grid, error) {
+	g := grid{separator: separator, rowLimit: rowLimit}
 	reader := newCSVReader(text, separator)
 	for {
 		start := reader.InputOffset()

@@ -14,7 +14,7 @@ import (
 )
 
 // readWorkbook returns the cells of the named sheet, or of the only sheet in use.
-func readWorkbook(content []byte, sheet string) (g grid, err error) {
+func readWorkbook(content []byte, format Format) (g grid, err error) {
 	const remedy = "it is not an xlsx workbook, or is damaged (%v): save it again as xlsx or CSV"
 	defer func() {
 		if fault := recover(); fault != nil { // excelize trusts the indices in a file.
@@ -44,10 +44,11 @@ func readWorkbook(content []byte, sheet string) (g grid, err error) {
 	if book.SheetCount == 0 {
 		return g, fmt.Errorf(remedy, "it has no sheet")
 	}
-	if sheet, err = chooseSheet(book, sheet); err != nil {
+	sheet, err := chooseSheet(book, format.Sheet)
+	if err != nil {
 		return g, err
 	}
-	return readSheet(book, sheet)
+	return readSheet(book, sheet, format.MaxRows)
 }
 
 func chooseSheet(book *excelize.File, wanted string) (string, error) {
@@ -90,8 +91,8 @@ func holdsTable(book *excelize.File, sheet string) bool {
 
 // readSheet takes numbers as they are stored, whatever rounding is shown. Only
 // a cell's shown form tells that its number is a date, so it reads both.
-func readSheet(book *excelize.File, sheet string) (grid, error) {
-	var g grid
+func readSheet(book *excelize.File, sheet string, rowLimit int) (grid, error) {
+	g := grid{rowLimit: rowLimit}
 	properties, err := book.GetWorkbookProps()
 	if err != nil {
 		return g, err

@@ -69,6 +69,9 @@ func (in *input) series(file string, stdin io.Reader) (darwinfit.Series, error) 
 }
 
 func (in *input) fileSeries(file string, stdin io.Reader) (s darwinfit.Series, err error) {
+	if !in.columns.Individuals && in.columns.Where == nil {
+		in.format.MaxRows = darwinfit.MaxRows // Every row will be in the series.
+	}
 	var frame dataframe.DataFrame
 	if file == "-" {
 		file = "standard input"

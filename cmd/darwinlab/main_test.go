@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"image/png"
 	"math"
 	"os"
@@ -125,6 +126,27 @@ func TestSavedTableGivesTheSameFit(t *testing.T) {
 	}
 	if succeed(t, clean, "fit - --seed 1"+flags) == want {
 		t.Error("the seed changes nothing")
+	}
+}
+
+// The densities start at 1e-300, and the estimates need every digit of the file.
+func TestSimulatedFileGivesBackItsParameters(t *testing.T) {
+	truth := map[string]float64{"w[a]": 1.5, "w[b]": 3, "kappa[a]": 0.3, "kappa[b]": -0.2}
+	for _, competition := range []string{"fixed", "relative"} {
+		file := filepath.Join(t.TempDir(), "simulated.csv")
+		shared := " --trait a --trait b --competition " + competition
+		words := "simulate --length 700 --set start[density]=1e-300 --set start[a]=1 --set start[b]=-1" + shared
+		for name, value := range truth {
+			words += fmt.Sprintf(" --set %s=%g", name, value)
+		}
+		succeed(t, "", words, "--out", file)
+		s := decode(t, succeed(t, "", "fit --json --method transitions --fix b0=3 --fix c0=0.01 --fix u[a]=0 --fix u[b]=0 "+
+			"--fix optimum[a]=0 --fix optimum[b]=0 --fix sigma[a]=0.1 --fix sigma[b]=0.1"+shared, file))
+		for name, want := range truth {
+			if got := s.Parameters[name].Estimate; !(math.Abs(got-want) < 1e-8) {
+				t.Errorf("under %s competition %s is %.12g, want %g", competition, name, got, want)
+			}
+		}
 	}
 }
 
