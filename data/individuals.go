@@ -91,7 +91,7 @@ func average(measured darwinfit.Trait, groups [][]int) (trait darwinfit.Trait, n
 		}
 	}
 	if unmeasured > 0 {
-		notes = append(notes, fmt.Sprintf("%q was not measured in %d individuals, which are in the counts but not in its means.", trait.Name, unmeasured))
+		notes = append(notes, fmt.Sprintf("%q is missing in %d of the %d rows. Those are in the counts, but not in its means.", trait.Name, unmeasured, len(measured.Mean)))
 	}
 	if len(tooFew) > 0 && squares > 0 {
 		// With no error, the mean of one animal would pass for the best known of all.

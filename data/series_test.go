@@ -155,7 +155,7 @@ func TestIndividuals(t *testing.T) {
 	// The squared deviations are 2 in 2001 and 26 in 2002, on 1 and 2 degrees of freedom.
 	nan := math.NaN()
 	expect(t, fmt.Sprintf("%.9f", s.Traits[0].SE), fmt.Sprintf("%.9f", []float64{1, math.Sqrt(13.0 / 3), nan, math.Sqrt(28.0 / 3), nan, nan}))
-	for _, parts := range [][]string{{"2000", "first record"}, {"2003, 2007", "true zero"}, {"2004", "gap"}, {"not measured in 2"}, {"pooled"}} {
+	for _, parts := range [][]string{{"2000", "first record"}, {"2003, 2007", "true zero"}, {"2004", "gap"}, {"missing in 2 of the 8 rows"}, {"pooled"}} {
 		if !hasNote(s, parts...) {
 			t.Errorf("no note has %q among %q", parts, s.Notes)
 		}

@@ -96,7 +96,9 @@ func run(ctx context.Context, args []string, c console) int {
 		c.note("darwinlab: interrupted")
 		return statusInterrupted
 	}
-	c.note("darwinlab: %s", strings.TrimPrefix(err.Error(), "darwinfit: "))
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		c.note("darwinlab: %s", strings.TrimPrefix(line, "darwinfit: "))
+	}
 	if !errors.As(err, &usageError{}) {
 		return statusFailed
 	}

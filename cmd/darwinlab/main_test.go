@@ -246,6 +246,13 @@ func TestFailuresNameTheirCause(t *testing.T) {
 	}
 }
 
+func TestAFailedExtraLeavesTheRest(t *testing.T) {
+	stdout, stderr, status := darwinlab(t.Context(), succeed(t, "", "simulate"), "fit - --trait trait1 --method transitions --compare --json")
+	if decode(t, stdout); status != statusFailed || !strings.Contains(stderr, "posterior") {
+		t.Errorf("status %d and message %q", status, stderr)
+	}
+}
+
 func TestInterrupt(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
