@@ -73,7 +73,11 @@ func (r row) values() int {
 	return count(r.cells, func(c string) bool { return isNumber(c) || isDate(c) })
 }
 
-func (r row) isComment() bool { return strings.HasPrefix(r.cells[0], "#") && !isMissing(r.cells[0]) }
+// isComment tells a remark from a row of data that starts with a tag such as #12.
+func (r row) isComment() bool {
+	rest, marked := strings.CutPrefix(r.cells[0], "#")
+	return marked && (rest == "" || rest[0] == ' ' || rest[0] == '#' || r.values() == 0)
+}
 
 func count[T any](items []T, counts func(T) bool) int {
 	n := 0

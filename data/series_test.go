@@ -173,6 +173,11 @@ func TestIndividuals(t *testing.T) {
 	expectError(t, err, "row 11", `"year"`)
 }
 
+func TestTagsAreNotComments(t *testing.T) {
+	s := mustLoad(t, "tag;year;mass\n#1;2001;5\n#A2;2001\n#checked;by us\n#3;2002;6\n", Format{}, Columns{Individuals: true})
+	expect(t, s.Density, "[2 1]")
+}
+
 func TestLogDensityGoesThroughAFile(t *testing.T) {
 	s := mustLoad(t, edit("count", "ln", "31", "-900"), Format{}, Columns{LogDensity: "ln"})
 	var text strings.Builder
