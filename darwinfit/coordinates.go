@@ -32,6 +32,11 @@ const (
 	shareCentre, shareWidth = 0.8, 0.6 // observation sd over process sd; log scale
 
 	startWidth = 1.0 // (θ−μ)/w of a hidden trait, in square roots of the spread of density
+
+	// mostHiddenNoise caps a hidden trait's process variance, in standard units.
+	// With more, the trait would cross the optimum unseen, and one normal
+	// belief could not follow it.
+	mostHiddenNoise = 1.0
 )
 
 // reach bounds every coordinate. The box holds all but 1e-15 of each prior.

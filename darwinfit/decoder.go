@@ -83,6 +83,9 @@ func (d *decoder) solve(row, linear, exp []float64) bool {
 		case observation >= 0:
 			row[l.observation+c] = exp[observation]
 		}
+		if process >= 0 && c == st.measured() {
+			row[l.process+c] = 1 / (1/row[l.process+c] + 1/mostHiddenNoise)
+		}
 		if process >= 0 {
 			row[l.process+c] += st.frame.leastVariance(c)
 		}
@@ -203,7 +206,12 @@ func (d *decoder) solveCompetition(row, linear, exp []float64) (load float64) {
 			competitivePull = min(sigma*kappa*kappa*load, 2)
 		}
 		if j := axis[l.w+i]; j >= 0 {
-			row[l.w+i] = softplus(linear[j]-competitivePull) / sigma
+			pull := softplus(linear[j] - competitivePull)
+			if st.hidden {
+				// To counts, a trait that overshoots the optimum looks like one that does not.
+				pull /= math.Sqrt(1 + pull*pull)
+			}
+			row[l.w+i] = pull / sigma
 		}
 	}
 	if axis[atC0] >= 0 {
