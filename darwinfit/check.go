@@ -54,18 +54,14 @@ func (r *Result) Check() (*Checks, error) {
 		return nil, errNotFitted
 	}
 	rows := thin(r.draws, st.affordable(500))
-	c := &Checks{Residuals: st.residuals(rows), Statistics: st.replicate(rows)}
+	c := &Checks{Residuals: st.residuals(rows, allLinks), Statistics: st.replicate(rows)}
 	for _, s := range c.Statistics {
 		if min(s.P, 1-s.P) < surprising {
 			c.Warnings = append(c.Warnings, fmt.Sprintf("The model does not reproduce the %s of %s: %.3g in the data, against %s in its simulations.",
 				s.Name, s.Variable, s.Observed, formatInterval(estimateOf(slices.Clone(s.Replicates)))))
 		}
 	}
-	count := 0
-	for _, res := range c.Residuals {
-		count += len(res.Values)
-	}
-	outlier := -distuv.UnitNormal.Quantile(surprising / 2 / float64(count))
+	outlier := outlierScore(c.Residuals, surprising)
 	for _, res := range c.Residuals {
 		var times []moment
 		for k, v := range res.Values {
@@ -81,9 +77,19 @@ func (r *Result) Check() (*Checks, error) {
 	return c, nil
 }
 
-func (st *study) residuals(rows [][]float64) []Residuals {
+// outlierScore returns the size that any of the residuals exceeds only with
+// the given chance, if the model is right.
+func outlierScore(all []Residuals, chance float64) float64 {
+	count := 0
+	for _, res := range all {
+		count += len(res.Values)
+	}
+	return -distuv.UnitNormal.Quantile(chance / 2 / float64(count))
+}
+
+func (st *study) residuals(rows [][]float64, k links) []Residuals {
 	var all []Residuals
-	systems, m := st.systemsOf(rows, allLinks), st.measured()
+	systems, m := st.systemsOf(rows, k), st.measured()
 	for i, track := range st.tracks() {
 		ranks, counts := filledRows(m, len(track.Values), 0), filledRows(m, len(track.Values), 0)
 		for d := range systems {

@@ -21,7 +21,8 @@ type Comparison struct {
 	LogBayesFactor, LogBayesFactorError float64
 
 	// Linked reports that the data show such a link: the Bayes factor exceeds
-	// 3 by more than twice its error. False does not mean that there is none.
+	// 3 by more than twice its error, even without the worst outlier if there
+	// is one. False does not mean that there is none.
 	Linked bool
 
 	// Conclusion is the answer in one sentence.
@@ -86,9 +87,14 @@ func Compare(ctx context.Context, s Series, o Options) (*Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := st.weigh(ctx)
+	c, simple, err := st.weigh(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if c.Linked {
+		if err := st.challenge(ctx, c, simple); err != nil {
+			return nil, err
+		}
 	}
 	return c, st.score(ctx, c)
 }
@@ -96,18 +102,20 @@ func Compare(ctx context.Context, s Series, o Options) (*Comparison, error) {
 // weighShare is the part of Compare's work that the evidence takes.
 const weighShare = 0.4
 
-// weigh compares the rivals by their evidence.
-func (st *study) weigh(ctx context.Context) (*Comparison, error) {
+// weigh compares the rivals by their evidence. It also returns the draws of the
+// best one without a link.
+func (st *study) weigh(ctx context.Context) (*Comparison, *sample, error) {
 	c, rivals, o := new(Comparison), st.rivals(), st.options.goal()
 	// The evidence needs far fewer draws than the tails of a marginal do.
 	o.Progress, o.MinESS = nil, st.options.MinESS
-	evidence := make([]float64, len(rivals))
+	evidence, samples := make([]float64, len(rivals)), make([]*sample, len(rivals))
 	for i, r := range rivals {
 		row := Rival{Name: r.name, Meaning: r.meaning, Score: math.NaN(), ScoreError: math.NaN()}
 		s, err := st.sampleRoughly(ctx, r.links, o)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
+		samples[i] = s
 		if evidence[i], row.LogEvidenceError = st.inDataUnits(s.LogEvidence), s.LogEvidenceError; !s.converged() {
 			c.Warnings = append(c.Warnings, fmt.Sprintf("The chains of the %s model did not converge, so its evidence cannot be trusted.", r.name))
 		}
@@ -126,7 +134,43 @@ func (st *study) weigh(ctx context.Context) (*Comparison, error) {
 	c.LogBayesFactorError = math.Hypot(c.Rivals[bestLinked].LogEvidenceError, c.Rivals[bestUnlinked].LogEvidenceError)
 	c.Linked = c.LogBayesFactor-2*c.LogBayesFactorError > math.Log(linkFactor) && c.Warnings == nil
 	c.Conclusion = c.conclude(st.hidden, rivals[bestLinked], rivals[bestUnlinked])
-	return c, nil
+	return c, samples[bestUnlinked], nil
+}
+
+// challenge withdraws a link that rests on one outlier. Gaussian noise cannot
+// explain such a value, so any model that can bend toward it wins by far.
+func (st *study) challenge(ctx context.Context, c *Comparison, simple *sample) error {
+	const chance = 0.05
+	residuals := st.residuals(thin(simple.rows, st.affordable(200)), simple.links)
+	largest, odd := outlierScore(residuals, chance), []moment(nil)
+	for _, res := range residuals {
+		for k, v := range res.Values {
+			if math.Abs(v) > largest {
+				largest, odd = math.Abs(v), []moment{{res.Population, res.Time[k]}}
+			}
+		}
+	}
+	if odd == nil {
+		return nil
+	}
+	s, o := st.series, st.options
+	rest := s.subset(func(row int) bool {
+		return s.Time[row] != odd[0].time || s.Population != nil && s.Population[row] != odd[0].population
+	})
+	rest.Step, o.Progress = st.step, nil
+	var without *Comparison
+	// A series that is too poor to fit without that row shows no link either.
+	if other, err := newStudy(rest, o); err == nil {
+		if without, _, err = other.weigh(ctx); err != nil {
+			return err
+		}
+	}
+	if without == nil || !without.Linked {
+		c.Linked = false
+		c.Conclusion = fmt.Sprintf("These data cannot tell whether evolution is at work: the evidence for a link between trait and density "+
+			"(Bayes factor %s) rests on one unusual row, at %s.", formatFactor(c.LogBayesFactor), st.listMoments(odd))
+	}
+	return nil
 }
 
 func (c *Comparison) conclude(hidden bool, linked, unlinked rival) string {

@@ -11,6 +11,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"strings"
 	"sync/atomic"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
@@ -23,6 +24,7 @@ type world struct {
 	load, pull                      float64 // the rates at which density and the trait return to their means
 	process, countError, traitError float64
 	response, cost                  float64 // the strengths of density → trait and of trait → density
+	miscount                        bool    // one count has lost a digit
 }
 
 // inert is a sigma so large that selection too weak to touch density still
@@ -51,14 +53,17 @@ func (w world) simulation(length int, seed uint64) darwinfit.Simulation {
 }
 
 // linked returns Compare's verdict, without waiting for its forecast scores.
-func linked(sim darwinfit.Simulation) (bool, error) {
-	e, err := darwinfit.Simulate(context.Background(), sim)
+func (w world) linked(length int, seed uint64) (bool, error) {
+	e, err := darwinfit.Simulate(context.Background(), w.simulation(length, seed))
 	if err != nil {
 		return false, err
 	}
+	if w.miscount {
+		e.Series.Density[length/2] /= 10
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	c, err := darwinfit.Compare(ctx, e.Series, darwinfit.Options{Seed: sim.Seed, Workers: 1, Progress: func(p sfpl.Progress) {
+	c, err := darwinfit.Compare(ctx, e.Series, darwinfit.Options{Seed: seed, Workers: 1, Progress: func(p sfpl.Progress) {
 		if p.Stage != "evidence" {
 			cancel()
 		}
@@ -76,7 +81,7 @@ func (s *study) claims(replicates, length int, next func(*rand.Rand) world) int 
 	var count atomic.Int64
 	err := parallel.For(replicates, runtime.GOMAXPROCS(0), func(i int) error {
 		seed := s.seed + uint64(i)
-		claim, err := linked(next(rand.New(rand.NewPCG(seed, 1<<40))).simulation(length, seed))
+		claim, err := next(rand.New(rand.NewPCG(seed, 1<<40))).linked(length, seed)
 		if claim {
 			count.Add(1)
 		}
@@ -92,12 +97,13 @@ func (s *study) claims(replicates, length int, next func(*rand.Rand) world) int 
 func (s *study) falseClaims(replicates int) {
 	const never = 1e-6 // a rate of return that makes a random walk
 	fmt.Println("| Density | Trait | Links claimed |\n|---|---|---|")
-	for _, density := range []string{"regulated", "random walk"} {
+	for _, density := range []string{"regulated", "random walk", "regulated, one count ÷ 10"} {
 		for _, trait := range []string{"returns to its mean", "random walk"} {
 			n := s.claims(replicates, 40, func(rng *rand.Rand) world {
 				between := func(low, high float64) float64 { return low + (high-low)*rng.Float64() }
 				w := world{load: between(0.1, 1.2), pull: between(0.1, 1), process: between(0.05, 0.4), traitError: between(0, 1.5)}
 				w.countError = w.process * between(0, 1.5)
+				w.miscount = strings.Contains(density, "÷")
 				if density == "random walk" {
 					w.load = never
 				}
