@@ -67,6 +67,7 @@ lint: .env/lint/installed ## Run go vet and golangci-lint, and ruff and mypy on 
 
 .env/jupyter/installed: notebooks/setup/jupyter.txt
 	notebooks/setup/install.sh "$(CURDIR)/$(@D)" $< --or-pip
+	$(WITH_KERNEL) $(JUPYTER) labextension disable @jupyterlab/apputils-extension:announcements
 	touch $@
 
 .env/mathjax/installed: notebooks/setup/mathjax.txt

@@ -26,7 +26,7 @@ func openNotebook(t *testing.T, lab *url.URL, name string) editor {
 	e := editor{openTab(t)}
 	e.MustNavigate(fmt.Sprintf("http://%s/lab/workspaces/%s/tree/%[2]s.ipynb?%s", lab.Host, name, lab.RawQuery))
 	e.MustElement(".jp-Notebook .jp-Cell")
-	e.await("the kernel", `() => `+panel+`?.sessionContext?.session?.kernel?.status == "idle" && !document.querySelector("#jupyterlab-splash")`)
+	e.await("the kernel", `() => `+panel+`?.sessionContext?.session?.kernel?.connectionStatus == "connected" && !document.querySelector("#jupyterlab-splash")`)
 	t.Cleanup(func() { e.MustEval(`() => ` + panel + `.sessionContext.shutdown()`) })
 	return e
 }

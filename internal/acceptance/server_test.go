@@ -3,6 +3,7 @@ package acceptance
 import (
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -23,9 +24,12 @@ func startLab(t *testing.T, dir string) *url.URL {
 	state := t.TempDir()
 	log := must(os.Create(filepath.Join(state, "log")))
 	sh := shell{t, checkout, []string{"JUPYTERLAB_WORKSPACES_DIR=" + state, "JUPYTERLAB_SETTINGS_DIR=" + state, "JUPYTER_RUNTIME_DIR=" + state}}
+	// Servers that start together race for Jupyter's default port.
+	free := must(net.Listen("tcp", "127.0.0.1:0"))
+	check(t, free.Close())
 	// With no record of signatures, every notebook is untrusted.
 	cmd := sh.command("make", "lab", "DIR="+dir,
-		"LAB_FLAGS=--no-browser --expose-app-in-browser --NotebookNotary.db_file=:memory:")
+		fmt.Sprint("LAB_FLAGS=--no-browser --expose-app-in-browser --NotebookNotary.db_file=:memory: --port=", free.Addr().(*net.TCPAddr).Port))
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	check(t, cmd.Start())
