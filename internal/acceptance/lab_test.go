@@ -14,7 +14,7 @@ import (
 
 // JavaScript expressions for the open notebook, and for its cell number i.
 const (
-	panel  = "window.jupyterapp?.shell.currentWidget"
+	panel  = "jupyterapp.shell.currentWidget"
 	cellAt = panel + ".content.widgets[i]"
 )
 

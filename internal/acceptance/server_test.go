@@ -56,7 +56,12 @@ func startLab(t *testing.T, dir string) *url.URL {
 
 	for timeout := time.After(patience); ; {
 		if address := announcedURL.FindString(readFile(log.Name())); address != "" {
-			return must(url.Parse(strings.TrimSpace(address)))
+			// Jupyter prints the address a moment before it listens there.
+			lab := must(url.Parse(strings.TrimSpace(address)))
+			if connection, err := net.Dial("tcp", lab.Host); err == nil {
+				check(t, connection.Close())
+				return lab
+			}
 		}
 		select {
 		case <-ended:
