@@ -25,7 +25,7 @@ func openNotebook(t *testing.T, lab *url.URL, name string) editor {
 	t.Helper()
 	e := editor{openTab(t)}
 	e.MustNavigate(fmt.Sprintf("http://%s/lab/workspaces/%s/tree/%[2]s.ipynb?%s", lab.Host, name, lab.RawQuery))
-	e.MustElement(".jp-Notebook .jp-Cell")
+	e.Timeout(patience).MustElement(".jp-Notebook .jp-Cell")
 	e.await("the kernel", `() => `+panel+`?.sessionContext?.session?.kernel?.connectionStatus == "connected" && !document.querySelector("#jupyterlab-splash")`)
 	t.Cleanup(func() { e.MustEval(`() => ` + panel + `.sessionContext.shutdown()`) })
 	return e
@@ -135,7 +135,7 @@ show.Table(fit())`, "")
 	e.start(work)
 	e.await("the progress bar to move", `() => document.querySelector(".jp-OutputArea progress")?.value > 0`)
 	e.screenshot("progress")
-	e.MustElement(`[data-command="notebook:interrupt-kernel"]`).MustClick()
+	e.Timeout(patience).MustElement(`[data-jp-item-name="interrupt"]`).MustClick()
 	wantText(t, e.finish(work).printed(), "interrupted")
 	e.screenshot("interrupted")
 
