@@ -43,7 +43,7 @@ type Skill struct {
 // Each fit makes 1,000 draws unless o.Draws says otherwise. Past 100 forecast
 // times, draws are reweighted rather than refitted while that is accurate.
 func Backtest(ctx context.Context, s Series, o Options) (*Hindcast, error) {
-	st, err := newPosteriorStudy(s, o, "Backtest")
+	st, err := newPosteriorStudy(s, o, "a backtest")
 	if err != nil {
 		return nil, err
 	}

@@ -83,7 +83,7 @@ func (st *study) rivals() []rival {
 // The evidence comes first, and the scores take longer. If ctx is cancelled
 // between the two, Compare returns ctx's error with all but the scores.
 func Compare(ctx context.Context, s Series, o Options) (*Comparison, error) {
-	st, err := newPosteriorStudy(s, o, "Compare")
+	st, err := newPosteriorStudy(s, o, "a comparison of models")
 	if err != nil {
 		return nil, err
 	}

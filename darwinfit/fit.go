@@ -3,6 +3,7 @@ package darwinfit
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 )
 
 // Fit estimates the Darwinian model from a series. By default it samples the
@@ -46,11 +47,8 @@ func (st *study) fitPosterior(ctx context.Context) (*Result, error) {
 		r.Warnings = append(r.Warnings, "The fit was interrupted, and these results rest on the draws so far.")
 	}
 	r.complete()
-	r.Warnings = append(r.Warnings, r.convergenceWarnings(goal)...)
-	r.Warnings = append(r.Warnings, st.dataWarnings()...)
-	r.Warnings = append(r.Warnings, s.conflictWarnings()...)
-	r.Warnings = append(r.Warnings, r.noiseWarnings()...)
-	r.Warnings = append(r.Warnings, r.learningWarnings()...)
+	r.Warnings = slices.Concat(r.Warnings, r.convergenceWarnings(goal), st.dataWarnings(), s.conflictWarnings(),
+		r.noiseWarnings(), r.reachWarnings(), r.learningWarnings())
 	return r, err
 }
 

@@ -2,7 +2,7 @@ package darwinfit
 
 import (
 	"context"
-	"math"
+	"slices"
 )
 
 // start returns a point from which the sampler can search for the mode. That is
@@ -29,31 +29,44 @@ func (c *coordinates) start(ctx context.Context) []float64 {
 	return point
 }
 
-// approach moves a point until its row is near the target, the noise aside.
-// Each parameter is monotone in its own coordinate, and leans on few others.
+// approach moves a point until its row is the target, but for the split of the
+// noise. Each parameter is monotone in its own coordinate once those that it
+// leans on are in place, so bisection finds them in turn.
 func (c *coordinates) approach(point, target []float64) {
-	const passes, halvings = 8, 30
 	d, costs, l := c.newDecoder(), make([]float64, 1), &c.study.layout
-	missAt := func(j int, z float64) float64 {
-		point[j] = z
-		d.decode(costs, [][]float64{point})
-		return d.rows[0][c.axes[j].slot] - target[c.axes[j].slot]
-	}
-	for range passes {
-		for j := len(point) - 1; j >= 0; j-- {
-			if at := c.axes[j].slot; l.process <= at && at < l.start {
-				continue
+	settle := func(at int, low float64, first func()) {
+		j := slices.IndexFunc(c.axes, func(a coordinate) bool { return a.slot == at })
+		tooHigh := func(z float64) bool {
+			if j >= 0 {
+				point[j] = z
 			}
-			low, high := 2.0-reach, reach-2.0
-			rising := missAt(j, 0) < missAt(j, 0.1)
-			for range halvings {
-				middle := (low + high) / 2
-				if miss := missAt(j, middle); math.Signbit(miss) == rising {
-					low = middle
-				} else {
-					high = middle
-				}
+			first()
+			d.decode(costs, [][]float64{point})
+			if row := d.rows[0]; at == l.process {
+				return row[at]+row[l.observation] > target[at]+target[l.observation]
+			}
+			return d.rows[0][at] > target[at]
+		}
+		// Only a given prior of w falls as its coordinate rises: a row holds 1/w².
+		rising := at != l.w || c.axisOf[at] >= 0
+		for high := -low; high-low > 1e-8; {
+			if middle := (low + high) / 2; tooHigh(middle) == rising {
+				high = middle
+			} else {
+				low = middle
 			}
 		}
 	}
+	const far, near = 2 - reach, -3
+	nothing := func() {}
+	settle(atC0, far, func() {
+		settle(l.kappa, far, nothing)
+		settle(l.w, far, nothing)
+	})
+	settle(l.process, far, nothing)
+	settle(l.process+1, near, nothing) // least squares gives the trait no noise at all
+	for at := l.start; at < len(target); at++ {
+		settle(at, far, nothing)
+	}
+	settle(atB0, far, nothing)
 }

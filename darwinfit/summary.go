@@ -106,9 +106,9 @@ func (r *Result) complete() {
 }
 
 // separation is one minus the overlap of two distributions, judged on the
-// deciles of the first and scaled to reach 1. It sorts prior.
+// quantiles of the first and scaled to reach 1. It sorts prior.
 func separation(prior, posterior []float64) float64 {
-	const bins = 10
+	const bins = 20
 	order.Sort(prior)
 	edges := make([]float64, bins-1)
 	for i := range edges {

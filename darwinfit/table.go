@@ -17,6 +17,9 @@ func formatWithin(v, width float64) string {
 	if math.IsNaN(v) {
 		return ""
 	}
+	if v >= math.MaxFloat64 {
+		return "∞"
+	}
 	digits := 3
 	if needed := math.Log10(math.Abs(v) / width); isFinite(needed) {
 		digits = min(max(digits, int(math.Floor(needed))+3), 10)

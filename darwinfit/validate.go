@@ -134,7 +134,7 @@ func (s Series) schedule() ([]timeline, float64, error) {
 			interval := s.Time[row] - s.Time[l.rows[k]]
 			if interval == 0 {
 				return nil, 0, faultf(row, s.timeName(), "%.10g appears twice%s: keep one row for each time, "+
-					"or name the column that tells the populations apart", s.Time[row], inPopulation(l.name))
+					"or name the column that tells the populations apart (--population)", s.Time[row], inPopulation(l.name))
 			}
 			intervals = append(intervals, interval)
 		}
@@ -231,7 +231,7 @@ func (s Series) place(l *timeline, step float64) error {
 		}
 		if whole < 1 || math.Abs(steps-whole) > slack {
 			return faultf(row, s.timeName(), "%.10g is %.3g steps of %g after %.10g, but the model moves in whole steps: "+
-				"correct the time, or give the length of a step", s.Time[row], steps, step, s.Time[neighbour])
+				"correct the time, or give the length of a step (--step, or Series.Step)", s.Time[row], steps, step, s.Time[neighbour])
 		}
 		l.steps[k] = l.steps[k-1] + int(whole)
 	}

@@ -19,6 +19,7 @@ const (
 	halfLearnt   = 0.5
 	tradeOff     = 0.8 // rank correlation
 	mostlyNoise  = 0.5
+	farOptimum   = 20  // width of its interval, in the trait's standard deviations
 	conflict     = 3.0 // standard deviations of a given prior
 )
 
@@ -40,7 +41,7 @@ func (r *Result) convergenceWarnings(goal float64) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("The chains have not converged for %s (R-hat of %g or more, or an ESS below %.0f), so do not rely on this fit. "+
-		"Ask for more draws, or fix a parameter that you know.", joinWords(names), maxRHat, ess)}
+		"The model may explain these data in several unrelated ways: fix a parameter that you know, or ask for more draws.", joinWords(names), maxRHat, ess)}
 }
 
 // conflictWarnings names the parameters that the data push far into a prior's tail.
@@ -149,6 +150,20 @@ func (r *Result) noiseWarnings() []string {
 		if estimateOf(variances).Lower > mostlyNoise {
 			warnings = append(warnings, fmt.Sprintf("Most of the variation in %s is put down to measurement error, "+
 				"so what the fit says about selection on it rests mainly on the counts.", st.names[c]))
+		}
+	}
+	return warnings
+}
+
+// reachWarnings names each optimum that may lie far from any trait that was seen.
+func (r *Result) reachWarnings() []string {
+	var warnings []string
+	st := r.study
+	for c := 1; c < st.measured(); c++ {
+		p, _ := r.Parameter(st.layout.slots[st.layout.optimum+c-1].name)
+		if p.Upper-p.Lower > farOptimum*st.frame.Scale[c] {
+			warnings = append(warnings, fmt.Sprintf("%s may lie far outside the observed range of %s, where selection would only push one way. "+
+				"It and b0 are then extrapolations: do not report them, or give %[1]s a prior.", p.Name, st.names[c]))
 		}
 	}
 	return warnings
