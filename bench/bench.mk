@@ -1,0 +1,19 @@
+# The benchmark needs Linux, and micromamba, mamba or conda. See docs/performance.md.
+
+# PROBLEMS picks some sections, as in: make bench PROBLEMS="darwin trout".
+PROBLEMS ?=
+BENCH_WORK := .env/bench-work
+
+.PHONY: bench
+
+bench: .env/bench/installed ## Time darwinlab beside its peers, and rewrite docs/performance.md
+	go build -o $(BENCH_WORK)/ ./bench/engine ./cmd/darwinlab
+	go build -tags purego -o $(BENCH_WORK)/engine-purego ./bench/engine
+	PYTHONPATH=bench .env/bench/bin/python -m harness $(PROBLEMS)
+
+.env/bench/installed: bench/requirements.txt
+	@command -v micromamba >/dev/null || command -v mamba >/dev/null || command -v conda >/dev/null || \
+		{ echo "The peers come from conda-forge: install micromamba, mamba or conda." >&2; exit 1; }
+	rm -rf $(BENCH_WORK)
+	notebooks/setup/install.sh "$(CURDIR)/.env/bench" $<
+	touch $@

@@ -1,0 +1,1 @@
+"""Runs darwinlab beside its peers, and rewrites docs/performance.md."""

@@ -1,0 +1,44 @@
+"""Run the named problems, or all of them."""
+
+import argparse
+import importlib
+import os
+import re
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from harness import process
+from harness.report import publish
+from harness.runs import Seconds
+
+PROBLEMS = ("kernels", "darwin", "trout", "posteriors", "minimise", "arm", "scaling", "parameters")
+PACKAGES = {"NumPyro": "numpyro", "JAX": "jax", "emcee": "emcee", "SciPy": "scipy", "cma": "cma", "ArviZ": "arviz"}
+
+
+def describe_machine(spent: Seconds) -> str:
+    """Name the processor and the versions, and say how quiet the machine was."""
+    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [os.uname().machine]
+    go = subprocess.check_output(("go", "env", "GOVERSION"), text=True).strip().removeprefix("go")
+    stan = next(Path(sys.prefix, "conda-meta").glob("cmdstan-[0-9]*")).name.split("-")[1]
+    packages = ", ".join(f"{name} {version(package)}" for name, package in PACKAGES.items())
+    return (
+        f"Measured on {os.cpu_count()} cores of an {processor[0]}, with Go {go}, CmdStan {stan}, {packages}. "
+        f"The runs on one core took {spent.cpu / 60:.1f} minutes of CPU time and {spent.wall / 60:.1f} of wall time."
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="harness", description=__doc__)
+    parser.add_argument("problems", nargs="*", choices=PROBLEMS)
+    chosen = parser.parse_args().problems
+    for name in chosen or PROBLEMS:
+        print(f"## {name}\n", flush=True)
+        importlib.import_module(f"harness.problems.{name}").measure()
+    if not chosen:
+        publish("machine", describe_machine(process.total_spent()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""The measures that every sampler is held to."""
+
+from dataclasses import dataclass
+
+import arviz
+import numpy as np
+
+from harness.runs import Array, Run
+
+
+def least_ess(run: Run) -> float:
+    """Return the smallest bulk ESS of any parameter, by ArviZ."""
+    if "ess" not in run.extra:
+        run.extra["ess"] = float(np.min(arviz.ess(run.draws, method="bulk", chain_axis=0, draw_axis=1)))
+    return run.extra["ess"]
+
+
+def seconds_to_ess(run: Run, goal: float) -> float:
+    """Return the CPU time to reach an ESS.
+
+    A peer's sampling time is scaled in proportion, down as well as up. Our
+    runs stop by themselves, so their time is never scaled down.
+    """
+    fraction = goal / least_ess(run)
+    return run.seconds_until(fraction if run.warm_up.cpu > 0 else max(fraction, 1))
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Known quantiles of a posterior: one row a parameter, one column a probability."""
+
+    probabilities: Array
+    quantiles: Array
+
+    def error_of_cdf(self, cdf: Array) -> float:
+        """Return the largest error of each CDF, averaged over the parameters."""
+        return float(np.abs(cdf - self.probabilities).max(axis=1).mean())
+
+    def error_of_draws(self, draws: Array) -> float:
+        """Return the error of the draws' empirical CDFs."""
+        columns = np.sort(draws.reshape(-1, draws.shape[-1]), axis=0).T
+        counts = [np.searchsorted(column, row) for column, row in zip(columns, self.quantiles, strict=True)]
+        return self.error_of_cdf(np.array(counts) / columns.shape[1])
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One seed's error against its CPU time."""
+
+    seconds: Array
+    errors: Array
+    warm_up: float = 0.0
+
+    def reaches(self, goal: float) -> bool:
+        """Report whether the run was long enough."""
+        return bool(self.errors.min() <= goal)
+
+    def seconds_to(self, goal: float) -> float:
+        """Return when the error first falls to goal, extrapolating by 1/√n if it does not."""
+        below = np.flatnonzero(self.errors <= goal)
+        if len(below) == 0:
+            return float(self.warm_up + (self.seconds[-1] - self.warm_up) * (self.errors[-1] / goal) ** 2)
+        if below[0] == 0:
+            return float(self.seconds[0])
+        pair = [below[0], below[0] - 1]
+        return float(np.exp(np.interp(np.log(goal), np.log(self.errors[pair]), np.log(self.seconds[pair]))))

@@ -1,0 +1,75 @@
+"""CmdStan's NUTS with a dense metric, compiled with its optimiser for this processor."""
+
+import json
+import re
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harness.peers.targets import TARGETS
+from harness.process import launch
+from harness.runs import BENCH, SEEDS, WORK, Run
+
+TOOLS = Path(sys.prefix, "bin")
+OPTIONS = (
+    "STANCFLAGS=--O1",
+    "STAN_CPP_OPTIMS=true",
+    # Given here, these leave CmdStan's ready-built main program in use. Eigen's alignment must match it.
+    f"CXX={next(TOOLS.glob('*-conda-*-c++'))} -march=native -DSTAN_NO_RANGE_CHECKS -DEIGEN_MAX_ALIGN_BYTES=16",
+)
+
+
+def build(name: str) -> tuple[Path, float]:
+    """Return the model's program and the CPU time of compiling it, which is done once."""
+    source, program = BENCH / "stan" / f"{name}.stan", WORK / name
+    record = program.with_suffix(".seconds")
+    if not record.exists() or record.stat().st_mtime < source.stat().st_mtime:
+        shutil.copy(source, WORK)
+        record.write_text(str(launch("make", "-C", TOOLS / "cmdstan", *OPTIONS, program).seconds.cpu))
+    return program, float(record.read_text())
+
+
+def write(name: str, values: dict[str, Any]) -> Path:
+    """Write one of CmdStan's input files."""
+    path = WORK / f"stan-{name}.json"
+    path.write_text(json.dumps(values, default=lambda array: array.tolist()))
+    return path
+
+
+def run(target: str, data: str, *, draws: int, warm_up: int, accept: float = 0.8, laplace: bool = True) -> list[Run]:
+    """Sample one of TARGETS, with the settings of nuts.sample."""
+    posterior = TARGETS[target](data)
+    program, compiling = build(target.replace("-", "_"))
+    mode, covariance = posterior.laplace()
+    start = posterior.stan_parameters(posterior.report_all(mode[None, None])[0, 0])
+    output = WORK / "stan-draws.csv"
+    # With no window, warm-up leaves the metric alone.
+    adaptation = f"init_buffer=0 window=0 term_buffer={warm_up}" if laplace else ""
+    metric = ("metric=dense_e", f"metric_file={write('metric', {'inv_metric': covariance})}") if laplace else ()
+    arguments = (
+        *f"sample num_samples={draws} num_warmup={warm_up} adapt delta={accept} {adaptation} algorithm=hmc".split(),
+        *metric,
+        *("data", f"file={write('data', posterior.stan_data)}", f"init={write('start', start)}"),
+        *("output", f"file={output}", "refresh=0", "sig_figs=7"),
+    )
+
+    def chain(seed: int) -> Run:
+        finished = launch(program, *arguments, "random", f"seed={seed}")
+        text = output.read_text()
+        warming, sampling = map(float, re.findall(r"([\d.]+) seconds \((?:Warm-up|Sampling)\)", text))
+        header, *rows = (line for line in text.splitlines() if not line.startswith("#"))
+        table, columns = np.loadtxt(rows, delimiter=","), header.split(",")
+        return Run(
+            finished.seconds,
+            finished.seconds * (warming / (warming + sampling)),
+            table[None, :, -len(mode) :],
+            int(table[:, columns.index("n_leapfrog__")].sum()),
+            {"divergences": table[:, columns.index("divergent__")].sum()},
+            megabytes=finished.megabytes,
+            compiling=compiling,
+        )
+
+    return [chain(seed) for seed in SEEDS]
