@@ -14,6 +14,5 @@ bench: .env/bench/installed ## Time darwinlab beside its peers, and rewrite docs
 .env/bench/installed: bench/requirements.txt
 	@command -v micromamba >/dev/null || command -v mamba >/dev/null || command -v conda >/dev/null || \
 		{ echo "The peers come from conda-forge: install micromamba, mamba or conda." >&2; exit 1; }
-	rm -rf $(BENCH_WORK)
 	notebooks/setup/install.sh "$(CURDIR)/.env/bench" $<
 	touch $@

@@ -5,7 +5,6 @@ import importlib
 import os
 import re
 import subprocess
-import sys
 from importlib.metadata import version
 from pathlib import Path
 
@@ -21,7 +20,7 @@ def describe_machine(spent: Seconds) -> str:
     """Name the processor and the versions, and say how quiet the machine was."""
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [os.uname().machine]
     go = subprocess.check_output(("go", "env", "GOVERSION"), text=True).strip().removeprefix("go")
-    stan = next(Path(sys.prefix, "conda-meta").glob("cmdstan-[0-9]*")).name.split("-")[1]
+    stan = process.stan_version()
     packages = ", ".join(f"{name} {version(package)}" for name, package in PACKAGES.items())
     return (
         f"Measured on {os.cpu_count()} cores of an {processor[0]}, with Go {go}, CmdStan {stan}, {packages}. "

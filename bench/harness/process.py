@@ -31,6 +31,7 @@ PEER_SETTINGS = {
     "JAX_PLATFORMS": "cpu",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
+    "PATH": f"{sys.prefix}/bin:{os.environ['PATH']}",
     "PYTHONPATH": str(BENCH),
     "XLA_FLAGS": XLA_FLAGS,
 }
@@ -45,6 +46,11 @@ class Finished:
     output: str
     seconds: Seconds
     megabytes: float
+
+
+def stan_version() -> str:
+    """Return the version of CmdStan that is installed beside this Python."""
+    return next(Path(sys.prefix, "conda-meta").glob("cmdstan-[0-9]*")).name.split("-")[1]
 
 
 def total_spent() -> Seconds:

@@ -186,9 +186,7 @@ func (t *Transitions) fromSums(dst []float64, s *System) bool {
 			}
 		} else {
 			weights = append(weights, -s.Drift[c-1])
-			for _, pull := range s.Pull[(c-1)*n:][:n] {
-				weights = append(weights, pull)
-			}
+			weights = append(weights, s.Pull[(c-1)*n:][:n]...)
 			loadWeight *= -s.Response[c-1]
 		}
 		diagonal, cross := t.equations[c].expand(weights, loadWeight, t.sums)

@@ -1,8 +1,8 @@
 """CmdStan's NUTS with a dense metric, compiled with its optimiser for this processor."""
 
+import hashlib
 import json
 import re
-import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from harness.peers.targets import TARGETS
-from harness.process import launch
+from harness.process import launch, stan_version
 from harness.runs import BENCH, SEEDS, WORK, Run
 
 TOOLS = Path(sys.prefix, "bin")
@@ -18,16 +18,18 @@ OPTIONS = (
     "STANCFLAGS=--O1",
     "STAN_CPP_OPTIMS=true",
     # Given here, these leave CmdStan's ready-built main program in use. Eigen's alignment must match it.
-    f"CXX={next(TOOLS.glob('*-conda-*-c++'))} -march=native -DSTAN_NO_RANGE_CHECKS -DEIGEN_MAX_ALIGN_BYTES=16",
+    f"CXX={next(TOOLS.glob('*-conda-*-c++')).name} -march=native -DSTAN_NO_RANGE_CHECKS -DEIGEN_MAX_ALIGN_BYTES=16",
 )
 
 
 def build(name: str) -> tuple[Path, float]:
     """Return the model's program and the CPU time of compiling it, which is done once."""
-    source, program = BENCH / "stan" / f"{name}.stan", WORK / name
+    source = (BENCH / "stan" / f"{name}.stan").read_text()
+    recipe = hashlib.sha256(repr((source, stan_version(), OPTIONS)).encode()).hexdigest()
+    program = WORK / f"{name}_{recipe[:8]}"
     record = program.with_suffix(".seconds")
-    if not record.exists() or record.stat().st_mtime < source.stat().st_mtime:
-        shutil.copy(source, WORK)
+    if not record.exists():
+        program.with_suffix(".stan").write_text(source)
         record.write_text(str(launch("make", "-C", TOOLS / "cmdstan", *OPTIONS, program).seconds.cpu))
     return program, float(record.read_text())
 
