@@ -172,7 +172,7 @@ func (t ticker) logTicks(low, high float64) (ticks []plot.Tick) {
 				v := float64(digit-'0') * math.Pow10(exponent)
 				if exponent%choice.stride == 0 && low <= v*(1+1e-12) && v*(1-1e-12) <= high {
 					label := strconv.FormatFloat(v, 'e', 0, 64)
-					if low >= 1e-4 && high < 1e6 || exponent == 0 {
+					if low >= 1e-4 && high < min(1e6, 300*low) || -2 <= exponent && exponent <= 3 {
 						label = strconv.FormatFloat(v, 'f', max(0, -exponent), 64)
 					}
 					next = append(next, plot.Tick{Value: min(max(v, low), high), Label: typeset(label)})

@@ -33,16 +33,19 @@ func Density(name string, m sfpl.Marginal) Layer {
 
 // shaded returns a [Density] as the area under its curve.
 func shaded(curve Layer) Layer {
-	sample := curve.sample
-	if sample == nil {
+	if curve.shape != line {
 		return curve
 	}
-	curve.shape = area
-	curve.sample = func(l *Layer, x, y scale) {
-		sample(l, x, y)
-		l.y, l.upper = make([]float64, len(l.y)), l.y
+	under := curve
+	under.shape = area
+	under.sample = func(l *Layer, x, y scale) {
+		curve := curve
+		if curve.sample != nil {
+			curve.sample(&curve, x, y)
+		}
+		l.x, l.y, l.upper, l.focus = curve.x, make([]float64, len(curve.y)), curve.y, curve.focus
 	}
-	return curve
+	return under
 }
 
 // bulk returns the range that holds nearly all of a distribution, less any
@@ -86,24 +89,37 @@ func spansDecades(quantile func(p float64) float64) bool {
 // logarithms, which are much the better behaved.
 func smoothed(name string, draws []float64, s scale) Layer {
 	kept := slices.DeleteFunc(slices.Clone(draws), func(v float64) bool { return !s.holds(v) })
+	back := func(v float64) float64 { return v }
 	if s.log {
-		kept = apply(math.Log, kept)
+		kept, back = apply(math.Log, kept), math.Exp
 	}
 	m, err := sfpl.NewMarginal(kept, sfpl.Interval{Min: math.Inf(-1), Max: math.Inf(1)})
 	if err != nil { // no draw is left
 		return Line(name, nil, nil)
 	}
-	curve := Density(name, m)
-	sample := curve.sample
-	switch {
-	case !s.log:
-	case sample == nil:
-		curve.x = apply(math.Exp, curve.x)
-	default:
-		curve.sample = func(l *Layer, _, y scale) {
-			sample(l, scale{}, y)
-			l.x, l.focus = apply(math.Exp, l.x), apply(math.Exp, l.focus)
-		}
+	l := Density(name, m)
+	if l.sample != nil {
+		l.sample(&l, scale{}, scale{})
+		l.sample, l.y = nil, apply(blurred(m, len(kept)), l.x)
 	}
-	return curve
+	l.x, l.focus = apply(back, l.x), apply(back, l.focus)
+	return l
+}
+
+// blurred returns the density of a marginal of n draws without the ripples of
+// sampling, which readers take for modes. The blur is scaled to the highest
+// peak, so as to keep spikes, and stops at the ends, so as to keep walls.
+func blurred(m sfpl.Marginal, n int) func(float64) float64 {
+	width := 0.45 * math.Pow(float64(n), -0.2) / m.Prob(m.Mode())
+	low, high := m.Quantile(0), m.Quantile(1)
+	return func(x float64) float64 {
+		var sum, total float64
+		for z := -3.0; z <= 3; z += 0.25 {
+			if at := x + z*width; z == 0 || low <= at && at <= high {
+				weight := math.Exp(-z * z / 2)
+				sum, total = sum+weight*m.Prob(at), total+weight
+			}
+		}
+		return sum / total
+	}
 }

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 	"slices"
@@ -76,6 +77,30 @@ func runs(n int, present func(i int) bool, use func(from, to int)) {
 	}
 }
 
+// grain is the finest detail worth drawing. Leaving out what is finer keeps
+// long series quick to draw, and their SVG and PDF files small.
+const grain = 0.25
+
+func inGrains(p vg.Point) [2]int { return [2]int{int(p.X / grain), int(p.Y / grain)} }
+
+// simplified keeps the ends and the extremes of each stretch of path that is one grain wide.
+func simplified(path []vg.Point) (kept []vg.Point) {
+	byHeight := func(a, b vg.Point) int { return cmp.Compare(a.Y, b.Y) }
+	for len(path) > 0 {
+		n := 1
+		for n < len(path) && inGrains(path[n])[0] == inGrains(path[0])[0] {
+			n++
+		}
+		if stretch := path[:n]; n <= 4 {
+			kept = append(kept, stretch...)
+		} else {
+			kept = append(kept, stretch[0], slices.MinFunc(stretch, byHeight), slices.MaxFunc(stretch, byHeight), stretch[n-1])
+		}
+		path = path[n:]
+	}
+	return kept
+}
+
 func (m marks) drawLine(c draw.Canvas, at placer) {
 	path := make([]vg.Point, len(m.x))
 	runs(len(path), func(i int) (ok bool) {
@@ -86,12 +111,13 @@ func (m marks) drawLine(c draw.Canvas, at placer) {
 			c.DrawGlyph(draw.GlyphStyle{Color: m.ink(), Radius: m.stroke().Width, Shape: draw.CircleGlyph{}}, path[from])
 			return
 		}
-		c.StrokeLines(m.stroke(), c.ClipLinesXY(path[from:to])...)
+		c.StrokeLines(m.stroke(), c.ClipLinesXY(simplified(path[from:to]))...)
 	})
 }
 
 func (m marks) drawPoints(c draw.Canvas, p *plot.Plot, at placer) {
 	offScale := func(axis plot.Axis, v float64) bool { return axis.Scale == scale{log: true} && v <= 0 }
+	taken := map[[2]int]bool{}
 	for i := range m.x {
 		point, ok := at(m.x[i], m.y[i])
 		look := m.look
@@ -101,7 +127,8 @@ func (m marks) drawPoints(c draw.Canvas, p *plot.Plot, at placer) {
 		if offScale(p.Y, m.y[i]) {
 			point.Y, look.offScale = c.Min.Y, true
 		}
-		if ok {
+		if spot := inGrains(point.Scale(0.5)); ok && !taken[spot] {
+			taken[spot] = true
 			c.DrawGlyph(look.glyph(), point)
 		}
 	}
@@ -116,9 +143,9 @@ func (m marks) drawBand(c draw.Canvas, at placer) {
 		upper[i], also = at(m.x[i], min(m.upper[i], math.MaxFloat64))
 		return ok && also
 	}, func(from, to int) {
-		outline := slices.Clone(lower[from:to])
+		outline := simplified(lower[from:to])
 		slices.Reverse(outline)
-		outline = append(outline, upper[from:to]...)
+		outline = append(outline, simplified(upper[from:to])...)
 		if to-from == 1 {
 			c.StrokeLines(draw.LineStyle{Color: m.wash(), Width: 8}, c.ClipLinesXY(outline)...)
 			return

@@ -94,7 +94,7 @@ func (n *panel) add(p *plot.Plot, layers []Layer) error {
 		n.keys = withKey(n.keys, l)
 		p.Add(marks{l})
 		switch {
-		case l.focus != nil:
+		case len(l.focus) > 0:
 			n.xs, n.ys = append(n.xs, l.focus), append(n.ys, l.y, l.upper)
 		case l.shape == xBars:
 			n.xs, n.ys = append(n.xs, l.x, l.upper), append(n.ys, l.y)

@@ -31,6 +31,18 @@ func TestLinesAndBandsBreakAtMissingValues(t *testing.T) {
 	wantClose(t, "the second band's heights", slices.Sorted(slices.Values(bands[1].y)), []float64{0, 0, 3, 4})
 }
 
+func TestLongSeriesKeepTheirExtremesInFewMarks(t *testing.T) {
+	y := make([]float64, 200_000)
+	y[70_001], y[70_002] = 5, -3
+	p := Plot(Axes{}, Line("", nil, y), Points("", nil, y)).Plots[0]
+	line := drawn(p, Blue)[0]
+	_, points := dots(p, Red)
+	wantClose(t, "extremes", []float64{slices.Min(line.y), slices.Max(line.y), slices.Min(points), slices.Max(points)}, []float64{-3, 5, -3, 5})
+	if len(line.y) > 8000 || len(points) > 1000 {
+		t.Errorf("the line has %d corners, and there are %d points", len(line.y), len(points))
+	}
+}
+
 func TestAwkwardSeriesMakePictures(t *testing.T) {
 	nan, inf := math.NaN(), math.Inf(1)
 	series := [][]float64{

@@ -36,7 +36,7 @@ func Posteriors(fit *darwinfit.Result, names ...string) *Figure {
 		axes.Title = fmt.Sprintf("learned %.0f%%", 100*parameter.Learned)
 		posterior := smoothed("posterior", draws, x)
 		prior := smoothed("prior", parameter.PriorDraws, x).Colour(Red).Dashed()
-		prior = within(prior, priorView(x, draws, parameter.PriorDraws))
+		prior.focus = priorView(x, draws, parameter.PriorDraws)
 		// A prior's spike may run off the top, but must not flatten the posterior.
 		peak := func(curve Layer) float64 { return Plot(axes, curve).Plots[0].Y.Max }
 		axes.YRange[1] = max(peak(posterior), min(peak(prior), 1.5*peak(posterior)))
@@ -50,17 +50,6 @@ func priorView(x scale, posterior, prior []float64) []float64 {
 	low, high := x.widen(ends[0], ends[1], 0.3)
 	prior = sortedOn(x, prior)
 	return []float64{min(max(quantile(prior, 0.1), low), high), min(max(quantile(prior, 0.9), low), high)}
-}
-
-// within returns a [Density] that asks the x axis to span only the given ends.
-func within(curve Layer, ends []float64) Layer {
-	if sample := curve.sample; sample != nil {
-		curve.sample = func(l *Layer, x, y scale) {
-			sample(l, x, y)
-			l.focus = ends
-		}
-	}
-	return curve
 }
 
 // FitTraces is [Traces] for a fit.

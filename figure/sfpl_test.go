@@ -3,6 +3,7 @@ package figure
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"testing"
@@ -80,6 +81,34 @@ func TestSkewedMarginalsGetALogAxis(t *testing.T) {
 			if want := x * law.Prob(x); math.Abs(curve.y[i]-want) > 0.015 {
 				t.Fatalf("%s: the density of ln x at %g is %.3f, want %.3f", name, x, curve.y[i], want)
 			}
+		}
+	}
+}
+
+func TestSmoothedDensitiesShowOnlyRealModes(t *testing.T) {
+	modes := func(draws []float64) (count int) {
+		y := smoothed("", draws, scale{}).y
+		// A mode rises and falls by a twentieth of the peak.
+		step, extreme, rising := slices.Max(y)/20, 0.0, true
+		for _, v := range y {
+			switch {
+			case rising == (v > extreme):
+				extreme = v
+			case math.Abs(v-extreme) > step:
+				if rising {
+					count++
+				}
+				extreme, rising = v, !rising
+			}
+		}
+		return count
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20 {
+		one := apply(func(float64) float64 { return random.NormFloat64() }, counting(2000))
+		two := apply(func(v float64) float64 { return v + 4*float64(random.IntN(2)) }, one)
+		if got := []int{modes(one), modes(two)}; got[0] != 1 || got[1] != 2 {
+			t.Errorf("got %v modes, want 1 and 2", got)
 		}
 	}
 }
