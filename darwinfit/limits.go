@@ -18,3 +18,6 @@ const (
 	// MaxForecast limits the steps of a forecast, summed over the populations.
 	MaxForecast = 10_000
 )
+
+// maxValues limits draws times parameters, which sets the memory that a fit takes.
+const maxValues = 50_000_000

@@ -66,7 +66,13 @@ func newStudy(s Series, o Options) (*study, error) {
 	if err := st.checkEstimable(); err != nil {
 		return nil, err
 	}
-	return st, st.adopt(st.measure())
+	if err := st.adopt(st.measure()); err != nil {
+		return nil, err
+	}
+	if most := maxValues / len(st.layout.slots); max(float64(o.Draws), 2*o.MinESS) > float64(most) {
+		return nil, fmt.Errorf("darwinfit: with %d parameters the limit is %d draws: ask for fewer", len(st.layout.slots), most)
+	}
+	return st, nil
 }
 
 // adopt sets the frame and all that depends on it.
