@@ -109,8 +109,9 @@ func (st *study) backtest(ctx context.Context, k links) (*Hindcast, error) {
 // add sums one forecast's squared errors and its hit.
 func (s *Skill) add(e Estimate, observed, naive, unit float64) {
 	s.Forecasts++
-	s.Error += math.Pow(unit*(e.Median-observed), 2)
-	s.NaiveError += math.Pow(unit*(naive-observed), 2)
+	miss, naiveMiss := unit*(e.Median-observed), unit*(naive-observed)
+	s.Error += miss * miss
+	s.NaiveError += naiveMiss * naiveMiss
 	if e.Lower <= observed && observed <= e.Upper {
 		s.Coverage++
 	}

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -170,5 +171,28 @@ func TestFitMatchesTheExactAnswersOfALinearModel(t *testing.T) {
 	want := j.given(states[rows][0].plus(1, j.normal(0, errorSD[0])))
 	if got := f.Fans[0].ChanceBelow(math.Exp(want.Quantile(0.3))); math.Abs(got[0]-0.3) > 0.04 || got[2] < got[0]+0.05 {
 		t.Errorf("the chances of a fall are %v, want them to rise from 0.3", got)
+	}
+}
+
+// The scores of successive forecasts sum to the rise in the evidence, whether
+// each comes from a new fit or from reweighting the last.
+func TestForecastScoresSumToTheRiseInEvidence(t *testing.T) {
+	st := noiseStudy(t, 1, Options{Draws: 2000,
+		Fixed:  map[string]float64{"u[A]": 5, "optimum[A]": 5, "kappa[A]": 0.05, "w[A]": 5, "sigma[A]": 20, "c0": 0.003, "sd_process[A]": 1},
+		Priors: map[string]Prior{"b0": LogNormal(2.5, 0.3), "sd_process[density]": LogNormal(0.3, 0.5)}, ObservationError: NoObservationError})
+	evidence := func(rows int) float64 {
+		r, err := Fit(t.Context(), st.series.subset(func(row int) bool { return row < rows }), st.options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return r.LogEvidence
+	}
+	want := evidence(20) - evidence(leastPast)
+	for _, refitBelow := range []float64{0, math.Inf(1)} {
+		scores, _, err := roll{links: allLinks, refitBelow: refitBelow, progress: func(float64) {}}.run(t.Context(), st)
+		// 500 draws leave the sum an error of about 0.04.
+		if got := floats.Sum(scores); err != nil || len(scores) != 20-leastPast || !(math.Abs(got-want) < 0.2) {
+			t.Errorf("refitting below %g: %d scores sum to %.3f, want %.3f (%v)", refitBelow, len(scores), got, want, err)
+		}
 	}
 }
