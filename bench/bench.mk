@@ -16,3 +16,9 @@ bench: .env/bench/installed ## Time darwinlab beside its peers, and rewrite docs
 		{ echo "The peers come from conda-forge: install micromamba, mamba or conda." >&2; exit 1; }
 	notebooks/setup/install.sh "$(CURDIR)/.env/bench" $<
 	touch $@
+
+.PHONY: check-arviz
+
+check-arviz: .env/bench/installed ## Check that ArviZ reads our draws and agrees with our R-hat and ESS
+	go build -o $(BENCH_WORK)/ ./cmd/darwinlab
+	.env/bench/bin/python bench/check_arviz.py $(BENCH_WORK)/darwinlab
