@@ -179,7 +179,7 @@ func (s *sample) budget() int {
 func (s *sample) extend(ctx context.Context, factor float64) (*sample, error) {
 	reached := math.Inf(1)
 	for _, d := range s.Diagnostics {
-		reached = min(reached, d.ESSBulk, d.ESSTail)
+		reached = min(reached, d.ESSBulk)
 	}
 	more := *s
 	more.settings.MinESS = factor * max(s.settings.MinESS, reached)

@@ -27,7 +27,7 @@ const (
 func (r *Result) unconverged(ess float64) []string {
 	var names []string
 	for _, p := range r.Parameters {
-		if !p.Fixed && !(p.RHat < maxRHat && min(p.ESSBulk, p.ESSTail) >= ess) {
+		if !p.Fixed && !(p.RHat < maxRHat && p.ESSBulk >= ess && p.ESSTail >= min(ess, trustedESS)) {
 			names = append(names, p.Name)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/darwinlab/darwinlab/internal/targets"
@@ -52,6 +53,55 @@ func TestLearnWarnsWhenChainsDisagree(t *testing.T) {
 	res := mustLearn(t, problemOf(targets.TwoModes(5)), sfpl.Options{Seed: 1, Method: sfpl.Grid, Chains: 24, Draws: 1200})
 	if !warned(res, "disagree", "x1") {
 		t.Errorf("axis moves cannot pass between the modes, but the warnings are %q", res.Warnings)
+	}
+}
+
+// The posterior of bench/data is narrow in its box, in each of nine parameters.
+func TestLearnTheDarwinianPosterior(t *testing.T) {
+	file, err := os.ReadFile("../bench/data/darwin.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var steps [][2][3]float64 // ln density and two traits, before and after
+	var before, after [3]float64
+	for _, line := range strings.Fields(string(file))[1:] {
+		var population, time int
+		if _, err := fmt.Sscanf(line, "%d,%d,%g,%g,%g", &population, &time, &after[0], &after[1], &after[2]); err != nil {
+			t.Fatal(err)
+		}
+		if after[0] = math.Log(after[0]); time > 0 {
+			steps = append(steps, [2][3]float64{before, after})
+		}
+		before = after
+	}
+	p := boxed(func(x []float64) float64 {
+		d1, d2 := 1/squared(x[2]), 1/squared(x[3])
+		var s0, s1, s2 float64
+		for i := range steps {
+			from, to := &steps[i][0], &steps[i][1]
+			z := math.Exp(x[1] + from[0] - x[4]*from[1] - x[5]*from[2])
+			s0 += squared(to[0] - from[0] - x[0] + (d1*squared(from[1])+d2*squared(from[2]))/2 + z)
+			s1 += squared(to[1] - from[1] - 0.2*(x[4]*z-d1*from[1]))
+			s2 += squared(to[2] - from[2] - 0.3*(x[5]*z-d2*from[2]))
+		}
+		return (s0/squared(x[6])+s1/squared(x[7])+s2/squared(x[8]))/2 + float64(len(steps))*math.Log(x[6]*x[7]*x[8])
+	}, 0, 3, -8, 0, 0.5, 10, 0.5, 10, -2, 2, -2, 2, 0.01, 1, 0.01, 1, 0.01, 1)
+	p.Names = []string{"ln_b0", "ln_c0", "w[trait1]", "w[trait2]", "kappa[trait1]", "kappa[trait2]", "sd_process[density]", "sd_process[trait1]", "sd_process[trait2]"}
+
+	var reference map[string]struct{ Percentiles []float64 }
+	readJSON(t, "../bench/data/darwin-posterior.json", &reference)
+	res := mustLearn(t, p, sfpl.Options{Seed: 1, MaxEvaluations: 100_000})
+	var mean float64
+	for i, m := range res.Marginals {
+		var largest float64
+		for k := range 99 {
+			largest = max(largest, math.Abs(m.CDF(reference[p.Names[i]].Percentiles[k])-float64(k+1)/100))
+		}
+		mean += largest / float64(len(res.Marginals))
+	}
+	t.Logf("CDF error %.5f after %d evaluations", mean, res.Evaluations)
+	if mean > 0.005 || res.Warnings != nil {
+		t.Errorf("CDF error %.4f\n%v", mean, res)
 	}
 }
 

@@ -30,6 +30,8 @@ type plan struct {
 	// component is wide and has heavy tails, so that nothing is out of reach.
 	Warp mixture.Warp
 	Map  mixture.Mixture
+	// Trap is the ln(p/q) above which the map counts as far too thin.
+	Trap float64
 	// Frame has the target's overall centre and scale.
 	Frame mixture.Student
 	// Shares divides the evaluations among the moves.
@@ -66,7 +68,8 @@ type walker struct {
 	efforts [moveCount]effort
 	current move
 
-	proposals
+	far, near                       *proposals // of jumps, and of local moves
+	logProb                         float64    // the map's at the chain's point, during those moves
 	line                            line
 	direction, trial, before, after []float64
 	straight, momentum, force       []float64
@@ -74,7 +77,11 @@ type walker struct {
 
 func newWalker(t *target, p plan, knots [][]float64) *walker {
 	n := len(t.free)
-	w := &walker{target: t, plan: p, knots: knots, scale: p.Frame.Scale(), stretch: p.Warp.LogStretch(), proposals: newProposals(n)}
+	w := &walker{target: t, plan: p, knots: knots, scale: p.Frame.Scale(), stretch: p.Warp.LogStretch()}
+	w.far, w.near = newProposals(jumpBatch, n), newProposals(1, n)
+	if t.batch != nil {
+		w.near = newProposals(localBatch, n)
+	}
 	for _, v := range []*[]float64{&w.direction, &w.trial, &w.before, &w.after, &w.straight, &w.momentum, &w.force} {
 		*v = make([]float64, n)
 	}
@@ -93,7 +100,7 @@ func (w *walker) nominal(m move) float64 {
 	case jumpMove:
 		return jumpBatch
 	case localMove:
-		return float64(w.localWidth())
+		return float64(len(w.near.points))
 	case hamiltonianMove:
 		return min(flowTime/w.Leap, maxLeaps) + 2
 	case lineMove:
@@ -105,10 +112,7 @@ func (w *walker) nominal(m move) float64 {
 func (w *walker) attach(c *chain) { w.chain, w.rng = c, rand.New(c.Source) }
 
 func (w *walker) dearest() int {
-	if w.Shares[hamiltonianMove] > 0 {
-		return maxLeaps + 2
-	}
-	return max(jumpBatch, maxShrinks, maxLineNodes+1)
+	return max(jumpBatch+jumpBatch/rescueGap*rescueEffort, maxShrinks, maxLeaps+2, maxLineNodes+1)
 }
 
 func (w *walker) step() {
@@ -168,18 +172,6 @@ func (w *walker) place(dst, x []float64) {
 	copy(dst, x)
 	w.Warp.Straighten(dst, w.force)
 	w.Map[len(w.Map)-1].Whiten(dst, dst)
-}
-
-// straighten sets straight to the chain's point in the map's space, and
-// returns the log stretch there.
-func (w *walker) straighten() float64 {
-	copy(w.straight, w.X)
-	return w.stretch + w.Warp.Straighten(w.straight, w.force)
-}
-
-// accept reports whether Metropolis' rule takes a move with this log ratio.
-func (w *walker) accept(logRatio float64) bool {
-	return logRatio >= 0 || w.rng.ExpFloat64() > -logRatio
 }
 
 // chord returns the range of t for which x + t·direction is in the box.

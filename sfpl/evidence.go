@@ -36,7 +36,6 @@ func logEvidence(runs []*run) (estimate, standardError float64) {
 // evaluations of its own.
 func (r *run) bridge() (estimate, variance float64) {
 	var proposed, drawn []float64 // ln(p/q), and then p/q
-	var density mixture.Density
 	kept := shortest(r.Chains)
 	stride := kept/maxLogWeights + 1
 	length := (kept + stride - 1) / stride
@@ -45,16 +44,12 @@ func (r *run) bridge() (estimate, variance float64) {
 	}
 	for _, c := range r.Chains {
 		proposed = append(proposed, c.LogWeights...)
-		columns, logs := make([][]float64, len(c.Columns)), make([]float64, length)
+		columns := make([][]float64, len(c.Columns))
 		for i, column := range c.Columns {
 			columns[i] = every(stride, column[:kept])
 		}
-		straight, stretches := r.Plan.Warp.StraightenAll(columns)
-		density.LogProbs(logs, r.Plan.Map, straight)
-		floats.Add(logs, stretches)
-		for k, logProb := range logs {
-			drawn = append(drawn, -c.Costs[k*stride]-logProb)
-		}
+		m := mixture.Map{Warp: r.Plan.Warp, Mixture: r.Plan.Map}
+		drawn = append(drawn, m.LogWeights(columns, every(stride, c.Costs[:kept]))...)
 	}
 	if len(proposed) < 4 {
 		return math.NaN(), 0

@@ -91,6 +91,8 @@ type run struct {
 	Bounds []Interval
 
 	WarmUp tally
+	// Rugged says that warm-up found more modes than the map holds.
+	Rugged bool
 	Plan   plan
 	// Knots holds the edges of the cells in which conditionals are summed,
 	// by free parameter. It is nil if none are.
@@ -145,7 +147,7 @@ func newLearner(ctx context.Context, problem Problem, opts Options) (*learner, e
 
 func (l *learner) leastBudget() int {
 	if l.Method == Adaptive {
-		return 6*widthsBudget(len(l.bounds)) + 500*l.opts.Chains
+		return 6*widthsBudget(len(l.bounds)) + 1000*l.opts.Chains
 	}
 	return l.opts.Chains * (1 + sweepCost(l.targets[0], l.Method, l.Nodes))
 }
@@ -217,7 +219,7 @@ func (l *learner) sample() (*Result, error) {
 		return c.Tally.Evaluations <= limit.budget-steppers[0].dearest() && len(c.Costs) < limit.draws
 	}
 	for {
-		if l.Stage%3 == 0 && l.seeksAccuracy() && shortest(l.Chains) >= wanted {
+		if l.Stage%2 == 0 && l.seeksAccuracy() && shortest(l.Chains) >= wanted {
 			if diagnostics := l.checkGoal(); diagnostics != nil {
 				return l.finish(diagnostics), nil
 			}
@@ -277,7 +279,7 @@ func (l *learner) checkGoal() []Diagnostic {
 		diagnostics[i] = Diagnose(trace(l.Chains, i))
 		d := diagnostics[i]
 		_, d.CDFError = blend([]*run{l.run}, i, d.ESSBulk)
-		nearness := min(d.ESSBulk, d.ESSTail) / max(l.opts.MinESS, leastESS)
+		nearness := min(d.ESSBulk/max(l.opts.MinESS, leastESS), d.ESSTail/leastESS)
 		if l.opts.Tolerance > 0 {
 			nearness = min(nearness, math.Pow(l.opts.Tolerance/d.CDFError, 2))
 		}

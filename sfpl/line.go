@@ -80,10 +80,10 @@ func (w *walker) probe(i int, span Interval) bool {
 	l.nodes = l.nodes[:0]
 	for k, share := range [...]float64{0.001, 0.35, 0.5, 0.65, 0.999} {
 		l.nodes = append(l.nodes, span.Min+share*span.width())
-		along(w.points[k], w.bounds, w.X, l.nodes[k]-w.X[i], w.direction)
+		along(w.far.points[k], w.bounds, w.X, l.nodes[k]-w.X[i], w.direction)
 	}
-	w.costs(w.values, w.points[:len(l.nodes)])
-	l.costs = append(l.costs[:0], w.values[:len(l.nodes)]...)
+	w.costs(w.far.values, w.far.points[:len(l.nodes)])
+	l.costs = append(l.costs[:0], w.far.values[:len(l.nodes)]...)
 	if math.IsInf(floats.Min(l.costs), 1) {
 		return false
 	}

@@ -52,7 +52,7 @@ func poorPlan() plan {
 		{Index: 0, Centre: 0.1, SD: 0.8, LogSD: math.Log(0.8)},
 		{Index: 1, SD: 1.2, LogSD: math.Log(1.2), Slopes: []float64{0.2}, Products: []mixture.Term{{Coefficient: 0.3}}, Spreads: []mixture.Term{{Coefficient: 0.6}}},
 	}
-	return plan{Warp: warp, Map: mixture.Mixture{a}.With(b, 0.4), Frame: frame, Reach: 0.6, Leap: 0.3, Spacing: math.Inf(1)}
+	return plan{Warp: warp, Map: mixture.Mixture{a}.With(b, 0.4), Frame: frame, Reach: 0.6, Leap: 0.3, Trap: 0.5, Spacing: math.Inf(1)}
 }
 
 func evenKnots(bounds []Interval, cells int) (knots [][]float64) {
@@ -68,7 +68,7 @@ func evenKnots(bounds []Interval, cells int) (knots [][]float64) {
 
 // Points that start as exact draws must still be exact draws after any move.
 func TestEachMoveLeavesTheTargetUnchanged(t *testing.T) {
-	const count, repeats = 12_000, 4
+	const count, effort = 12_000, 16
 	// Kolmogorov's statistic for two samples exceeds this once in 30,000 trials.
 	limit := 2.35 * math.Sqrt(2.0/count)
 	views := map[string]func(x []float64) float64{
@@ -90,7 +90,7 @@ func TestEachMoveLeavesTheTargetUnchanged(t *testing.T) {
 		move    move
 		problem Problem
 	}{
-		{"jump", jumpMove, rippled()}, {"local", localMove, rippled()}, {"local in batches", localMove, batched},
+		{"jump", jumpMove, rippled()}, {"jump in batches", jumpMove, batched}, {"local", localMove, rippled()}, {"local in batches", localMove, batched},
 		{"axis", axisMove, rippled()}, {"slice", sliceMove, rippled()}, {"slice in batches", sliceMove, batched},
 		{"Hamiltonian", hamiltonianMove, rippled()}, {"line", lineMove, rippled()},
 	} {
@@ -101,7 +101,7 @@ func TestEachMoveLeavesTheTargetUnchanged(t *testing.T) {
 			ends, moved := make([][]float64, count), 0
 			for k, x := range starts {
 				w.moveTo(x, test.problem.Cost(x))
-				for range repeats {
+				for work := 0.0; work < effort; work += w.nominal(test.move) {
 					w.apply(test.move)
 				}
 				if ends[k] = slices.Clone(w.X); !slices.Equal(x, w.X) {

@@ -32,7 +32,8 @@ const (
 // default.
 //
 // Learn stops at MaxEvaluations, or sooner once it has met all of Draws,
-// MinESS and Tolerance that are set.
+// MinESS and Tolerance that are set. The last two also ask for convergence: an
+// R-hat below 1.01, and bulk and tail effective sizes of at least 400.
 type Options struct {
 	// D is the diffusion constant in exp(−V/D). The default, 1, suits a cost
 	// that is a negative log posterior. Minimize chooses its own.
@@ -74,12 +75,10 @@ type Options struct {
 	// Grid and Collocation each sweep over the axes makes one.
 	Draws int
 
-	// MinESS is the bulk and tail effective sample size that every
-	// parameter must reach, with an R-hat below 1.01.
+	// MinESS is the bulk effective sample size that every parameter must reach.
 	MinESS float64
 
-	// Tolerance is the standard error that every marginal CDF must reach,
-	// with an R-hat below 1.01.
+	// Tolerance is the standard error that every marginal CDF must reach.
 	Tolerance float64
 }
 

@@ -11,10 +11,14 @@ import (
 
 	"github.com/darwinlab/darwinlab/internal/descent"
 	"github.com/darwinlab/darwinlab/internal/mixture"
+	"github.com/darwinlab/darwinlab/internal/parallel"
 )
 
 var errNoFinitePoint = errors.New("sfpl: the cost was not finite at any point tried: " +
 	"narrow Problem.Bounds, or give a point where it is as Options.Start")
+
+// searchers is the number of descents that run at a time, in warm-up.
+const searchers = 4
 
 // spot is a point with its cost.
 type spot struct {
@@ -23,6 +27,76 @@ type spot struct {
 }
 
 func byCost(a, b spot) int { return cmp.Compare(a.cost, b.cost) }
+
+// search finds the modes, and points for the chains to start from.
+func (w *warmUp) search() error {
+	n, first := len(w.bounds), w.scouts[0]
+	allowed := max(w.budget/4, min(w.budget/2, 2*widthsBudget(n)))
+	left := func() int {
+		budget := allowed
+		for _, t := range w.scouts {
+			budget -= t.Evaluations
+		}
+		return budget
+	}
+	var given, random []spot
+	err := first.guard(func() {
+		given = first.startAt(w.opts.Start)
+		budget := left() - widthsBudget(n)
+		if given != nil {
+			budget = min(budget, 256)
+		}
+		random = first.scatter(w.rng, min(64, budget/4), budget)
+	})
+	if err != nil {
+		return err
+	}
+	if len(given)+len(random) == 0 {
+		return errNoFinitePoint
+	}
+	// The best points go first. The rest stay in random order, since the
+	// basin of a narrow mode need not look good from afar.
+	best := slices.SortedStableFunc(slices.Values(random), byCost)
+	w.starts = slices.Concat(given, best)
+	queue := slices.Concat(w.starts[:min(searchers, len(w.starts))], random)
+
+	for wave, fruitful := 0, true; len(queue) > 0 && (wave < 2 || fruitful || given == nil && allowed-left() < 400*(n+1)); wave++ {
+		w.report("warm-up", 0, allowed-left())
+		natural := 200 * (n + 1)
+		allowance := min(natural, max(left()-min(2*widthsBudget(n)+n*(n+1), left()/2), 0)/searchers)
+		if wave == 0 {
+			allowance = min(allowance, max(left()-widthsBudget(n), 0)/searchers)
+		} else if allowance < natural/10 {
+			break
+		}
+		ends := make([]spot, min(searchers, len(queue)))
+		err := parallel.For(len(ends), w.opts.Workers, func(k int) error {
+			return w.scouts[k].guard(func() { ends[k] = w.scouts[k].descendToMode(queue[k], w.modes, allowance) })
+		})
+		if err != nil {
+			return err
+		}
+		queue, fruitful = queue[len(ends):], false
+		slices.SortStableFunc(ends, byCost)
+		for _, end := range ends {
+			// A mode this far above the best would need a vast volume to matter.
+			if slices.ContainsFunc(w.modes, func(m mode) bool { return m.covers(end.x, end.cost) || end.cost > m.cost+float64(15+2*n) }) ||
+				w.modes != nil && left() < widthsBudget(n) {
+				continue
+			}
+			if err := first.guard(func() { w.modes = append(w.modes, mode{end, first.shapeAt(end, left())}) }); err != nil {
+				return err
+			}
+			fruitful = true
+		}
+	}
+	for _, t := range w.scouts {
+		w.WarmUp.add(t.tally)
+	}
+	w.modes, w.Rugged = heaviest(w.modes)
+	w.setMap(mixture.Map{Mixture: mapOfModes(w.modes)}, nil)
+	return nil
+}
 
 // scatter returns count random points of finite cost, or as many as it can
 // find within a budget. Where such points are rare it settles for fewer.
@@ -91,15 +165,20 @@ func (m mode) covers(x []float64, cost float64) bool {
 
 func (m mode) logMass() float64 { return m.shape.LogVolume() - m.cost }
 
-// heaviest returns the few modes that matter, by falling mass.
-func heaviest(modes []mode) []mode {
+// heaviest returns the few modes that matter, by falling mass, and whether
+// it had to leave out one that does.
+func heaviest(modes []mode) (kept []mode, tooMany bool) {
 	const (
 		most       = 8
 		negligible = 15 // in log mass
 	)
 	slices.SortStableFunc(modes, func(a, b mode) int { return cmp.Compare(b.logMass(), a.logMass()) })
 	least := modes[0].logMass() - negligible
-	return slices.DeleteFunc(modes[:min(len(modes), most)], func(m mode) bool { return m.logMass() < least })
+	// A normal can misjudge a mass, so a mode as deep as the first counts too.
+	tooMany = slices.ContainsFunc(modes[min(len(modes), most):], func(m mode) bool {
+		return m.logMass() > modes[0].logMass()-3 || m.cost < modes[0].cost+1
+	})
+	return slices.DeleteFunc(modes[:min(len(modes), most)], func(m mode) bool { return m.logMass() < least }), tooMany
 }
 
 // mapOfModes weighs the heaviest modes by the mass of their normals. It

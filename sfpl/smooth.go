@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 )
 
 // placeKnots divides span into cells that each hold about 1/160 of the sorted
@@ -98,11 +99,12 @@ func monotoneMasses(cdf []float64) []float64 {
 // much less than that noise, so a smooth density costs no accuracy.
 func smooth(knots, cdf []float64, size float64) []float64 {
 	// The true CDF has an Anderson–Darling statistic of 1, on average.
-	const tolerance = 0.18
+	const tolerance = 0.3
 	masses := monotoneMasses(cdf)
 	raw := cumulate(masses)
-	for radius := 48; radius > 1; radius = radius * 3 / 4 {
+	for radius := 64; radius > 1; radius = radius * 3 / 4 {
 		blurred := blur(knots, masses, radius)
+		matchSpread(blurred, masses, knots, raw)
 		var statistic float64
 		for j, p := range cumulate(blurred)[1:len(masses)] {
 			shift := p - raw[j+1]
@@ -119,7 +121,7 @@ func smooth(knots, cdf []float64, size float64) []float64 {
 // local ratio of the masses to its own. Each pass removes most of the bias of
 // the one before, at peaks and at walls alike.
 func blur(knots, masses []float64, radius int) []float64 {
-	const passes = 8
+	const passes = 3
 	window := make([]float64, 2*radius+1)
 	for k := range window {
 		u := float64(k-radius) / float64(radius+1)
@@ -146,4 +148,24 @@ func blur(knots, masses []float64, radius int) []float64 {
 	}
 	floats.Scale(1/floats.Sum(current), current)
 	return current
+}
+
+// matchSpread tilts blurred masses back to the spread of the raw ones, whose
+// CDF is given, since blurring fattens thin tails.
+func matchSpread(blurred, raw, knots, cdf []float64) {
+	quantile := func(p float64) float64 { return knots[cellOf(cdf, p)] }
+	median, width := quantile(0.5), quantile(0.75)-quantile(0.25)
+	squares := make([]float64, len(raw))
+	for j := range squares {
+		// The cap leaves heavy tails alone.
+		u := ((knots[j]+knots[j+1])/2 - median) / width
+		squares[j] = min(u*u, 9)
+	}
+	mean, variance := stat.PopMeanVariance(squares, blurred)
+	if tilt := (stat.Mean(squares, raw) - mean) / variance; math.Abs(tilt) < 1 {
+		for j, s := range squares {
+			blurred[j] *= math.Exp(tilt * s)
+		}
+		floats.Scale(1/floats.Sum(blurred), blurred)
+	}
 }

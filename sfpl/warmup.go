@@ -9,11 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/darwinlab/darwinlab/internal/mixture"
-	"github.com/darwinlab/darwinlab/internal/parallel"
 )
-
-// searchers is the number of descents that run at a time, in warm-up.
-const searchers = 4
 
 // warmUp learns the adaptive method's plan. It finds the target's modes by
 // descents from random points, and starts its map from their curvatures. The
@@ -26,9 +22,9 @@ type warmUp struct {
 	scouts  []*target
 	starts  []spot
 	modes   []mode
-	fitted  mixture.Map // the map without its wide component
+	fitted  mixture.Map // the part of the map that is fitted to the draws
 	plan    plan
-	earlier [][]float64 // the previous round's draws
+	earlier [][]float64 // the previous round's draws, and then their costs
 	worth   float64     // their effective size
 }
 
@@ -52,95 +48,40 @@ func (l *learner) warmUp() error {
 	if err := w.adapt(); err != nil {
 		return err
 	}
-	for k, c := range l.Chains {
-		l.WarmUp.add(c.Tally)
-		c.Tally = tally{}
-		l.Chains[k] = c.restarted(l.Knots)
+	for k, c := range w.Chains {
+		w.WarmUp.add(c.Tally)
+		w.Chains[k] = c.restarted(w.Knots)
+		w.Chains[k].Tally = tally{}
 	}
-	l.Plan = w.plan
+	w.Plan = w.plan
 	return nil
 }
 
-// search finds the modes, and points for the chains to start from.
-func (w *warmUp) search() error {
-	n, first := len(w.bounds), w.scouts[0]
-	allowed := max(w.budget/4, min(w.budget/2, 2*widthsBudget(n)))
-	left := func() int {
-		budget := allowed
-		for _, t := range w.scouts {
-			budget -= t.Evaluations
-		}
-		return budget
-	}
-	var given, random []spot
-	err := first.guard(func() {
-		given = first.startAt(w.opts.Start)
-		budget := left() - widthsBudget(n)
-		if given != nil {
-			budget = min(budget, 256)
-		}
-		random = first.scatter(w.rng, min(64, budget/4), budget)
-	})
-	if err != nil {
-		return err
-	}
-	if len(given)+len(random) == 0 {
-		return errNoFinitePoint
-	}
-	// The best points go first. The rest stay in random order, since the
-	// basin of a narrow mode need not look good from afar.
-	best := slices.SortedStableFunc(slices.Values(random), byCost)
-	w.starts = slices.Concat(given, best)
-	queue := slices.Concat(w.starts[:min(searchers, len(w.starts))], random)
-
-	for wave, fruitful := 0, true; len(queue) > 0 && (wave < 2 || fruitful || allowed-left() < 400*(n+1)); wave++ {
-		w.report("warm-up", 0, allowed-left())
-		natural := 200 * (n + 1)
-		allowance := min(natural, max(left()-min(2*widthsBudget(n)+n*(n+1), left()/2), 0)/searchers)
-		if wave == 0 {
-			allowance = min(allowance, max(left()-widthsBudget(n), 0)/searchers)
-		} else if allowance < natural/10 {
-			break
-		}
-		ends := make([]spot, min(searchers, len(queue)))
-		err := parallel.For(len(ends), w.opts.Workers, func(k int) error {
-			return w.scouts[k].guard(func() { ends[k] = w.scouts[k].descendToMode(queue[k], w.modes, allowance) })
-		})
-		if err != nil {
-			return err
-		}
-		queue, fruitful = queue[len(ends):], false
-		slices.SortStableFunc(ends, byCost)
-		for _, end := range ends {
-			// A mode this far above the best would need a vast volume to matter.
-			if slices.ContainsFunc(w.modes, func(m mode) bool { return m.covers(end.x, end.cost) || end.cost > m.cost+float64(15+2*n) }) ||
-				w.modes != nil && left() < widthsBudget(n) {
-				continue
-			}
-			if err := first.guard(func() { w.modes = append(w.modes, mode{end, first.shapeAt(end, left())}) }); err != nil {
-				return err
-			}
-			fruitful = true
-		}
-	}
-	for _, t := range w.scouts {
-		w.WarmUp.add(t.tally)
-	}
-	w.modes = heaviest(w.modes)
-	w.setMap(mixture.Map{Mixture: mapOfModes(w.modes)})
-	return nil
-}
-
-func (w *warmUp) setMap(fitted mixture.Map) {
-	const wideShare, wideDoF = 0.04, 3
+// setMap adds a wide component to a fitted map, and a patch if the draws and
+// costs that it was fitted to are given.
+func (w *warmUp) setMap(fitted mixture.Map, draws [][]float64) {
+	const wideShare, wideDoF, patchShare, patchDoF = 0.05, 3, 0.15, 6
 	wide, ok := fitted.Mixture.Pool(wideDoF)
 	if !ok {
 		wide = fitted.Mixture[0]
 	}
-	w.fitted, w.plan.Warp, w.plan.Map = fitted, fitted.Warp, fitted.Mixture.With(wide, wideShare)
+	n, m := len(w.bounds), fitted.Mixture
+	if draws != nil {
+		if patch, ok := fitted.Patch(draws[:n], draws[n], patchDoF); ok {
+			m = m.With(patch, patchShare)
+		}
+	}
+	w.fitted, w.plan.Warp, w.plan.Map = fitted, fitted.Warp, m.With(wide, wideShare)
+	w.plan.Trap = math.Inf(1)
+	if draws != nil {
+		// Rescues are dear, so only the worst few draws may be in a trap.
+		weights := mixture.Map{Warp: w.plan.Warp, Mixture: w.plan.Map}.LogWeights(draws[:n], draws[n])
+		slices.Sort(weights)
+		w.plan.Trap = max(weights[len(weights)*97/100], weights[len(weights)/2]+1.5)
+	}
 	if fitted.Warp == nil {
 		w.plan.Frame = wide
-	} else if frame, ok := mixture.Moments(w.earlier, wideDoF); ok {
+	} else if frame, ok := mixture.Moments(draws[:n], wideDoF); ok {
 		w.plan.Frame = frame
 	}
 }
@@ -155,7 +96,7 @@ func (w *warmUp) spent() int {
 
 // adapt runs the rounds, until the map is good or the draws were enough to fit it.
 func (w *warmUp) adapt() error {
-	const enough = 400 // effective draws in a round
+	enough := 60.0 // effective draws in a round, for the worst parameter
 	n := len(w.bounds)
 	w.plan.Shares = [moveCount]float64{jumpMove: 0.4, localMove: 0.2, axisMove: 0.2, sliceMove: 0.2}
 	if w.problem.Gradient != nil {
@@ -164,6 +105,7 @@ func (w *warmUp) adapt() error {
 	w.plan.Reach, w.plan.Leap = 0.5, 0.5
 	pilot := 0
 	if w.learnsLines() {
+		enough = 400
 		pilot = min(100*n+200, (w.budget-w.spent())/8)
 	}
 	var outcome round
@@ -176,9 +118,13 @@ func (w *warmUp) adapt() error {
 		if outcome, err = w.round(length, nil); err != nil {
 			return err
 		}
-		gain := w.refit(outcome)
 		w.plan.Shares = outcome.shares(w.problem.NewBatch != nil)
-		if outcome.worst >= enough || outcome.worst >= enough/4 && outcome.rate(jumpMove) > 0.65 && gain < 0.05 {
+		if outcome.rate(jumpMove) > 0.7 && outcome.worst >= 100 {
+			w.earlier = outcome.columns
+			break
+		}
+		gain := w.refit(outcome)
+		if outcome.worst >= enough && outcome.typical >= 300 {
 			break
 		}
 		// While the map is changing fast, many short rounds do more than a long one.
@@ -189,79 +135,14 @@ func (w *warmUp) adapt() error {
 	// Draws closer than this add little, and cost time and memory.
 	perDraw := outcome.nominal / max(outcome.typical, 1)
 	w.plan.Spacing = min(max(perDraw/2, 1), float64(10*n+maxLeaps))
+	if outcome.rate(jumpMove) > 0.6 {
+		w.plan.Spacing = 1
+	}
 	if pilot == 0 {
 		return nil
 	}
 	w.plan.Spacing = max(w.plan.Spacing/2, 1)
 	return w.tryLines(pilot, perDraw)
-}
-
-// round is what the chains did under one map.
-type round struct {
-	columns        [][]float64
-	efforts        [moveCount]effort
-	nominal        float64 // evaluations that the draws took
-	typical, worst float64 // effective sizes among the parameters
-}
-
-func (w *warmUp) round(length int, knots [][]float64) (round, error) {
-	const drawsPerRound = 2400
-	w.plan.Spacing = max(float64(length*len(w.Chains))/drawsPerRound, 1)
-	walkers := make([]*walker, len(w.Chains))
-	err := parallel.For(len(walkers), w.opts.Workers, func(k int) error {
-		walkers[k] = newWalker(w.targets[k], w.plan, knots)
-		walkers[k].tuning = true
-		w.Chains[k] = w.Chains[k].restarted(knots)
-		// A move may overrun the round a little, but not the sampling that follows.
-		return advance(w.Chains[k], walkers[k], w.targets[k], limits{w.Chains[k].Tally.Evaluations + length, math.MaxInt, math.MaxInt})
-	})
-	if err != nil {
-		return round{}, err
-	}
-	var r round
-	w.plan.Reach, w.plan.Leap = 0, 0
-	for _, walker := range walkers {
-		w.plan.Reach += walker.Reach / float64(len(walkers))
-		w.plan.Leap += walker.Leap / float64(len(walkers))
-		for m, e := range walker.efforts {
-			r.efforts[m].evaluations += e.evaluations
-			r.efforts[m].travel += e.travel
-		}
-	}
-	r.worst = math.Inf(1)
-	for i := range w.bounds {
-		draws := trace(w.Chains, i)
-		if w.earlier == nil {
-			for k, d := range draws {
-				draws[k] = d[len(d)/3:]
-			}
-		}
-		r.columns = append(r.columns, slices.Concat(draws...))
-		own, pooled := sizes(draws)
-		r.typical, r.worst = r.typical+own/float64(len(w.bounds)), min(r.worst, pooled)
-	}
-	r.nominal = float64(len(r.columns[0])) * w.plan.Spacing
-	return r, nil
-}
-
-// sizes returns the effective size of draws, first chain by chain, which is
-// what they are worth to a fit, and then allowing for their disagreement and
-// for the spread as well as the centre.
-func sizes(draws [][]float64) (own, pooled float64) {
-	split, length := splitChains(draws)
-	if length < 4 || floats.Min(split) == floats.Max(split) {
-		return 1, 1
-	}
-	for c := range slices.Chunk(slices.Clone(split), 2*length) {
-		if floats.Min(c) < floats.Max(c) {
-			own += effectiveSize(c, length)
-		}
-	}
-	mean, distances := stat.Mean(split, nil), make([]float64, len(split))
-	for k, x := range split {
-		distances[k] = math.Abs(x - mean)
-	}
-	return own, min(effectiveSize(split, length), effectiveSize(distances, length))
 }
 
 // refit fits the map to the last two rounds, and returns what that gained.
@@ -275,35 +156,14 @@ func (w *warmUp) refit(r round) (gain float64) {
 	if len(columns[0]) < 10 {
 		return 0
 	}
-	fitted, gain := mixture.Refit(w.fitted, columns, size, w.rng)
-	w.setMap(fitted)
+	// Many more points than effective ones only take longer.
+	stride := max(len(columns[0])/min(300+2*int(size), 3000), 1)
+	for i, column := range columns {
+		columns[i] = every(stride, column)
+	}
+	fitted, gain := mixture.Refit(w.fitted, columns[:len(w.bounds)], size, w.rng)
+	w.setMap(fitted, columns)
 	return gain
-}
-
-// rate returns how far a move took the chain for each evaluation.
-func (r round) rate(m move) float64 { return r.efforts[m].travel / (r.efforts[m].evaluations + 1) }
-
-// shares gives most evaluations to the moves that travelled furthest. The
-// worse the jumps do, the more goes to the others, which free a chain that
-// is stuck where the map is too thin.
-func (r round) shares(batched bool) (shares [moveCount]float64) {
-	for m := range lineMove {
-		rate := r.rate(m)
-		if batched && m > localMove {
-			rate /= 3
-		}
-		if r.efforts[m].evaluations > 0 {
-			shares[m] = math.Pow(rate, 3) + 1e-15
-		}
-	}
-	total, doubt := floats.Sum(shares[:])+1e-15, max(1-r.rate(jumpMove), 0.1)
-	for m, least := range [...]float64{jumpMove: 0.1, localMove: 0.3 * doubt, axisMove: 0.06 * doubt, sliceMove: 0.1 * doubt, hamiltonianMove: 0.1 * doubt} {
-		if move(m) != hamiltonianMove || shares[m] > 0 {
-			shares[m] = shares[m]/total + least*doubt
-		}
-	}
-	floats.Scale(1/floats.Sum(shares[:]), shares[:])
-	return shares
 }
 
 // tryLines measures how much the conditionals on lines vary, and gives lines
@@ -313,7 +173,7 @@ func (w *warmUp) tryLines(budget int, perDraw float64) error {
 	if len(w.earlier[0]) == 0 {
 		return nil
 	}
-	for i, column := range w.earlier {
+	for i, column := range w.earlier[:len(w.bounds)] {
 		w.Knots = append(w.Knots, placeKnots(slices.Sorted(slices.Values(column)), w.bounds[i]))
 	}
 	mixing, spacing := w.plan.Shares, w.plan.Spacing

@@ -3,6 +3,7 @@ package sfpl
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -42,6 +43,10 @@ func (r *Result) warnings(free []int) []string {
 	case r.Repairs > 0:
 		warnings = append(warnings, fmt.Sprintf("the grid was too coarse for %d of %d conditionals: "+
 			"raise Options.Nodes, narrow the bounds, or use the Adaptive method", r.Repairs, r.Conditionals))
+	}
+	if slices.ContainsFunc(r.runs, func(r *run) bool { return r.Rugged }) {
+		warnings = append(warnings, "the target has more separate modes, or far-flung optima, than the sampler's map holds, so R-hat may not show that some are missing: "+
+			"merge runs with other seeds to compare them, or narrow the bounds to one of each set of mirror images")
 	}
 	if pairs := r.tradeOffs(free); pairs != nil {
 		warnings = append(warnings, fmt.Sprintf("%s trade off along a ridge that runs into the walls of the box: "+

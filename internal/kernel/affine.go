@@ -40,3 +40,17 @@ func Dot(x, y []float64) float64 {
 	Dots(sum[:], x, y)
 	return sum[0]
 }
+
+// Mul stores x[k]·y[k] in dst[k], and returns dst. The slices may be the same.
+func Mul(dst, x, y []float64) []float64 {
+	x, y = x[:len(dst):len(x)], y[:len(dst):len(y)]
+	done := 0
+	if vectorised {
+		mulAVX2(dst, x, y)
+		done = len(dst) &^ (vectorLanes - 1)
+	}
+	for k := done; k < len(dst); k++ {
+		dst[k] = x[k] * y[k]
+	}
+	return dst
+}

@@ -28,3 +28,14 @@ func TestAffineMatchesItsTwin(t *testing.T) {
 		}
 	}
 }
+
+func TestMul(t *testing.T) {
+	for n := range 40 {
+		x := floats.Span(make([]float64, n+2), -1, 3)
+		got, want := slices.Clone(x), slices.Clone(x)
+		Mul(got[:n], got, x[1:])
+		if floats.Mul(want[:n], x[1:n+1]); !slices.Equal(got, want) {
+			t.Errorf("%d elements: got %v, want %v", n, got, want)
+		}
+	}
+}

@@ -24,6 +24,11 @@ func tanhAVX2(dst []float64, x []float64)
 //go:noescape
 func affineAVX2(dst []float64, weights []float64, columns [][]float64, intercept *float64)
 
+// mulAVX2 is Mul for whole groups of four elements.
+//
+//go:noescape
+func mulAVX2(dst []float64, x []float64, y []float64)
+
 // distancesAVX2 is Distances for whole groups of four points.
 //
 //go:noescape

@@ -923,6 +923,51 @@ done:
 	VZEROUPPER
 	RET
 
+// func mulAVX2(dst []float64, x []float64, y []float64)
+// Requires: AVX
+TEXT ·mulAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), BX
+
+wide:
+	CMPQ    CX, $0x10
+	JL      narrow
+	VMOVUPD (DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMOVUPD 64(DX), Y2
+	VMOVUPD 96(DX), Y3
+	VMULPD  (BX), Y0, Y0
+	VMULPD  32(BX), Y1, Y1
+	VMULPD  64(BX), Y2, Y2
+	VMULPD  96(BX), Y3, Y3
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VMOVUPD Y2, 64(AX)
+	VMOVUPD Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, DX
+	ADDQ    $0x00000080, BX
+	SUBQ    $0x10, CX
+	JMP     wide
+
+narrow:
+	CMPQ    CX, $0x04
+	JL      done
+	VMOVUPD (DX), Y0
+	VMULPD  (BX), Y0, Y0
+	VMOVUPD Y0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x04, CX
+	JMP     narrow
+
+done:
+	VZEROUPPER
+	RET
+
 // func distancesAVX2(dst []float64, columns [][]float64, centre []float64, lower []float64, scratch []float64)
 // Requires: AVX, FMA3
 TEXT ·distancesAVX2(SB), NOSPLIT, $0-120

@@ -17,65 +17,6 @@ const (
 	iterations    = 8
 )
 
-// Map is a mixture in the space that a warp straightens.
-type Map struct {
-	Warp    Warp
-	Mixture Mixture
-}
-
-// Refit returns the map that best describes some points, which are worth size
-// independent ones, and its gain over old in log density for each point.
-// Akaike's penalty decides how much detail they can support, and whether to
-// keep old. All components have old's degrees of freedom.
-func Refit(old Map, columns [][]float64, size float64, rng *rand.Rand) (best Map, gain float64) {
-	straight, stretches := old.Warp.StraightenAll(columns)
-	logs := make([]float64, len(stretches))
-	new(Density).LogProbs(logs, old.Mixture, straight)
-	base := stat.Mean(logs, nil) + stat.Mean(stretches, nil)
-
-	best = old
-	try := func(w Warp, terms int, from Mixture) {
-		straight, stretches := w.StraightenAll(columns)
-		var frame Student
-		var ok bool
-		if from != nil {
-			frame, ok = from.Pool(old.Mixture[0].DoF)
-		} else {
-			frame, ok = Moments(straight, old.Mixture[0].DoF)
-		}
-		if !ok {
-			return
-		}
-		m, score := fitMixture(frame, straight, size, rng)
-		if g := score + stat.Mean(stretches, nil) - 2*float64(terms)/size - base; m != nil && g > gain {
-			best, gain = Map{w, m}, g
-		}
-	}
-	w, terms := fitWarp(columns, size)
-	if w != nil {
-		try(w, terms, nil)
-	}
-	switch {
-	case old.Warp == nil:
-		try(nil, 0, old.Mixture)
-	case w == nil:
-		try(nil, 0, nil)
-	}
-	return best, gain
-}
-
-// Moments returns the component with the points' mean and covariance.
-func Moments(columns [][]float64, dof float64) (Student, bool) {
-	count := len(columns[0])
-	mean := make([]float64, len(columns))
-	for i, c := range columns {
-		mean[i] = stat.Mean(c, nil)
-	}
-	var covariance mat.SymDense
-	stat.CovarianceMatrix(&covariance, mat.NewDense(len(columns), count, slices.Concat(columns...)).T(), nil)
-	return NewStudent(mean, &covariance, dof)
-}
-
 // fitMixture returns the best mixture for the points, if any, and its
 // penalised mean log density. Correlations shrink toward the frame's.
 func fitMixture(frame Student, columns [][]float64, size float64, rng *rand.Rand) (best Mixture, score float64) {
@@ -182,7 +123,7 @@ func (f *fitter) component(share []float64, prior float64) (s Student, parameter
 	for i, c := range f.columns {
 		mean[i] = kernel.Dot(share, c) / total
 		kernel.Affine(f.centred[i], -mean[i], []float64{1}, f.columns[i:])
-		floats.MulTo(f.weighted, share, f.centred[i])
+		kernel.Mul(f.weighted, share, f.centred[i])
 		scale.SetSym(i, i, kernel.Dot(f.weighted, f.centred[i])/total*(size+2)/size)
 		for j := 0; j < i && kept > 0; j++ {
 			scale.SetSym(i, j, kept*kernel.Dot(f.weighted, f.centred[j])/total)
@@ -211,7 +152,7 @@ func (f *fitter) split(m Mixture, rng *rand.Rand) {
 		for i := range z {
 			inverse := row(m[k].Inverse, i)
 			kernel.Affine(z[i], -floats.Dot(inverse, m[k].Mean[:i+1]), inverse, f.columns)
-			floats.Add(pull, floats.MulTo(half, z[i], z[i]))
+			floats.Add(pull, kernel.Mul(half, z[i], z[i]))
 		}
 		for p, w := range shares[k] {
 			pull[p] = w * min(pull[p], 5*float64(len(z)))

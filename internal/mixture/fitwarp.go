@@ -57,7 +57,7 @@ func driversFirst(u [][]float64) []int {
 	driven, order := make([]float64, len(u)), make([]int, len(u))
 	residual, bend := make([]float64, len(u[0])), make([]float64, len(u[0]))
 	for j, driver := range u {
-		floats.MulTo(bend, driver, driver)
+		kernel.Mul(bend, driver, driver)
 		floats.AddScaled(bend, -kernel.Dot(bend, driver)/count, driver)
 		floats.AddConst(-1, bend)
 		for i := range u {
@@ -67,7 +67,7 @@ func driversFirst(u [][]float64) []int {
 			floats.AddScaledTo(residual, u[i], -kernel.Dot(u[i], driver)/count, driver)
 			shared := kernel.Dot(residual, bend)
 			gain := -math.Log(1-min(shared*shared/(kernel.Dot(residual, residual)*kernel.Dot(bend, bend)+1e-300), 0.999)) / 2
-			floats.Mul(residual, residual)
+			kernel.Mul(residual, residual, residual)
 			floats.AddConst(1e-12, residual)
 			kernel.Log(residual, residual)
 			slope := kernel.Dot(residual, driver) / count / 2
@@ -102,7 +102,7 @@ func (r *regression) append(u []float64) {
 		driver[p] = limited(v)
 	}
 	r.linear, r.drivers = append(r.linear, u), append(r.drivers, driver)
-	r.squares = append(r.squares, floats.MulTo(make([]float64, len(u)), driver, driver))
+	r.squares = append(r.squares, kernel.Mul(make([]float64, len(u)), driver, driver))
 }
 
 // fit adds to l the most promising term, for as long as that pays.
@@ -128,8 +128,8 @@ func (r *regression) extend(l Link) (longer Link, promise float64) {
 	count := float64(len(r.work))
 	l.Products, l.Spreads = slices.Clone(l.Products), slices.Clone(l.Spreads)
 	// Each sum over the points is a dot product of weighted drivers.
-	pulls, weighted := floats.MulTo(make([]float64, len(r.work)), r.weight, r.residual), make([]float64, len(r.work))
-	excesses, total := floats.MulTo(make([]float64, len(r.work)), pulls, r.residual), floats.Sum(r.weight)
+	pulls, weighted := kernel.Mul(make([]float64, len(r.work)), r.weight, r.residual), make([]float64, len(r.work))
+	excesses, total := kernel.Mul(make([]float64, len(r.work)), pulls, r.residual), floats.Sum(r.weight)
 	floats.AddConst(-1, excesses)
 	weightedSquares := make([]float64, len(r.work))
 	for i, a := range r.drivers {
@@ -138,9 +138,9 @@ func (r *regression) extend(l Link) (longer Link, promise float64) {
 			longer, promise = l, gain
 			longer.Spreads = append(slices.Clip(l.Spreads), Term{I: i})
 		}
-		floats.MulTo(r.work, pulls, a)
-		floats.MulTo(weighted, r.weight, a)
-		floats.MulTo(weightedSquares, weighted, a)
+		kernel.Mul(r.work, pulls, a)
+		kernel.Mul(weighted, r.weight, a)
+		kernel.Mul(weightedSquares, weighted, a)
 		for j, b := range r.drivers[:i+1] {
 			if j < i && len(r.drivers) > 16 {
 				continue
@@ -160,7 +160,7 @@ func (r *regression) extend(l Link) (longer Link, promise float64) {
 func (r *regression) solve(l *Link, u []float64) (score float64, ok bool) {
 	features, spreads := slices.Clone(r.linear), r.linear[:1:1]
 	for _, t := range l.Products {
-		features = append(features, floats.MulTo(make([]float64, len(u)), r.drivers[t.I], r.drivers[t.J]))
+		features = append(features, kernel.Mul(make([]float64, len(u)), r.drivers[t.I], r.drivers[t.J]))
 	}
 	logSpread := []float64{0}
 	for _, t := range l.Spreads {
@@ -196,8 +196,8 @@ func (r *regression) solve(l *Link, u []float64) (score float64, ok bool) {
 func (r *regression) fitSpread(spreads [][]float64, logSpread []float64) {
 	squares, excess := make([]float64, len(r.work)), make([]float64, len(r.work))
 	normalise := func() {
-		floats.MulTo(squares, r.residual, r.residual)
-		floats.Mul(squares, r.weight)
+		kernel.Mul(squares, r.residual, r.residual)
+		kernel.Mul(squares, squares, r.weight)
 		meanSquare := stat.Mean(squares, nil)
 		floats.Scale(1/meanSquare, squares)
 		logSpread[0] += math.Log(meanSquare) / 2
@@ -230,7 +230,7 @@ func (r *regression) leastSquares(features [][]float64, weight, y []float64) []f
 	n := len(features)
 	gram, moments := mat.NewSymDense(n, nil), mat.NewVecDense(n, nil)
 	for i, a := range features {
-		floats.MulTo(r.work, a, weight)
+		kernel.Mul(r.work, a, weight)
 		moments.SetVec(i, kernel.Dot(r.work, y))
 		for j, b := range features[:i+1] {
 			gram.SetSym(i, j, kernel.Dot(r.work, b))

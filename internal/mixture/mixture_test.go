@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distmv"
 )
@@ -69,5 +70,46 @@ func TestRefitFindsBothComponents(t *testing.T) {
 	// Each fitted parameter costs 1/(2·count), and a single component about 1.
 	if divergence > 0.03 {
 		t.Errorf("%d components are %.3f nats from the truth", len(fitted), divergence)
+	}
+}
+
+// curved draws a funnel whose centre line bends: x₀ ~ N(x₂², exp(x₂)²), beside an unrelated x₁.
+func curved(count int, rng *rand.Rand) (columns [][]float64, logProbs []float64) {
+	columns = make([][]float64, 3)
+	for range count {
+		a, b, c := rng.NormFloat64(), rng.NormFloat64(), rng.NormFloat64()
+		for i, v := range []float64{a*a + math.Exp(a)*c, 1e3 * b, a} {
+			columns[i] = append(columns[i], v)
+		}
+		logProbs = append(logProbs, -(a*a+b*b+c*c+3*math.Log(2*math.Pi))/2-a-math.Log(1e3))
+	}
+	return columns, logProbs
+}
+
+func TestRefitStraightensACurvedFunnel(t *testing.T) {
+	const count = 2000
+	rng := rand.New(rand.NewPCG(5, 6))
+	columns, _ := curved(count, rng)
+	start, _ := Moments(columns, 40)
+	m, gain := Refit(Map{Mixture: Mixture{start}}, columns, count, rng)
+
+	fresh, want := curved(count, rng)
+	got := m.LogProbs(fresh)
+	if divergence := (floats.Sum(want) - floats.Sum(got)) / count; math.Abs(divergence) > 0.03 || gain < 0.5 {
+		t.Fatalf("the map gained %.2f nats, and is %.3f from the truth", gain, divergence)
+	}
+
+	// Every way through the warp and back must agree.
+	straight, stretches := m.Warp.StraightenAll(fresh)
+	x, scratch := []float64{fresh[0][7], fresh[1][7], fresh[2][7]}, make([]float64, 3)
+	alone := m.Warp.Straighten(x, scratch) + m.Warp.LogStretch()
+	if !floats.EqualApprox([]float64{x[0], alone}, []float64{straight[0][7], stretches[7]}, 1e-10) {
+		t.Errorf("alone %v with stretch %g, in a batch %g with %g", x, alone, straight[0][7], stretches[7])
+	}
+	m.Warp.Bend(x, scratch)
+	back := make([]float64, count)
+	new(Bender).Bend(m.Warp, straight, back)
+	if !floats.EqualApprox(straight[0], fresh[0], 1e-10) || !floats.EqualApprox(back, stretches, 1e-10) || math.Abs(x[0]-fresh[0][7]) > 1e-10 {
+		t.Error("bending does not undo straightening")
 	}
 }

@@ -139,7 +139,7 @@ func (b *Bender) Bend(w Warp, columns [][]float64, logStretches []float64) {
 	for k := range w {
 		l, y := &w[k], columns[w[k].Index][:len(logStretches)]
 		if b.predict(l, logStretches); l.Spreads != nil {
-			floats.Mul(y, b.spread)
+			kernel.Mul(y, y, b.spread)
 		}
 		floats.AddTo(b.standard[k], b.mean, y)
 		b.limit(k)

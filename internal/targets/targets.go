@@ -4,7 +4,6 @@ package targets
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/integrate/quad"
@@ -18,8 +17,6 @@ type Target struct {
 	Lower, Upper []float64
 	// CDF is parameter i's marginal CDF.
 	CDF func(i int, x float64) float64
-	// Rand, if not nil, stores an exact draw in x.
-	Rand func(x []float64, rng *rand.Rand)
 }
 
 // Quantiler is a learned marginal.
@@ -65,12 +62,6 @@ func Gaussian(n int, correlation float64) Target {
 			return (squares - correlation*sum*sum/(1+float64(n-1)*correlation)) / (2 * (1 - correlation))
 		},
 		CDF: func(_ int, x float64) float64 { return distuv.UnitNormal.CDF(x) },
-		Rand: func(x []float64, rng *rand.Rand) {
-			shared := math.Sqrt(correlation) * rng.NormFloat64()
-			for i := range x {
-				x[i] = shared + math.Sqrt(1-correlation)*rng.NormFloat64()
-			}
-		},
 	}
 }
 
@@ -88,15 +79,6 @@ func TwoModes(n int) Target {
 			return -max(first, second) - math.Log1p(math.Exp(-math.Abs(first-second)))
 		},
 		CDF: func(_ int, x float64) float64 { return 0.3*a.CDF(x) + 0.7*b.CDF(x) },
-		Rand: func(x []float64, rng *rand.Rand) {
-			from := b
-			if rng.Float64() < 0.3 {
-				from = a
-			}
-			for i := range x {
-				x[i] = from.Mu + from.Sigma*rng.NormFloat64()
-			}
-		},
 	}
 }
 
@@ -113,10 +95,6 @@ func Banana(width float64) Target {
 				return distuv.UnitNormal.CDF(x)
 			}
 			return overNormal(func(z float64) float64 { return distuv.UnitNormal.CDF((x - z*z) / width) })
-		},
-		Rand: func(x []float64, rng *rand.Rand) {
-			x[0] = rng.NormFloat64()
-			x[1] = x[0]*x[0] + width*rng.NormFloat64()
 		},
 	}
 }
@@ -137,12 +115,6 @@ func Funnel(n int) Target {
 				return distuv.UnitNormal.CDF(x / 3)
 			}
 			return overNormal(func(z float64) float64 { return distuv.UnitNormal.CDF(x * math.Exp(-1.5*z)) })
-		},
-		Rand: func(x []float64, rng *rand.Rand) {
-			x[0] = 3 * rng.NormFloat64()
-			for i := 1; i < n; i++ {
-				x[i] = math.Exp(x[0]/2) * rng.NormFloat64()
-			}
 		},
 	}
 	t.Lower[0], t.Upper[0] = -15, 15

@@ -21,3 +21,13 @@ func affine() {
 	})
 	finish()
 }
+
+func product() {
+	function("mulAVX2", "func(dst, x, y []float64)", "is Mul for whole groups of four elements.")
+	dst, count := slice("dst")
+	x, y := address("x"), address("y")
+	overRows(count, []register{dst, x, y}, func(_ string, width int) {
+		store(memory(dst, 0, width), mul(load(memory(x, 0, width)), memory(y, 0, width)))
+	})
+	finish()
+}

@@ -13,6 +13,7 @@ func main() {
 	elementwise("log", 2, log)
 	elementwise("tanh", 4, tanh)
 	affine()
+	product()
 	distances()
 	loadSums()
 	layer()

@@ -1,0 +1,87 @@
+// Command accuracy prints the table of docs/sampler.md: the CDF error of
+// sfpl.Learn on six targets after 100,000 evaluations, beside that of axis
+// moves and of ideal independent draws.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/darwinlab/darwinlab/internal/targets"
+	"github.com/darwinlab/darwinlab/sfpl"
+)
+
+const (
+	budget = 100_000
+	seeds  = 5
+	// perDraw is what an independent draw is charged: a generous guess at NUTS.
+	perDraw = 15
+)
+
+func main() {
+	fmt.Println("| Target | Adaptive | Axis moves | Independent draws |\n|---|---|---|---|")
+	for _, t := range []targets.Target{
+		targets.Gaussian(10, 0.95), targets.Logistic(7, 2_000_000), targets.Logistic(30, 500_000),
+		targets.TwoModes(5), targets.Banana(0.1), targets.Funnel(10),
+	} {
+		fmt.Printf("| %s | %s | %s | %s |\n", t.Name, summary(t, learn(sfpl.Adaptive)), summary(t, learn(sfpl.Grid)), summary(t, independent))
+	}
+}
+
+// A trial returns one run's CDF error, and whether the run warned.
+type trial func(t targets.Target, seed uint64) (float64, bool)
+
+func summary(t targets.Target, run trial) string {
+	var errs []float64
+	warnings := 0
+	for seed := range uint64(seeds) {
+		e, warned := run(t, seed)
+		if errs = append(errs, e); warned {
+			warnings++
+		}
+	}
+	slices.Sort(errs)
+	text := fmt.Sprintf("%.2g (%.2g–%.2g)", errs[seeds/2], errs[0], errs[seeds-1])
+	if warnings > 0 {
+		text += fmt.Sprintf(", %d warned", warnings)
+	}
+	return text
+}
+
+func learn(method sfpl.Method) trial {
+	return func(t targets.Target, seed uint64) (float64, bool) {
+		p := sfpl.Problem{Cost: t.Cost}
+		for i, lower := range t.Lower {
+			p.Bounds = append(p.Bounds, sfpl.Interval{Min: lower, Max: t.Upper[i]})
+		}
+		res, err := sfpl.Learn(context.Background(), p, sfpl.Options{Seed: seed, Method: method, Nodes: 32, MaxEvaluations: budget})
+		if err != nil {
+			log.Fatal(err)
+		}
+		return targets.Error(t, res.Marginals), res.Warnings != nil
+	}
+}
+
+// sample is a sorted set of draws.
+type sample []float64
+
+func (s sample) Quantile(p float64) float64 { return stat.Quantile(p, stat.Empirical, s, nil) }
+
+// independent needs no draws from the target, since the CDF error of
+// independent draws is the same for every continuous marginal.
+func independent(t targets.Target, seed uint64) (float64, bool) {
+	rng := rand.New(rand.NewPCG(seed, uint64(len(t.Lower))))
+	samples := make([]sample, len(t.Lower))
+	for i := range samples {
+		for range budget / perDraw {
+			samples[i] = append(samples[i], rng.Float64())
+		}
+		slices.Sort(samples[i])
+	}
+	return targets.Error(targets.Target{CDF: func(_ int, x float64) float64 { return x }}, samples), false
+}
