@@ -200,7 +200,7 @@ func NegativePhase(ctx context.Context, m darwinfit.Model, logDensity float64, o
 	if o.Phase == Exact {
 		return b.gradientOf(b.exactPhase(logDensity)), nil
 	}
-	const draws = 100_000
+	const draws = 40_000
 	pool, err := b.drawTraits(ctx, logDensity, draws, o.Seed)
 	if err != nil {
 		return Gradient{}, err

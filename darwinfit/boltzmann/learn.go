@@ -171,6 +171,10 @@ func (l *learner) learn(ctx context.Context, x []float64, names []string) (*Resu
 	}
 	r := &l.result
 	r.Names = names
+	// The best fit lies about √χ² standard errors away.
+	if sum := mat.NewVecDense(len(x), t.sum); mat.Inner(sum, inverse, sum)/t.count > 10+2*float64(len(x)) {
+		r.Warnings = append(r.Warnings, "The learner did not settle: the samples may not come from the density ∝ exp(−E).")
+	}
 	r.Values, r.StdErrors = l.task.values(x)
 	for i := range x {
 		r.StdErrors[i] *= math.Sqrt(inverse.At(i, i) / t.count)
@@ -218,7 +222,6 @@ func (l *learner) climb(ctx context.Context, x []float64) (*tally, error) {
 		here = there
 		l.record(float64(pass), x)
 	}
-	l.result.Warnings = append(l.result.Warnings, "The learner did not settle: the samples may not come from the density ∝ exp(−E).")
 	return here, nil
 }
 

@@ -39,25 +39,22 @@ func Supervised(ctx context.Context, known darwinfit.Model, samples []darwinfit.
 		names = append(names, fmt.Sprint(kinds[i/n], i%n+1))
 	}
 
-	logDensities, x := make([]float64, len(samples)), make([]float64, len(names))
+	logDensities := make([]float64, len(samples))
 	for k, s := range samples {
 		if err := b.check(s); err != nil {
 			return nil, fmt.Errorf("sample %d: %w", k+1, err)
 		}
 		logDensities[k] = s.LogDensity
 	}
-	// The start is no competition, and traits as wide as their spread.
-	for i := range n {
-		x[i] = math.Log(stat.StdDev(darwinfit.Trajectory(samples).Trait(i), nil))
-		if !finite(x[i]) {
-			return nil, fmt.Errorf("boltzmann: trait %d is constant, so its w and kappa cannot be learned: leave it out", i+1)
-		}
-	}
 	t := &supervised{learner: l, known: b.Model, states: samples, fine: newGrid(logDensities, exactSpacing)}
 	if t.grid = t.fine; o.Phase == SFPL {
 		t.grid = newGrid(logDensities, drawnSpacing)
 	}
 	l.task = t
+	x, err := t.start(len(names))
+	if err != nil {
+		return nil, err
+	}
 	r, err := l.learn(ctx, x, names)
 	if err != nil {
 		return nil, err
@@ -91,6 +88,29 @@ type supervised struct {
 	states []darwinfit.State
 	// The negative phase is found on grid, and the loss on fine.
 	grid, fine *grid
+}
+
+// start returns a first guess. Competition pushes the traits from the optimum by
+// w²κ times the mean load, so the guess is the best of a few such loads. From
+// κ = 0 a learner would crawl, since the densest samples' z would be enormous.
+func (t *supervised) start(size int) ([]float64, error) {
+	n := len(t.known.W)
+	best, push := make([]float64, size), make([]float64, n)
+	for i := range n {
+		mean, variance := stat.MeanVariance(darwinfit.Trajectory(t.states).Trait(i), nil)
+		if best[i], push[i] = math.Log(variance)/2, (mean-t.known.Optimum[i])/variance; !finite(best[i]) {
+			return nil, fmt.Errorf("boltzmann: trait %d is constant, so its w and kappa cannot be learned: leave it out", i+1)
+		}
+	}
+	least := t.loss(best)
+	for load := 1.0 / 32; load <= 32 && size > n; load *= 4 {
+		x := slices.Clone(best)
+		floats.ScaleTo(x[n:], 1/load, push)
+		if loss := t.loss(x); loss < least {
+			best, least = x, loss
+		}
+	}
+	return best, nil
 }
 
 func (t *supervised) machineAt(x []float64) machine {

@@ -68,19 +68,25 @@ func (t *unsupervised) loss(x []float64) float64 {
 	return x[0]/2 - x[1] - t.grid.meanLogMass(math.Sqrt(x[0]), x[1])
 }
 
+// negativePhase returns the mean gradient over the joint density. Under it z is
+// exponential, so the mean is the same at every S and C.
+func (t *unsupervised) negativePhase(ctx context.Context, x []float64, draws int) ([]float64, error) {
+	if t.Phase == Exact {
+		return loadGradient(1, 2), nil
+	}
+	// z² is several times noisier than a score.
+	loads, err := drawLoads(ctx, math.Sqrt(x[0]), x[1], 10*draws, t.rng.Uint64())
+	return loadGradient(stat.Mean(loads, nil), floats.Dot(loads, loads)/float64(len(loads))), err
+}
+
 func (t *unsupervised) scores(ctx context.Context, x []float64, visit func([]float64)) error {
-	rootS := math.Sqrt(x[0])
-	negative := loadGradient(1, 2) // under the joint density z is exponential
-	if t.Phase == SFPL {
-		loads, err := drawLoads(ctx, rootS, x[1], 5*t.drawsPerPass(), t.rng.Uint64())
-		if err != nil {
-			return err
-		}
-		negative = loadGradient(stat.Mean(loads, nil), floats.Dot(loads, loads)/float64(len(loads)))
+	negative, err := t.negativePhase(ctx, x, t.drawsPerPass())
+	if err != nil {
+		return err
 	}
 	scores := make([][]float64, len(t.grid.nodes))
 	for i, y := range t.grid.nodes {
-		mean := newTilt(rootS, x[1]+y).moments()
+		mean := newTilt(math.Sqrt(x[0]), x[1]+y).moments()
 		scores[i] = floats.SubTo(make([]float64, 2), negative, loadGradient(mean.z, mean.zz))
 	}
 	score := make([]float64, 2)
@@ -93,18 +99,9 @@ func (t *unsupervised) scores(ctx context.Context, x []float64, visit func([]flo
 }
 
 func (t *unsupervised) noisyScores(ctx context.Context, x []float64, calls int) (func(dst, x []float64, k int), error) {
-	dream := t.rng.ExpFloat64
-	if t.Phase == SFPL {
-		// The law of z is the same at every S and C, so the draws do not go stale.
-		loads, err := drawLoads(ctx, math.Sqrt(x[0]), x[1], 4*calls, t.rng.Uint64())
-		if err != nil {
-			return nil, err
-		}
-		dream = func() float64 { return loads[t.rng.IntN(len(loads))] }
-	}
+	negative, err := t.negativePhase(ctx, x, calls)
 	return func(dst, x []float64, k int) {
 		_, z := newTilt(math.Sqrt(x[0]), x[1]+t.logDensities[k]).draw(t.rng)
-		free := dream()
-		floats.SubTo(dst, loadGradient(free, free*free), loadGradient(z, z*z))
-	}, nil
+		floats.SubTo(dst, negative, loadGradient(z, z*z))
+	}, err
 }

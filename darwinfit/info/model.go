@@ -19,10 +19,12 @@ import (
 type Information struct {
 	// Names holds the unknown parameters. The others are taken as known.
 	Names []string
-	// Matrix is the Fisher information in the whole study.
+	// Matrix is the Fisher information in the whole study: the mean over the
+	// simulated studies.
 	Matrix *mat.SymDense
 	// StdErrors[i][k] is the least standard error of parameter i that the
-	// first k+1 states of each population allow. It is +Inf until there is one.
+	// first k+1 states of each population allow: +Inf until there is one. It
+	// is the median over the studies, since a rare outbreak can dominate the mean.
 	StdErrors [][]float64
 }
 
@@ -44,17 +46,17 @@ func (f *Information) LengthNeeded(name string, stdError float64) (int, error) {
 
 // ModelFisher returns the Fisher information that the study in sim holds about
 // the named parameters: any of b0, c0, w[T], kappa[T], optimum[T] and sigma[T],
-// or all of them if none is named. It averages over simulated studies.
+// or all of them if none is named. It simulates up to 41 such studies.
 //
 // The study needs process noise in every component, and no observation error.
 // Such error only loses information, so with it a study must be longer still.
 func ModelFisher(ctx context.Context, sim darwinfit.Simulation, unknown ...string) (*Information, error) {
-	// Enough trajectories for the average to be good to a few per cent, within the limit on a simulation.
-	const trajectories, mostStates = 200, 200_000
-	populations := cmp.Or(sim.Populations, 1)
+	const mostStudies, mostStates = 41, 100_000
+	populations, studies := cmp.Or(sim.Populations, 1), 1
 	if populations > 0 {
-		sim.Populations = max(min(trajectories, mostStates/max(sim.Length, 1)), 1)
+		studies = min(max(mostStates/max(sim.Length, 1)/populations, 1), mostStudies)
 	}
+	sim.Populations = studies * populations
 	ensemble, err := darwinfit.Simulate(ctx, sim)
 	if err != nil {
 		return nil, err
@@ -67,60 +69,79 @@ func ModelFisher(ctx context.Context, sim darwinfit.Simulation, unknown ...strin
 		return nil, err
 	}
 
-	f := &Information{Names: names, Matrix: mat.NewSymDense(len(names), nil), StdErrors: make([][]float64, len(names))}
-	slopes := mat.NewDense(len(names), len(sim.ProcessSD), nil)
-	weight := float64(populations) / float64(sim.Populations)
-	f.record()
-	for k := range len(ensemble.Trajectories[0]) - 1 {
+	n := len(names)
+	f := &Information{Names: names, Matrix: mat.NewSymDense(n, nil), StdErrors: make([][]float64, n)}
+	matrices, stdErrors := make([]*mat.SymDense, studies), mat.NewDense(studies, n, nil)
+	for s := range matrices {
+		matrices[s] = mat.NewSymDense(n, nil)
+	}
+	for k := range ensemble.Trajectories[0] {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		for _, path := range ensemble.Trajectories {
-			for i, n := range nudges {
-				up, down := n.up.Step(path[k]), n.down.Step(path[k])
-				slopes.Set(i, 0, (up.LogDensity-down.LogDensity)/(n.width*sim.ProcessSD[0]))
-				for j, sd := range sim.ProcessSD[1:] {
-					slopes.Set(i, j+1, (up.Traits[j]-down.Traits[j])/(n.width*sd))
+		for s, matrix := range matrices {
+			for _, path := range ensemble.Trajectories[s*populations:][:populations] {
+				if k > 0 {
+					matrix.SymRankK(matrix, 1, slopesAt(path[k-1], nudges, sim.ProcessSD))
 				}
 			}
-			f.Matrix.SymRankK(f.Matrix, weight, slopes)
+			stdErrors.SetRow(s, stdErrorsOf(matrix))
 		}
-		f.record()
+		for i := range n {
+			f.StdErrors[i] = append(f.StdErrors[i], slices.Sorted(slices.Values(mat.Col(nil, i, stdErrors)))[studies/2])
+		}
 	}
+	for _, matrix := range matrices {
+		f.Matrix.AddSym(f.Matrix, matrix)
+	}
+	f.Matrix.ScaleSym(1/float64(studies), f.Matrix)
 	return f, nil
 }
 
-// record appends the standard errors that Matrix now gives.
-func (f *Information) record() {
+// slopesAt returns how the state after s changes with each parameter, in units
+// of the noise.
+func slopesAt(s darwinfit.State, nudges []nudge, noise []float64) *mat.Dense {
+	slopes := mat.NewDense(len(nudges), len(noise), nil)
+	for i, n := range nudges {
+		up, down := n.up.Step(s), n.down.Step(s)
+		slopes.Set(i, 0, (up.LogDensity-down.LogDensity)/(n.width*noise[0]))
+		for j, sd := range noise[1:] {
+			slopes.Set(i, j+1, (up.Traits[j]-down.Traits[j])/(n.width*sd))
+		}
+	}
+	return slopes
+}
+
+// stdErrorsOf returns the standard errors that an information matrix allows.
+func stdErrorsOf(information *mat.SymDense) []float64 {
 	// Scaling to correlations keeps the test of rank free of the parameters' units.
-	n := len(f.Names)
-	scale := func(i int) float64 { return cmp.Or(math.Sqrt(f.Matrix.At(i, i)), 1) }
+	n := information.SymmetricDim()
+	scale := func(i int) float64 { return cmp.Or(math.Sqrt(information.At(i, i)), 1) }
 	scaled := mat.NewSymDense(n, nil)
 	for i := range n {
 		for j := range i + 1 {
-			scaled.SetSym(i, j, f.Matrix.At(i, j)/(scale(i)*scale(j)))
+			scaled.SetSym(i, j, information.At(i, j)/(scale(i)*scale(j)))
 		}
 	}
 	var eigen mat.EigenSym
-	var vectors mat.Dense
-	ok := finite(mat.Sum(scaled)) && eigen.Factorize(scaled, true)
-	if ok {
-		eigen.VectorsTo(&vectors)
+	if !finite(mat.Sum(scaled)) || !eigen.Factorize(scaled, true) {
+		return slices.Repeat([]float64{math.Inf(1)}, n)
 	}
+	var vectors mat.Dense
+	eigen.VectorsTo(&vectors)
+	values, stdErrors := eigen.Values(nil), make([]float64, n)
 	for i := range n {
-		variance := math.Inf(1)
-		if ok {
-			variance = 0
-			for k, value := range eigen.Values(nil) {
-				if part := vectors.At(i, k) * vectors.At(i, k); value > 1e-12 {
-					variance += part / value
-				} else if part > 1e-10 {
-					variance = math.Inf(1)
-				}
+		variance := 0.0
+		for k, value := range values {
+			if part := vectors.At(i, k) * vectors.At(i, k); value > 1e-12 {
+				variance += part / value
+			} else if part > 1e-10 {
+				variance = math.Inf(1)
 			}
 		}
-		f.StdErrors[i] = append(f.StdErrors[i], math.Sqrt(variance)/scale(i))
+		stdErrors[i] = math.Sqrt(variance) / scale(i)
 	}
+	return stdErrors
 }
 
 // nudge is a model with one parameter raised and lowered, by width in all.
