@@ -150,7 +150,7 @@ func (c *coverage) check(t *testing.T, fits int) {
 }
 
 func TestTransitionsIntervalsCoverTheTruth(t *testing.T) {
-	for n, fits := range map[int]int{1: 100, 2: 60, 5: 12} {
+	for n, fits := range map[int]int{1: 100, 2: 60, 5: 24} {
 		for name, c := range bothCompetitions {
 			t.Run(fmt.Sprint(n, " traits, ", name), func(t *testing.T) {
 				sim, truth := scatteredStudy(t, n, c, 0.05)
