@@ -82,8 +82,8 @@ func PhasePortrait(m darwinfit.Model, trait int, paths ...darwinfit.Trajectory) 
 		return problem
 	}
 	layers := []Layer{
-		Contours("density is still", onPlane(rest, trait, func(s darwinfit.State) float64 { return m.Step(s).LogDensity - s.LogDensity }), x, y, 0).Colour(Red).Dashed(),
-		Contours("trait is still", onPlane(rest, trait, func(s darwinfit.State) float64 { return m.Step(s).Traits[trait] - s.Traits[trait] }), x, y, 0).Colour(Green).Dotted(),
+		Contours("density is still", onPlane(rest, trait, func(s darwinfit.State) float64 { return m.Step(s).LogDensity - s.LogDensity }), x, y, 0).Colour(Red),
+		Contours("trait is still", onPlane(rest, trait, func(s darwinfit.State) float64 { return m.Step(s).Traits[trait] - s.Traits[trait] }), x, y, 0).Colour(Green),
 	}
 	for _, path := range paths {
 		if len(path) > 0 {
