@@ -95,7 +95,8 @@ func TestStandardErrorsMatchTheScatter(t *testing.T) {
 		b := must(boltzmann.Unsupervised(t.Context(), darwinfit.Trajectory(samples).LogDensities(), boltzmann.Options{}))
 		values, se := slices.Concat(a.Values, b.Values), slices.Concat(a.StdErrors, b.StdErrors)
 		for i, want := range []float64{1.5, 0.4, 0.36, 0.2 * math.Exp(0.28)} {
-			squares[i] += math.Pow((values[i]-want)/se[i], 2) / runs
+			score := (values[i] - want) / se[i]
+			squares[i] += score * score / runs
 		}
 	}
 	for _, v := range squares {
