@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/darwinlab/darwinlab/internal/leastsq"
+	"github.com/darwinlab/darwinlab/sfpl"
 )
 
 const (
@@ -21,6 +22,8 @@ const (
 	roundingNoise = 1e-14
 	// score95 is the standard normal score at the end of a 90% interval.
 	score95 = 1.6448536269514722
+	// transitionsStream keeps the draws' random numbers apart from all others.
+	transitionsStream = 0x7472616e73
 )
 
 // transitionsFit is a least-squares estimate with its normal approximation.
@@ -44,6 +47,12 @@ func estimateTransitions(ctx context.Context, st *study) ([]draw, []string, erro
 	if st.hidden {
 		estimate = fitHiddenTrait
 	}
+	report := func(stage string, fraction float64) {
+		if st.options.Progress != nil {
+			st.options.Progress(sfpl.Progress{Stage: stage, Fraction: fraction})
+		}
+	}
+	report("least squares", 0)
 	fit, err := estimate(ctx, st)
 	if ctx.Err() != nil {
 		return nil, nil, ctx.Err()
@@ -52,7 +61,8 @@ func estimateTransitions(ctx context.Context, st *study) ([]draw, []string, erro
 		return nil, nil, err
 	}
 
-	rng := rand.New(rand.NewPCG(st.options.Seed, 0x7472616e73))
+	report("drawing", 0.8)
+	rng := st.random(transitionsStream)
 	if !fit.nearlyNormal(rng) {
 		fit.warn("The fit worsens much faster or slower around the estimate than the normal approximation assumes, so the intervals " +
 			"are rough and forecasts are unreliable. Use the posterior method, or fix the parameters that you know.")
@@ -71,6 +81,7 @@ func estimateTransitions(ctx context.Context, st *study) ([]draw, []string, erro
 		floats.Scale(-1, scores)
 		draws[half+k] = fit.drawAt(fit.moved(scores), rng)
 	}
+	report("drawing", 1)
 	return draws, fit.warnings, nil
 }
 
