@@ -91,7 +91,7 @@ type run struct {
 	Bounds []Interval
 
 	WarmUp tally
-	// Rugged says that warm-up found more modes than the map holds.
+	// Rugged says that warm-up is likely to have missed modes.
 	Rugged bool
 	Plan   plan
 	// Knots holds the edges of the cells in which conditionals are summed,

@@ -79,12 +79,16 @@ func (w *warmUp) search() error {
 		queue, fruitful = queue[len(ends):], false
 		slices.SortStableFunc(ends, byCost)
 		for _, end := range ends {
+			if k := slices.IndexFunc(w.modes, func(m mode) bool { return m.covers(end.x, end.cost) }); k >= 0 {
+				w.modes[k].foundAgain = true
+				continue
+			}
 			// A mode this far above the best would need a vast volume to matter.
-			if slices.ContainsFunc(w.modes, func(m mode) bool { return m.covers(end.x, end.cost) || end.cost > m.cost+float64(15+2*n) }) ||
+			if slices.ContainsFunc(w.modes, func(m mode) bool { return end.cost > m.cost+float64(15+2*n) }) ||
 				w.modes != nil && left() < widthsBudget(n) {
 				continue
 			}
-			if err := first.guard(func() { w.modes = append(w.modes, mode{end, first.shapeAt(end, left())}) }); err != nil {
+			if err := first.guard(func() { w.modes = append(w.modes, mode{spot: end, shape: first.shapeAt(end, left())}) }); err != nil {
 				return err
 			}
 			fruitful = true
@@ -153,7 +157,8 @@ func (t *target) descendToMode(start spot, known []mode, budget int) spot {
 // mode is a local minimum of the cost with the normal that fits it.
 type mode struct {
 	spot
-	shape mixture.Student
+	shape      mixture.Student
+	foundAgain bool
 }
 
 // covers reports whether a point is where the mode's normal expects it.
@@ -166,19 +171,26 @@ func (m mode) covers(x []float64, cost float64) bool {
 func (m mode) logMass() float64 { return m.shape.LogVolume() - m.cost }
 
 // heaviest returns the few modes that matter, by falling mass, and whether
-// it had to leave out one that does.
-func heaviest(modes []mode) (kept []mode, tooMany bool) {
+// there are likely to be more: some had to be left out, or several were found
+// only once, as happens when many are still to be found.
+func heaviest(modes []mode) (kept []mode, incomplete bool) {
 	const (
-		most       = 8
-		negligible = 15 // in log mass
+		most                  = 8
+		important, negligible = 3, 15 // in log mass below the heaviest
 	)
 	slices.SortStableFunc(modes, func(a, b mode) int { return cmp.Compare(b.logMass(), a.logMass()) })
-	least := modes[0].logMass() - negligible
-	// A normal can misjudge a mass, so a mode as deep as the first counts too.
-	tooMany = slices.ContainsFunc(modes[min(len(modes), most):], func(m mode) bool {
-		return m.logMass() > modes[0].logMass()-3 || m.cost < modes[0].cost+1
-	})
-	return slices.DeleteFunc(modes[:min(len(modes), most)], func(m mode) bool { return m.logMass() < least }), tooMany
+	foundOnce := 0
+	for k, m := range modes {
+		deficit := modes[0].logMass() - m.logMass()
+		if k < most && deficit < negligible {
+			kept = append(kept, m)
+		}
+		if deficit < important && !m.foundAgain {
+			foundOnce++
+		}
+		incomplete = incomplete || foundOnce >= 3 || k >= most && deficit < important
+	}
+	return kept, incomplete
 }
 
 // mapOfModes weighs the heaviest modes by the mass of their normals. It

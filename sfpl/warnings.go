@@ -45,7 +45,7 @@ func (r *Result) warnings(free []int) []string {
 			"raise Options.Nodes, narrow the bounds, or use the Adaptive method", r.Repairs, r.Conditionals))
 	}
 	if slices.ContainsFunc(r.runs, func(r *run) bool { return r.Rugged }) {
-		warnings = append(warnings, "the target has more separate modes, or far-flung optima, than the sampler's map holds, so R-hat may not show that some are missing: "+
+		warnings = append(warnings, "searches kept ending at new optima, so the target may have more separate modes than were found, which R-hat cannot show: "+
 			"merge runs with other seeds to compare them, or narrow the bounds to one of each set of mirror images")
 	}
 	if pairs := r.tradeOffs(free); pairs != nil {
