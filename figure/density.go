@@ -91,7 +91,7 @@ func smoothed(name string, draws []float64, s scale) Layer {
 	kept := slices.DeleteFunc(slices.Clone(draws), func(v float64) bool { return !s.holds(v) })
 	back := func(v float64) float64 { return v }
 	if s.log {
-		kept, back = apply(math.Log, kept), math.Exp
+		kept, back = apply(math.Log, kept), s.back
 	}
 	m, err := sfpl.NewMarginal(kept, sfpl.Interval{Min: math.Inf(-1), Max: math.Inf(1)})
 	if err != nil { // no draw is left

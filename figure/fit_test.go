@@ -134,6 +134,20 @@ func TestPosteriorsStandBesideTheirPriors(t *testing.T) {
 	}
 }
 
+func TestPosteriorsOwnUpToHeavyTails(t *testing.T) {
+	// As for b0 when the optimum is far away, some draws are the largest float64.
+	overflowing := apply(func(z float64) float64 { return min(math.Exp(math.Exp(2+5*z)), math.MaxFloat64) }, normalScores(2000, 0, 1))
+	outlying := append(normalScores(1860, 0, 1), normalScores(140, 1e6, 1e5)...)
+	f := Posteriors(&darwinfit.Result{Parameters: []darwinfit.Parameter{
+		{Name: "b0", Positive: true, Estimate: darwinfit.Estimate{Lower: 1}, Draws: [][]float64{overflowing}, PriorDraws: []float64{1, 2, 3}},
+		{Name: "optimum", Draws: [][]float64{outlying}, PriorDraws: []float64{1, 2, 3}},
+	}})
+	if median := math.Exp(math.Exp(2)); f.Plots[0].X.Max < median {
+		t.Errorf("the axis ends at %g, short of the median, %g", f.Plots[0].X.Max, median)
+	}
+	wantTexts(t, f, "learned 0%; 8% in far tails")
+}
+
 func TestChecksAndResidualsDrawTheirValues(t *testing.T) {
 	checks := &darwinfit.Checks{
 		Residuals: []darwinfit.Residuals{

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/darwinlab/darwinlab/darwinfit"
 )
 
@@ -34,6 +36,9 @@ func Posteriors(fit *darwinfit.Result, names ...string) *Figure {
 			return Plot(axes, shaded(smoothed("estimate and its error", draws, x)))
 		}
 		axes.Title = fmt.Sprintf("learned %.0f%%", 100*parameter.Learned)
+		if share := offAxis(x, draws); share > 0.05 {
+			axes.Title += fmt.Sprintf("; %.0f%% in far tails", 100*share)
+		}
 		posterior := smoothed("posterior", draws, x)
 		prior := smoothed("prior", parameter.PriorDraws, x).Colour(Red).Dashed()
 		prior.focus = priorView(x, draws, parameter.PriorDraws)
@@ -42,6 +47,12 @@ func Posteriors(fit *darwinfit.Result, names ...string) *Figure {
 		axes.YRange[1] = max(peak(posterior), min(peak(prior), 1.5*peak(posterior)))
 		return Plot(axes, shaded(posterior), posterior, prior)
 	})
+}
+
+// offAxis returns the share of the draws that lie in tails too thin to show.
+func offAxis(x scale, draws []float64) float64 {
+	ends := bulkOf(x, draws)
+	return float64(floats.Count(func(v float64) bool { return v < ends[0] || v > ends[1] }, draws)) / float64(len(draws))
 }
 
 // priorView returns as much of the prior's middle as leaves the posterior legible.
