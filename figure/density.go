@@ -72,12 +72,16 @@ func bulk(s scale, quantile func(p float64) float64) [2]float64 {
 
 // bulkOf is bulk for some draws. With none it returns the range that Axes takes as automatic.
 func bulkOf(s scale, draws []float64) [2]float64 {
-	sorted := sortedOn(s, draws)
+	sorted := slices.DeleteFunc(sortedOn(s, draws), overflowed)
 	if len(sorted) == 0 {
 		return [2]float64{}
 	}
 	return bulk(s, func(p float64) float64 { return quantile(sorted, p) })
 }
+
+// overflowed reports a draw that was cut to the largest float64. Such draws
+// pile up on one value, which is no mode.
+func overflowed(v float64) bool { return v == math.MaxFloat64 }
 
 // spansDecades reports that a distribution is positive, and so skewed that it needs a log axis.
 func spansDecades(quantile func(p float64) float64) bool {
@@ -88,7 +92,7 @@ func spansDecades(quantile func(p float64) float64) bool {
 // smoothed returns the [Density] of some draws. On a log axis it smooths their
 // logarithms, which are much the better behaved.
 func smoothed(name string, draws []float64, s scale) Layer {
-	kept := slices.DeleteFunc(slices.Clone(draws), func(v float64) bool { return !s.holds(v) })
+	kept := slices.DeleteFunc(slices.Clone(draws), func(v float64) bool { return !s.holds(v) || overflowed(v) })
 	back := func(v float64) float64 { return v }
 	if s.log {
 		kept, back = apply(math.Log, kept), s.back

@@ -96,12 +96,25 @@ func every(values []float64, n int) []float64 {
 func traces(free []sampled, names []string) *Figure {
 	return eachParameter(free, names, func(p sampled, _ bool) *Figure {
 		var layers []Layer
-		for k, chain := range p.chains() {
+		chains := p.chains()
+		for k, chain := range chains {
 			layers = append(layers, Line(fmt.Sprint("chain ", k+1), every(counting(len(chain)), traceDraws), every(chain, traceDraws)).Thin())
 		}
 		title := onlyIf(p.ess > 0, fmt.Sprintf("R-hat %.3f, ESS %.0f", p.rHat, p.ess))
-		return Plot(Axes{Title: title, X: "draw", Y: p.name, LogY: p.log}, layers...)
+		return Plot(Axes{Title: title, X: "draw", Y: p.name, LogY: p.log, YRange: traceRange(scale{p.log}, chains)}, layers...)
 	})
+}
+
+// traceRange lets the wildest excursions leave the panel, since they would flatten the rest.
+func traceRange(y scale, chains [][]float64) [2]float64 {
+	ends := bulkOf(y, slices.Concat(chains...))
+	if ends[0] == ends[1] {
+		return [2]float64{}
+	}
+	low, high := y.widen(ends[0], ends[1], 0.5)
+	least, most := y.extent(chains...)
+	low, high = y.widen(max(low, least), min(high, most), 0.03)
+	return [2]float64{low, high}
 }
 
 func pairs(free []sampled, names []string) *Figure {

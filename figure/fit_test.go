@@ -145,6 +145,9 @@ func TestPosteriorsOwnUpToHeavyTails(t *testing.T) {
 	if median := math.Exp(math.Exp(2)); f.Plots[0].X.Max < median {
 		t.Errorf("the axis ends at %g, short of the median, %g", f.Plots[0].X.Max, median)
 	}
+	if ends := bulkOf(scale{log: true}, append(normalScores(990, 10, 1), slices.Repeat([]float64{math.MaxFloat64}, 10)...)); ends[1] > 20 {
+		t.Errorf("a few overflows stretch the axis to %g", ends[1])
+	}
 	wantTexts(t, f, "learned 0%; 8% in far tails")
 }
 

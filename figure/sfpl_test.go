@@ -136,6 +136,13 @@ func TestTracesShowEachChain(t *testing.T) {
 	}
 }
 
+func TestOneWildDrawDoesNotFlattenATrace(t *testing.T) {
+	ends := traceRange(scale{}, [][]float64{normalScores(1000, 0, 1), append(normalScores(999, 0, 1), 1e9)})
+	if ends[0] > -3 || ends[1] < 3 || ends[1] > 10 {
+		t.Errorf("the axis is %.3g", ends)
+	}
+}
+
 func TestPairsKeepTheCorrelatedParameters(t *testing.T) {
 	f := Pairs(must(t, learned))
 	wantTexts(t, f, "The 5 most correlated of 6 parameters")
