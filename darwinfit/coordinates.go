@@ -46,9 +46,6 @@ const reach = 8
 // six degrees of freedom, so that a prior gives way to plentiful data.
 func stretch(z float64) float64 { return z * (1 + 0.05*z*z) }
 
-// softplus is near v for large v, and falls exponentially toward 0 below that.
-func softplus(v float64) float64 { return softness * math.Log1p(math.Exp(v/softness)) }
-
 // leastVariance is added to a default process variance. Without it, data with no
 // noise at all would shrink the posterior to a ridge too thin to sample.
 func (f frame) leastVariance(component int) float64 {

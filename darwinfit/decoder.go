@@ -3,39 +3,80 @@ package darwinfit
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/darwinlab/darwinlab/internal/kernel"
 )
 
 // batchSize is the number of points that a decoder takes at once.
 const batchSize = 16
 
-// decoder is one goroutine's scratch space for turning points into rows.
+// decoder is one goroutine's scratch space for turning points into rows. It
+// works on a batch in stages, so that its exponentials and logarithms are vectors.
 type decoder struct {
 	*coordinates
-	rows        [][]float64
-	linear, exp []float64 // each axis's value, and its exponential, point after point
-	cholesky    []float64
+	rows            [][]float64
+	linear, exp     []float64 // each axis's value, and its exponential, point after point
+	loads, logLoads []float64 // z at the mean density and traits, by point
+	pulls           []float64 // σ/w², by point and trait
+	scratch         []float64
+	cholesky        []float64
 }
 
 func (c *coordinates) newDecoder() *decoder {
-	size, n := batchSize*len(c.axes), c.study.traits
-	return &decoder{coordinates: c, rows: filledRows(batchSize, len(c.template), 0),
-		linear: make([]float64, size), exp: make([]float64, size),
-		cholesky: make([]float64, n*n)}
+	n := c.study.traits
+	each := func(size int) []float64 { return make([]float64, batchSize*size) }
+	return &decoder{coordinates: c, rows: filledRows(batchSize, len(c.template), 0), linear: each(len(c.axes)), exp: each(len(c.axes)),
+		loads: each(1), logLoads: each(1), pulls: each(n), scratch: each(n), cholesky: make([]float64, n*n)}
 }
 
 // decode fills d.rows from at most batchSize points, and stores minus the log
 // of their prior densities in costs.
 func (d *decoder) decode(costs []float64, points [][]float64) {
-	dim := len(d.axes)
+	count, dim, n := len(points), len(d.axes), d.study.traits
 	for k, point := range points {
 		costs[k] = d.scale(d.linear[k*dim:][:dim], d.rows[k], point)
 	}
-	kernel.Exp(d.exp, d.linear[:len(points)*dim])
-	for k := range points {
-		if !d.solve(d.rows[k], d.linear[k*dim:][:dim], d.exp[k*dim:][:dim]) {
+	kernel.Exp(d.exp, d.linear[:count*dim])
+	for k := range count {
+		d.solveNoise(d.rows[k], d.exp[k*dim:][:dim])
+	}
+	if !d.links.regulation {
+		return
+	}
+	d.solveLoads(count)
+	for k := range count {
+		d.solveCompetition(k, d.linear[k*dim:][:dim], d.exp[k*dim:][:dim])
+	}
+	d.softplus(d.pulls[:count*n])
+	for k, row := range d.rows[:count] {
+		d.solveWidths(row, d.pulls[k*n:][:n])
+		if linear := d.linear[k*dim:][:dim]; d.study.hidden && d.links.traitToDensity {
+			d.solveHidden(row, linear, d.loads[k])
+		} else {
+			d.solveTrends(row, linear, d.loads[k])
+		}
+		if n > 1 && !d.solveCovariances(row, d.exp[k*dim:][:dim]) {
 			costs[k] = math.Inf(1)
 		}
+	}
+}
+
+// softplus leaves large values nearly as they are, and bends the others so that
+// they fall exponentially toward 0.
+func (d *decoder) softplus(values []float64) {
+	exps := d.scratch[:len(values)]
+	floats.ScaleTo(exps, 1/softness, values)
+	kernel.Exp(exps, exps)
+	for i, e := range exps {
+		values[i] = 1 + e
+	}
+	kernel.Log(values, values)
+	for i, e := range exps {
+		if e < 1e-6 { // 1 + e has lost its digits
+			values[i] = e * (1 - e/2)
+		}
+		values[i] *= softness
 	}
 }
 
@@ -69,8 +110,7 @@ func (d *decoder) scale(linear, row, point []float64) float64 {
 
 const logTwoPi = 1.8378770664093454835606594728112
 
-// solve completes a row, and reports whether its Σ is a covariance matrix.
-func (d *decoder) solve(row, linear, exp []float64) bool {
+func (d *decoder) solveNoise(row, exp []float64) {
 	st, l, axis := d.study, &d.study.layout, d.axisOf
 	for c := range st.traits + 1 {
 		process, observation := axis[l.process+c], axis[l.observation+c]
@@ -90,14 +130,11 @@ func (d *decoder) solve(row, linear, exp []float64) bool {
 			row[l.process+c] += st.frame.leastVariance(c)
 		}
 	}
-	if !d.links.regulation {
-		return true
-	}
-	load := d.solveCompetition(row, linear, exp)
-	if st.hidden && d.links.traitToDensity {
-		d.solveHidden(row, linear, load)
-		return true
-	}
+}
+
+// solveTrends fills in the optima and b0, from the changes at the means.
+func (d *decoder) solveTrends(row, linear []float64, load float64) {
+	st, l, axis := d.study, &d.study.layout, d.axisOf
 	growth := load
 	for i := range st.traits {
 		precision, optimum := row[l.w+i], &row[l.optimum+i]
@@ -118,7 +155,6 @@ func (d *decoder) solve(row, linear, exp []float64) bool {
 	if j := axis[atB0]; j >= 0 {
 		row[atB0] = growth + linear[j]*d.trendScale(row, 0, min(load, 1))
 	}
-	return st.traits == 1 || d.solveCovariances(row, exp)
 }
 
 // solveHidden fills in the starts and b0 for a hidden trait. Its mean is not
@@ -180,14 +216,28 @@ func (d *decoder) kappaScale(sigma, load float64) float64 {
 	return 1 / math.Sqrt(onTrait*onTrait+onDensity)
 }
 
-// solveCompetition fills in σ, w, κ and c0, and returns z at the means.
-func (d *decoder) solveCompetition(row, linear, exp []float64) (load float64) {
-	st, l, axis := d.study, &d.study.layout, d.axisOf
-	if j := axis[atC0]; j >= 0 {
-		load = softplus(linear[j])
-	} else {
-		load = math.Exp(row[atC0])
+// solveLoads fills in d.loads. A c0 that is given holds at U, not at the means,
+// until solveCompetition knows κ.
+func (d *decoder) solveLoads(count int) {
+	loads, logLoads := d.loads[:count], d.logLoads[:count]
+	if j := d.axisOf[atC0]; j >= 0 {
+		for k := range loads {
+			loads[k] = d.linear[k*len(d.axes)+j]
+		}
+		d.softplus(loads)
+		kernel.Log(logLoads, loads)
+		return
 	}
+	for k := range logLoads {
+		logLoads[k] = d.rows[k][atC0]
+	}
+	kernel.Exp(loads, logLoads)
+}
+
+// solveCompetition fills in point k's σ, κ and c0, and its pulls before softplus.
+func (d *decoder) solveCompetition(k int, linear, exp []float64) {
+	st, l, axis := d.study, &d.study.layout, d.axisOf
+	row, load := d.rows[k], d.loads[k]
 	var shift float64 // ln z at the means, less ln z at U
 	for i := range st.traits {
 		if j := axis[l.sigma+i]; j >= 0 {
@@ -206,20 +256,26 @@ func (d *decoder) solveCompetition(row, linear, exp []float64) (load float64) {
 			competitivePull = min(sigma*kappa*kappa*load, 2)
 		}
 		if j := axis[l.w+i]; j >= 0 {
-			pull := softplus(linear[j] - competitivePull)
-			if st.hidden {
-				// To counts, a trait that overshoots the optimum looks like one that does not.
-				pull /= math.Sqrt(1 + pull*pull)
-			}
-			row[l.w+i] = pull / sigma
+			d.pulls[k*st.traits+i] = linear[j] - competitivePull
 		}
 	}
 	if axis[atC0] >= 0 {
-		row[atC0] = math.Log(load) - shift
+		row[atC0] = d.logLoads[k] - shift
 	} else if shift != 0 {
-		load *= math.Exp(shift)
+		d.loads[k] *= math.Exp(shift)
 	}
-	return load
+}
+
+func (d *decoder) solveWidths(row, pulls []float64) {
+	for i, pull := range pulls {
+		if d.study.hidden {
+			// To counts, a trait that overshoots the optimum looks like one that does not.
+			pull /= math.Sqrt(1 + pull*pull)
+		}
+		if at := d.study.layout.w + i; d.axisOf[at] >= 0 {
+			row[at] = pull / d.speed(row, i)
+		}
+	}
 }
 
 // solveCovariances builds Σ's Cholesky factor row by row. A default covariance
