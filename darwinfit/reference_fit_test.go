@@ -1,0 +1,70 @@
+package darwinfit_test
+
+import (
+	"encoding/json"
+	"math"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data"
+)
+
+func readSeries(t *testing.T, path string, columns data.Columns) darwinfit.Series {
+	t.Helper()
+	frame, err := data.Read(path, data.Format{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := data.Series(frame, columns)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// The reference has flat priors, so this also shows that the default ones give
+// way to plentiful data.
+func TestFitAgreesWithTheBenchmarkPosterior(t *testing.T) {
+	text, err := os.ReadFile("../bench/data/darwin-posterior.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var reference map[string]struct {
+		SD          float64
+		Percentiles []float64
+	}
+	if err := json.Unmarshal(text, &reference); err != nil || len(reference) != 9 {
+		t.Fatalf("%d parameters in the reference: %v", len(reference), err)
+	}
+	s := readSeries(t, "../bench/data/darwin.csv", data.Columns{Time: "time", Density: "density", Traits: []string{"trait1", "trait2"}, Population: "population"})
+	r := mustFit(t, s, darwinfit.Options{ObservationError: darwinfit.NoObservationError, Draws: 20_000, Fixed: map[string]float64{
+		"u[trait1]": 0, "u[trait2]": 0, "optimum[trait1]": 0, "optimum[trait2]": 0, "sigma[trait1]": 0.2, "sigma[trait2]": 0.3}})
+	for name, want := range reference {
+		scale := func(v float64) float64 { return v }
+		if name == "ln_b0" || name == "ln_c0" {
+			name, scale = name[3:], math.Log
+		}
+		p := parameter(t, r, name)
+		for percent, got := range map[int]float64{5: p.Lower, 50: p.Median, 95: p.Upper} {
+			if miss := (scale(got) - want.Percentiles[percent-1]) / want.SD; !(math.Abs(miss) < 0.3) {
+				t.Errorf("%s: percentile %d is %.2f standard deviations off", name, percent, miss)
+			}
+		}
+	}
+}
+
+// Cycling counts tempt a hidden trait into the aliases that its priors rule out.
+func TestCyclingCountsConverge(t *testing.T) {
+	folder := os.Getenv("DARWINLAB_REFERENCE_DATA")
+	if folder == "" {
+		t.Skip("DARWINLAB_REFERENCE_DATA is not set")
+	}
+	for _, set := range []string{"2", "3"} {
+		s := readSeries(t, filepath.Join(folder, "field-data", "blowflies.csv"), data.Columns{Time: "day", Density: "count", Where: map[string][]string{"set": {set}}})
+		if r := mustFit(t, s, darwinfit.Options{}); mentions(r.Warnings, "not converged") {
+			t.Errorf("blowflies, set %s:\n%v", set, r)
+		}
+	}
+}
