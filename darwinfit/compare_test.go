@@ -154,6 +154,21 @@ func TestChecksPassTheRightModelAndCatchWrongOnes(t *testing.T) {
 	}
 }
 
+func TestANoiselessFitForecastsTheMap(t *testing.T) {
+	sim := namedSimulation(t, []string{"T"}, nil)
+	sim.Length = 31
+	whole := runSimulation(t, sim).Series
+	sim.Length = 30
+	f, err := mustFit(t, runSimulation(t, sim).Series, darwinfit.Options{Method: darwinfit.Transitions, Draws: 100,
+		Fixed: map[string]float64{"sd_process[density]": 0, "sd_process[T]": 0}}).Forecast(1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := f.Fans[0].Estimates[0].Median, whole.Density[30]; !(math.Abs(got/want-1) < 1e-6) {
+		t.Errorf("forecast %v, want %v", got, want)
+	}
+}
+
 func TestForecastsHaveALimit(t *testing.T) {
 	r := mustFit(t, fieldLike(t, 10, 2, 9), brief(darwinfit.Options{}))
 	for _, steps := range []int{0, -1, darwinfit.MaxForecast/2 + 1} {

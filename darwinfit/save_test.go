@@ -107,7 +107,13 @@ func TestABadFileGetsAClearError(t *testing.T) {
 
 // The input is sealed with its checksum, so that damage reaches the decoder.
 func FuzzUnmarshalBinary(f *testing.F) {
-	good, err := os.ReadFile("testdata/format1.fit")
+	small, err := Load("testdata/format1.fit")
+	if err != nil {
+		f.Fatal(err)
+	}
+	// With few draws, most mutations fall on the structure.
+	small.draws, small.chains, small.Warnings = small.draws[:4], 1, nil
+	good, err := small.MarshalBinary()
 	if err != nil {
 		f.Fatal(err)
 	}

@@ -14,6 +14,10 @@ func (st *study) systemsOf(rows [][]float64, k links) []kernel.System {
 	systems := kernel.NewSystems(len(rows), st.traits)
 	for i, row := range rows {
 		st.setSystem(&systems[i], row, k)
+		for c, v := range systems[i].Process {
+			// A noiseless step to an exact measurement would have the filter divide 0 by 0.
+			systems[i].Process[c] = max(v, 1e-30)
+		}
 	}
 	return systems
 }
