@@ -17,8 +17,9 @@ TOOLS = Path(sys.prefix, "bin")
 OPTIONS = (
     "STANCFLAGS=--O1",
     "STAN_CPP_OPTIMS=true",
-    # Given here, these leave CmdStan's ready-built main program in use. Eigen's alignment must match it.
-    f"CXX={next(TOOLS.glob('*-conda-*-c++')).name} -march=native -DSTAN_NO_RANGE_CHECKS -DEIGEN_MAX_ALIGN_BYTES=16",
+    # This also has CmdStan's main program built afresh. The ready-built one cannot be mixed with AVX code.
+    "STAN_NO_RANGE_CHECKS=true",
+    f"CXX={next(TOOLS.glob('*-conda-*-c++')).name} -march=native -DEIGEN_MAX_ALIGN_BYTES=16",
 )
 
 
@@ -30,7 +31,9 @@ def build(name: str) -> tuple[Path, float]:
     record = program.with_suffix(".seconds")
     if not record.exists():
         program.with_suffix(".stan").write_text(source)
-        record.write_text(str(launch("make", "-C", TOOLS / "cmdstan", *OPTIONS, program).seconds.cpu))
+        make = ("make", "-C", TOOLS / "cmdstan", *OPTIONS)
+        launch(*make, "src/cmdstan/main_nochecks.o")
+        record.write_text(str(launch(*make, program).seconds.cpu))
     return program, float(record.read_text())
 
 
