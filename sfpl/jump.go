@@ -39,10 +39,6 @@ func newProposals(count, n int) *proposals {
 }
 
 // jump offers the chain independent draws from the map, one after another.
-//
-// Where the map is far too thin, a trap, the chain refuses nearly all of them.
-// It then makes short moves that may not leave the trap, and so leave the
-// target unchanged, until it finds a place from which a jump can take it.
 func (w *walker) jump() {
 	for _, y := range w.far.points {
 		w.Map.Rand(y, w.rng)
@@ -51,14 +47,24 @@ func (w *walker) jump() {
 	w.weigh(w.far)
 	for k := range jumpBatch {
 		w.offer(w.far, k)
-		if k%rescueGap == 0 && -w.Cost-w.logProb > w.Trap {
-			for range rescueEffort / len(w.near.points) {
-				w.wander(w.shortReach(), w.Trap)
-			}
+		if k%rescueGap == 0 {
+			w.rescue()
 		}
 		w.spend(1)
 		if !w.tuning && len(w.LogWeights) < maxLogWeights {
 			w.LogWeights = append(w.LogWeights, -w.far.values[k]-w.far.logProbs[k])
+		}
+	}
+}
+
+// rescue helps a chain that is in a trap: a place where the map is so thin
+// that nearly all jumps are refused. Its short moves may not leave the trap,
+// and so leave the target unchanged, but they find the places from which a
+// jump can.
+func (w *walker) rescue() {
+	if -w.Cost-w.logProb > w.Trap {
+		for range rescueEffort / len(w.near.points) {
+			w.wander(w.shortReach(), w.Trap)
 		}
 	}
 }

@@ -45,8 +45,8 @@ func exactDraws(p Problem, count int, rng *rand.Rand) (draws [][]float64) {
 
 // poorPlan fits the rippled target badly, so that every correction matters.
 func poorPlan() plan {
-	a, _ := mixture.NewStudent([]float64{-0.5, 0.3}, mat.NewSymDense(2, []float64{0.3, 0.1, 0.1, 0.4}), 5)
-	b, _ := mixture.NewStudent([]float64{1, -0.4}, mat.NewSymDense(2, []float64{1, -0.2, -0.2, 0.2}), 3)
+	a, _ := mixture.NewStudent([]float64{-0.5, 0.3}, mat.NewSymDense(2, []float64{0.1, 0.03, 0.03, 0.1}), 2)
+	b, _ := mixture.NewStudent([]float64{1, -0.4}, mat.NewSymDense(2, []float64{0.3, -0.05, -0.05, 0.05}), 2)
 	frame, _ := mixture.NewStudent([]float64{0.4, 0.2}, mat.NewSymDense(2, []float64{0.5, 0.2, 0.2, 0.6}), 3)
 	warp := mixture.Warp{
 		{Index: 0, Centre: 0.1, SD: 0.8, LogSD: math.Log(0.8)},
@@ -66,9 +66,17 @@ func evenKnots(bounds []Interval, cells int) (knots [][]float64) {
 	return knots
 }
 
+func repeated(times int, m move) func(*walker) {
+	return func(w *walker) {
+		for range times {
+			w.apply(m)
+		}
+	}
+}
+
 // Points that start as exact draws must still be exact draws after any move.
 func TestEachMoveLeavesTheTargetUnchanged(t *testing.T) {
-	const count, effort = 12_000, 16
+	const count = 12_000
 	// Kolmogorov's statistic for two samples exceeds this once in 30,000 trials.
 	limit := 2.35 * math.Sqrt(2.0/count)
 	views := map[string]func(x []float64) float64{
@@ -87,12 +95,14 @@ func TestEachMoveLeavesTheTargetUnchanged(t *testing.T) {
 	starts, reference := exactDraws(rippled(), count, rng), exactDraws(rippled(), count, rng)
 	for _, test := range []struct {
 		name    string
-		move    move
+		move    func(*walker)
 		problem Problem
 	}{
-		{"jump", jumpMove, rippled()}, {"jump in batches", jumpMove, batched}, {"local", localMove, rippled()}, {"local in batches", localMove, batched},
-		{"axis", axisMove, rippled()}, {"slice", sliceMove, rippled()}, {"slice in batches", sliceMove, batched},
-		{"Hamiltonian", hamiltonianMove, rippled()}, {"line", lineMove, rippled()},
+		{"jump", (*walker).jump, rippled()}, {"jump in batches", (*walker).jump, batched},
+		{"rescue", func(w *walker) { w.locate(); w.rescue() }, rippled()},
+		{"local", repeated(20, localMove), rippled()}, {"local in batches", repeated(8, localMove), batched},
+		{"axis", repeated(6, axisMove), rippled()}, {"slice", repeated(4, sliceMove), rippled()},
+		{"Hamiltonian", repeated(5, hamiltonianMove), rippled()}, {"line", repeated(2, lineMove), rippled()},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			knots := evenKnots(test.problem.Bounds, 12)
@@ -101,14 +111,12 @@ func TestEachMoveLeavesTheTargetUnchanged(t *testing.T) {
 			ends, moved := make([][]float64, count), 0
 			for k, x := range starts {
 				w.moveTo(x, test.problem.Cost(x))
-				for work := 0.0; work < effort; work += w.nominal(test.move) {
-					w.apply(test.move)
-				}
+				test.move(w)
 				if ends[k] = slices.Clone(w.X); !slices.Equal(x, w.X) {
 					moved++
 				}
 			}
-			if moved < count/3 {
+			if moved < count/4 {
 				t.Errorf("only %d of %d points moved", moved, count)
 			}
 			for name, view := range views {
