@@ -270,7 +270,7 @@ func (l *learner) boundMemory(wanted int) {
 // Tolerance. It starts with the last laggard, which is usually the only one
 // that it needs to look at.
 func (l *learner) checkGoal() []Diagnostic {
-	if draws := float64(len(l.Chains) * shortest(l.Chains)); draws < max(l.opts.MinESS, 100) {
+	if draws := float64(len(l.Chains) * shortest(l.Chains)); draws < max(l.opts.MinESS, leastESS) {
 		return nil
 	}
 	diagnostics := make([]Diagnostic, len(l.bounds))

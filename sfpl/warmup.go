@@ -157,7 +157,7 @@ func (w *warmUp) refit(r round) (gain float64) {
 		return 0
 	}
 	// Many more points than effective ones only take longer.
-	stride := max(len(columns[0])/min(300+2*int(size), 3000), 1)
+	stride := len(columns[0])/min(300+2*int(size), 2400) + 1
 	for i, column := range columns {
 		columns[i] = every(stride, column)
 	}

@@ -14,7 +14,7 @@ import (
 
 const (
 	maxComponents = 12
-	iterations    = 8
+	iterations    = 6
 )
 
 // fitMixture returns the best mixture for the points, if any, and its

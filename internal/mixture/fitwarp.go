@@ -86,14 +86,19 @@ type regression struct {
 	squares          [][]float64 // of the drivers
 	residual, weight []float64   // weight is the inverse variance
 	logWeight, work  []float64
+	spare            [4][]float64
 }
 
 func newRegression(count int, penalty float64) *regression {
 	ones := slices.Repeat([]float64{1}, count)
-	return &regression{
+	r := &regression{
 		penalty: penalty, linear: [][]float64{ones},
 		residual: make([]float64, count), weight: make([]float64, count), logWeight: make([]float64, count), work: make([]float64, count),
 	}
+	for k := range r.spare {
+		r.spare[k] = make([]float64, count)
+	}
+	return r
 }
 
 func (r *regression) append(u []float64) {
@@ -128,10 +133,10 @@ func (r *regression) extend(l Link) (longer Link, promise float64) {
 	count := float64(len(r.work))
 	l.Products, l.Spreads = slices.Clone(l.Products), slices.Clone(l.Spreads)
 	// Each sum over the points is a dot product of weighted drivers.
-	pulls, weighted := kernel.Mul(make([]float64, len(r.work)), r.weight, r.residual), make([]float64, len(r.work))
-	excesses, total := kernel.Mul(make([]float64, len(r.work)), pulls, r.residual), floats.Sum(r.weight)
+	pulls, weighted := kernel.Mul(r.spare[0], r.weight, r.residual), r.spare[1]
+	excesses, total := kernel.Mul(r.spare[2], pulls, r.residual), floats.Sum(r.weight)
 	floats.AddConst(-1, excesses)
-	weightedSquares := make([]float64, len(r.work))
+	weightedSquares := r.spare[3]
 	for i, a := range r.drivers {
 		excess := kernel.Dot(excesses, a)
 		if gain := excess * excess / (4 * count * count); gain > promise {
@@ -194,7 +199,7 @@ func (r *regression) solve(l *Link, u []float64) (score float64, ok bool) {
 // fitSpread improves the coefficients of the log spread by damped Newton
 // steps, and leaves the weighted residuals with a mean square of 1.
 func (r *regression) fitSpread(spreads [][]float64, logSpread []float64) {
-	squares, excess := make([]float64, len(r.work)), make([]float64, len(r.work))
+	squares, excess := r.spare[0], r.spare[1]
 	normalise := func() {
 		kernel.Mul(squares, r.residual, r.residual)
 		kernel.Mul(squares, squares, r.weight)
