@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -19,14 +20,18 @@ const (
 )
 
 // editor is a notebook open in JupyterLab, worked by the keyboard.
-type editor struct{ tab }
+type editor struct {
+	tab
+	kernel string // its folder in /proc
+}
 
 func openNotebook(t *testing.T, lab *url.URL, name string) editor {
 	t.Helper()
-	e := editor{openTab(t)}
+	e := editor{tab: openTab(t)}
 	e.MustNavigate(fmt.Sprintf("http://%s/lab/workspaces/%s/tree/%[2]s.ipynb?%s", lab.Host, name, lab.RawQuery))
 	e.Timeout(patience).MustElement(".jp-Notebook .jp-Cell")
 	e.await("the kernel", `() => `+panel+`?.sessionContext?.session?.kernel?.connectionStatus == "connected" && !document.querySelector("#jupyterlab-splash")`)
+	e.kernel = findProcess(t, "kernel-"+e.MustEval(`() => `+panel+`.sessionContext.session.kernel.id`).Str())
 	t.Cleanup(func() { e.MustEval(`() => ` + panel + `.sessionContext.shutdown()`) })
 	return e
 }
@@ -63,12 +68,33 @@ func (e editor) finish(i int) cell {
 	return c
 }
 
+// run returns cell i once it has run, and the processor time that building and
+// running it took. Unlike the time on the clock, that holds on a busy machine.
 func (e editor) run(i int) (cell, time.Duration) {
 	e.t.Helper()
+	before := childrenTime(e.kernel)
 	e.start(i)
-	started := time.Now()
 	c := e.finish(i)
-	return c, time.Since(started).Round(100 * time.Millisecond)
+	return c, childrenTime(e.kernel) - before
+}
+
+// findProcess returns the folder in /proc of the process whose command line holds a text.
+func findProcess(t *testing.T, text string) string {
+	t.Helper()
+	for _, process := range must(filepath.Glob("/proc/[0-9]*")) {
+		if line, _ := os.ReadFile(process + "/cmdline"); strings.Contains(string(line), text) {
+			return process
+		}
+	}
+	t.Fatalf("no process has %q in its command line", text)
+	return ""
+}
+
+// childrenTime adds the fields cutime and cstime that proc(5) describes.
+func childrenTime(process string) time.Duration {
+	const tick = 10 * time.Millisecond
+	fields := strings.Fields(readFile(process + "/stat"))
+	return time.Duration(must(strconv.Atoi(fields[15]))+must(strconv.Atoi(fields[16]))) * tick
 }
 
 func TestNotebooksInLab(t *testing.T) {
@@ -105,9 +131,9 @@ func TestNotebooksInLab(t *testing.T) {
 			}
 			times, last = append(times, fmt.Sprintf("[%d]%s %v", saved.Count, mark, took)), i
 		}
-		e.edit(last, "%%\n")
+		e.edit(last, "%%\n_ = 0") // GoNB would not build a cell with no code at all.
 		_, empty := e.run(last)
-		t.Logf("an empty cell takes %v; the cells (* declares slow work) take %s", empty, strings.Join(times, ", "))
+		t.Logf("processor time of an empty cell: %v; of each cell (* declares slow work): %s", empty, strings.Join(times, ", "))
 	})
 }
 
@@ -133,9 +159,12 @@ show.Table(fit())`, "")
 	e.run(settings)
 
 	e.start(work)
-	e.await("the progress bar to move", `() => document.querySelector(".jp-OutputArea progress")?.value > 0`)
+	e.await("the progress bar to move", `() => document.querySelector(".jp-OutputArea progress")?.value > 0.02`)
 	e.screenshot("progress")
-	e.Timeout(patience).MustElement(`[data-jp-item-name="interrupt"]`).MustClick()
+	// The driver's own click takes a button's shadow tree for something that covers it.
+	var button struct{ X, Y, Width, Height float64 }
+	e.read(&button, `() => document.querySelector("[data-jp-item-name=interrupt]").getBoundingClientRect().toJSON()`)
+	e.Mouse.MustMoveTo(button.X+button.Width/2, button.Y+button.Height/2).MustClick("left")
 	wantText(t, e.finish(work).printed(), "interrupted")
 	e.screenshot("interrupted")
 
