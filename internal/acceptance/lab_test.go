@@ -78,6 +78,21 @@ func (e editor) run(i int) (cell, time.Duration) {
 	return c, childrenTime(e.kernel) - before
 }
 
+// ask presses keys until an element shows a text. GoNB gives up on a request
+// after eight seconds, which gopls may need to read the packages the first time.
+func (e editor) ask(selector, text string, press func()) {
+	e.t.Helper()
+	var pressed time.Time
+	e.poll(text, func() bool {
+		shown := e.MustEval(`selector => document.querySelector(selector)?.innerText ?? ""`, selector).Str()
+		if shown == "" && time.Since(pressed) > 15*time.Second {
+			press()
+			pressed = time.Now()
+		}
+		return strings.Contains(shown, text)
+	})
+}
+
 // findProcess returns the folder in /proc of the process whose command line holds a text.
 func findProcess(t *testing.T, text string) string {
 	t.Helper()
@@ -191,14 +206,12 @@ show.Table(fit())`, "")
 	wantText(t, shown, label, "1e-08")
 
 	e.edit(scratch, "%%\ndarwinfit.Co")
-	e.Keyboard.MustType(input.Tab)
-	e.await("completion", `() => !!document.querySelector(".jp-Completer")?.innerText.includes("Compare")`)
+	e.ask(".jp-Completer", "Compare", func() { e.Keyboard.MustType(input.Tab) })
 	e.screenshot("completion")
 	e.Keyboard.MustType(input.Escape)
 
 	e.edit(scratch, "%%\nshow.Progress")
 	e.Keyboard.MustType(input.ArrowLeft)
-	e.KeyActions().Press(input.ShiftLeft).Type(input.Tab).MustDo()
-	e.await("help", `() => !!document.querySelector(".jp-Tooltip")?.innerText.includes("draws a progress bar")`)
+	e.ask(".jp-Tooltip", "draws a progress bar", func() { e.KeyActions().Press(input.ShiftLeft).Type(input.Tab).MustDo() })
 	e.screenshot("help")
 }

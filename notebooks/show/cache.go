@@ -3,6 +3,7 @@ package show
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding"
 	"encoding/gob"
 	"errors"
@@ -83,7 +84,10 @@ func loadOrCompute[T any](path string, compute func() (T, error)) (T, error) {
 }
 
 func computeAndSave[T any](path string, compute func() (T, error)) ([]byte, error) {
+	// Nothing is kept after an interrupt, so there is no use in waiting for compute.
+	stop := context.AfterFunc(Context(), func() { fail(Context().Err()) })
 	v, err := compute()
+	stop()
 	clearProgress()
 	// After an interrupt the result may be partial, even with no error.
 	if err := errors.Join(err, Context().Err()); err != nil {

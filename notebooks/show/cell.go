@@ -41,7 +41,11 @@ func Check(holds bool, claim string, args ...any) {
 	fmt.Println("✓", text)
 }
 
+// failing lets only the first failure speak.
+var failing sync.Mutex
+
 func fail(err error) {
+	failing.Lock()
 	clearProgress()
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted: run the cell again to start the work afresh")

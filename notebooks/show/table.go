@@ -149,7 +149,7 @@ func (t table) html() string {
 		}
 		b.WriteString(start)
 		for _, text := range row {
-			fmt.Fprintf(&b, "<%s>%s</%[1]s>", cell, html.EscapeString(text))
+			fmt.Fprintf(&b, "<%s%s>%s</%[1]s>", cell, wrapping(text), html.EscapeString(text))
 		}
 		b.WriteString(end)
 	}
@@ -159,6 +159,14 @@ func (t table) html() string {
 	}
 	b.WriteString("</div>")
 	return b.String()
+}
+
+// wrapping keeps a short phrase, such as an interval, on one line.
+func wrapping(text string) string {
+	if len(text) <= 24 && strings.Contains(text, " ") {
+		return ` style="white-space: nowrap"`
+	}
+	return ""
 }
 
 func (t table) text() string {
