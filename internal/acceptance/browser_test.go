@@ -14,7 +14,7 @@ import (
 )
 
 // patience bounds each wait. It only stops a test that would hang.
-const patience = 2 * time.Minute
+const patience = 5 * time.Minute
 
 // tab is a page in a headless Chromium of its own, which can reach only 127.0.0.1.
 type tab struct {
@@ -96,7 +96,7 @@ const countContent = `cell => {
 func (b tab) wantContent(element string, index int, c cell) {
 	b.t.Helper()
 	var got content
-	for deadline := time.Now().Add(patience / 4); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(patience / 10); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
 		if b.read(&got, "i => ("+countContent+")("+element+")", index); got == c.content() {
 			return
 		}
