@@ -114,8 +114,11 @@ func childrenTime(process string) time.Duration {
 
 func TestNotebooksInLab(t *testing.T) {
 	dir := t.TempDir()
-	check(t, os.CopyFS(dir, os.DirFS(filepath.Join(checkout, "notebooks"))))
-	lab := startLab(t, dir)
+	// JupyterLab saves what it runs, so it gets a copy, with the files that notebooks read.
+	for _, folder := range []string{"notebooks", "data"} {
+		check(t, os.CopyFS(filepath.Join(dir, folder), os.DirFS(filepath.Join(checkout, folder))))
+	}
+	lab := startLab(t, filepath.Join(dir, "notebooks"))
 
 	eachNotebook(t, func(t *testing.T, name string, committed notebook) {
 		e := openNotebook(t, lab, name)
