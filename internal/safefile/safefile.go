@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 )
@@ -23,20 +24,26 @@ func replace(path string, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	mode := os.FileMode(0o644)
-	if old, err := os.Stat(path); err == nil {
+	mode := os.FileMode(0o666)
+	old, err := os.Stat(path)
+	exists := err == nil
+	if exists {
 		if !old.Mode().IsRegular() {
 			return errors.New("it is not a regular file: choose another name")
 		}
 		mode = old.Mode().Perm()
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	// Unlike os.CreateTemp, this leaves a new file's permissions to the umask.
+	f, err := os.OpenFile(filepath.Join(filepath.Dir(path), fmt.Sprintf(".darwinlab-%016x", rand.Uint64())), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
 	buffered := bufio.NewWriter(f)
 	if err = write(buffered); err == nil {
-		err = errors.Join(buffered.Flush(), f.Chmod(mode), f.Sync())
+		err = errors.Join(buffered.Flush(), f.Sync())
+	}
+	if err == nil && exists {
+		err = f.Chmod(mode)
 	}
 	if err = errors.Join(err, f.Close()); err == nil {
 		err = os.Rename(f.Name(), path)
