@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -112,12 +113,13 @@ func dispatch(ctx context.Context, args []string, c console) error {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
-	switch args[0] {
-	case "--version", "-version", "version":
+	helpWords := []string{"--help", "-help", "-h", "help"}
+	switch {
+	case slices.Contains([]string{"--version", "-version", "version"}, args[0]):
 		_, err := fmt.Fprintf(c.out, "darwinlab %s (%s, %s/%s)\n", version.Number, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		return err
-	case "--help", "-help", "-h", "help":
-		if len(args) > 1 {
+	case slices.Contains(helpWords, args[0]):
+		if len(args) > 1 && !slices.Contains(helpWords, args[1]) {
 			return dispatch(ctx, []string{args[1], "--help"}, c)
 		}
 		_, err := io.WriteString(c.out, overview)

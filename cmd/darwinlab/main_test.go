@@ -281,3 +281,11 @@ func TestHelpAndManualHaveEveryFlag(t *testing.T) {
 		t.Errorf("the version is %q", got)
 	}
 }
+
+func TestHelpAboutHelp(t *testing.T) {
+	for _, words := range []string{"help help", "help --help", "-h -h"} {
+		if got := succeed(t, "", words); got != overview {
+			t.Errorf("darwinlab %s printed %q", words, got)
+		}
+	}
+}
