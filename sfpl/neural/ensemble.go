@@ -109,6 +109,12 @@ func (e *Ensemble) check(inputs [][]float64) error {
 	if e.Task == Regression && len(e.Noise) != len(e.Weights) {
 		return errors.New("neural: the ensemble's Weights and Noise differ in length: keep the same rows of both")
 	}
+	outputs := e.Layers[len(e.Layers)-1]
+	if slices.Min(e.Layers) < 1 || len(e.Scaling.Inputs) != e.Layers[0] || len(e.Scaling.Outputs) != outputs ||
+		slices.ContainsFunc(e.Weights, func(w []float64) bool { return len(w) != weightCount(e.Layers) }) ||
+		slices.ContainsFunc(e.Noise, func(noise []float64) bool { return len(noise) != outputs }) {
+		return errors.New("neural: the ensemble's Scaling, Weights or Noise does not fit its Layers: keep whole rows, from networks of one shape")
+	}
 	return checkTable("inputs", inputs, e.Layers[0])
 }
 

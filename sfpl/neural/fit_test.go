@@ -172,7 +172,9 @@ func TestPredictAgainstAKnownMixture(t *testing.T) {
 	_, badLevel := e.Predict(x, 90)
 	_, badRow := e.Outputs([]float64{1, 2})
 	_, empty := new(Ensemble).Predict(x, 0.9)
-	if badLevel == nil || badRow == nil || empty == nil {
-		t.Errorf("got %v, %v and %v, want three errors", badLevel, badRow, empty)
+	e.Weights[1] = e.Weights[1][:1:1]
+	_, ragged := e.Predict(x, 0.9)
+	if badLevel == nil || badRow == nil || empty == nil || ragged == nil {
+		t.Errorf("got %v, %v, %v and %v, want four errors", badLevel, badRow, empty, ragged)
 	}
 }

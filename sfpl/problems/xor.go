@@ -6,6 +6,8 @@ import (
 	"github.com/darwinlab/darwinlab/sfpl"
 )
 
+const xorWeights = 9
+
 // xorTable is the truth table, in the order in which the paper's figure 6
 // adds its rows.
 var xorTable = [...]struct{ a, b, want float64 }{{0, 0, 0}, {1, 1, 0}, {0, 1, 1}, {1, 0, 1}}
@@ -19,7 +21,7 @@ func XOR() sfpl.Problem { return PartialXOR(len(xorTable)) }
 func PartialXOR(rows int) sfpl.Problem {
 	table := xorTable[:min(max(rows, 0), len(xorTable))]
 	return sfpl.Problem{
-		Bounds: cube(9, -10, 10),
+		Bounds: cube(xorWeights, -10, 10),
 		Cost: func(w []float64) (sum float64) {
 			for _, row := range table {
 				miss := XORNetwork(w, row.a, row.b) - row.want
@@ -47,8 +49,11 @@ func PartialXOR(rows int) sfpl.Problem {
 
 // XORNetwork returns the output of the paper's 2–2–1 network with the nine
 // weights w: s(w₇·s(w₁a + w₂b + w₅) + w₈·s(w₃a + w₄b + w₆) + w₉), where s is
-// the logistic function.
+// the logistic function. It is NaN for any other number of weights.
 func XORNetwork(w []float64, a, b float64) float64 {
+	if len(w) != xorWeights {
+		return math.NaN()
+	}
 	_, out := xorUnits(w, a, b)
 	return out
 }
