@@ -1,6 +1,7 @@
 package sfpl
 
 import (
+	"encoding/binary"
 	"math/rand/v2"
 	"slices"
 )
@@ -42,9 +43,8 @@ type conditionalSum struct {
 func newSource(seed, stream uint64) *rand.PCG {
 	// Nearby PCG states give related streams, so a cipher picks the state.
 	var key [32]byte
-	for i := range 8 {
-		key[i], key[8+i] = byte(seed>>(8*i)), byte(stream>>(8*i))
-	}
+	binary.LittleEndian.PutUint64(key[0:], seed)
+	binary.LittleEndian.PutUint64(key[8:], stream)
 	cipher := rand.NewChaCha8(key)
 	return rand.NewPCG(cipher.Uint64(), cipher.Uint64())
 }

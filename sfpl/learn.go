@@ -18,8 +18,9 @@ const maxRHat = 1.01
 // Warnings before its numbers.
 //
 // The default budget is 10,000 evaluations for each free parameter, and at
-// least 100,000. With a goal (Draws, MinESS or Tolerance) it is 100 times that.
-// Warm-up takes what it needs, up to 40% of the budget.
+// least 100,000, or 1,000 sweeps under Grid and Collocation. With a goal (Draws,
+// MinESS or Tolerance) it is 100 times that. Warm-up takes what it needs, up to
+// about 40% of the budget.
 //
 // If ctx is cancelled, Learn returns promptly with ctx's error and what it
 // has learned so far, which is nil if it had made no draws.
@@ -64,6 +65,9 @@ func Resume(ctx context.Context, problem Problem, from *Result, opts Options) (*
 	}
 	if !slices.Equal(problem.Bounds, r.Bounds) {
 		return nil, errors.New("sfpl: Problem.Bounds differs from that of the run to resume: give the same problem")
+	}
+	if r.Plan.Shares[hamiltonianMove] > 0 && problem.Gradient == nil {
+		return nil, errors.New("sfpl: Problem.Gradient is nil, but the run to resume had one: give the same problem")
 	}
 	// One point is a cheap check, and the run's counts do not include it.
 	t, last := l.newTarget(), r.Chains[0]
@@ -130,8 +134,11 @@ func newLearner(ctx context.Context, problem Problem, opts Options) (*learner, e
 	}
 	l := &learner{problem: problem, opts: opts, newTarget: func() *target { return newTarget(ctx, problem, opts.D) }}
 	_, l.bounds = freeParameters(problem.Bounds)
+	if draws := max(float64(opts.Draws), opts.MinESS); draws*float64(len(problem.Bounds)) > maxValues {
+		return nil, fmt.Errorf("sfpl: %.0f draws of %d parameters are over the limit of %d values: lower Options.Draws or MinESS", draws, len(problem.Bounds), maxValues)
+	}
 	if opts.MaxEvaluations == 0 {
-		l.opts.MaxEvaluations = 10_000 * max(len(l.bounds), 10)
+		l.opts.MaxEvaluations = max(10_000*len(l.bounds), 100_000, 2000*opts.Chains)
 		if opts.Method != Adaptive {
 			l.opts.MaxEvaluations = max(1000, opts.Draws+opts.Chains) * sweepCost(l.newTarget(), opts.Method, opts.Nodes)
 		}
@@ -153,6 +160,9 @@ func (l *learner) leastBudget() int {
 }
 
 func (l *learner) hasGoal() bool { return l.opts.Draws > 0 || l.seeksAccuracy() }
+
+// drawsPerChain returns each chain's share of Options.Draws.
+func (l *learner) drawsPerChain() int { return (l.opts.Draws + len(l.Chains) - 1) / len(l.Chains) }
 
 func (l *learner) seeksAccuracy() bool { return l.opts.MinESS > 0 || l.opts.Tolerance > 0 }
 
@@ -210,7 +220,7 @@ func (l *learner) steppers() []stepper {
 // run looks at its goal at the same points as an unbroken one.
 func (l *learner) sample() (*Result, error) {
 	steppers := l.steppers()
-	wanted := (l.opts.Draws + len(l.Chains) - 1) / len(l.Chains)
+	wanted := l.drawsPerChain()
 	limit := limits{budget: (l.opts.MaxEvaluations - l.WarmUp.Evaluations) / len(l.Chains), draws: math.MaxInt}
 	if wanted > 0 && !l.seeksAccuracy() {
 		limit.draws = wanted
@@ -270,7 +280,7 @@ func (l *learner) boundMemory(wanted int) {
 // Tolerance. It starts with the last laggard, which is usually the only one
 // that it needs to look at.
 func (l *learner) checkGoal() []Diagnostic {
-	if draws := float64(len(l.Chains) * shortest(l.Chains)); draws < max(l.opts.MinESS, leastESS) {
+	if draws := float64(len(l.Chains) * shortest(l.Chains)); draws < max(l.opts.MinESS, leastESS) || shortest(l.Chains) < 4 {
 		return nil
 	}
 	diagnostics := make([]Diagnostic, len(l.bounds))
@@ -305,7 +315,7 @@ func (l *learner) finishSpent(wanted int) (*Result, error) {
 
 func (l *learner) finish(diagnostics []Diagnostic, warnings ...string) *Result {
 	length := shortest(l.Chains)
-	if wanted := (l.opts.Draws + len(l.Chains) - 1) / len(l.Chains); wanted > 0 && !l.seeksAccuracy() {
+	if wanted := l.drawsPerChain(); wanted > 0 && !l.seeksAccuracy() {
 		length = min(length, wanted)
 	}
 	res := summarise(l.problem.names(), []*run{l.run}, length, diagnostics, l.opts.Workers)

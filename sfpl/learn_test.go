@@ -210,6 +210,7 @@ func TestLearnErrors(t *testing.T) {
 		{boxed(cost, 0, 1), sfpl.Options{D: -1}, "Options.D"},
 		{boxed(cost, 0, 1), sfpl.Options{Method: 7}, "Options.Method"},
 		{boxed(cost, 0, 1), sfpl.Options{Draws: 1e9}, "Options.Draws"},
+		{boxed(cost, slices.Repeat([]float64{0, 1}, 100)...), sfpl.Options{Draws: 1e7}, "over the limit"},
 		{boxed(cost, 0, 1), sfpl.Options{MaxEvaluations: 10}, "needs at least"},
 		{boxed(cost, 0, 1), sfpl.Options{Start: []float64{2}}, "Options.Start[0]"},
 		{boxed(only(0, 1e-12, math.Inf(1), cost), -1, 1), sfpl.Options{}, "not finite at any point"},
@@ -380,6 +381,17 @@ func TestLogEvidence(t *testing.T) {
 		t.Logf("%s: %.4f ± %.4f, truth %.4f", name, res.LogEvidence, res.LogEvidenceError, test.want)
 		if !(math.Abs(res.LogEvidence-test.want) < 3*res.LogEvidenceError && res.LogEvidenceError < 0.02) {
 			t.Errorf("%s: log evidence %.4f ± %.4f, want %.4f", name, res.LogEvidence, res.LogEvidenceError, test.want)
+		}
+	}
+}
+
+func TestLearnWithManyChains(t *testing.T) {
+	p := boxed(func(x []float64) float64 { return x[0] * x[0] }, -5, 5)
+	for _, opts := range []sfpl.Options{{Chains: 128}, {Chains: 256, Method: sfpl.Grid, MinESS: 100}} {
+		var last sfpl.Progress
+		opts.Progress = func(now sfpl.Progress) { last = now }
+		if res := mustLearn(t, p, opts); res.Chains != opts.Chains || last.Fraction != 1 {
+			t.Errorf("%d chains of %d ended with progress %+v", res.Chains, opts.Chains, last)
 		}
 	}
 }

@@ -42,6 +42,7 @@ const (
 	Cancelled
 )
 
+// String returns the reason in words.
 func (r StopReason) String() string {
 	switch r {
 	case Settled:
@@ -62,7 +63,7 @@ func (m *Minimum) String() string {
 		fmt.Fprintf(&b, "\n  %s = %.7g", name, m.X[i])
 	}
 	for _, w := range m.Warnings {
-		fmt.Fprintf(&b, "\nwarning: %s", w)
+		fmt.Fprintf(&b, "\nWarning: %s.", w)
 	}
 	return b.String()
 }
@@ -74,20 +75,20 @@ func (m *Minimum) String() string {
 //
 // It needs no gradient, and uses one if the problem has it. If ctx ends, it
 // returns ctx's error with the best point so far, or with nil if there is none.
-func Minimize(ctx context.Context, p Problem, o Options) (*Minimum, error) {
-	o, err := o.prepare(p)
+func Minimize(ctx context.Context, problem Problem, opts Options) (*Minimum, error) {
+	opts, err := opts.prepare(problem)
 	if err != nil {
 		return nil, err
 	}
-	c := newCrew(ctx, p, o)
+	c := newCrew(ctx, problem, opts)
 	t := c.targets[0]
-	c.budget = cmp.Or(o.MaxEvaluations, 5000*(len(t.free)+1))
+	c.budget = cmp.Or(opts.MaxEvaluations, 5000*(len(t.free)+1))
 	var start []float64
-	if len(o.Start) > 0 {
-		start = t.reduce(o.Start)
+	if len(opts.Start) > 0 {
+		start = t.reduce(opts.Start)
 	}
 
-	search := anneal.New(c.objective(), c.budget, o.Seed)
+	search := anneal.New(c.objective(), c.budget, opts.Seed)
 	reason := OutOfEvaluations
 	err = t.guard(func() {
 		if search.Run(start) {
@@ -103,10 +104,10 @@ func Minimize(ctx context.Context, p Problem, o Options) (*Minimum, error) {
 		return nil, fmt.Errorf("sfpl: the cost was not finite at any of %d points (%d were NaN or -Inf): "+
 			"set Options.Start to a point where it is, or narrow the bounds", t.Evaluations, t.NaNs)
 	default:
-		o.Progress(Progress{Stage: searching, Fraction: 1, Evaluations: t.Evaluations})
+		opts.Progress(Progress{Stage: searching, Fraction: 1, Evaluations: t.Evaluations})
 	}
 	m := &Minimum{
-		Names: p.names(), X: t.expand(search.Best.X), Cost: search.Best.Cost,
+		Names: problem.names(), X: t.expand(search.Best.X), Cost: search.Best.Cost,
 		Reason: reason, Hits: max(search.Hits, 1), Evaluations: t.Evaluations,
 	}
 	m.Warnings = append(t.warnings(), m.doubts(t, search.Loose)...)
@@ -132,7 +133,7 @@ func (m *Minimum) doubts(t *target, isLoose []bool) (warnings []string) {
 			": widen the bounds unless they are real limits")
 	}
 	if m.Reason == OutOfEvaluations && m.Hits == 1 {
-		warnings = append(warnings, "only one start reached this cost, so there may be a lower one: raise MaxEvaluations")
+		warnings = append(warnings, "only one start reached this cost, so there may be a lower one: raise Options.MaxEvaluations")
 	}
 	return warnings
 }

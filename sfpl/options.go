@@ -26,6 +26,7 @@ const (
 	maxChains = 256
 	maxNodes  = 2000
 	maxDraws  = 10_000_000
+	maxValues = 500_000_000 // draws times parameters
 )
 
 // Options tunes Learn and Minimize. The zero value of each field means a good

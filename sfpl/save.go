@@ -15,10 +15,10 @@ import (
 // A saved value is a line with its kind and format version, a gob, and the
 // SHA-256 of both. Gob matches fields by name, so no field of a saved type,
 // however deep, may be renamed without a migration.
-const (
-	formatVersion = 1
-	header        = "darwinlab sfpl %s, format %d\n"
-)
+const formatVersion = 1
+
+// header returns the layout of the first line, with a verb for the version.
+func header(kind string) string { return "darwinlab sfpl " + kind + ", format %d\n" }
 
 type savedResult struct {
 	Names                         []string
@@ -133,7 +133,7 @@ func (m *Marginal) UnmarshalBinary(data []byte) error {
 }
 
 func seal(kind string, value any) ([]byte, error) {
-	b := bytes.NewBuffer(fmt.Appendf(nil, header, kind, formatVersion))
+	b := bytes.NewBuffer(fmt.Appendf(nil, header(kind), formatVersion))
 	if err := gob.NewEncoder(b).Encode(value); err != nil {
 		return nil, fmt.Errorf("sfpl: cannot encode the %s: %w", kind, err)
 	}
@@ -144,7 +144,7 @@ func seal(kind string, value any) ([]byte, error) {
 func unseal(kind string, data []byte, value any) error {
 	var version int
 	body := bytes.NewReader(data)
-	if _, err := fmt.Fscanf(body, fmt.Sprintf("darwinlab sfpl %s, format %%d\n", kind), &version); err != nil {
+	if _, err := fmt.Fscanf(body, header(kind), &version); err != nil {
 		return fmt.Errorf("sfpl: this is not a saved %s, or it is cut off in its first line", kind)
 	}
 	if version > formatVersion {

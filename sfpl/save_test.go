@@ -154,3 +154,13 @@ func FuzzUnmarshalResult(f *testing.F) {
 		}
 	})
 }
+
+func TestResumeNeedsTheGradientThatTheRunHad(t *testing.T) {
+	p := boxed(func(x []float64) float64 { return x[0] * x[0] / 2 }, -5, 5)
+	p.Gradient = func(grad, x []float64) { copy(grad, x) }
+	first := mustLearn(t, p, sfpl.Options{MaxEvaluations: 10_000})
+	p.Gradient = nil
+	if _, err := sfpl.Resume(t.Context(), p, first, sfpl.Options{}); err == nil || !strings.Contains(err.Error(), "Problem.Gradient") {
+		t.Errorf("got error %v, want one that names the gradient", err)
+	}
+}

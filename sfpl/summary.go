@@ -154,7 +154,9 @@ func blendedMarginal(runs []*run, i int, bounds Interval, draws, weights []float
 	order.Sort(draws)
 	span := Interval{draws[0], draws[len(draws)-1]}
 	if span.Min == span.Max {
-		return newMarginal(bounds, []float64{span.Min, math.Nextafter(span.Min, math.Inf(1))}, []float64{1})
+		// One thin cell, but not so thin that its density overflows.
+		end := max(math.Nextafter(span.Min, math.Inf(1)), span.Min+1/maxBound)
+		return newMarginal(bounds, []float64{span.Min, end}, []float64{1})
 	}
 	span = padded(span, len(draws), bounds)
 	if floats.Sum(weights) > 0.5 {

@@ -12,17 +12,29 @@ const leastESS = 400
 
 // warnings describes what the diagnostics and the draws show to be amiss.
 func (r *Result) warnings(free []int) []string {
-	var warnings, disagreeing, few []string
+	var warnings, stuck, disagreeing, few []string
 	highest, fewest := 0.0, math.Inf(1)
 	for _, i := range free {
 		d := r.Diagnostics[i]
 		size := min(d.ESSBulk, d.ESSTail)
+		// Diagnose takes a constant for perfectly known, which a free parameter is not.
+		if d.RHat == 1 && !slices.ContainsFunc(r.Draws, func(x []float64) bool { return x[i] != r.Draws[0][i] }) {
+			stuck = append(stuck, r.Names[i])
+		}
 		if d.RHat >= maxRHat {
 			disagreeing, highest = append(disagreeing, r.Names[i]), max(highest, d.RHat)
 		}
 		if size < leastESS {
 			few, fewest = append(few, r.Names[i]), min(fewest, size)
 		}
+	}
+	if stuck != nil {
+		warnings = append(warnings, fmt.Sprintf("no chain ever moved in %s, so R-hat and the marginals say nothing there: "+
+			"the cost must be finite over a range of each free parameter, not only at whole numbers or on a constraint", list(stuck)))
+	}
+	if slices.Contains(r.Costs, math.Inf(1)) {
+		warnings = append(warnings, "some draws lie where the cost is not finite, since Grid and Collocation interpolate it between nodes: "+
+			"narrow the bounds to where it is, or use the Adaptive method")
 	}
 	if disagreeing != nil {
 		warnings = append(warnings, fmt.Sprintf("the chains disagree about %s (R-hat up to %.3f, against a limit of %g): "+
