@@ -1,6 +1,7 @@
 package darwinfit
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -111,12 +112,7 @@ func (sim Simulation) withDefaults() (Simulation, error) {
 	if err := sim.Model.Validate(); err != nil {
 		return sim, err
 	}
-	if sim.Length == 0 {
-		sim.Length = defaultSimulationLength
-	}
-	if sim.Populations == 0 {
-		sim.Populations = 1
-	}
+	sim.Length, sim.Populations = cmp.Or(sim.Length, defaultSimulationLength), cmp.Or(sim.Populations, 1)
 	if sim.Start.Traits == nil {
 		sim.Start.Traits = make([]float64, n)
 		copy(sim.Start.Traits, sim.Model.Optimum)

@@ -56,7 +56,8 @@ func NewSimulation(traits []string, values map[string]float64) (Simulation, erro
 		m.Sigma[i][i] = variance
 		for j, other := range traits[:i] {
 			covariance := value("sigma["+other+","+traits[i]+"]", 0)
-			if reversed := "sigma[" + traits[i] + "," + other + "]"; covariance == 0 && values[reversed] != 0 {
+			reversed := "sigma[" + traits[i] + "," + other + "]"
+			if _, given := values[reversed]; given && covariance == 0 {
 				covariance = value(reversed, 0)
 			}
 			m.Sigma[i][j], m.Sigma[j][i] = covariance, covariance

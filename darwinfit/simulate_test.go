@@ -97,6 +97,9 @@ func TestNewSimulationSetsEveryName(t *testing.T) {
 	if !reflect.DeepEqual(got.Model, want) || !slices.Equal(stateVector(got.Start), []float64{1, 6, 9}) {
 		t.Errorf("got %+v", got)
 	}
+	if got := namedSimulation(t, []string{"a", "b"}, map[string]float64{"sigma[b,a]": 0}); got.Model.Sigma[0][1] != 0 {
+		t.Errorf("got %+v", got)
+	}
 }
 
 func TestBadSimulationsAreRefusedByName(t *testing.T) {

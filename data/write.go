@@ -3,6 +3,7 @@ package data
 import (
 	"cmp"
 	"encoding/csv"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -45,6 +46,9 @@ func Frame(s darwinfit.Series) dataframe.DataFrame {
 // the columns .chain, .iteration and .draw, which count from 1, and then one
 // for each free parameter.
 func Draws(result *darwinfit.Result) dataframe.DataFrame {
+	if result == nil {
+		return dataframe.DataFrame{Err: errors.New("there is no fit to take draws from: check the error that Fit returned")}
+	}
 	var columns []series.Series
 	for _, p := range result.Parameters {
 		if p.Fixed {

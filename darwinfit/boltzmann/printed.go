@@ -1,7 +1,7 @@
 package boltzmann
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -46,7 +46,7 @@ func PrintedCorollary1(start darwinfit.Model, path darwinfit.Trajectory, rates R
 // which ∂E/∂w does not hold, so w never moves.
 func PrintedCorollary2(start darwinfit.Model, logDensities, firstTraits []float64, rates Rates) ([]darwinfit.Model, error) {
 	b, err := newMachine(start)
-	if err = errors.Join(err, start.Validate()); err != nil {
+	if err = cmp.Or(err, start.Validate()); err != nil {
 		return nil, err
 	}
 	for k, y := range logDensities {

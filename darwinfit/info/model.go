@@ -51,10 +51,10 @@ func (f *Information) LengthNeeded(name string, stdError float64) (int, error) {
 // The study needs process noise in every component, and no observation error.
 // Such error only loses information, so with it a study must be longer still.
 func ModelFisher(ctx context.Context, sim darwinfit.Simulation, unknown ...string) (*Information, error) {
-	const mostStudies, mostStates = 41, 100_000
+	const mostStudies, mostStates, defaultLength = 41, 100_000, 100
 	populations, studies := cmp.Or(sim.Populations, 1), 1
 	if populations > 0 {
-		studies = min(max(mostStates/max(sim.Length, 1)/populations, 1), mostStudies)
+		studies = min(max(mostStates/cmp.Or(sim.Length, defaultLength)/populations, 1), mostStudies)
 	}
 	sim.Populations = studies * populations
 	ensemble, err := darwinfit.Simulate(ctx, sim)

@@ -1,0 +1,5 @@
+// Package info measures information, in nats: entropy, Kullback–Leibler
+// divergence and Fisher information, in general and for the Darwinian model.
+//
+// Each KL function takes p and then q, and returns the mean under p of ln(p/q).
+package info
