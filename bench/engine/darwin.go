@@ -88,7 +88,7 @@ func darwinCost(from, to [][]float64) func([]float64) float64 {
 	}
 }
 
-// kernelCost is darwinCost on the kernel that darwinfit uses.
+// kernelCost is darwinCost on the kernel that darwinfit uses, for one worker.
 func kernelCost(from, to [][]float64) func([]float64) float64 {
 	t, systems, result := kernel.NewTransitions(from, to), kernel.NewSystems(1, 2), make([]float64, 1)
 	constant := float64(3*len(from[0])) * math.Log(2*math.Pi) / 2

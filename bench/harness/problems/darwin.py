@@ -26,7 +26,7 @@ KNOWN = (
     "sigma[trait1]=0.2",
     "sigma[trait2]=0.3",
 )
-COLOURS = ("#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#CC79A7")
+COLOURS = ("#0072B2", "#009E73", "#56B4E9", "#D55E00", "#E69F00", "#CC79A7")
 
 
 @dataclass(frozen=True)
@@ -46,17 +46,17 @@ class Entry:
         return [least_ess(run) / run.total.cpu for run in self.runs]
 
 
-def ours(name: str, task: str, knob: str, sizes: Array) -> Entry:
+def ours(name: str, task: str, case: str, knob: str, sizes: Array) -> Entry:
     """Run our engine afresh at each size, since its result is more than its draws."""
 
     def point(seed: int, size: int) -> tuple[float, float]:
         request: dict[str, Any] = {knob: size, "at": REFERENCE.quantiles.tolist()}
-        run = run_engine(task, seed, case="darwin", data=DATA, **request)
+        run = run_engine(task, seed, case=case, data=DATA, **request)
         assert run.cdf is not None
         return run.total.cpu, REFERENCE.error_of_cdf(run.cdf)
 
     curves = [Curve(*np.array([point(seed, int(size)) for size in sizes]).T) for seed in SEEDS]
-    return Entry(name, [run_engine(task, seed, case="darwin", data=DATA, draws=DRAWS) for seed in SEEDS], curves)
+    return Entry(name, [run_engine(task, seed, case=case, data=DATA, draws=DRAWS) for seed in SEEDS], curves)
 
 
 def peer(name: str, module: str, **settings: float) -> Entry:
@@ -98,7 +98,7 @@ def plot(entries: list[Entry]) -> None:
     """Draw error against time: the median of the seeds, and their range."""
     figure = Figure(figsize=(8, 4.6), layout="constrained")
     axes = figure.subplots()
-    for entry, colour, marker in zip(entries, COLOURS, "os^vD", strict=True):
+    for entry, colour, marker in zip(entries, COLOURS, "oPs^vD", strict=True):
         seconds = np.median([curve.seconds for curve in entry.curves], axis=0)
         low, middle, high = np.quantile([curve.errors for curve in entry.curves], [0, 0.5, 1], axis=0)
         axes.fill_between(seconds, low, high, color=colour, alpha=0.2, linewidth=0)
@@ -107,16 +107,20 @@ def plot(entries: list[Entry]) -> None:
     axes.set(xlabel="CPU time on one core, warm-up included (s)", ylabel="CDF error", title="The Darwinian posterior")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:g}")
+    axes.set_ylim(top=0.1)
     axes.grid(alpha=0.3)
-    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    figure.legend(loc="outside lower center", ncols=4, frameon=False)
     figure.savefig(PAGE.with_suffix(".png"), dpi=110, metadata={"Software": None})
 
 
 def measure() -> None:
     """Time every sampler to the goal and for its ESS."""
     engines = [
-        ours("darwinfit.Fit", "fit", "draws", np.geomspace(2_500, 40_000, 9)),
-        ours("sfpl.Learn, plain Go cost", "learn", "evaluations", np.geomspace(5_000, 40_000, 4)),
+        ours("darwinfit.Fit", "fit", "darwin", "draws", np.geomspace(5_000, 80_000, 9)),
+        ours(
+            "sfpl.Learn, the model's kernel", "learn", "darwin-kernel", "evaluations", np.geomspace(8_000, 64_000, 10)
+        ),
+        ours("sfpl.Learn, plain Go cost", "learn", "darwin", "evaluations", np.geomspace(8_000, 40_000, 5)),
     ]
     peers = [
         peer("NumPyro NUTS", "nuts", draws=40_000, warm_up=100),
@@ -139,7 +143,7 @@ def measure() -> None:
     shift = max(run.extra["shift"] for run in commands.runs)
     publish(
         "darwin",
-        table((*header, *OVERHEADS), map(row, [engines[0], commands, engines[1], *peers])),
+        table((*header, *OVERHEADS), map(row, [engines[0], commands, *engines[1:], *peers])),
         "† marks a time extrapolated by 1/√n from a shorter run. The command uses the default priors, and its "
         f"medians lie within {number(shift)} standard deviations of the reference's on every seed.",
     )
