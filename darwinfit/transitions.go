@@ -13,15 +13,12 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/darwinlab/darwinlab/internal/leastsq"
-	"github.com/darwinlab/darwinlab/sfpl"
 )
 
 const (
 	// roundingNoise is the least noise credited to a residual, relative to the
 	// numbers that it is the difference of. It gives exact data finite weights.
 	roundingNoise = 1e-14
-	// score95 is the standard normal score at the end of a 90% interval.
-	score95 = 1.6448536269514722
 	// transitionsStream keeps the draws' random numbers apart from all others.
 	transitionsStream = 0x7472616e73
 )
@@ -47,12 +44,7 @@ func estimateTransitions(ctx context.Context, st *study) ([]draw, []string, erro
 	if st.hidden {
 		estimate = fitHiddenTrait
 	}
-	report := func(stage string, fraction float64) {
-		if st.options.Progress != nil {
-			st.options.Progress(sfpl.Progress{Stage: stage, Fraction: fraction})
-		}
-	}
-	report("least squares", 0)
+	st.report("least squares", 0)
 	fit, err := estimate(ctx, st)
 	if ctx.Err() != nil {
 		return nil, nil, ctx.Err()
@@ -61,7 +53,7 @@ func estimateTransitions(ctx context.Context, st *study) ([]draw, []string, erro
 		return nil, nil, err
 	}
 
-	report("drawing", 0.8)
+	st.report("drawing", 0.8)
 	rng := st.random(transitionsStream)
 	if !fit.nearlyNormal(rng) {
 		fit.warn("The fit worsens much faster or slower around the estimate than the normal approximation assumes, so the intervals " +
@@ -81,7 +73,7 @@ func estimateTransitions(ctx context.Context, st *study) ([]draw, []string, erro
 		floats.Scale(-1, scores)
 		draws[half+k] = fit.drawAt(fit.moved(scores), rng)
 	}
-	report("drawing", 1)
+	st.report("drawing", 1)
 	return draws, fit.warnings, nil
 }
 
@@ -130,12 +122,12 @@ func (f *transitionsFit) warn(format string, args ...any) {
 // below it.
 func (f *transitionsFit) reachesZero(i int) bool {
 	variance := f.solution.Variance(i)
-	return variance > 0 && f.x[i] < score95*math.Sqrt(variance)
+	return variance > 0 && f.x[i] < tailScore*math.Sqrt(variance)
 }
 
 // straddlesZero reports that a free element's 90% interval holds zero.
 func (f *transitionsFit) straddlesZero(i int) bool {
-	return math.Abs(f.x[i]) < score95*math.Sqrt(f.solution.Variance(i))
+	return math.Abs(f.x[i]) < tailScore*math.Sqrt(f.solution.Variance(i))
 }
 
 // approximate sets the normal approximation around f.x. It fails if the data
