@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/integrate/quad"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/darwinlab/darwinlab/internal/targets"
 	"github.com/darwinlab/darwinlab/sfpl"
 )
@@ -46,6 +49,29 @@ func TestLearnAccuracyOnHardShapes(t *testing.T) {
 		if slices.Sort(errs); errs[2] > test.limit {
 			t.Errorf("%s: CDF errors %.4f, want a median of at most %g", test.target.Name, errs, test.limit)
 		}
+	}
+}
+
+// Written plainly, a hierarchical model is a funnel whose density is infinite at a wall.
+func TestLearnACentredHierarchy(t *testing.T) {
+	y := []float64{43.1, 48.7, 55.9, 51.2, 57.4, 46.0}
+	p := boxed(func(x []float64) float64 {
+		cost := math.Log1p(squared(x[1] / 5))
+		for j, effect := range x[2:] {
+			cost += math.Log(x[1]) + (squared((effect-x[0])/x[1])+squared((y[j]-effect)/3))/2
+		}
+		return cost
+	}, append([]float64{-1e4, 1e4, 0, 1e3}, slices.Repeat([]float64{-1e4, 1e4}, len(y))...)...)
+	// The effects and their mean integrate out in closed form.
+	density := func(tau float64) float64 {
+		v := tau*tau + 9
+		return math.Pow(v, -2.5) * math.Exp(-5*stat.Variance(y, nil)/(2*v)) / (1 + squared(tau/5))
+	}
+	total := quad.Fixed(density, 0, 200, 400, nil, 0)
+	res := mustLearn(t, p, sfpl.Options{Seed: 1, MinESS: 2000})
+	e := cdfError(res.Marginals[1], func(tau float64) float64 { return quad.Fixed(density, 0, tau, 50, nil, 0) / total })
+	if e > 4*res.Diagnostics[1].CDFError || res.Evaluations > 500_000 {
+		t.Errorf("CDF error %.4f\n%v", e, res)
 	}
 }
 

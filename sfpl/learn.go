@@ -82,7 +82,11 @@ func Resume(ctx context.Context, problem Problem, from *Result, opts Options) (*
 	for k, c := range r.Chains {
 		r.Chains[k] = c.detached()
 	}
-	return l.sample()
+	res, err := l.sample()
+	if err == nil && res.Evaluations == from.Evaluations {
+		res.Warnings = append(res.Warnings, "there was nothing to resume: the budget and the goals count from the start of the run, so give larger ones")
+	}
+	return res, err
 }
 
 // run is all that one call of Learn has made and needs to go on. Its fields

@@ -71,9 +71,10 @@ func TestLearnAwkwardCosts(t *testing.T) {
 		problem sfpl.Problem
 		want    cdfs
 		start   []float64
+		warning string
 	}{
 		{name: "highest at the lower wall", problem: boxed(func(x []float64) float64 { return x[0] }, 0, 10), want: cdfs{exponentialCDF(1, 10)}},
-		{name: "highest at the upper wall", problem: boxed(func(x []float64) float64 { return -x[0] }, 0, 10), want: cdfs{exponentialCDF(-1, 10)}},
+		{name: "highest at the upper wall", problem: boxed(func(x []float64) float64 { return -x[0] }, 0, 10), want: cdfs{exponentialCDF(-1, 10)}, warning: "x1 is highest at a bound"},
 		{
 			name:    "pressed into a corner",
 			problem: boxed(func(x []float64) float64 { return 1e6*x[0] + x[1] + 1e-3*x[2] }, 0, 100, 0, 100, 0, 100),
@@ -82,6 +83,11 @@ func TestLearnAwkwardCosts(t *testing.T) {
 		{
 			name:    "infinite at a wall",
 			problem: boxed(func(x []float64) float64 { return math.Log(x[0]) / 2 }, 0, 1), want: cdfs{math.Sqrt},
+		},
+		{
+			name:    "spread over decades",
+			problem: boxed(func(x []float64) float64 { return squared(math.Log(x[0])/2)/2 + math.Log(x[0]) + squared(x[1])/2 }, 0, 1e6, -99, 99),
+			want:    cdfs{distuv.LogNormal{Sigma: 2}.CDF, normalCDF(0, 1)},
 		},
 		{name: "flat", problem: boxed(flat, -1, 1, 3, 9), want: cdfs{uniform(-1, 1), uniform(3, 9)}},
 		{name: "narrow", problem: boxed(func(x []float64) float64 { return squared((x[0]-3.7)/1e-4) / 2 }, 0, 10), want: cdfs{normalCDF(3.7, 1e-4)}},
@@ -122,8 +128,8 @@ func TestLearnAwkwardCosts(t *testing.T) {
 					t.Errorf("parameter %d has a CDF error of %.4f", i, e)
 				}
 			}
-			if len(res.Warnings) > 0 {
-				t.Errorf("unwanted warnings: %q", res.Warnings)
+			if test.warning == "" && res.Warnings != nil || test.warning != "" && !warned(res, test.warning) {
+				t.Errorf("got the warnings %q, want %q", res.Warnings, test.warning)
 			}
 		})
 	}

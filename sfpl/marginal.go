@@ -127,6 +127,11 @@ func (p piece) density(u float64) float64 { return max(p.a+u*(2*p.b+3*u*p.c), 0)
 // Bounds returns the interval that the parameter was confined to.
 func (m Marginal) Bounds() Interval { return m.bounds }
 
+// String returns the median and the interval that holds 90% of the probability.
+func (m Marginal) String() string {
+	return fmt.Sprintf("%.6g (90%%: %.6g to %.6g)", m.Quantile(0.5), m.Quantile(0.05), m.Quantile(0.95))
+}
+
 // CDF returns the probability of a value of at most x.
 func (m Marginal) CDF(x float64) float64 {
 	switch {

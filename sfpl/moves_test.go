@@ -49,7 +49,7 @@ func poorPlan() plan {
 	b, _ := mixture.NewStudent([]float64{1, -0.4}, mat.NewSymDense(2, []float64{0.3, -0.05, -0.05, 0.05}), 2)
 	frame, _ := mixture.NewStudent([]float64{0.4, 0.2}, mat.NewSymDense(2, []float64{0.5, 0.2, 0.2, 0.6}), 3)
 	warp := mixture.Warp{
-		{Index: 0, Centre: 0.1, SD: 0.8, LogSD: math.Log(0.8)},
+		{Index: 0, Wall: -1, Side: 1, Centre: 0.1, SD: 0.8, LogSD: math.Log(0.8)},
 		{Index: 1, SD: 1.2, LogSD: math.Log(1.2), Slopes: []float64{0.2}, Products: []mixture.Term{{Coefficient: 0.3}}, Spreads: []mixture.Term{{Coefficient: 0.6}}},
 	}
 	return plan{Warp: warp, Map: mixture.Mixture{a}.With(b, 0.4), Frame: frame, Reach: 0.6, Leap: 0.3, Trap: 0.5, Spacing: math.Inf(1)}

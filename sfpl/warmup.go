@@ -161,7 +161,11 @@ func (w *warmUp) refit(r round) (gain float64) {
 	for i, column := range columns {
 		columns[i] = every(stride, column)
 	}
-	fitted, gain := mixture.Refit(w.fitted, columns[:len(w.bounds)], size, w.rng)
+	var walls [][2]float64
+	for _, b := range w.bounds {
+		walls = append(walls, [2]float64{b.Min, b.Max})
+	}
+	fitted, gain := mixture.Refit(w.fitted, columns[:len(w.bounds)], walls, size, w.rng)
 	w.setMap(fitted, columns)
 	return gain
 }

@@ -38,7 +38,8 @@ func (r *Result) warnings(free []int) []string {
 	}
 	if disagreeing != nil {
 		warnings = append(warnings, fmt.Sprintf("the chains disagree about %s (R-hat up to %.3f, against a limit of %g): "+
-			"do not trust the marginals yet; run longer, or choose parameters that depend less on each other", list(disagreeing), highest, maxRHat))
+			"do not trust the marginals; start afresh with a larger budget, which also lengthens warm-up, "+
+			"or choose parameters that depend less on each other", list(disagreeing), highest, maxRHat))
 	}
 	if few != nil {
 		warnings = append(warnings, fmt.Sprintf("there are few effective draws of %s (down to %.0f, against a wish for %d): "+
@@ -60,11 +61,29 @@ func (r *Result) warnings(free []int) []string {
 		warnings = append(warnings, "searches kept ending at new optima, so the target may have more separate modes than were found, which R-hat cannot show: "+
 			"merge runs with other seeds to compare them, or narrow the bounds to one of each set of mirror images")
 	}
+	if pressed := r.pressedOnWalls(free); pressed != nil {
+		warnings = append(warnings, fmt.Sprintf("the density of %s is highest at a bound, and cut off there: "+
+			"widen the bounds, unless that one is a true limit", list(pressed)))
+	}
 	if pairs := r.tradeOffs(free); pairs != nil {
 		warnings = append(warnings, fmt.Sprintf("%s trade off along a ridge that runs into the walls of the box: "+
 			"the cost fixes only a combination of them, and the bounds shape their marginals", strings.Join(pairs, ", and ")))
 	}
 	return warnings
+}
+
+// pressedOnWalls names the parameters whose density peaks at one wall. A wall
+// at 0, or at 1 above one at 0, is taken to be a true limit.
+func (r *Result) pressedOnWalls(free []int) (names []string) {
+	for _, i := range free {
+		m := r.Marginals[i]
+		b, peak := m.bounds, m.Prob(m.Mode())
+		lower, upper := m.Prob(b.Min)/peak, m.Prob(b.Max)/peak
+		if lower > 0.8 && upper < 0.2 && b.Min != 0 || upper > 0.8 && lower < 0.2 && b.Max != 0 && b != (Interval{0, 1}) {
+			names = append(names, r.Names[i])
+		}
+	}
+	return names
 }
 
 // list joins the first few names.

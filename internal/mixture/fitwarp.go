@@ -21,19 +21,18 @@ const (
 
 // fitWarp returns a warp for points that are worth size independent ones,
 // and the number of its terms. It is nil if the points show no curvature.
-func fitWarp(columns [][]float64, size float64) (w Warp, terms int) {
-	if len(columns) < 2 || len(columns) > maxWarped {
+func fitWarp(columns [][]float64, walls [][2]float64, size float64) (w Warp, terms int) {
+	if len(columns) > maxWarped {
 		return nil, 0
 	}
 	links, standard := make(Warp, len(columns)), make([][]float64, len(columns))
 	for i, c := range columns {
-		centre, sd := stat.MeanStdDev(c, nil)
-		if !(sd > 0) {
+		if links[i], standard[i] = standardise(c, walls[i], termPenalty/size); !(links[i].SD > 0) {
 			return nil, 0
 		}
-		links[i], standard[i] = Link{Index: i, Centre: centre, SD: sd, LogSD: math.Log(sd)}, slices.Clone(c)
-		floats.AddConst(-centre, standard[i])
-		floats.Scale(1/sd, standard[i])
+		if links[i].Index = i; links[i].Side != 0 {
+			terms++
+		}
 	}
 	r := newRegression(len(columns[0]), termPenalty/size)
 	for _, i := range driversFirst(standard) {
@@ -48,6 +47,31 @@ func fitWarp(columns [][]float64, size float64) (w Warp, terms int) {
 		return nil, 0
 	}
 	return w, terms
+}
+
+// standardise returns a link that only standardises a coordinate, and the
+// result. Near a wall it takes logs, if that makes the coordinate more normal.
+func standardise(x []float64, walls [2]float64, penalty float64) (l Link, u []float64) {
+	l.Centre, l.SD = stat.MeanStdDev(x, nil)
+	u = slices.Clone(x)
+	logarithmic := Link{Wall: walls[0], Side: 1}
+	if walls[1]-l.Centre < l.Centre-walls[0] {
+		logarithmic = Link{Wall: walls[1], Side: -1}
+	}
+	if math.Abs(l.Centre-logarithmic.Wall) < 2*l.SD {
+		logs := make([]float64, len(x))
+		for p, v := range x {
+			logs[p] = logarithmic.logGap(v)
+		}
+		logarithmic.Centre, logarithmic.SD = stat.MeanStdDev(logs, nil)
+		if math.Log(l.SD/logarithmic.SD)-logarithmic.Centre > penalty {
+			l, u = logarithmic, logs
+		}
+	}
+	l.LogSD = math.Log(l.SD)
+	floats.AddConst(-l.Centre, u)
+	floats.Scale(1/l.SD, u)
+	return l, u
 }
 
 // driversFirst orders standardised coordinates by how much more each explains

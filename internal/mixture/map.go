@@ -19,10 +19,10 @@ type Map struct {
 }
 
 // Refit returns the map that best describes some points, which are worth size
-// independent ones, and its gain over old in log density for each point.
+// independent ones and lie between walls, and its gain over old in log density for each point.
 // Akaike's penalty decides how much detail they can support, and whether to
 // keep old. All components have old's degrees of freedom.
-func Refit(old Map, columns [][]float64, size float64, rng *rand.Rand) (best Map, gain float64) {
+func Refit(old Map, columns [][]float64, walls [][2]float64, size float64, rng *rand.Rand) (best Map, gain float64) {
 	base := stat.Mean(old.LogProbs(columns), nil)
 
 	best = old
@@ -43,7 +43,7 @@ func Refit(old Map, columns [][]float64, size float64, rng *rand.Rand) (best Map
 			best, gain = Map{w, m}, g
 		}
 	}
-	w, terms := fitWarp(columns, size)
+	w, terms := fitWarp(columns, walls, size)
 	if w != nil {
 		try(w, terms, nil)
 	}

@@ -73,15 +73,15 @@ func TestRefitFindsBothComponents(t *testing.T) {
 	}
 }
 
-// curved draws a funnel whose centre line bends: x₀ ~ N(x₂², exp(x₂)²), beside an unrelated x₁.
+// curved draws a funnel whose centre line bends: x₀ ~ N(ln²x₂, x₂²), beside an unrelated x₁.
 func curved(count int, rng *rand.Rand) (columns [][]float64, logProbs []float64) {
 	columns = make([][]float64, 3)
 	for range count {
 		a, b, c := rng.NormFloat64(), rng.NormFloat64(), rng.NormFloat64()
-		for i, v := range []float64{a*a + math.Exp(a)*c, 1e3 * b, a} {
+		for i, v := range []float64{a*a + math.Exp(a)*c, 1e3 * b, math.Exp(a)} {
 			columns[i] = append(columns[i], v)
 		}
-		logProbs = append(logProbs, -(a*a+b*b+c*c+3*math.Log(2*math.Pi))/2-a-math.Log(1e3))
+		logProbs = append(logProbs, -(a*a+b*b+c*c+3*math.Log(2*math.Pi))/2-2*a-math.Log(1e3))
 	}
 	return columns, logProbs
 }
@@ -91,7 +91,7 @@ func TestRefitStraightensACurvedFunnel(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
 	columns, _ := curved(count, rng)
 	start, _ := Moments(columns, 40)
-	m, gain := Refit(Map{Mixture: Mixture{start}}, columns, count, rng)
+	m, gain := Refit(Map{Mixture: Mixture{start}}, columns, [][2]float64{{-1e9, 1e9}, {-1e9, 1e9}, {0, 1e9}}, count, rng)
 
 	fresh, want := curved(count, rng)
 	got := m.LogProbs(fresh)
@@ -109,7 +109,8 @@ func TestRefitStraightensACurvedFunnel(t *testing.T) {
 	m.Warp.Bend(x, scratch)
 	back := make([]float64, count)
 	new(Bender).Bend(m.Warp, straight, back)
-	if !floats.EqualApprox(straight[0], fresh[0], 1e-10) || !floats.EqualApprox(back, stretches, 1e-10) || math.Abs(x[0]-fresh[0][7]) > 1e-10 {
+	if !floats.EqualApprox(straight[0], fresh[0], 1e-10) || !floats.EqualApprox(back, stretches, 1e-10) || math.Abs(x[2]-fresh[2][7]) > 1e-10 ||
+		!floats.EqualApprox(straight[2], fresh[2], 1e-10) {
 		t.Error("bending does not undo straightening")
 	}
 }

@@ -20,7 +20,10 @@ type Warp []Link
 
 // Link is the regression of one coordinate on the standardised ones before it.
 type Link struct {
-	Index      int
+	Index int
+	// If Side is 1 or −1, the coordinate is first replaced by the log of its
+	// distance from Wall, which is how a scale parameter acts.
+	Wall, Side float64
 	Centre, SD float64 // standardise the coordinate
 	LogSD      float64
 	Intercept  float64
@@ -43,6 +46,9 @@ func limited(u float64) float64 {
 	return u
 }
 
+// logGap returns the log of x's distance from the wall. It is finite on the wall too.
+func (l *Link) logGap(x float64) float64 { return math.Log(max(l.Side*(x-l.Wall), 1e-300)) }
+
 func (l *Link) predict(u []float64) (mean, logSpread float64) {
 	mean = l.Intercept
 	for j, v := range u[:len(l.Slopes)] {
@@ -64,6 +70,10 @@ func (w Warp) Straighten(x, scratch []float64) (logStretch float64) {
 	for k := range w {
 		l := &w[k]
 		mean, logSpread := l.predict(scratch)
+		if l.Side != 0 {
+			x[l.Index] = l.logGap(x[l.Index])
+			logStretch -= x[l.Index]
+		}
 		scratch[k] = (x[l.Index] - l.Centre) / l.SD
 		x[l.Index] = scratch[k] - mean
 		if l.Spreads != nil {
@@ -85,7 +95,10 @@ func (w Warp) Bend(y, scratch []float64) (logStretch float64) {
 			logStretch -= logSpread
 		}
 		scratch[k] = mean + residual
-		y[l.Index] = l.Centre + l.SD*scratch[k]
+		if y[l.Index] = l.Centre + l.SD*scratch[k]; l.Side != 0 {
+			logStretch -= y[l.Index]
+			y[l.Index] = l.Wall + l.Side*math.Exp(y[l.Index])
+		}
 	}
 	return logStretch
 }
@@ -112,6 +125,12 @@ func (w Warp) StraightenAll(columns [][]float64) (straight [][]float64, logStret
 	b.reset(w, logStretches)
 	for k := range w {
 		l, x := &w[k], straight[w[k].Index]
+		if l.Side != 0 {
+			for p, v := range x {
+				x[p] = l.logGap(v)
+			}
+			floats.Sub(logStretches, x)
+		}
 		b.predict(l, logStretches)
 		kernel.Affine(b.standard[k], -l.Centre/l.SD, []float64{1 / l.SD}, straight[l.Index:])
 		b.limit(k)
@@ -144,6 +163,12 @@ func (b *Bender) Bend(w Warp, columns [][]float64, logStretches []float64) {
 		floats.AddTo(b.standard[k], b.mean, y)
 		b.limit(k)
 		kernel.Affine(y, l.Centre, []float64{l.SD}, b.standard[k:])
+		if l.Side != 0 {
+			floats.Sub(logStretches, y)
+			kernel.Exp(y, y)
+			floats.Scale(l.Side, y)
+			floats.AddConst(l.Wall, y)
+		}
 	}
 }
 
