@@ -295,7 +295,8 @@ func (l *learner) checkGoal() []Diagnostic {
 		_, d.CDFError = blend([]*run{l.run}, i, d.ESSBulk)
 		nearness := min(d.ESSBulk/max(l.opts.MinESS, leastESS), d.ESSTail/leastESS)
 		if l.opts.Tolerance > 0 {
-			nearness = min(nearness, math.Pow(l.opts.Tolerance/d.CDFError, 2))
+			ratio := l.opts.Tolerance / d.CDFError
+			nearness = min(nearness, ratio*ratio)
 		}
 		if !(nearness >= 1 && d.RHat < maxRHat) {
 			l.laggard, l.nearness = i, min(nearness, 0.95)

@@ -125,7 +125,8 @@ func blur(knots, masses []float64, radius int) []float64 {
 	window := make([]float64, 2*radius+1)
 	for k := range window {
 		u := float64(k-radius) / float64(radius+1)
-		window[k] = math.Pow(1-u*u, 3)
+		parabola := 1 - u*u
+		window[k] = parabola * parabola * parabola
 	}
 	n := len(masses)
 	around := func(x []float64, j int) float64 {
