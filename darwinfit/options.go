@@ -56,7 +56,7 @@ type Options struct {
 	// default is 2,000.
 	Draws int
 
-	// MinESS is the effective sample size that sampling goes on for. The
+	// MinESS is the bulk effective sample size that sampling goes on for. The
 	// default is 1,000, or a quarter of a given Draws if that is less.
 	MinESS float64
 

@@ -113,7 +113,7 @@ func summarise(studies []study) {
 	if len(studies) == 0 || studies[0].skills == nil {
 		return
 	}
-	fmt.Println("\n| Variable | Forecasts | Relative error | Its standard error | Series that beat the naive forecast | Inside the 90% interval |")
+	fmt.Println("\n| Variable | Forecasts | Relative error | Without the best series | Series that beat the naive forecast | Inside the 90% interval |")
 	fmt.Println("|---|---|---|---|---|---|")
 	for c, name := range []string{"ln density", "trait"} {
 		var logRatios []float64
@@ -128,8 +128,8 @@ func summarise(studies []study) {
 				wins++
 			}
 		}
-		mean, sd := stat.MeanStdDev(logRatios, nil)
-		fmt.Printf("| %s | %.0f | %.3f | %.3f | %d | %.1f%% |\n", name, forecasts, math.Exp(mean),
-			math.Exp(mean)*stat.StdErr(sd, float64(len(studies))), wins, 100*inside/forecasts)
+		slices.Sort(logRatios)
+		fmt.Printf("| %s | %.0f | %.3f | %.3f | %d | %.1f%% |\n", name, forecasts, math.Exp(stat.Mean(logRatios, nil)),
+			math.Exp(stat.Mean(logRatios[1:], nil)), wins, 100*inside/forecasts)
 	}
 }

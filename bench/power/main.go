@@ -119,10 +119,10 @@ func (s *study) falseClaims(replicates int) {
 
 func (s *study) power(replicates int) {
 	typical := world{load: 0.5, pull: 0.4, process: 0.15, countError: 0.075, traitError: 0.5}
-	fmt.Println("\n| Link | Strength | 20 years | 40 years | 80 years | 160 years |\n|---|---|---|---|---|---|")
+	fmt.Println("\n| Link | Strength | 20 years | 40 years | 80 years |\n|---|---|---|---|---|")
 	row := func(name string, strength float64, w world) {
 		fmt.Printf("| %s | %g |", name, strength)
-		for _, length := range []int{20, 40, 80, 160} {
+		for _, length := range []int{20, 40, 80} {
 			fmt.Printf(" %.0f%% |", 100*float64(s.claims(replicates, length, func(*rand.Rand) world { return w }))/float64(replicates))
 		}
 		fmt.Println()
@@ -140,8 +140,8 @@ func (s *study) power(replicates int) {
 }
 
 func main() {
-	nulls := flag.Int("nulls", 150, "series of each kind with no link")
-	replicates := flag.Int("replicates", 40, "series for each strength and length")
+	nulls := flag.Int("nulls", 60, "series of each kind with no link")
+	replicates := flag.Int("replicates", 12, "series for each strength and length")
 	flag.Parse()
 	log.SetFlags(0)
 	if *nulls > 0 {
