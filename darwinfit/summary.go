@@ -144,5 +144,8 @@ func (r *Result) Models(n int) []Model {
 // parameters trade off it may fit the data worse than any one draw, so prefer
 // Models for predictions.
 func (r *Result) MedianModel() Model {
+	if r.study == nil {
+		return Model{}
+	}
 	return r.study.modelOf(func(at int) float64 { return r.Parameters[slices.Index(r.slots, at)].Median })
 }

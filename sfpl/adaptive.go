@@ -140,7 +140,8 @@ func (w *walker) apply(m move) {
 	case lineMove:
 		w.learnLine(w.rng.IntN(len(w.X)))
 	}
-	if m != jumpMove {
+	// Jumps pace their own draws, and lines mix too little to earn any.
+	if m != jumpMove && m != lineMove {
 		w.spend(w.nominal(m))
 	}
 	// A proposal outside the box is not evaluated, but it is not free either.

@@ -31,7 +31,8 @@ func byCost(a, b spot) int { return cmp.Compare(a.cost, b.cost) }
 // search finds the modes, and points for the chains to start from.
 func (w *warmUp) search() error {
 	n, first := len(w.bounds), w.scouts[0]
-	allowed := max(w.budget/4, min(w.budget/2, 2*widthsBudget(n)))
+	// Under a small budget, reaching a mode matters more than refining the map.
+	allowed := max(w.budget/4, min(w.budget*3/4, 500*(n+1)))
 	left := func() int {
 		budget := allowed
 		for _, t := range w.scouts {

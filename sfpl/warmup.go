@@ -183,7 +183,7 @@ func (w *warmUp) tryLines(budget int, perDraw float64) error {
 	mixing, spacing := w.plan.Shares, w.plan.Spacing
 	withLines := func(share float64) {
 		floats.ScaleTo(w.plan.Shares[:], 1-share, mixing[:])
-		w.plan.Shares[lineMove], w.plan.Spacing = share, spacing/(1-share)
+		w.plan.Shares[lineMove], w.plan.Spacing = share, spacing
 	}
 	withLines(0.7)
 	r, err := w.round(budget/len(w.Chains), w.Knots)
@@ -201,7 +201,7 @@ func (w *warmUp) tryLines(budget int, perDraw float64) error {
 	perSet := float64(len(w.bounds)) * r.efforts[lineMove].evaluations / max(lines, 1)
 	both := math.Sqrt(perSet) + math.Sqrt(perDraw)
 	if lines > 0 && stat.Mean(variances, nil)*both*both < perDraw/4 {
-		withLines(min(math.Sqrt(perSet)/both, 0.9))
+		withLines(min(math.Sqrt(perSet)/both, 0.75))
 	} else {
 		withLines(0.05)
 	}
