@@ -234,6 +234,7 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		{"fit --forecast -1", "from 0", statusMisused},
 		{"fit --forecast 5001 --example trout-by-section", "limit of 10000", statusMisused},
 		{"fit --below 10", "--forecast", statusMisused},
+		{"fit --forecast 2030", "give 11", statusMisused},
 		{"fit --example newts", "bison", statusMisused},
 		{"fit --individuals", "none was given", statusMisused},
 		{"report", "folder", statusMisused},

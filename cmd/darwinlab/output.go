@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"runtime"
 	"slices"
@@ -42,6 +43,9 @@ func (o *output) define(flags *pflag.FlagSet) {
 func (o *output) prepare(s darwinfit.Series) error {
 	if o.below > 0 && o.forecast == 0 {
 		return misuse("--below needs --forecast, to say how many steps to look ahead")
+	}
+	if last, steps := slices.Max(s.Time), float64(o.forecast); last > 1800 && last < steps && steps <= last+100 {
+		return misuse("--forecast counts steps, and %d looks like a year: the data end in %g, so give %g for yearly data", o.forecast, last, math.Ceil(steps-last))
 	}
 	if n := len(slices.Compact(slices.Sorted(slices.Values(s.Population)))); n*o.forecast > darwinfit.MaxForecast {
 		return misuse("a forecast of %d steps for each of %d populations is past the limit of %d in all: ask for fewer", o.forecast, n, darwinfit.MaxForecast)
