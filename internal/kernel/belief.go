@@ -39,7 +39,7 @@ func (b *Belief) Start(s *System, t *Track) {
 
 // Predict moves b on by one step of s. The mean is right to second order: it
 // gains half the trace of the step's Hessian times the covariance. The
-// covariance is right to first order.
+// covariance is right to first order, and to second in the cost of selection.
 func (b *Belief) Predict(s *System) {
 	m := len(b.Mean)
 	n := m - 1
@@ -73,7 +73,22 @@ func (b *Belief) Predict(s *System) {
 	for i, d := range change {
 		b.Mean[i] += d
 	}
+	selection := b.selectionVariance(s.Curvature)
 	b.spread(s.Process)
+	cov[0] += selection
+}
+
+// selectionVariance returns the variance of the cost of selection that its
+// tangent misses. Without it, a trait that is uncertain about its optimum would
+// seem to leave density certain, and the likelihood would grow false peaks.
+func (b *Belief) selectionVariance(curvature []float64) float64 {
+	var sum float64
+	for i, c := range curvature {
+		for j, v := range b.Covariance[(i+1)*len(b.Mean)+1:][:len(curvature)] {
+			sum += c * v * curvature[j] * v
+		}
+	}
+	return sum / 2
 }
 
 // spread replaces the covariance P by J·P·Jᵀ + diag(process).

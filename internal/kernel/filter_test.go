@@ -143,17 +143,28 @@ func TestPredictMatchesFiniteDifferences(t *testing.T) {
 	var want mat.Dense
 	want.Product(jacobian, cov, jacobian.T())
 	want.Add(&want, mat.NewDiagDense(m, s.Process))
+	// Without competition the step is quadratic, and so adds tr((HP)²)/2.
+	quadratic := *s
+	quadratic.LogLoad = math.Inf(-1)
+	var curved mat.Dense
+	curved.Mul(hessian(&quadratic, 0, mean), cov)
+	curved.Pow(&curved, 2)
+	want.Set(0, 0, want.At(0, 0)+curved.Trace()/2)
 	if got := mat.NewDense(m, m, b.Covariance); !mat.EqualApprox(got, &want, 1e-8) {
 		t.Errorf("covariance is %v, want %v", got, want)
 	}
 	for c := range m {
-		var hessian mat.SymDense
-		fd.Hessian(&hessian, func(x []float64) float64 { return step(s, x)[c] }, mean, &fd.Settings{Formula: fd.Central, Step: 1e-4})
-		want.Mul(&hessian, cov)
+		want.Mul(hessian(s, c, mean), cov)
 		if want := step(s, mean)[c] + want.Trace()/2; !near(b.Mean[c], want, 1e-6) {
 			t.Errorf("mean %d is %v, want %v", c, b.Mean[c], want)
 		}
 	}
+}
+
+func hessian(s *System, component int, at []float64) *mat.SymDense {
+	var h mat.SymDense
+	fd.Hessian(&h, func(x []float64) float64 { return step(s, x)[component] }, at, &fd.Settings{Formula: fd.Central, Step: 1e-4})
+	return &h
 }
 
 // completeFilter has 33 rows and nothing missing, like the trout.

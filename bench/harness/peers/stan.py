@@ -19,7 +19,7 @@ OPTIONS = (
     "STAN_CPP_OPTIMS=true",
     # This also has CmdStan's main program built afresh. The ready-built one cannot be mixed with AVX code.
     "STAN_NO_RANGE_CHECKS=true",
-    f"CXX={next(TOOLS.glob('*-conda-*-c++')).name} -march=native -DEIGEN_MAX_ALIGN_BYTES=16",
+    f"CXX={next(TOOLS.glob('*-conda-*-c++')).name} -march=native",
 )
 
 

@@ -68,7 +68,7 @@ def log_likelihood(m: Model, rows: Array) -> jax.Array:
         c, d = m.sigma * m.kappa * z, 1 - m.sigma * (m.precision + m.kappa**2 * z)
         first, second = a * yy + b * yt, a * yt + b * tt
         yy, yt, tt = (
-            first * a + second * b + m.process[0],
+            first * a + second * b + (m.precision * tt) ** 2 / 2 + m.process[0],
             first * c + second * d,
             (c * yy + 2 * d * yt) * c + d * d * tt + m.process[1],
         )

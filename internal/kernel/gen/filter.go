@@ -134,7 +134,22 @@ func (g *group) predict() {
 		for j, column := range jacobian[:i] {
 			store(g.cov[i][j], addProducts(mul(row[0], column[0]), row[1:], column[1:]))
 		}
-		store(g.cov[i][i], addProducts(load(g.process[i]), row, jacobian[i]))
+		noise := load(g.process[i])
+		if i == 0 { // the traits' covariances are still the old ones
+			g.addSelectionVariance(noise)
+		}
+		store(g.cov[i][i], addProducts(noise, row, jacobian[i]))
+	}
+}
+
+func (g *group) addSelectionVariance(sum bundle) {
+	for i, curvature := range g.curvature {
+		row := g.cov[i+1][1:]
+		own := mul(curvature, row[i])
+		sum.addProduct(mul(constant(0.5), own), own)
+		for j := range i {
+			sum.addProduct(mul(curvature, row[j]), mul(g.curvature[j], row[j]))
+		}
 	}
 }
 
