@@ -28,7 +28,7 @@ const (
 	correlationWidth        = 0.35     // partial correlations of Σ; atanh scale
 
 	noiseCentre, noiseWidth = 0.7, 1.0 // total noise sd, in typical changes; log scale
-	leastNoise              = 0.001    // process sd, in typical changes
+	leastNoise              = 0.01     // process sd, in typical changes
 	shareCentre, shareWidth = 0.8, 0.6 // observation sd over process sd; log scale
 
 	startWidth = 1.0 // (θ−μ)/w of a hidden trait, in square roots of the spread of density

@@ -68,3 +68,19 @@ func TestCyclingCountsConverge(t *testing.T) {
 		}
 	}
 }
+
+// Series 305 has a wild value in both columns, and the counts of 581 lie on a
+// smooth curve. Both tempt the model to treat the trait as unmeasured.
+func TestAwkwardFieldSeriesConverge(t *testing.T) {
+	folder := os.Getenv("DARWINLAB_REFERENCE_DATA")
+	if folder == "" {
+		t.Skip("DARWINLAB_REFERENCE_DATA is not set")
+	}
+	for _, id := range []string{"305", "581"} {
+		s := readSeries(t, filepath.Join(folder, "field-data", "vertebrate-series.csv"), data.Columns{Time: "Year", Density: "Pop_mean",
+			Traits: []string{"Trait_mean"}, TraitSEs: []string{"Trait_SE"}, Where: map[string][]string{"ID": {id}}})
+		if r := mustFit(t, s, darwinfit.Options{}); mentions(r.Warnings, "not converged") {
+			t.Errorf("series %s:\n%v", id, r)
+		}
+	}
+}

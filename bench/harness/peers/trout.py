@@ -37,7 +37,7 @@ def decode(u: jax.Array, change: Array, spread: float, known: Array) -> Model:
     """Turn ten standard normal variables into parameters, given the data's scales."""
     t = u * (1 + 0.05 * u**2)
     total, ratio = (0.7 * change * jnp.exp(t[6:8])) ** 2, (0.8 * jnp.exp(0.6 * t[8:])) ** 2
-    process, observation = total / (1 + ratio) + (0.001 * change) ** 2, total * ratio / (1 + ratio)
+    process, observation = total / (1 + ratio) + (0.01 * change) ** 2, total * ratio / (1 + ratio)
     sigma = 3 / change[0] * jnp.exp(1.5 * t[5])
     load = softplus(0.3 + 0.3 * t[1])
     kappa = t[3] / jnp.sqrt((sigma * load * spread / 0.2) ** 2 + load / (0.15 * change[0]))
