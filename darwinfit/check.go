@@ -61,8 +61,19 @@ func (r *Result) Check() (*Checks, error) {
 				s.Name, s.Variable, s.Observed, formatInterval(estimateOf(slices.Clone(s.Replicates)))))
 		}
 	}
-	outlier := outlierScore(c.Residuals, surprising)
-	for _, res := range c.Residuals {
+	c.Warnings = append(c.Warnings, r.outlierWarnings()...)
+	return c, nil
+}
+
+// outlierWarnings names the observations that are too far from their predictions.
+func (r *Result) outlierWarnings() []string {
+	// A long series has a narrow posterior, which few draws stand for.
+	const steps, mostDraws = 2000, 50
+	st := r.study
+	residuals := st.residuals(thin(r.draws, min(steps/st.span()+1, mostDraws)), allLinks)
+	outlier := outlierScore(residuals, surprising)
+	var warnings []string
+	for _, res := range residuals {
 		var times []moment
 		for k, v := range res.Values {
 			if math.Abs(v) > outlier {
@@ -70,11 +81,11 @@ func (r *Result) Check() (*Checks, error) {
 			}
 		}
 		if times != nil {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("%s at %s is more than %.1f standard deviations from its prediction: check the record.",
+			warnings = append(warnings, fmt.Sprintf("%s at %s is more than %.1f standard deviations from its prediction: check the record.",
 				res.Variable, st.listMoments(times), outlier))
 		}
 	}
-	return c, nil
+	return warnings
 }
 
 // outlierScore returns the size that any of the residuals exceeds only with

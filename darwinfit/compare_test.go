@@ -145,6 +145,9 @@ func TestChecksPassTheRightModelAndCatchWrongOnes(t *testing.T) {
 	if c := check(s); !mentions(c.Warnings, "density at 2051") {
 		t.Errorf("a slipped decimal point passes:\n%v", c)
 	}
+	if r := mustFit(t, s, brief(darwinfit.Options{})); !mentions(r.Warnings, "density at 2051") {
+		t.Errorf("the fit alone passes a slipped decimal point:\n%v", r)
+	}
 	s.Density[50] /= 10
 	for row, count := range s.Density {
 		s.Traits[0].Mean[row] -= 15 * math.Log(count)

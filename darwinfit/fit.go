@@ -48,7 +48,7 @@ func (st *study) fitPosterior(ctx context.Context) (*Result, error) {
 	}
 	r.complete()
 	r.Warnings = slices.Concat(r.Warnings, r.convergenceWarnings(goal), st.dataWarnings(), s.conflictWarnings(),
-		r.noiseWarnings(), r.reachWarnings(), r.learningWarnings())
+		r.outlierWarnings(), r.noiseWarnings(), r.reachWarnings(), r.learningWarnings())
 	return r, err
 }
 

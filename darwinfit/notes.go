@@ -54,7 +54,8 @@ func (st *study) describe(log journal, logOfZero float64) []string {
 			missingError: fmt.Sprintf("%s has no standard error at %s: the root mean square of the others, %.3g, is used.",
 				name, when, math.Sqrt(st.typicalNoise[e.component])),
 			zeroCount: fmt.Sprintf("%s is zero at %s: a zero is read as %.4g, known only to a factor of two. "+
-				"That is half the counts' common unit, or a twentieth of the smallest count if they have none that large.",
+				"That is half the counts' common unit, or a twentieth of the smallest count if they have none that large. "+
+				"If there was no survey, leave the count empty instead.",
 				name, when, math.Exp(logOfZero)),
 			offStep:  fmt.Sprintf("The rows at %s are not a whole step after those before: each is placed on the nearest step.", when),
 			emptyEnd: fmt.Sprintf("The rows at %s are empty and lie outside the observed span: they are left out.", when),

@@ -53,7 +53,7 @@ type Options struct {
 	Priors map[string]Prior
 
 	// Draws is the least number of draws to make, over all chains. The
-	// default is 2,000.
+	// default is 2,000, or 4,000 for the Transitions method.
 	Draws int
 
 	// MinESS is the bulk effective sample size that sampling goes on for. The

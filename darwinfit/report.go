@@ -2,6 +2,7 @@ package darwinfit
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -73,7 +74,12 @@ func (r Report) MarshalJSON() ([]byte, error) {
 		warnings = append(warnings, res.Warnings...)
 	}
 	if r.Checks != nil {
-		out["checks"], warnings = r.Checks.objects(), append(warnings, r.Checks.Warnings...)
+		out["checks"] = r.Checks.objects()
+		for _, w := range r.Checks.Warnings {
+			if !slices.Contains(warnings, w) { // the fit names outliers too
+				warnings = append(warnings, w)
+			}
+		}
 	}
 	if r.Comparison != nil {
 		out["comparison"], warnings = r.Comparison.object(), append(warnings, r.Comparison.Warnings...)

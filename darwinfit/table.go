@@ -41,6 +41,9 @@ func formatFixed(v float64, decimals int) string {
 	if math.IsNaN(v) {
 		return ""
 	}
+	if math.Abs(v) < math.Pow10(-decimals)/2 {
+		v = 0 // rather than "-0.0"
+	}
 	return strconv.FormatFloat(v, 'f', decimals, 64)
 }
 
@@ -201,7 +204,11 @@ func (f *Forecast) text(below float64) string {
 		next := 1
 		for _, fans := range f.byPopulation() {
 			for _, chance := range fans[0].ChanceBelow(below) {
-				rows[next] = append(rows[next], formatFixed(100*chance, 1)+"%")
+				cell := formatFixed(100*chance, 1) + "%"
+				if chance < 0.001 { // a few thousand futures cannot show a chance to be nil
+					cell = "<0.1%"
+				}
+				rows[next] = append(rows[next], cell)
 				next++
 			}
 		}
