@@ -4,11 +4,12 @@
 //
 // Each loop has a pure-Go twin and an AVX2 version, which is chosen at run
 // time on amd64 processors with AVX2 and FMA. The build tag purego leaves the
-// assembly out. The two versions agree to rounding, not to the last bit. There
-// are no AVX-512 or NEON versions.
+// assembly out. The two versions agree to rounding, not to the last bit. The
+// transitions' pass over the data also has an AVX-512 version, which gives the
+// same bits as AVX2. There is no NEON version.
 //
 // Nothing here allocates after its constructor. Callers check their input:
 // slices of the wrong length cause a panic.
 package kernel
 
-//go:generate go run -C gen . -pkg kernel -out ../avx2_amd64.s -stubs ../avx2_amd64.go
+//go:generate go run -C gen . -pkg kernel -out ../vector_amd64.s -stubs ../vector_amd64.go

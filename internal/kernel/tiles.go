@@ -3,7 +3,10 @@ package kernel
 import "math"
 
 // tileRows is the number of rows that the vector kernel takes at once.
-const tileRows = 24
+const tileRows = 48
+
+// partialSum is a sum in eight parts, one for each lane of the widest kernel.
+type partialSum = [8]float64
 
 // fillTiles lays the rows out in the order in which they are read. A tile has
 // two columns of tileRows values for each component: x and Δy for the density,
@@ -22,7 +25,7 @@ func (d *transitionData) fillTiles() {
 
 // loadSumsGo adds z times each feature to some lane of that feature's sum, for
 // every row of count tiles, with z = x·2^(rates·θ).
-func loadSumsGo(sums []vector, tiles, rates []float64, count int) {
+func loadSumsGo(sums []partialSum, tiles, rates []float64, count int) {
 	size := 2 * tileRows * (len(rates) + 1)
 	for tile := range count {
 		for row := range tileRows {

@@ -17,7 +17,7 @@ type Transitions struct {
 	*transitionData
 
 	kappa, rates []float64 // the Kappa that sums belongs to, and its base-2 form
-	partial      []vector
+	partial      []partialSum
 	sums         []float64
 	weights      []float64
 	squares      []float64
@@ -78,7 +78,7 @@ func (d *transitionData) newTransitions() *Transitions {
 		transitionData: d,
 		rates:          make([]float64, m-1),
 		kappa:          make([]float64, 0, m-1),
-		partial:        make([]vector, featuresEach*m),
+		partial:        make([]partialSum, featuresEach*m),
 		sums:           make([]float64, 0, featuresEach*m),
 		weights:        make([]float64, 0, 2*m),
 		squares:        make([]float64, m),
@@ -160,15 +160,18 @@ func (t *Transitions) updateSums(kappa []float64) bool {
 	}
 	clear(t.partial)
 	count := len(t.tiles) / (2 * tileRows * len(t.from))
-	if vectorised {
+	switch {
+	case hasAVX512:
+		loadSumsAVX512(t.partial, t.tiles, t.rates, count)
+	case vectorised:
 		loadSumsAVX2(t.partial, t.tiles, t.rates, count)
-	} else {
+	default:
 		loadSumsGo(t.partial, t.tiles, t.rates, count)
 	}
 	t.kappa, t.sums = append(t.kappa[:0], kappa...), t.sums[:0]
 	for i := range t.partial {
 		v := &t.partial[i]
-		t.sums = append(t.sums, v[0]+v[1]+v[2]+v[3])
+		t.sums = append(t.sums, (v[0]+v[1]+v[2]+v[3])+(v[4]+v[5]+v[6]+v[7]))
 	}
 	return true
 }

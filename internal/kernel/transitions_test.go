@@ -63,11 +63,17 @@ func TestLoadSumsMatchTwin(t *testing.T) {
 		if !transitions.updateSums(s.Kappa) || !transitions.fromSums(transitions.squares, s) {
 			t.Fatalf("%d traits: an ordinary system took the slow path", traits)
 		}
-		want := make([]vector, len(transitions.sums))
+		want := make([]partialSum, len(transitions.sums))
 		loadSumsGo(want, transitions.tiles, transitions.rates, 2)
 		for i, got := range transitions.sums {
 			if !near(got, want[i][0], 1e-14) {
 				t.Errorf("%d traits: sum %d is %v, want %v", traits, i, got, want[i][0])
+			}
+		}
+		if hasAVX512 {
+			clear(want)
+			if loadSumsAVX2(want, transitions.tiles, transitions.rates, 2); !slices.Equal(want, transitions.partial) {
+				t.Errorf("%d traits: AVX-512 gives %v, and AVX2 %v", traits, transitions.partial, want)
 			}
 		}
 	}

@@ -63,7 +63,7 @@ func overRows(rows register, pointers []register, body func(label string, width 
 }
 
 // advance moves a pointer on by some vectors.
-func advance(pointer register, vectors int) { advanceBytes(pointer, vectors*vectorBytes) }
+func advance(pointer register, vectors int) { advanceBytes(pointer, vectors*stride) }
 
 func advanceBytes(pointer register, bytes int) { build.ADDQ(operand.U32(bytes), pointer) }
 

@@ -1,4 +1,4 @@
-// Command gen writes package kernel's AVX2 assembly. It is a module of its own
+// Command gen writes package kernel's assembly. It is a module of its own
 // so that importers of darwinlab do not depend on avo.
 package main
 
@@ -15,7 +15,8 @@ func main() {
 	affine()
 	product()
 	distances()
-	loadSums()
+	loadSums("AVX2", narrow)
+	loadSums("AVX512", wide)
 	layer()
 	for traits := range maxTraits + 1 {
 		filter(traits)

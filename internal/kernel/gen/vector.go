@@ -8,8 +8,12 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-// vectorBytes is the size of a YMM register, which holds four float64s.
-const vectorBytes = 32
+// The sizes of a YMM register, which holds four float64s, and of a ZMM one.
+const narrow, wide = 32, 64
+
+// vectorBytes is the size of the registers that are being emitted, and stride
+// the distance between successive vectors in memory.
+var vectorBytes, stride = narrow, narrow
 
 // bundle is a few independent vectors, in registers or in memory. An operation
 // on bundles emits one instruction for each vector, so that their latencies
@@ -23,7 +27,9 @@ func (b bundle) inMemory() bool { return operand.IsMem(b[0]) }
 func registers(width int) bundle {
 	b := make(bundle, width)
 	for i := range b {
-		b[i] = build.YMM()
+		if b[i] = build.YMM(); vectorBytes == wide {
+			b[i] = build.ZMM()
+		}
 	}
 	return b
 }
@@ -32,23 +38,25 @@ func registers(width int) bundle {
 func memory(base register, first, width int) bundle {
 	b := make(bundle, width)
 	for i := range b {
-		b[i] = operand.Mem{Base: base, Disp: (first + i) * vectorBytes}
+		b[i] = operand.Mem{Base: base, Disp: (first + i) * stride}
 	}
 	return b
 }
 
-var constants = map[uint64]bundle{}
+var constants = map[string]bundle{}
 
 // bits is a vector in read-only memory with the given pattern in each lane.
 func bits(pattern uint64) bundle {
-	if constants[pattern] == nil {
-		symbol := build.GLOBL(fmt.Sprintf("c%016x", pattern), build.RODATA|build.NOPTR)
-		for lane := range 4 {
+	lanes := vectorBytes / 8
+	name := fmt.Sprintf("c%016x_%d", pattern, lanes)
+	if constants[name] == nil {
+		symbol := build.GLOBL(name, build.RODATA|build.NOPTR)
+		for lane := range lanes {
 			build.DATA(8*lane, operand.U64(pattern))
 		}
-		constants[pattern] = bundle{symbol}
+		constants[name] = bundle{symbol}
 	}
-	return constants[pattern]
+	return constants[name]
 }
 
 func constant(x float64) bundle { return bits(math.Float64bits(x)) }
