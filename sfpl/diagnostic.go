@@ -30,7 +30,11 @@ type Diagnostic struct {
 // Diagnose returns the diagnostics of one quantity from its draws by chain.
 // Longer chains are cut to the shortest. All fields are NaN if a draw is NaN
 // or a chain has fewer than four. A constant has an RHat of 1 and no error.
-func Diagnose(chains [][]float64) Diagnostic {
+func Diagnose(chains [][]float64) Diagnostic { return diagnose(chains, 0) }
+
+// diagnose saves the work on the tails if ESSBulk is below least. ESSTail is
+// then infinite.
+func diagnose(chains [][]float64, least float64) Diagnostic {
 	split, length := splitChains(chains)
 	if length < 2 || floats.HasNaN(split) {
 		nan := math.NaN()
@@ -46,6 +50,9 @@ func Diagnose(chains [][]float64) Diagnostic {
 	d := Diagnostic{RHat: splitRHat(work, length), ESSTail: math.Inf(1)}
 	d.ESSBulk = effectiveSize(work, length)
 	d.CDFError = 0.5 / math.Sqrt(d.ESSBulk)
+	if d.ESSBulk < least {
+		return d
+	}
 
 	ordered := withMiddles(ranked, chains, length)
 	for _, p := range []float64{0.05, 0.95} {

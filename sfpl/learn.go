@@ -287,23 +287,36 @@ func (l *learner) checkGoal() []Diagnostic {
 	if draws := float64(len(l.Chains) * shortest(l.Chains)); draws < max(l.opts.MinESS, leastESS) || shortest(l.Chains) < 4 {
 		return nil
 	}
-	diagnostics := make([]Diagnostic, len(l.bounds))
-	for k := range diagnostics {
-		i := (l.laggard + k) % len(diagnostics)
-		diagnostics[i] = Diagnose(trace(l.Chains, i))
-		d := diagnostics[i]
-		_, d.CDFError = blend([]*run{l.run}, i, d.ESSBulk)
-		nearness := min(d.ESSBulk/max(l.opts.MinESS, leastESS), d.ESSTail/leastESS)
-		if l.opts.Tolerance > 0 {
-			ratio := l.opts.Tolerance / d.CDFError
-			nearness = min(nearness, ratio*ratio)
-		}
-		if !(nearness >= 1 && d.RHat < maxRHat) {
-			l.laggard, l.nearness = i, min(nearness, 0.95)
+	n := len(l.bounds)
+	diagnostics, nearness := make([]Diagnostic, n), make([]float64, n)
+	for done, count := 0, 1; done < n; done, count = done+count, l.opts.Workers {
+		count = min(count, n-done)
+		_ = parallel.For(count, l.opts.Workers, func(k int) error { // no job can fail
+			i := (l.laggard + done + k) % n
+			diagnostics[i], nearness[i] = l.progressOf(i)
 			return nil
+		})
+		for k := range count {
+			if i := (l.laggard + done + k) % n; !(nearness[i] >= 1 && diagnostics[i].RHat < maxRHat) {
+				l.laggard, l.nearness = i, min(nearness[i], 0.95)
+				return nil
+			}
 		}
 	}
 	return diagnostics
+}
+
+// progressOf returns how much of the goal free parameter i has reached. Its
+// diagnostics are complete if that is 1 or more.
+func (l *learner) progressOf(i int) (d Diagnostic, nearness float64) {
+	least := max(l.opts.MinESS, leastESS)
+	d = diagnose(trace(l.Chains, i), least)
+	nearness = min(d.ESSBulk/least, d.ESSTail/leastESS)
+	if _, d.CDFError = blend([]*run{l.run}, i, d.ESSBulk); l.opts.Tolerance > 0 {
+		ratio := l.opts.Tolerance / d.CDFError
+		nearness = min(nearness, ratio*ratio)
+	}
+	return d, nearness
 }
 
 // finishSpent ends a run whose budget is used up.

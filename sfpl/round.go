@@ -93,8 +93,11 @@ func (r round) rate(m move) float64 { return r.efforts[m].travel / (r.efforts[m]
 func (r round) shares(batched bool) (shares [moveCount]float64) {
 	for m := range lineMove {
 		rate := r.rate(m)
+		// Where batches are cheap, an evaluation takes longer in a small one or alone.
 		if batched && m > localMove {
 			rate /= 3
+		} else if batched && m == localMove {
+			rate /= 1.6
 		}
 		if r.efforts[m].evaluations > 0 {
 			shares[m] = math.Pow(rate, 4) + 1e-15

@@ -26,6 +26,8 @@ type warmUp struct {
 	plan    plan
 	earlier [][]float64 // the previous round's draws, and then their costs
 	worth   float64     // their effective size
+
+	patchShare float64 // of the map; the worse the jumps do, the larger
 }
 
 func (l *learner) warmUp() error {
@@ -60,7 +62,7 @@ func (l *learner) warmUp() error {
 // setMap adds a wide component to a fitted map, and a patch if the draws and
 // costs that it was fitted to are given.
 func (w *warmUp) setMap(fitted mixture.Map, draws [][]float64) {
-	const wideShare, wideDoF, patchShare, patchDoF = 0.05, 3, 0.15, 6
+	const wideShare, wideDoF, patchDoF = 0.05, 3, 6
 	wide, ok := fitted.Mixture.Pool(wideDoF)
 	if !ok {
 		wide = fitted.Mixture[0]
@@ -68,7 +70,7 @@ func (w *warmUp) setMap(fitted mixture.Map, draws [][]float64) {
 	n, m := len(w.bounds), fitted.Mixture
 	if draws != nil {
 		if patch, ok := fitted.Patch(draws[:n], draws[n], patchDoF); ok {
-			m = m.With(patch, patchShare)
+			m = m.With(patch, w.patchShare)
 		}
 	}
 	w.fitted, w.plan.Warp, w.plan.Map = fitted, fitted.Warp, m.With(wide, wideShare)
@@ -152,6 +154,7 @@ func (w *warmUp) refit(r round) (gain float64) {
 		columns[i] = slices.Concat(every(2, earlier), columns[i])
 	}
 	size := r.typical + w.worth/2
+	w.patchShare = max(0.35*(1-r.rate(jumpMove)), 0.05)
 	w.earlier, w.worth = r.columns, r.typical
 	if len(columns[0]) < 10 {
 		return 0
