@@ -27,9 +27,9 @@ const (
 	sigmaScatter            = 0.7      // between traits; log scale
 	correlationWidth        = 0.35     // partial correlations of Σ; atanh scale
 
-	noiseCentre, noiseWidth = 0.7, 1.0 // total noise sd, in typical changes; log scale
-	leastNoise              = 0.01     // process sd, in typical changes
-	shareCentre, shareWidth = 0.8, 0.6 // observation sd over process sd; log scale
+	noiseCentre, noiseWidth = 0.7, 1.0    // total noise sd, in typical changes; log scale
+	leastNoise, leastExact  = 0.01, 0.001 // process sd, in typical changes; with exact measurements
+	shareCentre, shareWidth = 0.8, 0.6    // observation sd over process sd; log scale
 
 	startWidth = 1.0 // (θ−μ)/w of a hidden trait, in square roots of the spread of density
 
@@ -47,9 +47,15 @@ const reach = 8
 func stretch(z float64) float64 { return z * (1 + 0.05*z*z) }
 
 // leastVariance is added to a default process variance. Without it, data with no
-// noise at all would shrink the posterior to a ridge too thin to sample.
-func (f frame) leastVariance(component int) float64 {
-	return leastNoise * leastNoise * f.Change[component] * f.Change[component]
+// noise at all would shrink the posterior to a ridge too thin to sample. It is
+// larger where a trait may be mismeasured, since very smooth counts would then
+// bend the trait's path to their own, in many separate ways.
+func (st *study) leastVariance(component int) float64 {
+	sd := leastNoise * st.frame.Change[component]
+	if st.exact() {
+		sd = leastExact * st.frame.Change[component]
+	}
+	return sd * sd
 }
 
 func (f frame) typicalSigma() float64 { return sigmaCentre / f.Change[0] }
@@ -181,19 +187,24 @@ func (c *coordinates) priorRows(n int, rng *rand.Rand) [][]float64 {
 
 // rowsOf returns the rows of the points that the prior allows.
 func (c *coordinates) rowsOf(points [][]float64) [][]float64 {
-	d, costs := c.newDecoder(), make([]float64, batchSize)
+	const share = 64 * batchSize // of the points, for one job
 	rows := filledRows(len(points), len(c.template), 0)
-	kept := 0
-	for len(points) > 0 {
-		batch := points[:min(batchSize, len(points))]
-		points = points[len(batch):]
-		d.decode(costs, batch)
-		for k := range batch {
-			if isFinite(costs[k]) {
-				copy(rows[kept], d.rows[k])
-				kept++
+	costs := make([]float64, len(points))
+	c.study.forEach((len(points)+share-1)/share, func(job int) {
+		d := c.newDecoder()
+		for first := job * share; first < min((job+1)*share, len(points)); first += batchSize {
+			batch := points[first:min(first+batchSize, len(points))]
+			d.decode(costs[first:], batch)
+			for k := range batch {
+				copy(rows[first+k], d.rows[k])
 			}
 		}
+	})
+	kept := rows[:0]
+	for k, row := range rows {
+		if isFinite(costs[k]) {
+			kept = append(kept, row)
+		}
 	}
-	return rows[:kept]
+	return kept
 }

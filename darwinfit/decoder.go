@@ -127,7 +127,7 @@ func (d *decoder) solveNoise(row, exp []float64) {
 			row[l.process+c] = 1 / (1/row[l.process+c] + 1/mostHiddenNoise)
 		}
 		if process >= 0 {
-			row[l.process+c] += st.frame.leastVariance(c)
+			row[l.process+c] += st.leastVariance(c)
 		}
 	}
 }

@@ -60,7 +60,7 @@ func (p Prior) atScore(z float64, positive bool) float64 {
 	case "lognormal":
 		return p.A * math.Exp(p.B*z)
 	case "loguniform":
-		return p.A * math.Pow(p.B/p.A, distuv.UnitNormal.CDF(z))
+		return p.A * math.Exp(math.Log(p.B/p.A)*distuv.UnitNormal.CDF(z))
 	case "uniform":
 		if positive {
 			p.A = max(p.A, 0)

@@ -63,7 +63,7 @@ func (s *sample) conflictWarnings() []string {
 	}
 	st, l := s.study, &s.study.layout
 	for c := range st.measured() {
-		noisy := func(row []float64) bool { return row[l.process+c]+row[l.observation+c] > 4*st.frame.leastVariance(c) }
+		noisy := func(row []float64) bool { return row[l.process+c]+row[l.observation+c] > 4*st.leastVariance(c) }
 		if s.axisOf[l.process+c] >= 0 && st.typicalNoise[c] == 0 && !slices.ContainsFunc(s.rows, noisy) {
 			warnings = append(warnings, fmt.Sprintf("%s has less noise than the default priors allow, so the intervals are too wide. "+
 				"For exact data use the transitions method.", st.variable(c)))
