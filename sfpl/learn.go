@@ -106,7 +106,7 @@ type run struct {
 	// by free parameter. It is nil if none are.
 	Knots  [][]float64
 	Chains []*chain
-	// Stage counts the stages of sampling that every chain has finished.
+	// Stage says how far every chain has sampled, in growths by a twentieth.
 	Stage int
 }
 
@@ -219,7 +219,7 @@ func (l *learner) steppers() []stepper {
 	return steppers
 }
 
-// sample advances the chains in stages, each a twentieth longer than all
+// sample advances the chains in stages, each a tenth as long as all
 // before it. Where the stages end depends on nothing else, so that a resumed
 // run looks at its goal at the same points as an unbroken one.
 func (l *learner) sample() (*Result, error) {
@@ -233,12 +233,12 @@ func (l *learner) sample() (*Result, error) {
 		return c.Tally.Evaluations <= limit.budget-steppers[0].dearest() && len(c.Costs) < limit.draws
 	}
 	for {
-		if l.Stage%2 == 0 && l.seeksAccuracy() && shortest(l.Chains) >= wanted {
+		if l.seeksAccuracy() && shortest(l.Chains) >= wanted {
 			if diagnostics := l.checkGoal(); diagnostics != nil {
 				return l.finish(diagnostics), nil
 			}
 		}
-		limit.pause = int(100 * math.Pow(1.05, float64(l.Stage)))
+		limit.pause = int(100 * math.Pow(1.05, float64(l.Stage+1)))
 		// The stage runs on forks, so that a cancelled one leaves no trace.
 		next := make([]*chain, len(l.Chains))
 		err := parallel.For(len(next), l.opts.Workers, func(k int) error {
@@ -260,7 +260,7 @@ func (l *learner) sample() (*Result, error) {
 		if !slices.ContainsFunc(l.Chains, canGoOn) {
 			return l.finishSpent(wanted)
 		}
-		l.Stage++
+		l.Stage += 2
 		nearness := l.nearness
 		if limit.draws == wanted {
 			nearness = float64(shortest(l.Chains)) / float64(wanted)

@@ -73,11 +73,14 @@ def launch(*command: str | Path, cores: int = 1, stdin: str = "") -> Finished:
     return Finished(done.stdout, Seconds(wall, cpu), megabytes)
 
 
-def run_engine(task: str, seed: int, *, program: str = "engine", workers: int = 1, **request: Any) -> Run:
+def run_engine(
+    task: str, seed: int, *, program: str = "engine", workers: int = 1, avx512: bool = True, **request: Any
+) -> Run:
     """Run one task of bench/engine, whose type request lists the other arguments."""
     with tempfile.NamedTemporaryFile(dir=WORK) as draws:
         request |= {"task": task, "seed": seed, "workers": workers, "output": draws.name}
-        finished = launch(WORK / program, cores=workers, stdin=json.dumps(request))
+        prefix = () if avx512 else ("/usr/bin/env", "GODEBUG=cpu.avx512f=off")
+        finished = launch(*prefix, WORK / program, cores=workers, stdin=json.dumps(request))
         reply = json.loads(finished.output)
         run = Run(Seconds(reply["Wall"], reply["CPU"]), evaluations=reply["Evaluations"], extra=reply["Extra"] or {})
         run.megabytes, run.names = finished.megabytes, reply["Names"] or []
