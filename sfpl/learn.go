@@ -219,8 +219,8 @@ func (l *learner) steppers() []stepper {
 	return steppers
 }
 
-// sample advances the chains in stages, each a tenth as long as all
-// before it. Where the stages end depends on nothing else, so that a resumed
+// sample advances the chains in stages. Near the goal, each is a tenth as long
+// as all before it. Where those end depends on nothing else, so that a resumed
 // run looks at its goal at the same points as an unbroken one.
 func (l *learner) sample() (*Result, error) {
 	steppers := l.steppers()
@@ -238,7 +238,8 @@ func (l *learner) sample() (*Result, error) {
 				return l.finish(diagnostics), nil
 			}
 		}
-		limit.pause = int(100 * math.Pow(1.05, float64(l.Stage+1)))
+		stage := l.nextStage(wanted, limit.budget)
+		limit.pause = int(100 * math.Pow(1.05, float64(stage-1)))
 		// The stage runs on forks, so that a cancelled one leaves no trace.
 		next := make([]*chain, len(l.Chains))
 		err := parallel.For(len(next), l.opts.Workers, func(k int) error {
@@ -260,13 +261,26 @@ func (l *learner) sample() (*Result, error) {
 		if !slices.ContainsFunc(l.Chains, canGoOn) {
 			return l.finishSpent(wanted)
 		}
-		l.Stage += 2
+		l.Stage = stage
 		nearness := l.nearness
 		if limit.draws == wanted {
 			nearness = float64(shortest(l.Chains)) / float64(wanted)
 		}
 		l.report("sampling", nearness, l.tally().Evaluations)
 	}
+}
+
+// nextStage returns where the chains pause next. Workers wait for each other
+// there, so while the end is known to be far off, it takes longer strides.
+func (l *learner) nextStage(wanted, budget int) int {
+	done := float64(l.Chains[0].Tally.Evaluations) / float64(budget)
+	if l.hasGoal() {
+		// The margin allows for draws that come in bursts.
+		done = max(done, float64(shortest(l.Chains)+2*jumpBatch)/float64(wanted))
+	}
+	// A stride adds about a tenth of the whole, and at most doubles the run.
+	tenths := int(math.Log1p(min(0.1/done, 1)) / math.Log(1.1))
+	return l.Stage + 2*max(tenths, 1)
 }
 
 // boundMemory thins the draws of a long run to what the goals can use.
