@@ -141,7 +141,7 @@ func (s *study) power(replicates int) {
 
 func main() {
 	nulls := flag.Int("nulls", 60, "series of each kind with no link")
-	replicates := flag.Int("replicates", 12, "series for each strength and length")
+	replicates := flag.Int("replicates", 40, "series for each strength and length")
 	flag.Parse()
 	log.SetFlags(0)
 	if *nulls > 0 {
