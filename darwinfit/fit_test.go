@@ -177,7 +177,7 @@ func TestACancelledFitReturnsItsDrawsSoFar(t *testing.T) {
 	calls := 0
 	r, err := darwinfit.Fit(ctx, fieldLike(t, 25, 1, 2), darwinfit.Options{Draws: darwinfit.MaxDraws, Progress: func(p sfpl.Progress) {
 		if p.Stage == "sampling" {
-			if calls++; calls == 30 {
+			if calls++; calls == 3 {
 				cancel()
 			}
 		}
