@@ -79,8 +79,10 @@ func TestAwkwardFieldSeriesConverge(t *testing.T) {
 	for _, id := range []string{"305", "581"} {
 		s := readSeries(t, filepath.Join(folder, "field-data", "vertebrate-series.csv"), data.Columns{Time: "Year", Density: "Pop_mean",
 			Traits: []string{"Trait_mean"}, TraitSEs: []string{"Trait_SE"}, Where: map[string][]string{"ID": {id}}})
-		if r := mustFit(t, s, darwinfit.Options{}); mentions(r.Warnings, "not converged") {
-			t.Errorf("series %s:\n%v", id, r)
+		for _, seed := range []uint64{0, 5} { // on 5, series 581 fails with a lower floor on the noise
+			if r := mustFit(t, s, darwinfit.Options{Seed: seed}); mentions(r.Warnings, "not converged") {
+				t.Errorf("series %s, seed %d:\n%v", id, seed, r)
+			}
 		}
 	}
 }
