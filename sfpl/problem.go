@@ -51,6 +51,11 @@ type Problem struct {
 	// function stores in costs[k] the cost of x with x[axis] replaced by
 	// values[k], so it can reuse whatever that parameter does not touch.
 	NewAxis func() func(costs, x []float64, axis int, values []float64)
+
+	// NewGradientBatch is like NewBatch, and its function also stores the
+	// gradient at points[k] in grads[k]. It is for costs that share their
+	// work with their gradient, or that run several points in vector lanes.
+	NewGradientBatch func() func(costs []float64, grads, points [][]float64)
 }
 
 func (p Problem) validate() error {
