@@ -28,14 +28,14 @@ func readJSON(t *testing.T, path string, value any) {
 	}
 }
 
-// The limits are those of the method's prototype, and on the banana that of
+// The limits are those of the method's prototype, and on the banana and the funnel that of
 // ideal independent draws. bench/accuracy adds the logistic regressions.
 func TestLearnAccuracyOnHardShapes(t *testing.T) {
 	for _, test := range []struct {
 		target targets.Target
 		limit  float64
 	}{
-		{targets.Gaussian(10, 0.95), 0.0002}, {targets.TwoModes(5), 0.0076}, {targets.Banana(0.1), 0.0091}, {targets.Funnel(10), 0.10},
+		{targets.Gaussian(10, 0.95), 0.0002}, {targets.TwoModes(5), 0.0076}, {targets.Banana(0.1), 0.0091}, {targets.Funnel(10), 0.0091},
 	} {
 		var errs []float64
 		for seed := range uint64(5) {

@@ -1,24 +1,19 @@
 package sfpl
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 
+	"github.com/darwinlab/darwinlab/internal/envelope"
 	"github.com/darwinlab/darwinlab/internal/safefile"
 )
 
-// A saved value is a line with its kind and format version, a gob, and the
-// SHA-256 of both. Gob matches fields by name, so no field of a saved type,
-// however deep, may be renamed without a migration.
-const formatVersion = 1
-
-// header returns the layout of the first line, with a verb for the version.
-func header(kind string) string { return "darwinlab sfpl " + kind + ", format %d\n" }
+var (
+	resultFile   = envelope.Kind{Title: "darwinlab sfpl result", Noun: "result", Format: 1}
+	marginalFile = envelope.Kind{Title: "darwinlab sfpl marginal", Noun: "marginal", Format: 1}
+)
 
 type savedResult struct {
 	Names                         []string
@@ -76,13 +71,13 @@ func (r *Result) MarshalBinary() ([]byte, error) {
 	for _, m := range r.Marginals {
 		s.Marginals = append(s.Marginals, m.saved())
 	}
-	return seal("result", s)
+	return seal(resultFile, s)
 }
 
 // UnmarshalBinary sets r to what MarshalBinary returned.
 func (r *Result) UnmarshalBinary(data []byte) error {
 	var s savedResult
-	if err := unseal("result", data, &s); err != nil {
+	if err := unseal(resultFile, data, &s); err != nil {
 		return err
 	}
 	if !s.consistent() {
@@ -120,42 +115,33 @@ func (s savedMarginal) marginal() Marginal {
 }
 
 // MarshalBinary encodes the marginal, so that gob can save what holds one.
-func (m Marginal) MarshalBinary() ([]byte, error) { return seal("marginal", m.saved()) }
+func (m Marginal) MarshalBinary() ([]byte, error) { return seal(marginalFile, m.saved()) }
 
 // UnmarshalBinary sets m to what MarshalBinary returned.
 func (m *Marginal) UnmarshalBinary(data []byte) error {
 	var s savedMarginal
-	if err := unseal("marginal", data, &s); err != nil {
+	if err := unseal(marginalFile, data, &s); err != nil {
 		return err
 	}
 	*m = s.marginal()
 	return nil
 }
 
-func seal(kind string, value any) ([]byte, error) {
-	b := bytes.NewBuffer(fmt.Appendf(nil, header(kind), formatVersion))
-	if err := gob.NewEncoder(b).Encode(value); err != nil {
-		return nil, fmt.Errorf("sfpl: cannot encode the %s: %w", kind, err)
+func seal(kind envelope.Kind, value any) ([]byte, error) {
+	data, err := kind.Seal(value)
+	if err != nil {
+		return nil, fmt.Errorf("sfpl: %w", err)
 	}
-	sum := sha256.Sum256(b.Bytes())
-	return append(b.Bytes(), sum[:]...), nil
+	return data, nil
 }
 
-func unseal(kind string, data []byte, value any) error {
-	var version int
-	body := bytes.NewReader(data)
-	if _, err := fmt.Fscanf(body, header(kind), &version); err != nil {
-		return fmt.Errorf("sfpl: this is not a saved %s, or it is cut off in its first line", kind)
+func unseal(kind envelope.Kind, data []byte, value any) error {
+	content, err := kind.Open(data)
+	if err == nil {
+		err = content.Decode(value)
 	}
-	if version > formatVersion {
-		return fmt.Errorf("sfpl: the %s has format %d, and this release reads up to %d: upgrade darwinlab", kind, version, formatVersion)
-	}
-	end := len(data) - sha256.Size
-	if end < 0 || sha256.Sum256(data[:end]) != [sha256.Size]byte(data[end:]) {
-		return fmt.Errorf("sfpl: the saved %s is cut off or damaged: copy or save it again", kind)
-	}
-	if err := gob.NewDecoder(body).Decode(value); err != nil {
-		return fmt.Errorf("sfpl: cannot decode the saved %s: %w", kind, err)
+	if err != nil {
+		return fmt.Errorf("sfpl: %w", err)
 	}
 	return nil
 }
