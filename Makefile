@@ -22,7 +22,7 @@ EXECUTE = printf '%s\0' $(NOTEBOOKS) | $(WITH_KERNEL) xargs -0 -n 1 -P $(JOBS) \
 	$(JUPYTER) nbconvert --config notebooks/setup/execute.json
 FIRST_PAGE = $(if $(wildcard $(DIR)/01-quickstart.ipynb),--LabApp.default_url=/lab/tree/01-quickstart.ipynb)
 
-.PHONY: help lab test test-go test-notebooks acceptance notebooks html dist lint api
+.PHONY: help lab test test-go test-notebooks acceptance notebooks html dist lint api promise
 .DELETE_ON_ERROR:
 
 help: ## List the targets
@@ -35,7 +35,7 @@ lab: $(KERNEL) .env/bin/gopls ## Open JupyterLab with the Go kernel
 test: test-go test-notebooks ## Run the Go tests and execute the notebooks
 
 test-go:
-	go test ./...
+	go test $(TEST_FLAGS) ./...
 
 test-notebooks: $(KERNEL)
 	$(EXECUTE) --output-dir .env/executed
@@ -56,6 +56,10 @@ acceptance: $(KERNEL) .env/bin/gopls .env/mathjax/installed ## Test in a browser
 
 api: ## Record the exported API and the command's flags in docs/api.txt
 	go -C internal/acceptance test -count=1 -run TestAPIMatchesRecord -record
+
+promise: api ## For a release: add the API, and the command's keys and columns, to the lists that only grow
+	go build -o .env/bin/darwinlab ./cmd/darwinlab
+	go -C internal/acceptance test -count=1 -run 'TestAPIMatchesRecord|TestReleasedOutputs' -release "$(CURDIR)/.env/bin/darwinlab"
 
 lint: .env/lint/installed ## Run go vet and golangci-lint, and ruff and mypy on the benchmarks
 	for module in $$(git ls-files '*go.mod'); do \

@@ -17,9 +17,9 @@ import (
 
 var record = flag.Bool("record", false, "rewrite docs/api.txt")
 
-// TestAPIMatchesRecord holds the packages and the command to docs/api.txt. As in
-// Go's own record, each line is a promise, so a line that goes or changes is an
-// incompatible change.
+// TestAPIMatchesRecord holds the packages and the command to docs/api.txt, and to
+// the lines of it that were released. As in Go's own record, each of those is a
+// promise, which rewriting docs/api.txt does not undo.
 func TestAPIMatchesRecord(t *testing.T) {
 	t.Parallel()
 	now := slices.Concat(packageFeatures(t), commandFeatures(t))
@@ -28,24 +28,26 @@ func TestAPIMatchesRecord(t *testing.T) {
 	if *record {
 		writeFile(t, path, strings.Join(now, "\n")+"\n")
 	}
-	promised := strings.Split(strings.TrimSpace(readFile(path)), "\n")
-	for _, feature := range promised {
+	recorded := strings.Split(strings.TrimSpace(readFile(path)), "\n")
+	for _, feature := range promises(t, "api.txt", recorded) {
 		if !slices.Contains(now, feature) {
-			t.Errorf("incompatible change; this is gone or different: %s", feature)
+			t.Errorf("a release had this, and it is gone or different: %s", feature)
+		}
+	}
+	for _, feature := range recorded {
+		if !slices.Contains(now, feature) {
+			t.Errorf("docs/api.txt has this, and it is gone or different: %s", feature)
 		}
 	}
 	for _, feature := range now {
-		if !slices.Contains(promised, feature) {
+		if !slices.Contains(recorded, feature) {
 			t.Errorf("not yet recorded by make api: %s", feature)
 		}
 	}
 }
 
 func commandFeatures(t *testing.T) []string {
-	program := filepath.Join(t.TempDir(), "darwinlab")
-	sh := inCheckout(t)
-	sh.run("go", "build", "-o", program, "./cmd/darwinlab")
-
+	program, sh := buildCommand(t), inCheckout(t)
 	var features []string
 	flagLine := regexp.MustCompile(`(?m)^  (--\S+) (\S*) .*?(\(default: [^)]*\))?$`)
 	usage, _, _ := strings.Cut(sh.run(program, "--help"), "Examples:")

@@ -56,6 +56,14 @@ func (s shell) run(args ...string) string {
 
 func inCheckout(t *testing.T) shell { return shell{t: t, dir: checkout} }
 
+// buildCommand returns the path of darwinlab, as built from the checkout.
+func buildCommand(t *testing.T) string {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), "darwinlab")
+	inCheckout(t).run("go", "build", "-o", program, "./cmd/darwinlab")
+	return program
+}
+
 func writeFile(t *testing.T, path, content string) {
 	t.Helper()
 	check(t, os.MkdirAll(filepath.Dir(path), 0o755))
