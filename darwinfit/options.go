@@ -28,6 +28,57 @@ const (
 	Transitions
 )
 
+// Environment says whether the world may change beyond what covariates show.
+type Environment int
+
+const (
+	// DefaultEnvironment is DriftingEnvironment, but StableEnvironment with
+	// NoObservationError or the Transitions method, which are the paper's model.
+	DefaultEnvironment Environment = iota
+	// DriftingEnvironment lets growth drift and the optimum have a trend, and
+	// one step's shocks to density and traits be correlated.
+	DriftingEnvironment
+	// StableEnvironment has none of those.
+	StableEnvironment
+)
+
+// Pooling says what several populations share.
+type Pooling int
+
+const (
+	// DefaultPooling is PartialPooling, but CompletePooling with
+	// NoObservationError or the Transitions method, which are the paper's model.
+	DefaultPooling Pooling = iota
+	// PartialPooling gives each population its own c0 and optimum, drawn from a
+	// common distribution, and lets all of them share good and bad years.
+	PartialPooling
+	// CompletePooling takes populations as independent runs of one model.
+	CompletePooling
+)
+
+// Pathway is the way in which a covariate acts.
+type Pathway int
+
+const (
+	// OnGrowthAndTrait is both OnGrowth and OnTrait.
+	OnGrowthAndTrait Pathway = iota
+	// OnGrowth changes log growth in the step that follows the row.
+	OnGrowth
+	// OnTrait is plasticity: it changes the traits of the same row.
+	OnTrait
+	// OnOptimum moves the optimum in the step that follows the row.
+	OnOptimum
+)
+
+// Effect is one way in which a covariate of the Series acts.
+type Effect struct {
+	// Covariate is its name.
+	Covariate string
+	On        Pathway
+	// Lag is the number of steps by which the effect is delayed.
+	Lag int
+}
+
 // Options tunes Fit, Compare and Backtest. The zero value of each field means
 // a good default.
 type Options struct {
@@ -70,6 +121,27 @@ type Options struct {
 
 	// Progress, if set, is called now and then, never concurrently.
 	Progress func(sfpl.Progress)
+
+	// Environment is drifting by default.
+	Environment Environment
+
+	// Effects says how covariates act. One that is named neither here nor in
+	// Fitness acts on growth and on the traits, with no lag.
+	Effects []Effect
+
+	// Pooling is partial by default.
+	Pooling Pooling
+
+	// BySite names parameters that differ between populations under partial
+	// pooling, beside c0 and the optimum.
+	BySite []string
+
+	// Fitness replaces the Darwinian model by a named one, or by a formula
+	// for an individual's log fitness. docs/fitness.md has the language.
+	Fitness string
+
+	// Horizon is how many steps ahead Backtest scores. The default is 1.
+	Horizon int
 }
 
 func (o Options) validate() error {

@@ -33,6 +33,49 @@ type Series struct {
 	// Notes says in words what was done to the data on their way here. A fit
 	// repeats them in its summary.
 	Notes []string
+
+	// Covariates holds the weather, or anything else that may drive the
+	// population. Rows before the first observation serve for lags. Rows after
+	// the last feed the forecast.
+	Covariates []Covariate
+
+	// Species labels the rows of two to five species that interact. Nil means
+	// one species.
+	Species []string
+
+	// Removals is the number taken out after each row's count, in the units of
+	// Density. A release is negative, and NaN means none. It may be nil.
+	Removals []float64
+
+	// Effort is the exposure behind each count, such as trap nights or area.
+	// It may be nil.
+	Effort []float64
+
+	// DensitySE is the known standard error of each density. It may be nil.
+	DensitySE []float64
+}
+
+// Covariate is one covariate's column of a Series or a Scenario.
+type Covariate struct {
+	// Name is the E in parameter names such as growth[E].
+	Name string
+	// Values has one element for each row, with NaN where it is missing.
+	Values []float64
+}
+
+// Scenario is a future that a forecast takes as given. What it leaves out
+// follows its own past.
+type Scenario struct {
+	// Name labels the forecast.
+	Name string
+	// Time is the time of each row.
+	Time []float64
+	// Population labels each row. Nil means that the rows hold for all.
+	Population []string
+	// Covariates holds some or all of the series' covariates.
+	Covariates []Covariate
+	// Removals is the planned harvest after each row's count. It may be nil.
+	Removals []float64
 }
 
 // Trait is one trait's column of a Series.
