@@ -1,0 +1,337 @@
+package expr
+
+import "math"
+
+// Add returns n + m.
+func (n Node) Add(m Node) Node { return n.g.apply(opAdd, n, m) }
+
+// Sub returns n − m.
+func (n Node) Sub(m Node) Node { return n.g.apply(opSub, n, m) }
+
+// Mul returns n × m. A constant 0 gives 0, whatever the other factor.
+func (n Node) Mul(m Node) Node { return n.g.apply(opMul, n, m) }
+
+// Div returns n / m.
+func (n Node) Div(m Node) Node { return n.g.apply(opDiv, n, m) }
+
+// Pow returns n to the power m.
+func (n Node) Pow(m Node) Node { return n.g.apply(opPow, n, m) }
+
+// Min returns the lesser of n and m, or NaN if either is NaN.
+func (n Node) Min(m Node) Node { return n.g.apply(opMin, n, m) }
+
+// Max returns the greater of n and m, or NaN if either is NaN.
+func (n Node) Max(m Node) Node { return n.g.apply(opMax, n, m) }
+
+// Less returns 1 if n < m, and otherwise 0.
+func (n Node) Less(m Node) Node { return n.g.apply(opLess, n, m) }
+
+// LessEq returns 1 if n ≤ m, and otherwise 0.
+func (n Node) LessEq(m Node) Node { return n.g.apply(opLessEq, n, m) }
+
+// Equal returns 1 if n = m, and otherwise 0.
+func (n Node) Equal(m Node) Node { return n.g.apply(opEqual, n, m) }
+
+// Not returns 1 if n is 0, and otherwise 0.
+func (n Node) Not() Node { return n.Equal(n.g.Const(0)) }
+
+// Scale returns c × n.
+func (n Node) Scale(c float64) Node { return n.Mul(n.g.Const(c)) }
+
+// Shift returns n + c.
+func (n Node) Shift(c float64) Node { return n.Add(n.g.Const(c)) }
+
+// Square returns n².
+func (n Node) Square() Node { return n.Mul(n) }
+
+// Inverse returns 1/n.
+func (n Node) Inverse() Node { return n.g.Const(1).Div(n) }
+
+// Neg returns −n.
+func (n Node) Neg() Node { return n.g.apply(opNeg, n) }
+
+// Abs returns |n|.
+func (n Node) Abs() Node { return n.g.apply(opAbs, n) }
+
+// Sqrt returns √n.
+func (n Node) Sqrt() Node { return n.g.apply(opSqrt, n) }
+
+// Exp returns eⁿ.
+func (n Node) Exp() Node { return n.g.apply(opExp, n) }
+
+// Log returns ln n.
+func (n Node) Log() Node { return n.g.apply(opLog, n) }
+
+// Log1p returns ln(1 + n).
+func (n Node) Log1p() Node { return n.g.apply(opLog1p, n) }
+
+// Tanh returns the hyperbolic tangent of n.
+func (n Node) Tanh() Node { return n.g.apply(opTanh, n) }
+
+// Softplus returns ln(1 + eⁿ).
+func (n Node) Softplus() Node { return n.g.apply(opSoftplus, n) }
+
+// Logistic returns 1/(1 + e⁻ⁿ).
+func (n Node) Logistic() Node { return n.g.apply(opLogistic, n) }
+
+// Sin returns the sine of n.
+func (n Node) Sin() Node { return n.g.apply(opSin, n) }
+
+// Cos returns the cosine of n.
+func (n Node) Cos() Node { return n.g.apply(opCos, n) }
+
+// Where returns a if cond is not 0, and otherwise b. The branch that is not
+// taken never makes the value or a derivative NaN.
+func Where(cond, a, b Node) Node { return cond.g.apply(opWhere, cond, a, b) }
+
+// stirling holds B₂ₖ/(2k(2k − 1)), where B are the Bernoulli numbers.
+var stirling = [...]float64{1. / 12, -1. / 360, 1. / 1260, -1. / 1680, 1. / 1188, -691. / 360360, 1. / 156}
+
+// Lgamma returns ln Γ(n) for n ≥ 0, and NaN below.
+//
+// It is Stirling's series, ln Γ(z) = (z − ½) ln z − z + ½ ln 2π + Σ stirling[k]/z²ᵏ⁺¹
+// (Abramowitz and Stegun, 6.1.40). A small n is first raised by Γ(z + 1) = z Γ(z).
+// Being plain arithmetic, it has derivatives of every order.
+func (n Node) Lgamma() Node {
+	const shift = 8 // from here on, the series is right to 1e-15
+	g := n.g
+	if v, ok := n.Value(); ok && v >= 0 {
+		v, _ = math.Lgamma(v)
+		return g.Const(v)
+	}
+	small := n.Less(g.Const(shift))
+	z := Where(small, n.Shift(shift), n)
+	// The factors n + k and n + 7 − k multiply to pair + k(7 − k).
+	pair := n.Mul(n.Shift(shift - 1))
+	product := pair.Mul(pair.Shift(6)).Mul(pair.Shift(10).Mul(pair.Shift(12)))
+	product = Where(n.Less(g.Const(0)), g.Const(math.NaN()), Where(small, product, g.Const(1)))
+	series := g.Const(0)
+	for k := len(stirling) - 1; k >= 0; k-- {
+		series = series.Mul(z.Inverse().Square()).Shift(stirling[k])
+	}
+	leading := z.Shift(-0.5).Mul(z.Log().Shift(-1)).Shift(math.Log(2*math.Pi)/2 - 0.5)
+	return leading.Add(series.Mul(z.Inverse())).Sub(product.Log())
+}
+
+// compute is the definition of each arithmetic operation.
+func (o op) compute(a, b, c float64) float64 {
+	switch o {
+	case opAdd:
+		return a + b
+	case opSub:
+		return a - b
+	case opMul:
+		return a * b
+	case opDiv:
+		return a / b
+	case opPow:
+		return math.Pow(a, b)
+	case opMin:
+		return min(a, b)
+	case opMax:
+		return max(a, b)
+	case opLess:
+		return indicator(a < b)
+	case opLessEq:
+		return indicator(a <= b)
+	case opEqual:
+		return indicator(a == b)
+	case opWhere:
+		if a != 0 {
+			return b
+		}
+		return c
+	case opNeg:
+		return -a
+	case opAbs:
+		return math.Abs(a)
+	case opSqrt:
+		return math.Sqrt(a)
+	case opExp:
+		return math.Exp(a)
+	case opLog:
+		return math.Log(a)
+	case opLog1p:
+		return math.Log1p(a)
+	case opTanh:
+		return math.Tanh(a)
+	case opSoftplus:
+		return max(a, 0) + math.Log1p(math.Exp(-math.Abs(a)))
+	case opLogistic:
+		return math.Exp(min(a, 0)) / (1 + math.Exp(-math.Abs(a)))
+	case opSin:
+		return math.Sin(a)
+	case opCos:
+		return math.Cos(a)
+	}
+	panic("expr: not an arithmetic operation")
+}
+
+func indicator(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// apply returns the simplest node for an arithmetic operation.
+func (g *Graph) apply(o op, args ...Node) Node {
+	var (
+		operands [3]Node
+		values   [3]float64
+	)
+	constant := true
+	for i, a := range args {
+		if a.g != g {
+			return g.fail("an operand is missing, or belongs to another graph")
+		}
+		v, ok := a.Value()
+		operands[i], values[i], constant = a, v, constant && ok
+	}
+	if constant {
+		return g.Const(o.compute(values[0], values[1], values[2]))
+	}
+	a, b, c := operands[0], operands[1], operands[2]
+	// Operands that commute have one order: a constant first, or else the older.
+	if o == opAdd || o == opMul || o == opMin || o == opMax || o == opEqual {
+		if b.op() == opConst || a.op() != opConst && b.id < a.id {
+			a, b = b, a
+		}
+	}
+	if simpler := simplify(o, a, b, c); simpler != (Node{}) {
+		return simpler
+	}
+	return g.intern(key{op: o, args: [3]id{a.id, b.id, c.id}})
+}
+
+// simplify returns a cheaper form of an operation, or none.
+func simplify(o op, a, b, c Node) Node {
+	switch o {
+	case opAdd, opSub:
+		return simplifySum(o, a, b)
+	case opMul:
+		return simplifyProduct(a, b)
+	case opDiv:
+		return simplifyQuotient(a, b)
+	case opPow:
+		return simplifyPower(a, b)
+	case opMin, opMax:
+		if a == b {
+			return a
+		}
+	case opWhere:
+		if a.is(0) {
+			return c
+		}
+		if a.op() == opConst || b == c {
+			return b
+		}
+		if a.op() == opEqual && a.arg(0).is(0) {
+			return Where(a.arg(1), c, b)
+		}
+	case opNeg:
+		if a.op() == opNeg {
+			return a.arg(0)
+		}
+		if a.op() == opMul && a.arg(0).op() == opConst {
+			return a.arg(0).Neg().Mul(a.arg(1))
+		}
+	case opAbs:
+		if a.op() == opNeg {
+			return a.arg(0).Abs()
+		}
+	case opLog:
+		if a.op() == opExp {
+			return a.arg(0)
+		}
+	}
+	return Node{}
+}
+
+func simplifySum(o op, a, b Node) Node {
+	switch {
+	case b.is(0):
+		return a
+	case o == opSub && a.is(0):
+		return b.Neg()
+	case o == opSub && a == b:
+		return a.g.Const(0)
+	case o == opSub && b.op() == opNeg:
+		return a.Add(b.arg(0))
+	case o == opSub:
+		return Node{}
+	case a.is(0):
+		return b
+	case a == b:
+		return a.Scale(2)
+	case b.op() == opNeg:
+		return a.Sub(b.arg(0))
+	case a.op() == opNeg:
+		return b.Sub(a.arg(0))
+	}
+	return Node{}
+}
+
+// simplifyProduct moves signs outwards, where sums absorb them.
+func simplifyProduct(a, b Node) Node {
+	switch {
+	case a.is(0):
+		return a.g.Const(0)
+	case a.is(1):
+		return b
+	case a.is(-1):
+		return b.Neg()
+	case b.op() == opNeg:
+		return a.Mul(b.arg(0)).Neg()
+	case a.op() == opNeg:
+		return a.arg(0).Mul(b).Neg()
+	case a.op() == opConst && b.op() == opMul && b.arg(0).op() == opConst:
+		if both, _ := a.Mul(b.arg(0)).Value(); isModerate(both) {
+			return b.arg(1).Scale(both)
+		}
+	}
+	return Node{}
+}
+
+// simplifyQuotient multiplies by the inverse if that can be found outside the
+// loop, since dividing is many times slower.
+func simplifyQuotient(a, b Node) Node {
+	top, bottom := *a.def(), *b.def()
+	divisor, constant := b.Value()
+	fraction, _ := math.Frexp(divisor)
+	switch {
+	case a.is(0):
+		return a
+	case constant && !isModerate(divisor):
+		return Node{}
+	case constant && math.Abs(fraction) == 0.5, // a power of two has an exact inverse
+		top.inRow() && !bottom.inRow() && (top.varies || bottom.varies),
+		top.varies && bottom.isColumn():
+		return a.Mul(b.Inverse())
+	}
+	return Node{}
+}
+
+// isModerate reports whether v and 1/v are far from overflow.
+func isModerate(v float64) bool { return 1e-150 < math.Abs(v) && math.Abs(v) < 1e150 }
+
+// simplifyPower turns small whole powers into products, by repeated squaring.
+func simplifyPower(a, b Node) Node {
+	const maxWholePower = 64
+	p, constant := b.Value()
+	switch {
+	case !constant:
+		return Node{}
+	case p == 0.5:
+		return a.Sqrt()
+	case p != math.Trunc(p) || math.Abs(p) > maxWholePower:
+		return Node{}
+	case p < 0:
+		return a.Pow(b.Neg()).Inverse()
+	case p == 0:
+		return a.g.Const(1)
+	case int(p)%2 == 1:
+		return a.Pow(b.Shift(-1)).Mul(a)
+	}
+	return a.Pow(b.Scale(0.5)).Square()
+}

@@ -1,0 +1,268 @@
+// Package expr builds arithmetic as a graph, differentiates it, and compiles it
+// to vector code.
+//
+// A Graph holds each distinct expression once. Sums over rows and recursions
+// stay loops, however many rows they have. Compile folds what the data fix,
+// and returns a Program that runs on many points at once.
+//
+// A mistake in building a graph, such as a column of the wrong length, is
+// remembered, and Compile returns it.
+package expr
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// MaxNodes bounds the size of a Graph.
+const MaxNodes = 2_000_000
+
+type op uint8
+
+const (
+	opNone op = iota
+
+	// Leaves.
+	opConst    // bits holds the value
+	opInput    // ref is the coordinate
+	opVariable // ref tells variables apart
+	opState    // a loop's carried value at the start of a row; ref is as for opVariable
+	opData     // ref is the column
+
+	// Structure.
+	opVector  // ref is the list of elements
+	opGather  // the element of vector args[0] that index ref picks in each row
+	opSum     // args[0] summed over ref rows; needed only where args[1], if any, is not 0
+	opScatter // args[0] summed into the elements that gather args[1] reads, in loop args[2] if any
+	opLoop    // ref is the loop
+	opElement // result ref of the loop or scatter args[0]
+
+	// Arithmetic.
+	opAdd
+	opSub
+	opMul
+	opDiv
+	opPow
+	opMin
+	opMax
+	opLess
+	opLessEq
+	opEqual
+	opWhere
+	opNeg
+	opAbs
+	opSqrt
+	opExp
+	opLog
+	opLog1p
+	opTanh
+	opSoftplus
+	opLogistic
+	opSin
+	opCos
+)
+
+// id is a node's place in its graph. Operands come before their users, and 0
+// means none.
+type id = int32
+
+// key is what makes a node distinct.
+type key struct {
+	bits  uint64
+	args  [3]id
+	ref   int32
+	op    op
+	level uint8 // of the rows that the node reads or closes
+	_     [6]byte
+}
+
+type node struct {
+	key
+	levels   uint32 // one bit for each level of rows on which the value depends
+	varies   bool   // it depends on more than the data
+	stateful bool   // it depends on the state of a loop that is still open
+}
+
+// inRow reports whether the value changes from row to row.
+func (n *node) inRow() bool { return n.levels != 0 }
+
+// isColumn reports whether the value is fixed by the row's data alone.
+func (n *node) isColumn() bool { return n.inRow() && !n.varies }
+
+// Graph is a set of expressions that share their common parts. It is not safe
+// for concurrent use.
+type Graph struct {
+	nodes       []node
+	known       map[key]id
+	columns     pool[float64]
+	indices     pool[int32]
+	vectors     pool[id]
+	loops       []*loop
+	derivatives map[[2]id]Node
+	serial      int32 // the last placeholder's number
+	open        uint8 // how many bodies of loops and sums are being built
+	err         error
+
+	marks []uint32 // for reach
+	epoch uint32
+}
+
+// Node is one scalar expression. Nodes are equal if their expressions are the
+// same, and the zero Node means none.
+type Node struct {
+	g  *Graph
+	id id
+}
+
+// NewGraph returns an empty Graph.
+func NewGraph() *Graph {
+	return &Graph{nodes: make([]node, 1, 256), known: map[key]id{}, derivatives: map[[2]id]Node{}}
+}
+
+// Len returns the number of nodes.
+func (g *Graph) Len() int { return len(g.nodes) }
+
+// Err returns the first mistake that was made in building g.
+func (g *Graph) Err() error { return g.err }
+
+// fail records a mistake, and returns a stand-in so that building can go on.
+func (g *Graph) fail(format string, args ...any) Node {
+	if g.err == nil {
+		g.err = fmt.Errorf(format, args...)
+	}
+	return g.Const(math.NaN())
+}
+
+// Const returns the constant v.
+func (g *Graph) Const(v float64) Node { return g.intern(key{op: opConst, bits: math.Float64bits(v)}) }
+
+// Input returns coordinate i of the point.
+func (g *Graph) Input(i int) Node { return g.intern(key{op: opInput, ref: int32(i)}) }
+
+// Variable returns a fresh placeholder, for Derivative and Substitute.
+func (g *Graph) Variable() Node {
+	g.serial++
+	return g.intern(key{op: opVariable, ref: g.serial})
+}
+
+// Graph returns the graph that n belongs to.
+func (n Node) Graph() *Graph { return n.g }
+
+// Value returns n's value, if it is a constant.
+func (n Node) Value() (float64, bool) {
+	d := n.def()
+	return math.Float64frombits(d.bits), d.op == opConst
+}
+
+// IsData reports whether n is a constant or follows from the data of a row.
+func (n Node) IsData() bool { return !n.def().varies }
+
+// DependsOn reports whether m is n or a part of it.
+func (n Node) DependsOn(m Node) bool {
+	parts := n.g.reach([]id{n.id}, func(i id) bool { return i >= m.id })
+	return len(parts) > 0 && parts[0] == m.id
+}
+
+func (n Node) def() *node { return &n.g.nodes[n.id] }
+
+func (n Node) op() op { return n.def().op }
+
+func (n Node) arg(i int) Node { return Node{n.g, n.def().args[i]} }
+
+func (n Node) is(v float64) bool {
+	c, ok := n.Value()
+	return ok && c == v
+}
+
+func (g *Graph) at(i id) Node { return Node{g, i} }
+
+func (g *Graph) all(ids []id) []Node {
+	nodes := make([]Node, len(ids))
+	for k, i := range ids {
+		nodes[k] = g.at(i)
+	}
+	return nodes
+}
+
+func idsOf(nodes []Node) []id {
+	ids := make([]id, len(nodes))
+	for k, n := range nodes {
+		ids[k] = n.id
+	}
+	return ids
+}
+
+// intern returns the node that k describes, and adds it if it is new.
+func (g *Graph) intern(k key) Node {
+	if i, ok := g.known[k]; ok {
+		return g.at(i)
+	}
+	if len(g.nodes) >= MaxNodes && g.err == nil {
+		g.err = fmt.Errorf("the arithmetic has more than %d operations", MaxNodes)
+	}
+	i := id(len(g.nodes))
+	g.known[k] = i
+	g.nodes = append(g.nodes, node{key: k})
+	n := &g.nodes[i]
+	for _, a := range g.operands(i) {
+		operand := &g.nodes[a]
+		n.levels |= operand.levels
+		n.varies = n.varies || operand.varies
+		n.stateful = n.stateful || operand.stateful
+	}
+	switch k.op {
+	case opInput, opVariable:
+		n.varies = true
+	case opState:
+		n.levels, n.varies, n.stateful = 1<<k.level, true, true
+	case opData, opGather:
+		n.levels |= 1 << k.level
+	case opSum, opScatter, opLoop:
+		n.levels, n.varies, n.stateful = 0, true, false
+	}
+	return g.at(i)
+}
+
+// operands returns the nodes that node i is made from.
+func (g *Graph) operands(i id) []id {
+	n := &g.nodes[i]
+	switch n.op {
+	case opVector:
+		return g.vectors.items[n.ref]
+	case opLoop:
+		return g.loops[n.ref].operands
+	}
+	count := 0
+	for count < len(n.args) && n.args[count] != 0 {
+		count++
+	}
+	return n.args[:count]
+}
+
+// reach returns the roots and their parts, operands first. It neither lists
+// nor enters a node that follow rejects.
+func (g *Graph) reach(roots []id, follow func(id) bool) []id {
+	g.marks = append(g.marks, make([]uint32, len(g.nodes)-len(g.marks))...)
+	g.epoch++
+	var found []id
+	visit := func(ids []id) {
+		for _, i := range ids {
+			if g.marks[i] != g.epoch && follow(i) {
+				g.marks[i] = g.epoch
+				found = append(found, i)
+			}
+		}
+	}
+	visit(roots)
+	for k := 0; k < len(found); k++ {
+		visit(g.operands(found[k]))
+	}
+	slices.Sort(found)
+	return found
+}
+
+// body returns the parts of the roots that change from row to row.
+func (g *Graph) body(roots ...id) []id {
+	return g.reach(roots, func(i id) bool { return g.nodes[i].inRow() })
+}
