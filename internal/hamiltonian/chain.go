@@ -1,0 +1,266 @@
+package hamiltonian
+
+import (
+	"math"
+	"math/bits"
+	"math/rand/v2"
+
+	"github.com/darwinlab/darwinlab/internal/kernel"
+)
+
+const (
+	// maxEnergyError is the rise in energy that counts as a divergence.
+	maxEnergyError = 1000
+	// maxLogWeight keeps a sum of weights finite. Only a chain that is still
+	// falling towards the mode gets near it.
+	maxLogWeight = 600
+)
+
+// Chain is one Markov chain. Its fields are exported for gob.
+type Chain struct {
+	Size int
+	// At holds the kept vectors of the latest draw, and Cost is its cost.
+	At     []float64
+	Cost   float64
+	Random rand.PCG
+	Stats  Stats
+	WarmUp History
+
+	trajectory
+}
+
+// Position returns the latest draw. The chain goes on using the slice.
+func (c *Chain) Position() []float64 { return c.At[:c.Size:c.Size] }
+
+func (c *Chain) gradient() []float64 { return c.At[padded(c.Size):][:c.Size:c.Size] }
+
+// state is a point of a trajectory. The dynamics run in whitened coordinates
+// z, measured from the trajectory's start, where the mass matrix is I.
+type state struct {
+	all []float64 // the vectors below, in order
+	// A draw keeps the position, the cost's gradient in it, and that in z.
+	x, gradient, slope []float64
+	z, momentum        []float64
+}
+
+const keptVectors, stateVectors = 3, 5
+
+// padded rounds a length up to whole vector registers. The padding stays 0.
+func padded(n int) int { return (n + 3) &^ 3 }
+
+func newState(size int) *state {
+	n := padded(size)
+	all := make([]float64, stateVectors*n)
+	return &state{all, all[:n], all[n : 2*n], all[2*n : 3*n], all[3*n : 4*n], all[4*n:]}
+}
+
+// candidate is a state that may become the draw.
+type candidate struct {
+	kept []float64
+	cost float64
+	// weight is the sum of exp(−energy) over the states that it was drawn
+	// from, relative to the start's.
+	weight float64
+}
+
+// trajectory is the path that a chain is building. It doubles by adding a
+// branch of 2^depth leapfrog steps to one end, and a branch is a binary tree
+// whose leaves are the steps.
+type trajectory struct {
+	metric   *Metric
+	step     float64
+	maxDepth int
+
+	rng      *rand.Rand
+	rewind   rand.PCG // the generator before this trajectory
+	energy   float64  // at the start
+	ends     [2]*state
+	chosen   candidate
+	depth    int
+	leaps    int
+	accepted float64 // the sum over steps of their Metropolis chances
+	diverged bool
+
+	side      int // of ends, where the branch grows
+	signed    float64
+	leaf      int
+	tip, next *state
+	slots     []*state
+	proposal  candidate
+
+	work, amounts []float64
+}
+
+// wake prepares a chain to run under a metric, and begins a trajectory.
+func (c *Chain) wake(m *Metric) {
+	n := padded(c.Size)
+	if c.rng == nil {
+		c.rng, c.ends = rand.New(&c.Random), [2]*state{newState(c.Size), newState(c.Size)}
+		c.chosen.kept, c.proposal.kept = make([]float64, len(c.At)), make([]float64, len(c.At))
+		c.work, c.amounts = make([]float64, n), make([]float64, n)
+	}
+	c.metric = m
+	c.whiten(c.At[2*n:], c.At[n:2*n])
+	c.begin()
+}
+
+// whiten turns a gradient in x into one in z.
+func (c *Chain) whiten(slope, gradient []float64) {
+	if c.metric.isDiagonal() {
+		kernel.Mul(slope, c.metric.Scale, gradient)
+		return
+	}
+	c.metric.stretch(slope, kernel.Mul(c.work, c.metric.Scale, gradient), c.amounts)
+}
+
+// begin starts a trajectory from the latest draw, with a fresh momentum.
+func (c *Chain) begin() {
+	c.rewind = c.Random
+	start := c.ends[0]
+	copy(start.all, c.At)
+	clear(start.z)
+	squares := 0.0
+	for i := range start.momentum[:c.Size] {
+		p := c.rng.NormFloat64()
+		start.momentum[i] = p
+		squares += p * p
+	}
+	copy(c.ends[1].all, start.all)
+	c.energy = c.Cost + squares/2
+	c.chosen.cost, c.chosen.weight = math.NaN(), 1
+	c.depth, c.leaps, c.accepted, c.diverged = 0, 0, 0, false
+	c.branch()
+}
+
+// abandon forgets the trajectory, so that begin will make it again.
+func (c *Chain) abandon() { c.Random = c.rewind }
+
+// branch starts the next doubling, at a random end.
+func (c *Chain) branch() {
+	for len(c.slots) <= 2*c.depth {
+		c.slots = append(c.slots, newState(c.Size))
+	}
+	c.side = int(c.Random.Uint64() >> 63)
+	c.signed = c.step * float64(2*c.side-1)
+	c.tip, c.leaf, c.proposal.weight = c.ends[c.side], 0, 0
+}
+
+// slot returns where a leaf of the branch is stored. An even leaf opens
+// subtrees and an odd one closes them. Each shares a slot only with leaves
+// whose largest such subtree has the same size, and is needed no more by the
+// time that the next of those comes.
+func (c *Chain) slot(leaf int) int {
+	if leaf&1 == 0 {
+		return 2 * bits.TrailingZeros(uint(leaf|1<<c.depth))
+	}
+	return 2*bits.TrailingZeros(^uint(leaf)) - 1
+}
+
+// drift makes the first half of a leapfrog step. It returns the new position,
+// and the place for the gradient there.
+func (c *Chain) drift() (x, gradient []float64) {
+	next := c.slots[c.slot(c.leaf)]
+	c.next = next
+	drift(next.z, next.momentum, c.tip.z, c.tip.momentum, c.tip.slope, c.signed)
+	shift := next.z
+	if !c.metric.isDiagonal() {
+		shift = c.work
+		c.metric.stretch(shift, next.z, c.amounts)
+	}
+	mulAdd(next.x, c.metric.Scale, shift, c.At)
+	return next.x[:c.Size:c.Size], next.gradient[:c.Size:c.Size]
+}
+
+// land completes the step, and reports whether the trajectory goes on.
+func (c *Chain) land(cost float64) bool {
+	if c.extend(cost) {
+		return true
+	}
+	c.Stats.Evaluations += c.leaps
+	if !math.IsNaN(c.chosen.cost) {
+		c.At, c.chosen.kept, c.Cost = c.chosen.kept, c.At, c.chosen.cost
+	}
+	return false
+}
+
+func (c *Chain) extend(cost float64) bool {
+	next := c.next
+	c.whiten(next.slope, next.gradient)
+	rise := cost + kick(next.momentum, next.slope, c.signed)/2 - c.energy
+	c.leaps++
+	if !(rise < maxEnergyError) || math.IsInf(rise, -1) {
+		c.diverged = true
+		return false
+	}
+	weight := math.Exp(min(-rise, maxLogWeight))
+	c.accepted += min(weight, 1)
+	// Within a branch, each state is drawn in proportion to its weight.
+	if c.proposal.weight += weight; c.uniform()*c.proposal.weight <= weight {
+		copy(c.proposal.kept, next.all)
+		c.proposal.cost = cost
+	}
+	for size := 2; (c.leaf+1)&(size-1) == 0; size *= 2 {
+		first := c.leaf + 1 - size
+		middle := first + size/2
+		if c.turned(c.slots[c.slot(first)], c.slots[c.slot(middle-1)], c.slots[c.slot(middle)], size > 2) {
+			return false
+		}
+	}
+	if c.tip, c.leaf = next, c.leaf+1; c.leaf < 1<<c.depth {
+		return true
+	}
+	return c.merge()
+}
+
+// merge joins a finished branch to the trajectory, and reports whether it goes on.
+func (c *Chain) merge() bool {
+	// Favouring the new branch moves the draw further, and is still exact.
+	if c.uniform()*c.chosen.weight < c.proposal.weight {
+		c.chosen.kept, c.proposal.kept, c.chosen.cost = c.proposal.kept, c.chosen.kept, c.proposal.cost
+	}
+	c.chosen.weight += c.proposal.weight
+	if c.turned(c.ends[1-c.side], c.ends[c.side], c.slots[c.slot(0)], c.depth > 0) {
+		return false
+	}
+	last := c.slot(c.leaf - 1)
+	c.ends[c.side], c.slots[last] = c.slots[last], c.ends[c.side]
+	if c.depth++; c.depth == c.maxDepth {
+		return false
+	}
+	c.branch()
+	return true
+}
+
+// turned reports a U-turn in two adjoining halves, which run from first to
+// before and from after to the newest state. If they are long, each half is
+// also checked with one state of the other: on a near-Gaussian target the
+// whole can come full circle and look straight.
+func (c *Chain) turned(first, before, after *state, long bool) bool {
+	return c.closing(first, c.next) || long && (c.closing(first, after) || c.closing(before, c.next))
+}
+
+// closing reports whether either end of the path from a to b is moving so as
+// to shorten it.
+func (c *Chain) closing(a, b *state) bool {
+	atA, atB := spread(a.z, b.z, a.momentum, b.momentum)
+	return atA*c.signed < 0 || atB*c.signed < 0
+}
+
+func (c *Chain) uniform() float64 { return float64(c.Random.Uint64()>>11) / (1 << 53) }
+
+// acceptance is the mean Metropolis chance of the last trajectory's states.
+func (c *Chain) acceptance() float64 { return c.accepted / float64(c.leaps) }
+
+// count adds the last trajectory to the chain's Stats.
+func (c *Chain) count() {
+	s := &c.Stats
+	s.Draws++
+	s.Leapfrogs += c.leaps
+	s.Acceptance += (c.acceptance() - s.Acceptance) / float64(s.Draws)
+	if c.diverged {
+		s.Divergences++
+	}
+	if c.depth == c.maxDepth {
+		s.Saturated++
+	}
+}

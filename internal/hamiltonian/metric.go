@@ -1,0 +1,129 @@
+package hamiltonian
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/darwinlab/darwinlab/internal/kernel"
+)
+
+const (
+	// A direction is worth stretching if its variance, after scaling, is
+	// further than this factor from 1.
+	worthStretching = 1.5
+	// Up to this size a dense matrix is as quick as any low-rank one.
+	alwaysDense = 32
+)
+
+// Metric is the linear map x = S·B·z under which the target is near a standard
+// normal in z. S is diagonal, and B = I + Σ Gains[j]·uⱼ·uⱼᵀ for orthonormal uⱼ.
+// Every vector in it is padded.
+type Metric struct {
+	// Scale is the diagonal of S.
+	Scale []float64
+	// Directions holds the uⱼ of a low-rank B, one after another.
+	Directions, Gains []float64
+	// Dense holds the columns of B instead, where that is quicker.
+	Dense []float64
+}
+
+// DiagonalMetric returns the metric for independent parameters with the given
+// standard deviations.
+func DiagonalMetric(deviations []float64) Metric {
+	scale := make([]float64, padded(len(deviations)))
+	copy(scale, deviations)
+	return Metric{Scale: scale}
+}
+
+// MetricOf returns the metric for a covariance with a positive diagonal. It is
+// diagonal if the covariance is not positive definite.
+func MetricOf(covariance mat.Symmetric) Metric {
+	n := covariance.SymmetricDim()
+	deviations, correlation := make([]float64, n), mat.NewSymDense(n, nil)
+	for i := range n {
+		deviations[i] = math.Sqrt(covariance.At(i, i))
+		for j := range i + 1 {
+			correlation.SetSym(j, i, covariance.At(i, j)/deviations[i]/deviations[j])
+		}
+	}
+	m := DiagonalMetric(deviations)
+	if variances, axes, ok := principalAxes(correlation); ok {
+		m.setAxes(variances, axes)
+	}
+	return m
+}
+
+// Kind returns "diagonal", "low-rank" or "dense".
+func (m *Metric) Kind() string {
+	switch {
+	case m.isDiagonal():
+		return "diagonal"
+	case len(m.Dense) > 0:
+		return "dense"
+	}
+	return "low-rank"
+}
+
+func (m *Metric) isDiagonal() bool { return len(m.Dense) == 0 && len(m.Gains) == 0 }
+
+// stretch stores B·v in dst. Amounts is scratch space.
+func (m *Metric) stretch(dst, v, amounts []float64) {
+	if len(m.Dense) > 0 {
+		kernel.Combine(dst, v, m.Dense)
+		return
+	}
+	amounts = amounts[:len(m.Gains)]
+	kernel.Dots(amounts, v, m.Directions)
+	kernel.Combine(dst, kernel.Mul(amounts, amounts, m.Gains), m.Directions)
+	floats.Add(dst, v)
+}
+
+// setAxes gives B the cheapest form that whitens the given variances, which lie
+// along the orthonormal rows of axes. Other directions have the typical
+// variance of these, which goes into S. It overwrites variances.
+func (m *Metric) setAxes(variances []float64, axes *mat.Dense) {
+	_, n := axes.Dims()
+	stride, typical := padded(n), median(variances)
+	floats.Scale(math.Sqrt(typical), m.Scale)
+	floats.Scale(1/typical, variances)
+	var worthy []int
+	for j, v := range variances {
+		if max(v, 1/v) > worthStretching {
+			worthy = append(worthy, j)
+		}
+	}
+	if len(worthy) == 0 {
+		return
+	}
+	if n > alwaysDense && 2*len(worthy) < n {
+		m.Directions = make([]float64, len(worthy)*stride)
+		for k, j := range worthy {
+			copy(m.Directions[k*stride:], axes.RawRowView(j))
+			m.Gains = append(m.Gains, math.Sqrt(variances[j])-1)
+		}
+		return
+	}
+	m.Dense = make([]float64, stride*stride)
+	for i := range n {
+		column := m.Dense[i*stride:][:n]
+		column[i] = 1
+		for j, v := range variances {
+			floats.AddScaled(column, (math.Sqrt(v)-1)*axes.At(j, i), axes.RawRowView(j))
+		}
+	}
+}
+
+// principalAxes returns the eigenvalues of a, and its eigenvectors as rows. It
+// fails unless a is positive definite.
+func principalAxes(a *mat.SymDense) (values []float64, axes *mat.Dense, ok bool) {
+	var eigen mat.EigenSym
+	if !isFinite(mat.Norm(a, 1)) || !eigen.Factorize(a, true) {
+		return nil, nil, false
+	}
+	var vectors mat.Dense
+	eigen.VectorsTo(&vectors)
+	values = eigen.Values(nil)
+	return values, mat.DenseCopyOf(vectors.T()), values[0] > 0
+}

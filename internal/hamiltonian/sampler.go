@@ -1,0 +1,182 @@
+package hamiltonian
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/darwinlab/darwinlab/internal/parallel"
+)
+
+// Lanes is the most points that a Gradient is given at once.
+const Lanes = 8
+
+// Gradient stores the cost at points[k] in costs[k], and its gradient in
+// grads[k]. A cost of +Inf or NaN marks a point as impossible. The result for
+// a point must not depend on the others.
+type Gradient = func(costs []float64, grads, points [][]float64)
+
+// ErrStart says that a chain cannot leave its start.
+var ErrStart = errors.New("hamiltonian: the cost or its gradient is not finite at a chain's start")
+
+// Options holds a Sampler's settings. A zero means the default.
+type Options struct {
+	Seed uint64
+	// WarmUp is the number of calls that Tune needs, 80 by default.
+	WarmUp int
+	// MaxDepth is the most times that a trajectory doubles, 10 by default.
+	MaxDepth int
+	// Acceptance is the mean acceptance that the step aims for, 0.8 by default.
+	Acceptance float64
+	// Diagonal rules out the other metrics.
+	Diagonal bool
+}
+
+// Sampler is a set of chains. Between calls, even after a cancelled one, gob
+// can save it, and the copy goes on to make the same draws.
+type Sampler struct {
+	Options Options
+	// Metric may be set before the first Tune, as a head start.
+	Metric Metric
+	// Step is the leapfrog step after warm-up. It may be changed between calls.
+	Step   float64
+	Chains []*Chain
+	// Tunings counts the iterations of warm-up so far.
+	Tunings int
+}
+
+// Stats describes a run. All but Evaluations leave out the warm-up.
+type Stats struct {
+	Evaluations, Draws, Leapfrogs int
+	// Divergences counts the trajectories that ended because their energy
+	// blew up, and Saturated those that MaxDepth cut short.
+	Divergences, Saturated int
+	// Acceptance is the draws' mean acceptance statistic.
+	Acceptance float64
+}
+
+// New returns a sampler with one chain at each start. There must be at least
+// one, and all must have the same length.
+func New(starts [][]float64, o Options) *Sampler {
+	o.WarmUp, o.MaxDepth, o.Acceptance = cmp.Or(o.WarmUp, 80), cmp.Or(o.MaxDepth, 10), cmp.Or(o.Acceptance, 0.8)
+	s := &Sampler{Options: o}
+	seeds := rand.New(rand.NewPCG(o.Seed, 0x6e757473))
+	for _, start := range starts {
+		c := &Chain{Size: len(start), At: make([]float64, keptVectors*padded(len(start))), Cost: math.Inf(1)}
+		copy(c.At, start)
+		c.Random.Seed(seeds.Uint64(), seeds.Uint64())
+		s.Chains = append(s.Chains, c)
+	}
+	return s
+}
+
+// Draw runs until every chain has made total draws since its warm-up, which it
+// first completes. It runs one worker for each of gradients.
+//
+// It hands each draw to keep, which must copy x, and which different chains may
+// call at once.
+func (s *Sampler) Draw(ctx context.Context, gradients []Gradient, total int, keep func(chain int, x []float64, cost float64)) error {
+	for !s.Tuned() {
+		if err := s.Tune(ctx, gradients); err != nil {
+			return err
+		}
+	}
+	for _, c := range s.Chains {
+		c.step, c.maxDepth = s.Step, s.Options.MaxDepth
+	}
+	return s.run(ctx, gradients, func(c *Chain) bool { return c.Stats.Draws < total }, func(k int, c *Chain) {
+		c.count()
+		keep(k, c.Position(), c.Cost)
+	})
+}
+
+// Stats returns the totals of all the chains.
+func (s *Sampler) Stats() (all Stats) {
+	for _, c := range s.Chains {
+		all.Evaluations += c.Stats.Evaluations
+		all.Draws += c.Stats.Draws
+		all.Leapfrogs += c.Stats.Leapfrogs
+		all.Divergences += c.Stats.Divergences
+		all.Saturated += c.Stats.Saturated
+		all.Acceptance += c.Stats.Acceptance * float64(c.Stats.Draws)
+	}
+	all.Acceptance /= float64(max(all.Draws, 1))
+	return all
+}
+
+// run makes trajectories on each chain while it is busy, and calls ended after each.
+func (s *Sampler) run(ctx context.Context, gradients []Gradient, busy func(*Chain) bool, ended func(int, *Chain)) error {
+	workers := min(len(gradients), len(s.Chains))
+	return parallel.For(workers, workers, func(w int) error {
+		var waiting []int
+		for k := w * len(s.Chains) / workers; k < (w+1)*len(s.Chains)/workers; k++ {
+			if busy(s.Chains[k]) {
+				waiting = append(waiting, k)
+			}
+		}
+		return s.runLanes(ctx, gradients[w], waiting, busy, ended)
+	})
+}
+
+// runLanes is one worker's part of run. A chain that is done gives its lane
+// to one that is waiting.
+func (s *Sampler) runLanes(ctx context.Context, gradient Gradient, waiting []int, busy func(*Chain) bool, ended func(int, *Chain)) error {
+	var costs [Lanes]float64
+	var grads, points [Lanes][]float64
+	active := make([]int, 0, Lanes)
+	for {
+		for ; len(active) < Lanes && len(waiting) > 0; waiting = waiting[1:] {
+			s.Chains[waiting[0]].wake(&s.Metric)
+			active = append(active, waiting[0])
+		}
+		if len(active) == 0 {
+			return nil
+		}
+		if err := ctx.Err(); err != nil {
+			for _, k := range active {
+				s.Chains[k].abandon()
+			}
+			return err
+		}
+		for lane, k := range active {
+			points[lane], grads[lane] = s.Chains[k].drift()
+		}
+		gradient(costs[:len(active)], grads[:len(active)], points[:len(active)])
+		for lane := len(active) - 1; lane >= 0; lane-- {
+			k := active[lane]
+			c := s.Chains[k]
+			if c.land(costs[lane]) {
+				continue
+			}
+			if ended(k, c); busy(c) {
+				c.begin()
+			} else {
+				active = slices.Delete(active, lane, lane+1)
+			}
+		}
+	}
+}
+
+// evaluateStarts gives every chain the cost and the gradient where it stands.
+func (s *Sampler) evaluateStarts(gradient Gradient) error {
+	for chains := range slices.Chunk(s.Chains, Lanes) {
+		costs := make([]float64, len(chains))
+		var grads, points [][]float64
+		for _, c := range chains {
+			grads, points = append(grads, c.gradient()), append(points, c.Position())
+		}
+		gradient(costs, grads, points)
+		for k, c := range chains {
+			c.Stats.Evaluations++
+			if c.Cost = costs[k]; !isFinite(c.Cost) || slices.ContainsFunc(grads[k], func(g float64) bool { return !isFinite(g) }) {
+				return ErrStart
+			}
+		}
+	}
+	return nil
+}
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

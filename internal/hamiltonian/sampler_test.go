@@ -1,0 +1,229 @@
+package hamiltonian
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// target is a cost with some quantities whose law is uniform on [0, 1].
+type target struct {
+	size     int
+	cost     func(grad, x []float64) float64
+	uniforms func(x []float64) []float64
+}
+
+func (t target) gradients(workers int) []Gradient {
+	return slices.Repeat([]Gradient{func(costs []float64, grads, points [][]float64) {
+		for k, x := range points {
+			costs[k] = t.cost(grads[k], x)
+		}
+	}}, workers)
+}
+
+func (t target) starts(chains int) [][]float64 {
+	rng := rand.New(rand.NewPCG(1, 2))
+	starts := make([][]float64, chains)
+	for k := range starts {
+		for range t.size {
+			starts[k] = append(starts[k], 2*rng.Float64()-1)
+		}
+	}
+	return starts
+}
+
+var normalCDF = distuv.UnitNormal.CDF
+
+// spiked is a normal whose scales run from 1/span to span. In those units its
+// variance is spike along the diagonal, and 1 across it.
+func spiked(n int, span, spike float64) target {
+	scales := floats.LogSpan(make([]float64, n), 1/span, span)
+	mean := func(x []float64) (m float64) {
+		for i, v := range x {
+			m += v / scales[i]
+		}
+		return m / float64(n)
+	}
+	return target{n, func(grad, x []float64) (cost float64) {
+		pull := (1/spike - 1) * mean(x)
+		for i, v := range x {
+			grad[i] = (v/scales[i] + pull) / scales[i]
+			cost += v * grad[i] / 2
+		}
+		return cost
+	}, func(x []float64) []float64 {
+		return []float64{normalCDF(mean(x) * math.Sqrt(float64(n)/spike)), normalCDF((x[0]/scales[0] - x[n-1]/scales[n-1]) / math.Sqrt2)}
+	}}
+}
+
+// logGamma is the log of a gamma variable: skewed, with one steep side.
+var logGamma = target{1, func(grad, x []float64) float64 {
+	grad[0] = math.Exp(x[0]) - 2
+	return math.Exp(x[0]) - 2*x[0]
+}, func(x []float64) []float64 { return []float64{distuv.Gamma{Alpha: 2, Beta: 1}.CDF(math.Exp(x[0]))} }}
+
+var banana = target{2, func(grad, x []float64) float64 {
+	r := x[1] - x[0]*x[0]/2
+	grad[0], grad[1] = x[0]-r*x[0], r
+	return (x[0]*x[0] + r*r) / 2
+}, func(x []float64) []float64 { return []float64{normalCDF(x[0]), normalCDF(x[1] - x[0]*x[0]/2)} }}
+
+// walled is a normal that is impossible above 1.
+var walled = target{1, func(grad, x []float64) float64 {
+	if grad[0] = x[0]; x[0] > 1 {
+		return math.NaN()
+	}
+	return x[0] * x[0] / 2
+}, func(x []float64) []float64 { return []float64{normalCDF(x[0]) / normalCDF(1)} }}
+
+func TestClosedForms(t *testing.T) {
+	const chains = 16
+	for _, c := range []struct {
+		name string
+		target
+		draws     int
+		kind      string
+		leapfrogs float64 // the most for each draw
+	}{
+		{"scales", spiked(10, 1e4, 1), 2000, "diagonal", 7},
+		{"ridge", spiked(10, 100, 1e8), 2000, "dense", 7},
+		{"slab", spiked(20, 100, 1e-6), 2000, "dense", 8},
+		{"ridge of 100", spiked(100, 10, 1e3), 300, "low-rank", 16},
+		{"ridge of 1,000", spiked(1000, 10, 1e3), 100, "low-rank", 40},
+		{"log gamma", logGamma, 20000, "diagonal", 5},
+		{"banana", banana, 5000, "", 12},
+		{"wall", walled, 5000, "diagonal", 12},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s := New(c.starts(chains), Options{Seed: 1})
+			// Each chain's means of the first two Legendre polynomials, which should be 0.
+			means := mat.NewDense(chains, 2*len(c.uniforms(c.starts(1)[0])), nil)
+			err := s.Draw(t.Context(), c.gradients(1), c.draws, func(k int, x []float64, _ float64) {
+				for j, u := range c.uniforms(x) {
+					means.RawRowView(k)[2*j] += (2*u - 1) * math.Sqrt(3) / float64(c.draws)
+					means.RawRowView(k)[2*j+1] += (6*u*u - 6*u + 1) * math.Sqrt(5) / float64(c.draws)
+				}
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for j := range means.RawMatrix().Cols {
+				mean, deviation := stat.MeanStdDev(mat.Col(nil, j, means), nil)
+				// The chains are independent, so this is Student's t with 15 degrees of freedom.
+				if math.Abs(mean) > 4*deviation/math.Sqrt(chains) {
+					t.Errorf("statistic %d has mean %.4f ± %.4f, want 0", j, mean, deviation/math.Sqrt(chains))
+				}
+				if efficiency := 1 / (deviation * deviation * float64(c.draws)); efficiency < 0.05 {
+					t.Errorf("statistic %d has %.3f effective draws for each draw", j, efficiency)
+				}
+			}
+			stats := s.Stats()
+			leapfrogs := float64(stats.Leapfrogs) / float64(stats.Draws)
+			t.Logf("%s metric, step %.2f, %.1f leapfrogs a draw, %+v", s.Metric.Kind(), s.Step, leapfrogs, stats)
+			if c.kind != "" && s.Metric.Kind() != c.kind || leapfrogs > c.leapfrogs {
+				t.Errorf("want a %s metric and at most %g leapfrogs a draw", c.kind, c.leapfrogs)
+			}
+			// A normal has nowhere to diverge, and a wall must be reported.
+			if c.size > 2 && stats.Divergences > 0 || c.name == "wall" && stats.Divergences == 0 {
+				t.Errorf("%d divergences", stats.Divergences)
+			}
+		})
+	}
+}
+
+func TestWorkersCancellingAndGobChangeNothing(t *testing.T) {
+	const chains, total = 11, 30
+	problem := spiked(6, 10, 50)
+	run := func(workers, patience int) ([][]float64, Stats) {
+		s, draws := New(problem.starts(chains), Options{Seed: 3, WarmUp: 30}), make([][]float64, chains)
+		for {
+			ctx, cancel := context.WithCancel(t.Context())
+			gradients, calls := problem.gradients(workers), 0
+			inner := gradients[0]
+			gradients[0] = func(costs []float64, grads, points [][]float64) {
+				if calls++; calls == patience {
+					cancel()
+				}
+				inner(costs, grads, points)
+			}
+			err := s.Draw(ctx, gradients, total, func(k int, x []float64, _ float64) { draws[k] = append(draws[k], x...) })
+			cancel()
+			if err == nil {
+				return draws, s.Stats()
+			}
+			var saved bytes.Buffer
+			loaded := new(Sampler)
+			if err := errors.Join(gob.NewEncoder(&saved).Encode(s), gob.NewDecoder(&saved).Decode(loaded)); err != nil {
+				t.Fatal(err)
+			}
+			s = loaded
+		}
+	}
+	want, wantStats := run(1, 0)
+	if len(want[0]) != total*problem.size {
+		t.Fatalf("got %d values, want %d", len(want[0]), total*problem.size)
+	}
+	for _, c := range [][2]int{{3, 0}, {20, 0}, {1, 150}, {2, 131}} {
+		if got, stats := run(c[0], c[1]); !reflect.DeepEqual(got, want) || stats != wantStats {
+			t.Errorf("%d workers, cancelled every %d calls: the run differs", c[0], c[1])
+		}
+	}
+}
+
+func TestMetricOfWhitens(t *testing.T) {
+	for n, kind := range map[int]string{3: "dense", 50: "low-rank"} {
+		covariance := mat.NewSymDense(n, nil)
+		for i := range n {
+			for j := range i + 1 {
+				covariance.SetSym(i, j, 0.3*float64((i+1)*(j+1)))
+			}
+			covariance.SetSym(i, i, float64((i+1)*(i+1)))
+		}
+		m := MetricOf(covariance)
+		// The first column of S·B·B·S.
+		v, w := make([]float64, padded(n)), make([]float64, padded(n))
+		v[0] = m.Scale[0]
+		m.stretch(w, v, make([]float64, n))
+		m.stretch(v, w, make([]float64, n))
+		if got := v[n-1] * m.Scale[n-1] / covariance.At(0, n-1); m.Kind() != kind || math.Abs(got-1) > 1e-9 {
+			t.Errorf("%d parameters: a %s metric gives %g of the covariance", n, m.Kind(), got)
+		}
+	}
+}
+
+func TestImpossibleStart(t *testing.T) {
+	if err := New([][]float64{{0}, {2}}, Options{}).Tune(t.Context(), walled.gradients(1)); !errors.Is(err, ErrStart) {
+		t.Errorf("got %v, want ErrStart", err)
+	}
+}
+
+// BenchmarkLeapfrog times the sampler's own work, on a cost that takes little.
+func BenchmarkLeapfrog(b *testing.B) {
+	for _, n := range []int{3, 10, 26, 100, 1000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			problem := spiked(n, 1, 100)
+			s, gradients := New(problem.starts(Lanes), Options{}), problem.gradients(1)
+			ignore := func(int, []float64, float64) {}
+			if err := s.Draw(b.Context(), gradients, 0, ignore); err != nil {
+				b.Fatal(err)
+			}
+			b.ResetTimer()
+			if err := s.Draw(b.Context(), gradients, b.N, ignore); err != nil {
+				b.Fatal(err)
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(s.Stats().Leapfrogs), "ns/leapfrog")
+		})
+	}
+}
