@@ -3,14 +3,11 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/data"
-	"github.com/darwinlab/darwinlab/internal/kernel"
 )
 
 // The Darwinian posterior has flat priors on this box, and a known, diagonal Σ.
@@ -86,51 +83,4 @@ func darwinCost(from, to [][]float64) func([]float64) float64 {
 		}
 		return (s0/(x[6]*x[6])+s1/(x[7]*x[7])+s2/(x[8]*x[8]))/2 + float64(len(steps))*math.Log(x[6]*x[7]*x[8])
 	}
-}
-
-// kernelCost is darwinCost on the kernel that darwinfit uses, for one worker.
-func kernelCost(from, to [][]float64) func([]float64) float64 {
-	t, systems, result := kernel.NewTransitions(from, to), kernel.NewSystems(1, 2), make([]float64, 1)
-	constant := float64(3*len(from[0])) * math.Log(2*math.Pi) / 2
-	return func(x []float64) float64 {
-		s := &systems[0]
-		s.Growth, s.LogLoad, s.Process[0] = x[0], x[1], x[6]*x[6]
-		for i, sigma := range darwinSigma {
-			s.Curvature[i], s.Kappa[i], s.Process[i+1] = 1/(x[2+i]*x[2+i]), x[4+i], x[7+i]*x[7+i]
-			s.Pull[3*i], s.Response[i] = sigma*s.Curvature[i], sigma*s.Kappa[i]
-		}
-		t.LogLikelihood(result, systems)
-		return -result[0] - constant
-	}
-}
-
-// evaluation times the Darwinian posterior at random points of its box, in
-// plain Go and on the kernel, and checks that the two agree.
-func evaluation(_ context.Context, req request, rep *reply) error {
-	series, err := readDarwin(req.Data)
-	if err != nil {
-		return err
-	}
-	rng := rand.New(rand.NewPCG(req.Seed, 0))
-	points := make([][]float64, req.Evaluations)
-	for k := range points {
-		for _, b := range darwinBox {
-			points[k] = append(points[k], b.Min+(b.Max-b.Min)*rng.Float64())
-		}
-	}
-	from, to := transitions(series)
-	plain, fast := darwinCost(from, to), kernelCost(from, to)
-	for name, cost := range map[string]func([]float64) float64{"plain": plain, "kernel": fast} {
-		start := cpuSeconds()
-		for _, x := range points {
-			cost(x)
-		}
-		rep.Extra[name] = (cpuSeconds() - start) / float64(len(points))
-	}
-	for _, x := range points {
-		if a, b := plain(x), fast(x); !(math.Abs(a-b) <= 1e-9*math.Abs(a)+1e-7) {
-			return fmt.Errorf("at %v the plain cost is %v and the kernel's is %v", x, a, b)
-		}
-	}
-	return nil
 }

@@ -44,13 +44,9 @@ type table struct {
 }
 
 func readProblem(req request) (sfpl.Problem, error) {
-	if req.Case == "darwin" || req.Case == "darwin-kernel" {
+	if req.Case == "darwin" {
 		series, err := readDarwin(req.Data)
-		cost := darwinCost
-		if req.Case == "darwin-kernel" {
-			cost = kernelCost
-		}
-		return sfpl.Problem{Cost: cost(transitions(series)), Bounds: darwinBox, Names: darwinNames}, err
+		return sfpl.Problem{Cost: darwinCost(transitions(series)), Bounds: darwinBox, Names: darwinNames}, err
 	}
 	var t table
 	if err := readJSON(req.Data, &t); err != nil {

@@ -53,11 +53,10 @@ type reply struct {
 }
 
 var tasks = map[string]func(context.Context, request, *reply) error{
-	"fit":        fit,
-	"learn":      learn,
-	"evaluation": evaluation,
-	"minimise":   minimise,
-	"arm":        arm,
+	"fit":      fit,
+	"learn":    learn,
+	"minimise": minimise,
+	"arm":      arm,
 }
 
 func main() {
