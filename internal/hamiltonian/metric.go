@@ -80,6 +80,52 @@ func (m *Metric) stretch(dst, v, amounts []float64) {
 	floats.Add(dst, v)
 }
 
+// Normal describes the metric of n coordinates as a normal distribution. Colour
+// replaces v by S·B·v, whiten undoes that, and logDet is ln det(S·B). The two
+// functions share scratch space.
+func (m *Metric) Normal(n int) (colour, whiten func(v []float64), logDet float64) {
+	stride := padded(n)
+	inverse := Metric{Directions: m.Directions}
+	for _, s := range m.Scale[:n] {
+		logDet += math.Log(s)
+	}
+	for _, gain := range m.Gains {
+		inverse.Gains, logDet = append(inverse.Gains, 1/(1+gain)-1), logDet+math.Log1p(gain)
+	}
+	if len(m.Dense) > 0 {
+		inverse.Dense = make([]float64, len(m.Dense))
+		view := func(data []float64) *mat.Dense {
+			return mat.NewDense(stride, stride, data).Slice(0, n, 0, n).(*mat.Dense)
+		}
+		det, _ := mat.LogDet(view(m.Dense))
+		if logDet += det; view(inverse.Dense).Inverse(view(m.Dense)) != nil {
+			logDet = math.NaN()
+		}
+	}
+	in, out, amounts := make([]float64, stride), make([]float64, stride), make([]float64, len(m.Gains))
+	stretch := func(by *Metric, v []float64) {
+		copy(in, v)
+		by.stretch(out, in, amounts)
+		copy(v, out)
+	}
+	colour = func(v []float64) {
+		stretch(m, v)
+		floats.Mul(v, m.Scale[:n])
+	}
+	whiten = func(v []float64) {
+		floats.Div(v, m.Scale[:n])
+		stretch(&inverse, v)
+	}
+	return colour, whiten, logDet
+}
+
+// fits reports whether the metric's vectors have the lengths for n coordinates.
+func (m *Metric) fits(n int) bool {
+	stride := padded(n)
+	return len(m.Scale) == stride && len(m.Gains) <= n && len(m.Directions) == len(m.Gains)*stride &&
+		(len(m.Dense) == 0 || len(m.Dense) == stride*stride)
+}
+
 // setAxes gives B the cheapest form that whitens the given variances, which lie
 // along the orthonormal rows of axes. Other directions have the typical
 // variance of these, which goes into S. It overwrites variances.

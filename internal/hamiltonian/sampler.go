@@ -14,6 +14,8 @@ import (
 // Lanes is the most points that a Gradient is given at once.
 const Lanes = 8
 
+const defaultDepth = 10
+
 // Gradient stores the cost at points[k] in costs[k], and its gradient in
 // grads[k]. A cost of +Inf or NaN marks a point as impossible. The result for
 // a point must not depend on the others.
@@ -28,6 +30,7 @@ type Options struct {
 	// WarmUp is the number of calls that Tune needs, 80 by default.
 	WarmUp int
 	// MaxDepth is the most times that a trajectory doubles, 10 by default.
+	// It may be lowered between calls.
 	MaxDepth int
 	// Acceptance is the mean acceptance that the step aims for, 0.8 by default.
 	Acceptance float64
@@ -61,7 +64,7 @@ type Stats struct {
 // New returns a sampler with one chain at each start. There must be at least
 // one, and all must have the same length.
 func New(starts [][]float64, o Options) *Sampler {
-	o.WarmUp, o.MaxDepth, o.Acceptance = cmp.Or(o.WarmUp, 80), cmp.Or(o.MaxDepth, 10), cmp.Or(o.Acceptance, 0.8)
+	o.WarmUp, o.MaxDepth, o.Acceptance = cmp.Or(o.WarmUp, 80), cmp.Or(o.MaxDepth, defaultDepth), cmp.Or(o.Acceptance, 0.8)
 	s := &Sampler{Options: o}
 	seeds := rand.New(rand.NewPCG(o.Seed, 0x6e757473))
 	for _, start := range starts {
@@ -91,6 +94,14 @@ func (s *Sampler) Draw(ctx context.Context, gradients []Gradient, total int, kee
 		c.count()
 		keep(k, c.Position(), c.Cost)
 	})
+}
+
+// Valid reports whether a decoded sampler of n coordinates is tuned, and
+// whole enough to Draw.
+func (s *Sampler) Valid(n int) bool {
+	broken := func(c *Chain) bool { return c == nil || c.Size != n || len(c.At) != keptVectors*padded(n) }
+	return s.Tuned() && s.Step > 0 && 0 < s.Options.MaxDepth && s.Options.MaxDepth <= defaultDepth &&
+		s.Metric.fits(n) && len(s.Chains) > 0 && !slices.ContainsFunc(s.Chains, broken)
 }
 
 // Stats returns the totals of all the chains.

@@ -161,6 +161,9 @@ func TestWorkersCancellingAndGobChangeNothing(t *testing.T) {
 			err := s.Draw(ctx, gradients, total, func(k int, x []float64, _ float64) { draws[k] = append(draws[k], x...) })
 			cancel()
 			if err == nil {
+				if !s.Valid(problem.size) || s.Valid(problem.size+1) {
+					t.Error("want a sampler that is valid for its own size alone")
+				}
 				return draws, s.Stats()
 			}
 			var saved bytes.Buffer
@@ -192,13 +195,22 @@ func TestMetricOfWhitens(t *testing.T) {
 			covariance.SetSym(i, i, float64((i+1)*(i+1)))
 		}
 		m := MetricOf(covariance)
-		// The first column of S·B·B·S.
-		v, w := make([]float64, padded(n)), make([]float64, padded(n))
-		v[0] = m.Scale[0]
-		m.stretch(w, v, make([]float64, n))
-		m.stretch(v, w, make([]float64, n))
-		if got := v[n-1] * m.Scale[n-1] / covariance.At(0, n-1); m.Kind() != kind || math.Abs(got-1) > 1e-9 {
-			t.Errorf("%d parameters: a %s metric gives %g of the covariance", n, m.Kind(), got)
+		colour, whiten, logDet := m.Normal(n)
+		factor := mat.NewDense(n, n, nil)
+		for i := range n {
+			row := factor.RawRowView(i)
+			row[i] = 1
+			colour(row)
+			back := slices.Clone(row)
+			if whiten(back); math.Abs(back[i]-1) > 1e-9 || math.Abs(floats.Norm(back, 1)-1) > 1e-9 {
+				t.Fatalf("%d parameters: axis %d comes back as %v", n, i, back)
+			}
+		}
+		var got mat.Dense
+		got.Mul(factor.T(), factor)
+		want, _ := mat.LogDet(covariance)
+		if m.Kind() != kind || !mat.EqualApprox(&got, covariance, 1e-9) || math.Abs(2*logDet-want) > 1e-9 {
+			t.Errorf("%d parameters: a %s metric of log determinant %g, want %g, misses the covariance", n, m.Kind(), logDet, want/2)
 		}
 	}
 }
