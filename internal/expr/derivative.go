@@ -88,6 +88,13 @@ func (n Node) chain(k int, t Node) Node {
 			return t.Mul(Where(b, b.Mul(a.Pow(b.Shift(-1))), zero))
 		}
 		return t.Mul(Where(n, n.Mul(a.Log()), zero))
+	case opLogAddExp:
+		switch k {
+		case 0:
+			return t.Mul(n.arg(2).Logistic())
+		case 1:
+			return t.Mul(n.arg(2).Neg().Logistic())
+		}
 	case opNeg:
 		return t.Neg()
 	case opAbs:
@@ -111,5 +118,5 @@ func (n Node) chain(k int, t Node) Node {
 	case opCos:
 		return t.Mul(a.Sin()).Neg()
 	}
-	return zero // comparisons
+	return zero // comparisons and floor
 }

@@ -16,7 +16,10 @@ import (
 )
 
 // MaxNodes bounds the size of a Graph.
-const MaxNodes = 2_000_000
+const MaxNodes = 1_000_000
+
+// MaxValues bounds the total length of a Graph's columns and indices.
+const MaxValues = 50_000_000
 
 type op uint8
 
@@ -50,6 +53,8 @@ const (
 	opLessEq
 	opEqual
 	opWhere
+	opLogAddExp // args[2] is args[0] − args[1], or 0 if that is NaN
+	opFloor
 	opNeg
 	opAbs
 	opSqrt
@@ -158,6 +163,9 @@ func (n Node) Value() (float64, bool) {
 // IsData reports whether n is a constant or follows from the data of a row.
 func (n Node) IsData() bool { return !n.def().varies }
 
+// IsStateful reports whether n depends on the state of a Loop that is being built.
+func (n Node) IsStateful() bool { return n.def().stateful }
+
 // DependsOn reports whether m is n or a part of it.
 func (n Node) DependsOn(m Node) bool {
 	parts := n.g.reach([]id{n.id}, func(i id) bool { return i >= m.id })
@@ -200,6 +208,9 @@ func (g *Graph) intern(k key) Node {
 	}
 	if len(g.nodes) >= MaxNodes && g.err == nil {
 		g.err = fmt.Errorf("the arithmetic has more than %d operations", MaxNodes)
+	}
+	if g.columns.size+g.indices.size > MaxValues && g.err == nil {
+		g.err = fmt.Errorf("the arithmetic needs more than %d values of data", MaxValues)
 	}
 	i := id(len(g.nodes))
 	g.known[k] = i

@@ -11,6 +11,7 @@ import (
 type pool[T float64 | int32] struct {
 	items  [][]T
 	byHash map[uint32][]int32
+	size   int // the items' total length
 }
 
 // add returns the number of the slice that equals s. It keeps a copy of s if
@@ -26,7 +27,7 @@ func (p *pool[T]) add(s []T) int32 {
 		p.byHash = map[uint32][]int32{}
 	}
 	k := int32(len(p.items))
-	p.items = append(p.items, slices.Clone(s))
+	p.items, p.size = append(p.items, slices.Clone(s)), p.size+len(s)
 	p.byHash[hash] = append(p.byHash[hash], k)
 	return k
 }
