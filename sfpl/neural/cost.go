@@ -82,8 +82,10 @@ func (e *evaluator) sumSquares(w []float64) {
 	}
 }
 
-func (e *evaluator) gradient(grad, w []float64) {
+// gradient stores the cost's gradient in grad, and returns the cost.
+func (e *evaluator) gradient(grad, w []float64) float64 {
 	outputs := e.net.forward(w)
+	cost := e.loss(outputs) + e.prior(w)
 	slopes := e.slopes[:len(outputs)]
 	if e.options.Task == Classification {
 		// The logistic function is (1 + tanh(z/2))/2.
@@ -91,17 +93,14 @@ func (e *evaluator) gradient(grad, w []float64) {
 		for r, h := range slopes {
 			slopes[r] = (1+h)/2 - e.targets[r]
 		}
-	} else {
-		e.loss(outputs)
-		for j, noise := range e.noise {
-			floats.Scale(noise.precision(e.misses[j]), e.net.column(slopes, j))
-		}
+	}
+	for j, noise := range e.noise {
+		floats.Scale(noise.precision(e.misses[j]), e.net.column(slopes, j))
 	}
 	e.net.backward(grad, e.slopes, e.spare, e.leaving)
 	if e.options.Bound > 0 {
-		return
+		return cost
 	}
-	e.sumSquares(w)
 	precisions := e.squares
 	for g, group := range e.groups {
 		precisions[g] = group.precision(e.squares[g])
@@ -109,4 +108,5 @@ func (e *evaluator) gradient(grad, w []float64) {
 	for i, g := range e.groupOf {
 		grad[i] += precisions[g] * w[i]
 	}
+	return cost
 }

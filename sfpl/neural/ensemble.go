@@ -103,7 +103,7 @@ func (e *Ensemble) Outputs(input []float64) ([][]float64, error) {
 }
 
 func (e *Ensemble) check(inputs [][]float64) error {
-	if len(e.Weights) == 0 || len(e.Layers) < 2 {
+	if e == nil || len(e.Weights) == 0 || len(e.Layers) < 2 {
 		return errNoNetworks
 	}
 	if e.Task == Regression && len(e.Noise) != len(e.Weights) {

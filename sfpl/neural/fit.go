@@ -2,24 +2,36 @@ package neural
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
 
+	"github.com/darwinlab/darwinlab/internal/hamiltonian"
 	"github.com/darwinlab/darwinlab/internal/parallel"
 	"github.com/darwinlab/darwinlab/sfpl"
 )
 
-const chains = 4
+const (
+	chains    = 4
+	minWarmUp = 40
+	// Fit warns above this mean R-hat, or this share of divergent trajectories.
+	maxRHat, maxDivergent = 1.05, 0.1
+)
 
-// Fit draws an ensemble of networks from the posterior, by Hamiltonian Monte
-// Carlo in four chains. Read its Warnings before its predictions.
+var errNoContext = errors.New("neural: the context is nil: pass context.Background()")
+
+// Fit draws an ensemble of networks from the posterior, by the No-U-Turn
+// sampler in four chains. Read its Warnings before its predictions.
 //
 // If ctx ends, Fit returns ctx's error with the networks drawn so far, or with
 // nil if there are none.
 func Fit(ctx context.Context, inputs, outputs [][]float64, o Options) (*Ensemble, error) {
+	if ctx == nil {
+		return nil, errNoContext
+	}
 	p, err := NewPosterior(inputs, outputs, o)
 	if err != nil {
 		return nil, err
@@ -29,29 +41,38 @@ func Fit(ctx context.Context, inputs, outputs [][]float64, o Options) (*Ensemble
 		return nil, fmt.Errorf("neural: %d draws of %d weights are over the limit of %d values: lower Options.Draws", o.Draws, n, maxValues)
 	}
 	length := (o.Draws + chains - 1) / chains
-	warmUp := max(length, 100)
+	warmUp := max(length, minWarmUp)
 
 	var mu sync.Mutex
-	var moves, evaluations int
+	var moves, evaluations, divergences int
 	draws := make([][][]float64, chains)
 	err = parallel.For(chains, o.Workers, func(k int) error {
-		c := p.newChain(uint64(k))
+		c := p.newChain(uint64(k), warmUp, length)
+		gradient := []hamiltonian.Gradient{c.unbounded}
+		keep := func(_ int, u []float64, _ float64) {
+			draws[k] = append(draws[k], c.weights(make([]float64, len(u)), u))
+		}
 		for i := range warmUp + length {
-			stage := "warm-up"
+			stage, before := "warm-up", c.sampler.Stats()
+			var err error
 			if i < warmUp {
-				c.tune(ctx, float64(i)/float64(warmUp))
+				err = c.sampler.Tune(ctx, gradient)
 			} else {
-				stage = "sampling"
-				c.move(ctx, meanLeaps)
-				draws[k] = append(draws[k], c.w)
+				stage, err = "sampling", c.sampler.Draw(ctx, gradient, len(draws[k])+1, keep)
 			}
-			mu.Lock()
-			moves, evaluations, c.evaluations = moves+1, evaluations+c.evaluations, 0
-			o.Progress(sfpl.Progress{Stage: stage, Fraction: float64(moves) / float64(chains*(warmUp+length)), Evaluations: evaluations})
-			mu.Unlock()
-			if err := ctx.Err(); err != nil {
+			if errors.Is(err, hamiltonian.ErrStart) {
+				return errors.New("neural: the cost overflows at small weights: give the data and Options.Noise in similar units")
+			}
+			if err != nil {
 				return err
 			}
+			after := c.sampler.Stats()
+			mu.Lock()
+			moves++
+			evaluations += after.Evaluations - before.Evaluations
+			divergences += after.Divergences - before.Divergences
+			o.Progress(sfpl.Progress{Stage: stage, Fraction: float64(moves) / float64(chains*(warmUp+length)), Evaluations: evaluations})
+			mu.Unlock()
 		}
 		return nil
 	})
@@ -68,10 +89,13 @@ func Fit(ctx context.Context, inputs, outputs [][]float64, o Options) (*Ensemble
 	if e.RHat = e.disagreement(inputs); !(e.RHat < maxRHat) {
 		e.Warnings = []string{fmt.Sprintf("the chains' predictions disagree (R-hat %.2f), so the intervals are rough: raise Options.Draws", e.RHat)}
 	}
+	if float64(divergences) > maxDivergent*float64(len(all)) {
+		e.Warnings = append(e.Warnings, fmt.Sprintf(
+			"%d of %d moves broke down where the posterior is too sharply curved, so the intervals may be too narrow: raise Options.Draws, which lengthens the tuning",
+			divergences, len(all)))
+	}
 	return e, nil
 }
-
-const maxRHat = 1.05
 
 // disagreement returns the mean R-hat of the outputs on a sample of the cases.
 // The weights' own would mean nothing: chains number the units differently.
@@ -97,6 +121,9 @@ func (e *Ensemble) disagreement(inputs [][]float64) (mean float64) {
 //
 // If ctx ends, it returns ctx's error with the best network so far, if any.
 func MaximumLikelihood(ctx context.Context, inputs, outputs [][]float64, o Options) (*Ensemble, error) {
+	if ctx == nil {
+		return nil, errNoContext
+	}
 	if o.Bound == 0 {
 		o.Bound = 10
 	}
@@ -122,6 +149,9 @@ func MaximumLikelihood(ctx context.Context, inputs, outputs [][]float64, o Optio
 // Ensemble returns the networks with the given weights, such as the draws that
 // sfpl.Learn has made of Problem. It keeps draws, and does not change them.
 func (p *Posterior) Ensemble(draws [][]float64) (*Ensemble, error) {
+	if p == nil || p.cases == 0 {
+		return nil, errors.New("neural: the posterior is empty: make one with NewPosterior")
+	}
 	if len(draws) == 0 {
 		return nil, errNoNetworks
 	}

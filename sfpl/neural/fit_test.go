@@ -178,3 +178,23 @@ func TestPredictAgainstAKnownMixture(t *testing.T) {
 		t.Errorf("got %v, %v, %v and %v, want four errors", badLevel, badRow, empty, ragged)
 	}
 }
+
+func TestNilArguments(t *testing.T) {
+	x, y := problems.RobotArm(16, 1)
+	var ctx context.Context
+	var e *Ensemble
+	var errs []error
+	add := func(_ any, err error) { errs = append(errs, err) }
+	add(Fit(ctx, x, y, Options{}))
+	add(Fit(t.Context(), nil, nil, Options{}))
+	add(MaximumLikelihood(ctx, x, y, Options{}))
+	add(e.Predict(x, 0.9))
+	add(e.Outputs(x[0]))
+	for _, p := range []*Posterior{nil, {}} {
+		add(p.Ensemble([][]float64{{}}))
+		add(sfpl.Learn(t.Context(), p.Problem(), sfpl.Options{}))
+	}
+	if i := slices.Index(errs, nil); i >= 0 {
+		t.Errorf("call %d gave no error", i)
+	}
+}

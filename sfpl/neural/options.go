@@ -51,7 +51,7 @@ type Options struct {
 	Bound float64
 
 	// Draws is the least number of networks that Fit draws, 400 by default.
-	// The time taken grows in proportion.
+	// More take longer: in proportion, and below 256 more than that.
 	Draws int
 
 	// Seed, Workers and Progress are as in sfpl.Options.

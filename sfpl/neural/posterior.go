@@ -125,6 +125,9 @@ func (p *Posterior) bound() float64 { return cmp.Or(p.options.Bound, defaultBoun
 //
 // Moving one weight, as sfpl.Grid does, recomputes only what it touches.
 func (p *Posterior) Problem() sfpl.Problem {
+	if p == nil || p.cases == 0 {
+		return sfpl.Problem{} // which sfpl refuses with an error
+	}
 	pool := sync.Pool{New: func() any { return p.newEvaluator() }}
 	return sfpl.Problem{
 		Bounds: slices.Repeat([]sfpl.Interval{{Min: -p.bound(), Max: p.bound()}}, len(p.groupOf)),
@@ -139,6 +142,14 @@ func (p *Posterior) Problem() sfpl.Problem {
 			e.gradient(grad, w)
 		},
 		NewAxis: func() func(costs, w []float64, axis int, values []float64) { return p.newMover().along },
+		NewGradientBatch: func() func(costs []float64, grads, points [][]float64) {
+			e := p.newEvaluator()
+			return func(costs []float64, grads, points [][]float64) {
+				for k, w := range points {
+					costs[k] = e.gradient(grads[k], w)
+				}
+			}
+		},
 	}
 }
 
