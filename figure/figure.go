@@ -2,6 +2,7 @@ package figure
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"image/png"
@@ -21,9 +22,10 @@ import (
 )
 
 const (
-	dotsPerInch = 110
-	minSide     = vg.Inch
-	maxSide     = 50 * vg.Inch
+	dotsPerInch      = 110
+	printDotsPerInch = 300
+	minSide          = vg.Inch
+	maxSide          = 50 * vg.Inch
 )
 
 // Figure is a grid of plots. Change its fields or its plots freely before
@@ -43,6 +45,11 @@ type Figure struct {
 	// notebook and the number of panels.
 	Width, Height vg.Length
 
+	// Font names a .ttf, .otf or .ttc file for the characters that the built-in
+	// font lacks, such as Chinese ones. That has Latin, Greek and Cyrillic.
+	Font string
+
+	scale     vg.Length // of lettering and lines, if not 1
 	panels    map[*plot.Plot]*panel
 	rowHeight vg.Length // in place of the usual one
 	err       error
@@ -59,6 +66,7 @@ func Grid(columns int, figures ...*Figure) *Figure {
 		}
 		grid.Plots = append(grid.Plots, f.Plots...)
 		maps.Copy(grid.panels, f.panels)
+		grid.Font = cmp.Or(grid.Font, f.Font)
 		grid.err = errors.Join(grid.err, f.err)
 	}
 	return grid
@@ -91,41 +99,66 @@ func (f *Figure) Save(path string) error {
 // PNG returns the figure as the bytes of a PNG file.
 func (f *Figure) PNG() ([]byte, error) { return f.encode(".png") }
 
-func (f *Figure) encode(extension string) (content []byte, err error) {
+// SVG returns the figure as the bytes of an SVG file.
+func (f *Figure) SVG() ([]byte, error) { return f.encode(".svg") }
+
+// PDF returns the figure as the bytes of a PDF file.
+func (f *Figure) PDF() ([]byte, error) { return f.encode(".pdf") }
+
+func (f *Figure) encode(extension string) ([]byte, error) {
+	var out bytes.Buffer
+	err := f.render(func(width, height vg.Length) error {
+		spare, err := f.spareFont()
+		if err != nil {
+			return err
+		}
+		switch extension {
+		case ".png":
+			dots := dotsPerInch
+			if f.scale != 0 {
+				dots = printDotsPerInch
+			}
+			c := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dots))
+			f.draw(draw.New(spareCanvas{c, spare}))
+			return png.Encode(&out, c.Image())
+		case ".svg":
+			c := vgsvg.New(width, height)
+			f.draw(draw.New(c))
+			_, err = c.WriteTo(&out)
+		case ".pdf":
+			c := vgpdf.New(width, height)
+			f.draw(draw.New(spareCanvas{pdfCanvas{c}, spare}))
+			_, err = c.WriteTo(&out)
+		default:
+			err = fmt.Errorf("figure: cannot save a %q file: end the name in .png, .svg or .pdf", extension)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return out.Bytes(), nil
+}
+
+// render checks the figure, and gives its size to a function that draws it.
+func (f *Figure) render(paint func(width, height vg.Length) error) (err error) {
 	switch {
 	case f != nil && f.err != nil:
-		return nil, f.err
+		return f.err
 	case f == nil || len(f.Plots) == 0:
-		return nil, errors.New("figure: there is nothing to draw: give the figure a plot")
+		return errors.New("figure: there is nothing to draw: give the figure a plot")
 	}
 	width, height := f.size()
 	if !(minSide <= min(width, height) && max(width, height) <= maxSide) {
-		return nil, fmt.Errorf("figure: the size is %.3g by %.3g inches: set Width and Height from 1 to 50 inches, as in 6*vg.Inch",
+		return fmt.Errorf("figure: the size is %.3g by %.3g inches: set Width and Height from 1 to 50 inches, as in 6*vg.Inch",
 			width/vg.Inch, height/vg.Inch)
 	}
 
 	// gonum/plot panics on some settings, and callers can reach all of them.
 	defer func() {
 		if cause := recover(); cause != nil {
-			content, err = nil, fmt.Errorf("figure: gonum/plot cannot draw one of the plots: %v", cause)
+			err = fmt.Errorf("figure: gonum/plot cannot draw one of the plots: %v", cause)
 		}
 	}()
-	var out bytes.Buffer
-	switch extension {
-	case ".png":
-		c := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dotsPerInch))
-		f.draw(draw.New(c))
-		err = png.Encode(&out, c.Image())
-	case ".svg":
-		c := vgsvg.New(width, height)
-		f.draw(draw.New(c))
-		_, err = c.WriteTo(&out)
-	case ".pdf":
-		c := vgpdf.New(width, height)
-		f.draw(draw.New(pdfCanvas{c}))
-		_, err = c.WriteTo(&out)
-	default:
-		return nil, fmt.Errorf("figure: cannot save a %q file: end the name in .png, .svg or .pdf", extension)
-	}
-	return out.Bytes(), err
+	return paint(width, height)
 }

@@ -115,7 +115,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	if found != 2 {
 		t.Errorf("the text stands %d times, want it in the title and the legend", found)
 	}
-	wantTexts(t, simple("θ per m⁻² 体"), "θ per m¯² □")
+	wantTexts(t, simple("θ per m⁻² 体"), "θ per m¯² 体")
 }
 
 func TestTextStaysOnThePage(t *testing.T) {

@@ -42,6 +42,12 @@ func (f *Figure) size() (width, height vg.Length) {
 func (f *Figure) draw(c draw.Canvas) {
 	c.SetColor(color.White)
 	c.Fill(c.Path())
+	if f.scale != 0 {
+		c.Push()
+		defer c.Pop()
+		c.Scale(float64(f.scale), float64(f.scale))
+		c.Max = c.Max.Scale(1 / f.scale)
+	}
 	c = draw.Crop(c, margin, -margin, margin, -margin)
 	if f.Title != "" {
 		style := textStyle(13, text.XCenter, text.YTop)

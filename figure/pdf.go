@@ -35,8 +35,12 @@ func (c pdfCanvas) DrawImage(area vg.Rectangle, img image.Image) {
 	c.CanvasSizer.DrawImage(area, img)
 }
 
-// FillString draws the outlines of the glyphs.
 func (c pdfCanvas) FillString(face font.Face, pen vg.Point, text string) {
+	fillOutlines(c, face, pen, text)
+}
+
+// fillOutlines draws text as the shapes of its glyphs.
+func fillOutlines(c vg.Canvas, face font.Face, pen vg.Point, text string) {
 	em := fixed.I(int(face.Face.UnitsPerEm()))
 	unit := face.Font.Size / vg.Length(em)
 	at := func(p fixed.Point26_6) vg.Point {

@@ -42,7 +42,7 @@ const tickFontSize = 9.5
 func textStyle(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style {
 	return text.Style{
 		Color: Black, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
-		XAlign: x, YAlign: y, Handler: text.Plain{Fonts: font.DefaultCache},
+		XAlign: x, YAlign: y, Handler: roomy{text.Plain{Fonts: font.DefaultCache}},
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 )
@@ -38,23 +37,19 @@ func wrap(s string, style text.Style, width vg.Length) string {
 	return strings.Join(lines, "\n")
 }
 
-// printable returns the start of s with a box for each character that the font
-// lacks. gonum/plot would skip those, and turn m⁻² into m².
+// printable returns the start of s, without control characters.
 func printable(s string, maxRunes int) string {
-	face := font.DefaultCache.Lookup(keyStyle().Font, 1).Face
 	var out []rune
 	for _, r := range s {
 		if len(out) == maxRunes {
 			return string(out) + "…"
 		}
-		switch index, err := face.GlyphIndex(nil, r); {
+		switch {
 		case r == '\n':
-		case r == '⁻':
+		case r == '⁻': // common in units, and not in the font
 			r = '¯'
 		case !unicode.IsPrint(r): // SVG cannot hold control characters
 			r = ' '
-		case err != nil || index == 0:
-			r = '□'
 		}
 		out = append(out, r)
 	}
