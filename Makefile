@@ -3,8 +3,8 @@
 GOIMPORTS_VERSION := v0.47.0
 GOPLS_VERSION := v0.23.0
 
-# The folder that JupyterLab opens.
-DIR ?= notebooks
+# The folder that JupyterLab opens. Links reach only what is inside it.
+DIR ?= .
 # The notebooks to execute or export, and how many to execute at once.
 NOTEBOOKS ?= $(wildcard notebooks/*.ipynb)
 JOBS ?= 2
@@ -12,15 +12,22 @@ HTML_DIR ?= dist/html
 DIST_DIR ?= dist
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
+# Jupyter sees none of the user's own settings and kernels.
 # A cell links sooner without a symbol table (-s).
 WITH_KERNEL = PATH="$(CURDIR)/.env/bin:$(CURDIR)/.env/jupyter/bin:$$PATH" \
 	JUPYTER_DATA_DIR="$(CURDIR)/.env/data" JUPYTER_CONFIG_DIR="$(CURDIR)/.env/config" \
+	JUPYTER_PATH= JUPYTER_CONFIG_PATH= IPYTHONDIR="$(CURDIR)/.env/ipython" PYTHONNOUSERSITE=1 \
 	GOFLAGS="$$(go env GOFLAGS) -ldflags=-s"
 JUPYTER := .env/jupyter/bin/jupyter
 KERNEL := .env/jupyter/installed .env/bin/goimports .env/data/kernels/gonb/kernel.json
+# MathJax comes only from conda-forge. Without it, an exported page fetches its own.
+MATHJAX := $(if $(shell command -v micromamba || command -v mamba || command -v conda),.env/mathjax/installed)
+SETTINGS := --config notebooks/setup/lab.json --HTMLExporter.template_file=$(if $(MATHJAX),offline,export).html.j2
+LAB := $(KERNEL) $(MATHJAX) .env/bin/gopls .env/config/labconfig/default_setting_overrides.json
 EXECUTE = printf '%s\0' $(NOTEBOOKS) | $(WITH_KERNEL) xargs -0 -n 1 -P $(JOBS) \
 	$(JUPYTER) nbconvert --config notebooks/setup/execute.json
-FIRST_PAGE = $(if $(wildcard $(DIR)/01-quickstart.ipynb),--LabApp.default_url=/lab/tree/01-quickstart.ipynb)
+FIRST_PAGE = $(foreach page,01-quickstart.ipynb notebooks/01-quickstart.ipynb,\
+	$(if $(wildcard $(DIR)/$(page)),--LabApp.default_url=/lab/tree/$(page)))
 
 .PHONY: help lab test test-go test-notebooks acceptance notebooks html dist lint api promise
 .DELETE_ON_ERROR:
@@ -28,8 +35,8 @@ FIRST_PAGE = $(if $(wildcard $(DIR)/01-quickstart.ipynb),--LabApp.default_url=/l
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1	/p' $(MAKEFILE_LIST) | expand -t 16
 
-lab: $(KERNEL) .env/bin/gopls ## Open JupyterLab with the Go kernel
-	$(WITH_KERNEL) $(JUPYTER) lab --config notebooks/setup/lab.json \
+lab: $(LAB) ## Open JupyterLab with the Go kernel
+	$(WITH_KERNEL) $(JUPYTER) lab $(SETTINGS) \
 		--ServerApp.root_dir="$(DIR)" $(FIRST_PAGE) $(LAB_FLAGS)
 
 test: test-go test-notebooks ## Run the Go tests and execute the notebooks
@@ -43,15 +50,13 @@ test-notebooks: $(KERNEL)
 notebooks: $(KERNEL) ## Execute the notebooks afresh, and save their outputs
 	$(EXECUTE) --inplace
 
-html: .env/jupyter/installed .env/mathjax/installed ## Export the notebooks as HTML that needs no network
-	$(WITH_KERNEL) $(JUPYTER) nbconvert --to html --embed-images --output-dir "$(HTML_DIR)" \
-		--template-file notebooks/setup/offline.html.j2 \
-		--TemplateExporter.extra_template_paths=.env/mathjax/lib/mathjax/es5 $(NOTEBOOKS)
+html: .env/jupyter/installed $(MATHJAX) ## Export the notebooks as HTML that needs no network
+	$(WITH_KERNEL) $(JUPYTER) nbconvert --to html $(SETTINGS) --output-dir "$(HTML_DIR)" $(NOTEBOOKS)
 
 dist: ## Build the command's archives
 	.ci/dist "$(DIST_DIR)" $(PLATFORMS)
 
-acceptance: $(KERNEL) .env/bin/gopls .env/mathjax/installed ## Test in a browser, and test installing, the README and the API
+acceptance: $(LAB) ## Test in a browser, and test installing, the README and the API
 	go -C internal/acceptance test -count=1 -timeout 40m $(TEST_FLAGS)
 
 api: ## Record the exported API and the command's flags in docs/api.txt
@@ -84,6 +89,14 @@ lint: .env/lint/installed ## Run go vet and golangci-lint, and ruff and mypy on 
 	go build -o $@ github.com/janpfeifer/gonb
 	touch $@
 
+.env/bin/gonb-queue: go.mod $(wildcard notebooks/setup/queue/*.go)
+	go build -o $@ ./notebooks/setup/queue
+	touch $@
+
+.env/config/labconfig/default_setting_overrides.json: notebooks/setup/overrides.json
+	mkdir -p $(@D)
+	cp $< $@
+
 .env/bin/goimports:
 	GOBIN="$(CURDIR)/.env/bin" go install golang.org/x/tools/cmd/goimports@$(GOIMPORTS_VERSION)
 
@@ -93,8 +106,10 @@ lint: .env/lint/installed ## Run go vet and golangci-lint, and ruff and mypy on 
 
 # --go_work lets cells import this checkout, and --force_deps does without gopls.
 # The kernel's log is dropped because a cell's errors appear in the cell.
-.env/data/kernels/gonb/kernel.json: .env/bin/gonb
+# Jupyter then starts it behind the queue that stops a Run All at a failure.
+.env/data/kernels/gonb/kernel.json: .env/bin/gonb .env/bin/gonb-queue
 	$(WITH_KERNEL) $< --install --force_deps --go_work="$(CURDIR)" \
 		--logtostderr=false --stderrthreshold=FATAL --log_file=/dev/null
+	sed 's/"argv":\[/&"gonb-queue",/' $@ >$@.new && grep -q gonb-queue $@.new && mv $@.new $@
 
 -include bench/bench.mk

@@ -56,6 +56,14 @@ func (s shell) run(args ...string) string {
 
 func inCheckout(t *testing.T) shell { return shell{t: t, dir: checkout} }
 
+// copyOfCheckout returns a folder with the files that git tracks, as they now stand.
+func copyOfCheckout(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	inCheckout(t).run("bash", "-c", `set -o pipefail; git ls-files -z | tar -c --null -T - | tar -x -C "$0"`, dir)
+	return dir
+}
+
 // buildCommand returns the path of darwinlab, as built from the checkout.
 func buildCommand(t *testing.T) string {
 	t.Helper()

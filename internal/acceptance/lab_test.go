@@ -25,13 +25,14 @@ type editor struct {
 	kernel string // its folder in /proc
 }
 
+// openNotebook takes a notebook's path from the lab's folder, without its extension.
 func openNotebook(t *testing.T, lab *url.URL, name string) editor {
 	t.Helper()
 	e := editor{tab: openTab(t)}
-	e.MustNavigate(fmt.Sprintf("http://%s/lab/workspaces/%s/tree/%[2]s.ipynb?%s", lab.Host, name, lab.RawQuery))
+	e.MustNavigate(fmt.Sprintf("http://%s/lab/workspaces/%s/tree/%s.ipynb?%s", lab.Host, filepath.Base(name), name, lab.RawQuery))
 	e.Timeout(patience).MustElement(".jp-Notebook .jp-Cell")
 	e.await("the kernel", `() => `+panel+`?.sessionContext?.session?.kernel?.connectionStatus == "connected" && !document.querySelector("#jupyterlab-splash")`)
-	e.kernel = findProcess(t, "kernel-"+e.MustEval(`() => `+panel+`.sessionContext.session.kernel.id`).Str())
+	e.kernel = findKernel(t, "kernel-"+e.MustEval(`() => `+panel+`.sessionContext.session.kernel.id`).Str())
 	t.Cleanup(func() { e.MustEval(`() => ` + panel + `.sessionContext.shutdown()`) })
 	return e
 }
@@ -78,26 +79,17 @@ func (e editor) run(i int) (cell, time.Duration) {
 	return c, childrenTime(e.kernel) - before
 }
 
-// ask presses keys until an element shows a text. GoNB gives up on a request
-// after eight seconds, which gopls may need to read the packages the first time.
-func (e editor) ask(selector, text string, press func()) {
+// wantShown waits for an element to show a text.
+func (e editor) wantShown(selector, text string) {
 	e.t.Helper()
-	var pressed time.Time
-	e.poll(text, func() bool {
-		shown := e.MustEval(`selector => document.querySelector(selector)?.innerText ?? ""`, selector).Str()
-		if shown == "" && time.Since(pressed) > 15*time.Second {
-			press()
-			pressed = time.Now()
-		}
-		return strings.Contains(shown, text)
-	})
+	e.await(text, `(selector, text) => document.querySelector(selector)?.innerText.includes(text) ?? false`, selector, text)
 }
 
-// findProcess returns the folder in /proc of the process whose command line holds a text.
-func findProcess(t *testing.T, text string) string {
+// findKernel returns the folder in /proc of the GoNB whose command line holds a text.
+func findKernel(t *testing.T, text string) string {
 	t.Helper()
 	for _, process := range must(filepath.Glob("/proc/[0-9]*")) {
-		if line, _ := os.ReadFile(process + "/cmdline"); strings.Contains(string(line), text) {
+		if line, _ := os.ReadFile(process + "/cmdline"); strings.Contains(string(line), text) && !strings.HasPrefix(filepath.Base(strings.Split(string(line), "\x00")[0]), "gonb-queue") {
 			return process
 		}
 	}
@@ -113,15 +105,10 @@ func childrenTime(process string) time.Duration {
 }
 
 func TestNotebooksInLab(t *testing.T) {
-	dir := t.TempDir()
-	// JupyterLab saves what it runs, so it gets a copy, with the files that notebooks read.
-	for _, folder := range []string{"notebooks", "data"} {
-		check(t, os.CopyFS(filepath.Join(dir, folder), os.DirFS(filepath.Join(checkout, folder))))
-	}
-	lab := startLab(t, filepath.Join(dir, "notebooks"))
+	lab := startLab(t, copyOfCheckout(t)) // JupyterLab saves what it runs.
 
 	eachNotebook(t, func(t *testing.T, name string, committed notebook) {
-		e := openNotebook(t, lab, name)
+		e := openNotebook(t, lab, "notebooks/"+name)
 		var times []string
 		last := 0
 		for i, saved := range committed.Cells {
@@ -174,15 +161,20 @@ fmt.Println("b0 is", fit().Options.Fixed["b0"])
 show.Table(fit())`, "")
 	e := openNotebook(t, startLab(t, dir), "study")
 	e.run(0)
+
+	// The very first Tab must do.
+	e.edit(scratch, "%%\ndarwinfit.Co")
+	e.Keyboard.MustType(input.Tab)
+	e.wantShown(".jp-Completer", "Compare")
+	e.screenshot("completion")
+	e.Keyboard.MustType(input.Escape)
+
 	e.run(settings)
 
 	e.start(work)
 	e.await("the progress bar to move", `() => document.querySelector(".jp-OutputArea progress")?.value > 0.02`)
 	e.screenshot("progress")
-	// The driver's own click takes a button's shadow tree for something that covers it.
-	var button struct{ X, Y, Width, Height float64 }
-	e.read(&button, `() => document.querySelector("[data-jp-item-name=interrupt]").getBoundingClientRect().toJSON()`)
-	e.Mouse.MustMoveTo(button.X+button.Width/2, button.Y+button.Height/2).MustClick("left")
+	e.click("[data-jp-item-name=interrupt]", "")
 	wantText(t, e.finish(work).printed(), "interrupted")
 	e.screenshot("interrupted")
 
@@ -206,15 +198,11 @@ show.Table(fit())`, "")
 		await new Promise(typeset => setTimeout(typeset, 1000));
 		return `+cellAt+`.node.querySelector("table").innerText;
 	}`, scratch)
-	wantText(t, shown, label, "1e-08")
-
-	e.edit(scratch, "%%\ndarwinfit.Co")
-	e.ask(".jp-Completer", "Compare", func() { e.Keyboard.MustType(input.Tab) })
-	e.screenshot("completion")
-	e.Keyboard.MustType(input.Escape)
+	wantText(t, strings.ReplaceAll(shown, "\u00a0", " "), label, "1e-08")
 
 	e.edit(scratch, "%%\nshow.Progress")
 	e.Keyboard.MustType(input.ArrowLeft)
-	e.ask(".jp-Tooltip", "draws a progress bar", func() { e.KeyActions().Press(input.ShiftLeft).Type(input.Tab).MustDo() })
+	e.KeyActions().Press(input.ShiftLeft).Type(input.Tab).MustDo()
+	e.wantShown(".jp-Tooltip", "draws a progress bar")
 	e.screenshot("help")
 }

@@ -24,8 +24,7 @@ func TestREADMECommands(t *testing.T) {
 	if len(blocks) == 0 {
 		t.Fatal("the README has no commands")
 	}
-	dir, bin := t.TempDir(), t.TempDir()
-	inCheckout(t).run("bash", "-c", `set -o pipefail; git ls-files -z | tar -c --null -T - | tar -x -C "$0"`, dir)
+	dir, bin := copyOfCheckout(t), t.TempDir()
 
 	// The copy stands for the clone. Make only has to know each target, because
 	// .ci/run and the other tests here run them.
@@ -49,7 +48,6 @@ func TestREADMEPrograms(t *testing.T) {
 }
 
 func TestLinksLeadToFiles(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^)#:]+)(#[^)]*)?\)`)
 	for page := range strings.FieldsSeq(inCheckout(t).run("git", "ls-files", "*.md", "*.ipynb")) {
 		path := filepath.Join(checkout, page)
 		prose := readFile(path)
@@ -61,10 +59,9 @@ func TestLinksLeadToFiles(t *testing.T) {
 				}
 			}
 		}
-		prose = mathematics.ReplaceAllString(codeSpans.ReplaceAllString(prose, ""), "")
-		for _, match := range link.FindAllStringSubmatch(prose, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), match[1])); err != nil {
-				t.Errorf("%s links to %s, which is not there", page, match[1])
+		for _, file := range linkedFiles(prose) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(path), file)); err != nil {
+				t.Errorf("%s links to %s, which is not there", page, file)
 			}
 		}
 	}

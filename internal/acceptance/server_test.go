@@ -3,6 +3,7 @@ package acceptance
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -19,11 +20,11 @@ import (
 var announcedURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+/\S*\?token=\w+\s`)
 
 // startLab runs "make lab" on a folder, and returns the address that it prints.
-func startLab(t *testing.T, dir string) *url.URL {
+func startLab(t *testing.T, dir string, env ...string) *url.URL {
 	t.Helper()
 	state := t.TempDir()
 	log := must(os.Create(filepath.Join(state, "log")))
-	sh := shell{t, checkout, []string{"JUPYTERLAB_WORKSPACES_DIR=" + state, "JUPYTERLAB_SETTINGS_DIR=" + state, "JUPYTER_RUNTIME_DIR=" + state}}
+	sh := shell{t, checkout, append(env, "JUPYTERLAB_WORKSPACES_DIR="+state, "JUPYTERLAB_SETTINGS_DIR="+state, "JUPYTER_RUNTIME_DIR="+state)}
 	// Servers that start together race for Jupyter's default port.
 	free := must(net.Listen("tcp", "127.0.0.1:0"))
 	check(t, free.Close())
@@ -75,8 +76,23 @@ func startLab(t *testing.T, dir string) *url.URL {
 
 func TestLabIsPrivate(t *testing.T) {
 	t.Parallel()
-	lab := startLab(t, "notebooks")
-	wantText(t, lab.Path, "01-quickstart.ipynb")
+	// The user's own kernels and settings, in each place that Jupyter would look.
+	own := t.TempDir()
+	for _, kernel := range []string{"kernels/gonb", "share/jupyter/kernels/gonb", "kernels/python3"} {
+		writeFile(t, filepath.Join(own, kernel, "kernel.json"), `{"argv": ["false"], "display_name": "My own", "language": "go"}`)
+	}
+	for _, folder := range []string{".", "etc/jupyter"} {
+		writeFile(t, filepath.Join(own, folder, "jupyter_server_config.json"), `{"ServerApp": {"base_url": "/own/"}}`)
+	}
+	lab := startLab(t, ".", "JUPYTER_PATH="+own, "JUPYTER_CONFIG_PATH="+own, "IPYTHONDIR="+own, "PYTHONUSERBASE="+own)
+	if lab.Path != "/lab/tree/notebooks/01-quickstart.ipynb" {
+		t.Errorf("the lab opens on %s", lab.Path)
+	}
+	kernels := must(http.Get("http://" + lab.Host + "/api/kernelspecs?" + lab.RawQuery))
+	if listed := string(must(io.ReadAll(kernels.Body))); strings.Contains(listed, "My own") || !strings.Contains(listed, "gonb-queue") {
+		t.Errorf("the kernels are %s", listed)
+	}
+	check(t, kernels.Body.Close())
 
 	for query, want := range map[string]int{"": http.StatusForbidden, lab.RawQuery: http.StatusOK} {
 		response, err := http.Get("http://" + lab.Host + "/api/contents?" + query)

@@ -10,7 +10,7 @@ import (
 
 // display adds an output to the cell: content of the given type, and the text
 // that stands in for it where that cannot be shown.
-func display(kind protocol.MIMEType, content any, text string) {
+func display(kind protocol.MIMEType, content any, text string, metadata map[string]any) {
 	if !gonbui.IsNotebook {
 		fmt.Println(text)
 		return
@@ -20,7 +20,8 @@ func display(kind protocol.MIMEType, content any, text string) {
 	gonbui.Sync()
 	time.Sleep(5 * time.Millisecond)
 	send(&protocol.DisplayData{
-		Data: map[protocol.MIMEType]any{kind: content, protocol.MIMETextPlain: text},
+		Data:     map[protocol.MIMEType]any{kind: content, protocol.MIMETextPlain: text},
+		Metadata: metadata,
 	})
 }
 

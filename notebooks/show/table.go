@@ -35,7 +35,7 @@ const rowColumn = ".row"
 // Text is never read as HTML or mathematics.
 func Table(v any) {
 	t := Must(tabulate(v))
-	display(protocol.MIMETextHTML, t.html(), t.text())
+	display(protocol.MIMETextHTML, t.html(), t.text(), nil)
 }
 
 type table struct {
@@ -138,35 +138,60 @@ func format(value any) string {
 	return strconv.FormatFloat(x, 'g', 6, 64)
 }
 
-// html uses no scripts or style sheets, which untrusted notebooks lose.
+// html uses only the tags that nbconvert's sanitiser, the strictest, keeps. It
+// spells out any other, such as th or p, as text. Attributes it merely drops.
 func (t table) html() string {
 	var b strings.Builder
-	b.WriteString("<div class=\"tex2jax_ignore mathjax_ignore\">\n<table>\n")
+	b.WriteString(`<div class="tex2jax_ignore mathjax_ignore"><div` + scrollingLook + ">\n<table>\n")
+	sentences := t.sentenceColumns()
 	for i, row := range t.rows {
-		start, cell, end := "<tr>", "td", "</tr>\n"
-		if i == 0 {
-			start, cell, end = "<thead><tr>", "th", "</tr></thead>\n<tbody>\n"
+		b.WriteString("<tr>")
+		for j, text := range row {
+			look := ""
+			switch {
+			case sentences[j]:
+				look = sentenceLook
+			case strings.ContainsAny(text, " -"):
+				look, text = phraseLook, strings.ReplaceAll(text, " ", "\u00a0") // in case both class and style are lost
+			}
+			if text = html.EscapeString(text); i == 0 {
+				fmt.Fprintf(&b, `<td role="columnheader"%s><strong>%s</strong></td>`, look, text)
+			} else {
+				fmt.Fprintf(&b, "<td%s>%s</td>", look, text)
+			}
 		}
-		b.WriteString(start)
-		for _, text := range row {
-			fmt.Fprintf(&b, "<%s%s>%s</%[1]s>", cell, wrapping(text), html.EscapeString(text))
-		}
-		b.WriteString(end)
+		b.WriteString("</tr>\n")
 	}
-	b.WriteString("</tbody>\n</table>\n")
-	for _, remark := range t.remarks {
-		fmt.Fprintf(&b, "<p>%s</p>\n", html.EscapeString(remark))
+	b.WriteString("</table>\n</div>\n")
+	if len(t.remarks) > 0 {
+		b.WriteString("<ul>\n")
+		for _, remark := range t.remarks {
+			fmt.Fprintf(&b, "<li>%s</li>\n", html.EscapeString(remark))
+		}
+		b.WriteString("</ul>\n")
 	}
 	b.WriteString("</div>")
 	return b.String()
 }
 
-// wrapping keeps a short phrase, such as an interval, on one line.
-func wrapping(text string) string {
-	if len(text) <= 24 && strings.Contains(text, " ") {
-		return ` style="white-space: nowrap"`
+// Columns keep their width, so that a narrow window scrolls a table and does
+// not squeeze it. An export drops the styles, and has its own for the classes.
+const (
+	scrollingLook = ` class="scrolls" style="overflow-x: auto"`
+	sentenceLook  = ` class="sentence" style="min-width: 22em; text-align: left"`
+	phraseLook    = ` class="phrase" style="white-space: nowrap"`
+)
+
+// sentenceColumns marks the columns whose text is long enough to break into lines.
+func (t table) sentenceColumns() map[int]bool {
+	const longestPhrase = 28
+	marked := map[int]bool{}
+	for _, row := range t.rows {
+		for j, text := range row {
+			marked[j] = marked[j] || len(text) > longestPhrase && strings.Contains(text, " ")
+		}
 	}
-	return ""
+	return marked
 }
 
 func (t table) text() string {

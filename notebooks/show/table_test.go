@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,6 +72,17 @@ func TestWrongThingsAreRefused(t *testing.T) {
 		}
 		if _, err := render(v); err == nil {
 			t.Errorf("%T gave a figure", v)
+		}
+	}
+}
+
+func TestTablesKeepToTheTagsThatSanitisersAllow(t *testing.T) {
+	page := table{rows: [][]string{{"name", "meaning"}, {"b0", strings.Repeat("a long sentence ", 3)}}, remarks: []string{"mind"}}.html()
+	// From clean_html in nbconvert's filters/strings.py.
+	allowed := strings.Fields("a abbr acronym b blockquote code em i li ol strong ul div pre span table tr td")
+	for _, tag := range regexp.MustCompile(`<(\w+)`).FindAllStringSubmatch(page, -1) {
+		if !slices.Contains(allowed, tag[1]) {
+			t.Errorf("nbconvert would spell out <%s> as text", tag[1])
 		}
 	}
 }
