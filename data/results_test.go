@@ -1,0 +1,73 @@
+package data_test
+
+import (
+	"math"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data"
+)
+
+func wantResultCSV(t *testing.T, frame dataframe.DataFrame, lines ...string) {
+	t.Helper()
+	var got strings.Builder
+	if err := data.WriteCSV(&got, frame); err != nil {
+		t.Fatal(err)
+	}
+	if want := strings.Join(lines, "\n") + "\n"; got.String() != want {
+		t.Errorf("got\n%swant\n%s", &got, want)
+	}
+}
+
+func TestWarningsStayWithTheirParameter(t *testing.T) {
+	fit := &darwinfit.Result{
+		Parameters: []darwinfit.Parameter{
+			{Name: "b0", Estimate: darwinfit.Estimate{Median: 1.0 / 3, Lower: 1e-8, Upper: math.Inf(1)}, SE: 2, Learned: 0.5, RHat: 1.001, ESSBulk: 900, ESSTail: 800},
+			{Name: "c0", Fixed: true, Estimate: darwinfit.Estimate{Median: 1, Lower: 1, Upper: 1}, Meaning: "=1+1"},
+		},
+		Warnings: []string{"c0@north is odd.", "Do not report b0."},
+	}
+	const header = "parameter,estimate,lower,upper,se,fixed,learned,rhat,ess_bulk,ess_tail,meaning,warning"
+	const warning = `"Do not report b0. The interval has no finite end, because the data put no bound on it there."`
+	const fixed = "c0,1,1,1,NA,true,NA,NA,NA,NA,'=1+1,"
+	wantResultCSV(t, data.Parameters(fit), header, "b0,0.3333333333333333,1e-08,+Inf,2,false,0.5,1.001,900,800,,"+warning, fixed)
+	fit.Options.Method = darwinfit.Transitions
+	wantResultCSV(t, data.Parameters(fit), header, "b0,0.3333333333333333,1e-08,+Inf,2,false,NA,NA,NA,NA,,"+warning, fixed)
+}
+
+func TestStatesAndForecastsAreTidy(t *testing.T) {
+	estimates := []darwinfit.Estimate{{Median: 5, Lower: 4, Upper: 6}, {Median: 8, Lower: 7, Upper: 9}}
+	count := darwinfit.Path{Variable: "count", Trait: -1, Time: []float64{2011, 2012}, Observed: []float64{0, math.NaN()}, Estimates: estimates}
+	wantResultCSV(t, data.States(&darwinfit.Result{Paths: []darwinfit.Path{count}}),
+		"variable,time,estimate,lower,upper,observed", "count,2011,5,4,6,0", "count,2012,8,7,9,NA")
+
+	count.Population = "@north"
+	mass := count
+	mass.Variable, mass.Trait = "mass", 0
+	draws := [][]float64{{1, 5, 5, 5}, {5, 1, 5, 5}}
+	wantResultCSV(t, data.Forecast(&darwinfit.Forecast{Fans: []darwinfit.Fan{{Path: count, Draws: draws}, {Path: mass, Draws: draws}}}, 2),
+		"population,variable,time,estimate,lower,upper,chance_below",
+		"'@north,count,2011,5,4,6,0.25", "'@north,count,2012,8,7,9,0.5", "'@north,mass,2011,5,4,6,NA", "'@north,mass,2012,8,7,9,NA")
+}
+
+func TestNoResultGivesAnError(t *testing.T) {
+	for i, frame := range []dataframe.DataFrame{data.Parameters(nil), data.States(nil), data.Forecast(nil, 0), data.Comparison(nil)} {
+		if frame.Err == nil {
+			t.Errorf("case %d has no error", i)
+		}
+	}
+}
+
+func ExampleComparison() {
+	comparison := &darwinfit.Comparison{Rivals: []darwinfit.Rival{ // from darwinfit.Compare
+		{Name: "Ricker", Meaning: "density is regulated", Probability: 0.8, LogEvidenceError: 0.01},
+	}}
+	_ = data.WriteCSV(os.Stdout, data.Comparison(comparison))
+	// Output:
+	// model,probability,log_evidence,log_evidence_error,score,score_error,meaning
+	// Ricker,0.8,0,0.01,0,0,density is regulated
+}
