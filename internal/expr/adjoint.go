@@ -211,7 +211,11 @@ func (s adjoints) throughLoop(forward Node) {
 		total := l.rows.newStates(1)[0]
 		states, init, next = append(states, total), append(init, g.Const(0)), append(next, total.Add(inner.total(n)))
 	}
-	backward := l.rows.newLoop(states, init, next, forward.id)
+	var scattered []Node
+	for _, n := range gathers {
+		scattered = append(scattered, inner.total(n), n)
+	}
+	backward := l.rows.newLoop(states, init, next, forward.id, scattered)
 	results := g.elements(backward, len(states))
 	for k, state := range l.states {
 		if a, ok := inner[state]; ok {

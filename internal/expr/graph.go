@@ -86,6 +86,7 @@ type node struct {
 	key
 	levels   uint32 // one bit for each level of rows on which the value depends
 	varies   bool   // it depends on more than the data
+	gathers  bool   // it depends on a gather in its row
 	stateful bool   // it depends on the state of a loop that is still open
 }
 
@@ -220,6 +221,7 @@ func (g *Graph) intern(k key) Node {
 		operand := &g.nodes[a]
 		n.levels |= operand.levels
 		n.varies = n.varies || operand.varies
+		n.gathers = n.gathers || operand.gathers
 		n.stateful = n.stateful || operand.stateful
 	}
 	switch k.op {
@@ -228,9 +230,9 @@ func (g *Graph) intern(k key) Node {
 	case opState:
 		n.levels, n.varies, n.stateful = 1<<k.level, true, true
 	case opData, opGather:
-		n.levels |= 1 << k.level
+		n.levels, n.gathers = n.levels|1<<k.level, k.op == opGather
 	case opSum, opScatter, opLoop:
-		n.levels, n.varies, n.stateful = 0, true, false
+		n.levels, n.varies, n.stateful, n.gathers = 0, true, false, false
 	}
 	return g.at(i)
 }

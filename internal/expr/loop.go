@@ -46,7 +46,7 @@ func (r Row) close(states, init, next []Node) []Node {
 		return r.unroll(states, init, next)
 	}
 	next = r.g.Substitute(next, unchanging(states, init, next))
-	final := r.g.elements(r.newLoop(states, init, next, 0), len(states))
+	final := r.g.elements(r.newLoop(states, init, next, 0, nil), len(states))
 	for k, state := range states {
 		if term := increment(next[k], state, map[Node]Node{}); term != (Node{}) {
 			final[k] = init[k].Add(r.Sum(term))
@@ -68,9 +68,10 @@ func unchanging(states, init, next []Node) map[Node]Node {
 	return fixed
 }
 
-func (r Row) newLoop(states, init, next []Node, forward id) Node {
+// newLoop returns a loop's node. Its rows also compute the terms of its scatters.
+func (r Row) newLoop(states, init, next []Node, forward id, scattered []Node) Node {
 	l := &loop{rows: r, states: idsOf(states), init: idsOf(init), next: idsOf(next), forward: forward}
-	l.operands = slices.Concat(l.init, l.next)
+	l.operands = slices.Concat(l.init, l.next, idsOf(scattered))
 	if forward != 0 {
 		l.operands = append(l.operands, forward)
 	}

@@ -1,10 +1,13 @@
 package expr
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/darwinlab/darwinlab/internal/simd"
 )
 
 const randomInputs = 4
@@ -151,5 +154,57 @@ func TestRandomGradientsMatchFiniteDifferences(t *testing.T) {
 				t.Errorf("seed %d: slope %d is %v, want %v", seed, i, got, want)
 			}
 		}
+	}
+}
+
+func sameBits(a, b []float64) bool {
+	return slices.EqualFunc(a, b, func(x, y float64) bool {
+		return math.Float64bits(x) == math.Float64bits(y) || math.IsNaN(x) && math.IsNaN(y)
+	})
+}
+
+// checkBackends compares each back end with the plain evaluator, and demands the
+// same bits from all of them, in batches of every size.
+func checkBackends(t *testing.T, name string, cost Node, points [][]float64) {
+	t.Helper()
+	inputs := len(points[0])
+	oracle := append([]Node{cost}, cost.g.gradient(cost, inputs)...)
+	var first [][]float64
+	for _, backend := range simd.Backends() {
+		p, err := compile(backend, inputs, []Node{cost})
+		if err != nil {
+			t.Fatal(err)
+		}
+		m := p.NewMachine()
+		for _, n := range []int{len(points), 8, 3, 1} {
+			costs, alone, grads := make([]float64, n), make([]float64, n), matrix(n, inputs)
+			m.Gradients(costs, grads, points[len(points)-n:])
+			m.Costs(alone, points[len(points)-n:])
+			if !sameBits(costs, alone) {
+				t.Errorf("%s, %v: costs are %v with the gradient and %v without", name, backend, costs, alone)
+			}
+			for k := range n {
+				got := append([]float64{costs[k]}, grads[k]...)
+				if len(first) < len(points) {
+					first = append(first, got)
+				}
+				if want := first[len(points)-n+k]; !sameBits(got, want) {
+					t.Errorf("%s, %v, point %d of %d: got %v, but at first %v", name, backend, k, n, got, want)
+				}
+			}
+		}
+	}
+	for _, k := range []int{0, len(points) - 1} {
+		if want := plain(oracle, points[k]); !slices.EqualFunc(first[k], want, func(a, b float64) bool { return near(a, b, 1e-10) }) {
+			t.Errorf("%s: got %v, want %v", name, first[k], want)
+		}
+	}
+}
+
+func TestBackendsAgreeOnRandomGraphs(t *testing.T) {
+	t.Log("back ends:", simd.Backends())
+	for seed := range uint64(100) {
+		cost, points := randomCase(seed, 19)
+		checkBackends(t, fmt.Sprint("seed ", seed), cost, points)
 	}
 }

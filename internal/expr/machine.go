@@ -1,0 +1,117 @@
+package expr
+
+import "github.com/darwinlab/darwinlab/internal/simd"
+
+// Machine runs a Program on one goroutine. It allocates only when it first
+// meets a kind of call.
+type Machine struct {
+	program                *Program
+	values, cost, gradient runner
+}
+
+// NewMachine returns a Machine for p.
+func (p *Program) NewMachine() *Machine { return &Machine{program: p} }
+
+// Eval stores output j at points[k] in outputs[k][j].
+func (m *Machine) Eval(outputs, points [][]float64) {
+	r := m.values.prepare(m.program.values)
+	for len(points) > 0 {
+		w, n := r.run(points)
+		w.read(outputs[:n], r.outputs)
+		outputs, points = outputs[n:], points[n:]
+	}
+}
+
+// Costs stores output 0 at points[k] in costs[k].
+func (m *Machine) Costs(costs []float64, points [][]float64) {
+	r := m.cost.prepare(m.program.cost)
+	for len(points) > 0 {
+		w, n := r.run(points)
+		copy(costs[:n], w.frame[r.outputs[0]*w.lanes:])
+		costs, points = costs[n:], points[n:]
+	}
+}
+
+// Gradients is like Costs, and also stores output 0's gradient in grads[k].
+func (m *Machine) Gradients(costs []float64, grads, points [][]float64) {
+	r := m.gradient.prepare(m.program.gradient)
+	for len(points) > 0 {
+		w, n := r.run(points)
+		copy(costs[:n], w.frame[r.outputs[0]*w.lanes:])
+		w.read(grads[:n], r.outputs[1:])
+		costs, grads, points = costs[n:], grads[n:], points[n:]
+	}
+}
+
+// runner holds a Machine's memory for one executable.
+type runner struct {
+	*executable
+	spaces []workspace // one for each number of lanes
+	tiles  tileSpace
+	tape   []float64
+}
+
+func (r *runner) prepare(get func() *executable) *runner {
+	if r.executable != nil {
+		return r
+	}
+	r.executable = get()
+	r.spaces = make([]workspace, len(r.lanes))
+	if len(r.tileKernels) > 0 {
+		code := r.tileCode()
+		r.tiles = tileSpace{r.tileLanes, code, simd.Aligned(code.FrameLen), make([]lastSum, len(r.tileKernels))}
+	}
+	return r
+}
+
+// space returns the smallest workspace that holds the points, or else the largest.
+func (r *runner) space(points int) *workspace {
+	i := 0
+	for i+1 < len(r.lanes) && r.lanes[i] < points {
+		i++
+	}
+	w := &r.spaces[i]
+	if w.code == nil {
+		code := r.code[i]()
+		*w = workspace{lanes: r.lanes[i], code: code, frame: simd.Aligned(code.FrameLen), tiles: &r.tiles}
+	}
+	if size := r.tapeLen * w.lanes; len(r.tape) < size {
+		r.tape = simd.Aligned(size)
+		for i := range r.spaces {
+			r.spaces[i].tape = nil
+		}
+	}
+	w.tape = r.tape
+	return w
+}
+
+// run takes as many of the points as fit in the lanes, and returns their number.
+func (r *runner) run(points [][]float64) (*workspace, int) {
+	w := r.space(len(points))
+	n := min(len(points), w.lanes)
+	// Spare lanes repeat the last point. Stale values there could be slow ones,
+	// such as subnormal numbers.
+	frame, lanes := w.frame, w.lanes
+	for lane := range lanes {
+		at := lane
+		for _, v := range points[min(lane, n-1)][:r.inputs] {
+			frame[at] = v
+			at += lanes
+		}
+	}
+	for _, s := range r.stages {
+		s.run(w, n)
+	}
+	return w, n
+}
+
+// read stores each lane of the slots in one of the rows.
+func (w *workspace) read(rows [][]float64, slots []int) {
+	for lane, row := range rows {
+		frame, lanes := w.frame[lane:], w.lanes
+		row = row[:len(slots)]
+		for j, slot := range slots {
+			row[j] = frame[slot*lanes]
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package expr
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/darwinlab/darwinlab/internal/simd"
+)
+
+// sequence builds a pass that takes its rows one by one, with points in its lanes.
+type sequence struct {
+	*planner
+	*lowering
+	pass    *pass
+	table   table
+	carried map[id]int  // the slot of each state that is needed
+	taped   map[id]bool // what may be read from the forward loop's tape
+	tape    *tape
+	sinks   map[id][]func() // what to do with a node as soon as it is known
+}
+
+func (p *planner) addSequential(key jobKey, j *job) {
+	k, number := p.newKernel()
+	s := &sequence{planner: p, pass: &pass{kernel: number, rows: key.rows}, carried: map[id]int{}, sinks: map[id][]func(){}}
+	s.lowering = newLowering(k, s.read)
+	for _, n := range p.g.all(j.sums) {
+		slot := p.slot(n)
+		s.accumulateIn(inFrame(slot), n.arg(0))
+		s.pass.zeroed = append(s.pass.zeroed, [2]int{slot, slot + 1})
+	}
+	for _, n := range p.g.all(j.scatters) {
+		vector, _ := n.arg(1).gathered()
+		first := p.slot(n)
+		s.accumulateIn(s.table.indirect(n.id, n.arg(1), func(k int) int { return first + k }), n.arg(0))
+		s.pass.zeroed = append(s.pass.zeroed, [2]int{first, first + len(vector)})
+	}
+	p.stages = append(p.stages, s.pass)
+	if key.loop != 0 {
+		s.carry(p.g.at(key.loop), j.finals)
+	}
+	s.lower()
+
+	order := func(i int) int { return i }
+	if k.Rewinds {
+		order = func(i int) int { return key.rows - 1 - i }
+		k.TapeStride, s.tape.at, s.pass.tapeAt = len(s.tape.nodes), p.tapeLen, p.tapeLen
+		p.tapeLen += key.rows * k.TapeStride
+	}
+	k.DataStride, s.pass.data = len(s.table.columns), s.table.byRows(key.rows, order)
+}
+
+func (s *sequence) accumulateIn(a simd.Address, term Node) {
+	s.sinks[term.id] = append(s.sinks[term.id], func() { s.Store(a, s.accumulate(s.Load(a), term)) })
+}
+
+func (s *sequence) storeIn(a simd.Address, n Node) {
+	s.sinks[n.id] = append(s.sinks[n.id], func() { s.Store(a, s.value(n)) })
+}
+
+func (s *sequence) lower() {
+	roots := slices.Sorted(maps.Keys(s.sinks))
+	drain := func(i id) {
+		for _, sink := range s.sinks[i] {
+			sink()
+		}
+		delete(s.sinks, i)
+	}
+	for _, n := range s.g.computed(roots, s.taped) {
+		s.define(n)
+		drain(n.id)
+	}
+	for _, i := range roots {
+		drain(i)
+	}
+}
+
+// read loads what a row does not compute.
+func (s *sequence) read(n Node) simd.Value {
+	g := s.g
+	switch d := n.def(); {
+	case !d.inRow():
+		return s.Load(inFrame(s.slot(n)))
+	case d.isColumn():
+		return s.Load(simd.Address{Space: simd.Row, Slot: s.table.number(n.id, func() []float64 { return g.column(n.id, s.pass.rows) })})
+	case d.op == opGather:
+		vector, _ := n.gathered()
+		return s.Load(s.table.indirect(n.id, n, func(k int) int { return s.slot(g.at(vector[k])) }))
+	case s.taped[n.id]:
+		s.values[n.id] = s.Load(simd.Address{Space: simd.Tape, Slot: len(s.tape.nodes)})
+		s.tape.nodes = append(s.tape.nodes, n.id)
+		return s.values[n.id]
+	}
+	return s.Load(inFrame(s.carried[n.id]))
+}
+
+// carry makes the pass a loop's. It keeps only the states that are needed, and
+// adds the stage that starts them.
+func (s *sequence) carry(loop Node, finals []id) {
+	g, l := s.g, loop.loop()
+	if l.forward != 0 {
+		s.readTape(g.at(l.forward))
+	} else if t := s.tapes[loop.id]; t != nil {
+		s.TapeStride, s.pass.tapeAt = len(t.nodes), t.at
+		for k, i := range t.nodes {
+			s.storeIn(simd.Address{Space: simd.Tape, Slot: k}, g.at(i))
+		}
+	}
+	number := make(map[id]int, len(l.states))
+	for k, state := range l.states {
+		number[state] = k
+	}
+	roots := slices.Sorted(maps.Keys(s.sinks))
+	for _, final := range g.all(finals) {
+		state := l.states[final.def().ref]
+		s.carried[state], roots = s.slot(final), append(roots, state)
+	}
+	start, kernel := s.newKernel()
+	for seen := map[id]bool{}; len(roots) > 0; {
+		found := g.reach(roots, func(i id) bool { return g.nodes[i].stateful && !seen[i] })
+		roots = nil
+		for _, i := range found {
+			seen[i] = true
+			k, isState := number[i]
+			if !isState {
+				continue
+			}
+			if _, ok := s.carried[i]; !ok {
+				s.carried[i] = s.newSlots(1)
+			}
+			first := newLowering(start, func(n Node) simd.Value { return start.Load(inFrame(s.slot(n))) })
+			start.Store(inFrame(s.carried[i]), first.value(g.at(l.init[k])))
+			s.storeIn(inFrame(s.carried[i]), g.at(l.next[k]))
+			roots = append(roots, l.next[k])
+		}
+	}
+	s.stages = append(s.stages, &pass{kernel: kernel, rows: 1})
+}
+
+// cachedTape is the number of slots of tape that a processor's cache holds.
+const cachedTape = 1 << 14
+
+// readTape makes the pass run backwards over a forward loop's rows. It reads
+// their states from the tape, and their costly values too if the tape stays
+// small. The rest it computes again.
+func (s *sequence) readTape(forward Node) {
+	l := forward.loop()
+	s.Rewinds, s.tape, s.taped = true, &tape{}, map[id]bool{}
+	s.tapes[forward.id] = s.tape
+	s.slot(forward)
+	costly := slices.DeleteFunc(s.g.computed(l.next, nil), func(n Node) bool { return !n.op().isCostly() })
+	if (len(l.states)+len(costly))*l.rows.count > cachedTape {
+		costly = nil
+	}
+	for _, i := range slices.Concat(l.states, idsOf(costly)) {
+		s.taped[i] = true
+	}
+}

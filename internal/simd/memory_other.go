@@ -1,0 +1,9 @@
+//go:build !unix
+
+package simd
+
+import "errors"
+
+func mapExecutable([]byte) ([]byte, error) { return nil, errors.ErrUnsupported }
+
+func unmap([]byte) {}
