@@ -1,6 +1,7 @@
 # The benchmark needs Linux, and micromamba, mamba or conda. See docs/performance.md.
 
 # PROBLEMS picks some sections, as in: make bench PROBLEMS="darwin trout".
+# It may end in --side ours, --side peers or --row NAME, to reuse the last results for the rest.
 PROBLEMS ?=
 BENCH_WORK := .env/bench-work
 

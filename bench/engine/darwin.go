@@ -3,9 +3,13 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
+	"slices"
 
+	"github.com/darwinlab/darwinlab/bench/posteriors"
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/data"
 )
@@ -83,4 +87,46 @@ func darwinCost(from, to [][]float64) func([]float64) float64 {
 		}
 		return (s0/(x[6]*x[6])+s1/(x[7]*x[7])+s2/(x[8]*x[8]))/2 + float64(len(steps))*math.Log(x[6]*x[7]*x[8])
 	}
+}
+
+// evaluation times the Darwinian posterior at random points of its box, in
+// plain Go and as a formula, and checks that the two agree.
+func evaluation(_ context.Context, req request, rep *reply) error {
+	series, err := readDarwin(req.Data)
+	if err != nil {
+		return err
+	}
+	problem, err := posteriors.Darwin(transitions(series)).Compile()
+	if err != nil {
+		return err
+	}
+	rng := rand.New(rand.NewPCG(req.Seed, 0))
+	points := make([][]float64, req.Evaluations)
+	for k := range points {
+		for _, b := range darwinBox {
+			points[k] = append(points[k], b.Min+(b.Max-b.Min)*rng.Float64())
+		}
+	}
+	const batch = 64
+	plain, lanes := darwinCost(transitions(series)), problem.NewBatch()
+	want, got, costs := make([]float64, len(points)), make([]float64, 0, len(points)), make([]float64, batch)
+	start := cpuSeconds()
+	for k, x := range points {
+		want[k] = plain(x)
+	}
+	middle := cpuSeconds()
+	for part := range slices.Chunk(points, batch) {
+		lanes(costs[:len(part)], part)
+		got = append(got, costs[:len(part)]...)
+	}
+	rep.Extra["plain"], rep.Extra["formula"] = (middle-start)/float64(len(points)), (cpuSeconds()-middle)/float64(len(points))
+	// The plain cost leaves out the normal densities' constants.
+	from, _ := transitions(series)
+	constant := float64(3*len(from[0])) * math.Log(2*math.Pi) / 2
+	for k, x := range points {
+		if !(math.Abs(want[k]+constant-got[k]) <= 1e-9*math.Abs(want[k])+1e-6) {
+			return fmt.Errorf("at %v the plain cost is %v and the formula's is %v", x, want[k]+constant, got[k])
+		}
+	}
+	return nil
 }

@@ -13,11 +13,15 @@ import (
 	"github.com/darwinlab/darwinlab/sfpl"
 )
 
-// fit runs darwinfit.Fit on the trout, or on the Darwinian posterior's file.
+// fit runs darwinfit.Fit on the trout, in the default environment or a stable
+// one, or on the Darwinian posterior's file.
 func fit(ctx context.Context, req request, rep *reply) error {
 	var opts darwinfit.Options
 	series, err := data.Trout().Series()
-	if req.Case == "darwin" {
+	switch req.Case {
+	case "stable":
+		opts.Environment = darwinfit.StableEnvironment
+	case "darwin":
 		opts = darwinOptions()
 		series, err = readDarwin(req.Data)
 	}

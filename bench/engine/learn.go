@@ -4,28 +4,51 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"math"
-	"os"
-	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/darwinlab/darwinlab/bench/posteriors"
 	"github.com/darwinlab/darwinlab/sfpl"
 )
 
-// learn runs sfpl.Learn on a plain Go function and a wide box.
-func learn(ctx context.Context, req request, rep *reply) error {
+// learnFormula compiles a formula and runs sfpl.Learn on it. Both are timed.
+func learnFormula(ctx context.Context, req request, rep *reply) error {
+	model, err := readModel(req)
+	if err != nil {
+		return err
+	}
+	problem, err := timed(rep, model.Compile)
+	if err != nil {
+		return err
+	}
+	rep.Extra["compiling"] = rep.CPU
+	return learn(ctx, problem, req, rep)
+}
+
+func readModel(req request) (posteriors.Model, error) {
+	if req.Case != "darwin" {
+		return posteriors.Read(req.Case, req.Data)
+	}
+	series, err := readDarwin(req.Data)
+	if err != nil {
+		return posteriors.Model{}, err
+	}
+	return posteriors.Darwin(transitions(series)), nil
+}
+
+// learnPlain runs sfpl.Learn on a plain Go function.
+func learnPlain(ctx context.Context, req request, rep *reply) error {
 	problem, err := readProblem(req)
 	if err != nil {
 		return err
 	}
+	return learn(ctx, problem, req, rep)
+}
+
+func learn(ctx context.Context, problem sfpl.Problem, req request, rep *reply) error {
 	res, err := timed(rep, func() (*sfpl.Result, error) { return sfpl.Learn(ctx, problem, req.options()) })
 	if err != nil {
 		return err
 	}
-	rep.Evaluations, rep.Extra["warnings"] = res.Evaluations, float64(len(res.Warnings))
+	rep.Evaluations, rep.Warnings = res.Evaluations, res.Warnings
 	for i, name := range res.Names {
 		rep.addDraws(name, res.Trace(i))
 	}
@@ -33,102 +56,4 @@ func learn(ctx context.Context, req request, rep *reply) error {
 		rep.addCDF(res.Marginals[i], at)
 	}
 	return nil
-}
-
-// table has the columns of all the posteriors' data files.
-type table struct {
-	Y, Sigma []float64
-	X        [][]float64
-	Score    []float64 `json:"kid_score"`
-	IQ       []float64 `json:"mom_iq"`
-}
-
-func readProblem(req request) (sfpl.Problem, error) {
-	if req.Case == "darwin" {
-		series, err := readDarwin(req.Data)
-		return sfpl.Problem{Cost: darwinCost(transitions(series)), Bounds: darwinBox, Names: darwinNames}, err
-	}
-	var t table
-	if err := readJSON(req.Data, &t); err != nil {
-		return sfpl.Problem{}, err
-	}
-	switch req.Case {
-	case "eight-schools":
-		return sfpl.Problem{Cost: t.eightSchools, Bounds: append(slices.Repeat(box(-10, 10), 8), box(-50, 50, 0, 100)...)}, nil
-	case "gauss-mix":
-		return sfpl.Problem{Cost: t.gaussMix, Bounds: box(-10, 10, -10, 10, 0.01, 10, 0.01, 10, 0, 1)}, nil
-	case "kidiq":
-		return sfpl.Problem{Cost: t.kidIQ, Bounds: box(-200, 200, -10, 10, 0.1, 100)}, nil
-	case "logistic":
-		return sfpl.Problem{Cost: t.logistic, Bounds: slices.Repeat(box(-10, 10), len(t.X[0]))}, nil
-	case "logistic-gradient":
-		return sfpl.Problem{Cost: t.logistic, Gradient: t.logisticGradient, Bounds: slices.Repeat(box(-10, 10), len(t.X[0]))}, nil
-	}
-	return sfpl.Problem{}, fmt.Errorf("there is no posterior %q", req.Case)
-}
-
-func readJSON(path string, value any) error {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(text, value)
-}
-
-// box pairs up lower and upper bounds.
-func box(ends ...float64) []sfpl.Interval {
-	var bounds []sfpl.Interval
-	for pair := range slices.Chunk(ends, 2) {
-		bounds = append(bounds, sfpl.Interval{Min: pair[0], Max: pair[1]})
-	}
-	return bounds
-}
-
-func (t *table) eightSchools(x []float64) float64 {
-	mu, tau := x[8], x[9]
-	cost := mu*mu/50 + math.Log1p(tau*tau/25)
-	for j, effect := range x[:8] {
-		miss := (t.Y[j] - mu - tau*effect) / t.Sigma[j]
-		cost += (effect*effect + miss*miss) / 2
-	}
-	return cost
-}
-
-func (t *table) gaussMix(x []float64) float64 {
-	if x[0] >= x[1] {
-		return math.Inf(1)
-	}
-	cost := floats.Dot(x[:4], x[:4])/8 - 4*math.Log(x[4]*(1-x[4]))
-	first, second := x[4]/x[2], (1-x[4])/x[3]
-	for _, y := range t.Y {
-		a, b := (y-x[0])/x[2], (y-x[1])/x[3]
-		cost -= math.Log(first*math.Exp(-a*a/2) + second*math.Exp(-b*b/2))
-	}
-	return cost
-}
-
-func (t *table) kidIQ(x []float64) float64 {
-	var squares float64
-	for i, score := range t.Score {
-		miss := score - x[0] - x[1]*t.IQ[i]
-		squares += miss * miss
-	}
-	variance := x[2] * x[2]
-	return math.Log1p(variance/(2.5*2.5)) + float64(len(t.Score))*math.Log(x[2]) + squares/(2*variance)
-}
-
-// logistic is a logistic regression with labels ±1 and standard normal priors.
-func (t *table) logistic(x []float64) float64 {
-	cost := floats.Dot(x, x) / 2
-	for i, row := range t.X {
-		cost += math.Log1p(math.Exp(-t.Y[i] * floats.Dot(row, x)))
-	}
-	return cost
-}
-
-func (t *table) logisticGradient(grad, x []float64) {
-	copy(grad, x)
-	for i, row := range t.X {
-		floats.AddScaled(grad, -t.Y[i]/(1+math.Exp(t.Y[i]*floats.Dot(row, x))), row)
-	}
 }

@@ -46,6 +46,7 @@ type reply struct {
 	Evaluations int
 	Names       []string
 	Chains      int
+	Warnings    []string
 	CDF         [][]float64
 	Extra       map[string]float64
 
@@ -53,10 +54,12 @@ type reply struct {
 }
 
 var tasks = map[string]func(context.Context, request, *reply) error{
-	"fit":      fit,
-	"learn":    learn,
-	"minimise": minimise,
-	"arm":      arm,
+	"fit":        fit,
+	"formula":    learnFormula,
+	"evaluation": evaluation,
+	"plain":      learnPlain,
+	"minimise":   minimise,
+	"arm":        arm,
 }
 
 func main() {

@@ -8,11 +8,11 @@ import subprocess
 from importlib.metadata import version
 from pathlib import Path
 
-from harness import process
+from harness import process, store
 from harness.report import publish
 from harness.runs import Seconds
 
-PROBLEMS = ("kernels", "darwin", "trout", "posteriors", "minimise", "arm", "scaling", "parameters")
+PROBLEMS = ("formulas", "darwin", "trout", "arm", "plain", "minimise", "scaling", "kernels")
 PACKAGES = {"NumPyro": "numpyro", "JAX": "jax", "emcee": "emcee", "SciPy": "scipy", "cma": "cma", "ArviZ": "arviz"}
 
 
@@ -31,11 +31,15 @@ def describe_machine(spent: Seconds) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="harness", description=__doc__)
     parser.add_argument("problems", nargs="*", choices=PROBLEMS)
-    chosen = parser.parse_args().problems
+    parser.add_argument("--side", choices=("ours", "peers"), help="run one side, and reuse the other's last results")
+    parser.add_argument("--row", action="append", default=[], help="run this row, and reuse the others' last results")
+    arguments = parser.parse_args()
+    chosen = arguments.problems
+    store.choice.sides, store.choice.rows = [arguments.side] if arguments.side else [], arguments.row
     for name in chosen or PROBLEMS:
         print(f"## {name}\n", flush=True)
         importlib.import_module(f"harness.problems.{name}").measure()
-    if not chosen:
+    if not (chosen or arguments.side or arguments.row):
         publish("machine", describe_machine(process.total_spent()))
 
 

@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 import arviz
 import numpy as np
+import scipy.stats
 
 from harness.runs import Array, Run
+
+KEPT_DRAWS = 3_000
 
 
 def least_ess(run: Run) -> float:
@@ -13,6 +16,27 @@ def least_ess(run: Run) -> float:
     if "ess" not in run.extra:
         run.extra["ess"] = float(np.min(arviz.ess(run.draws, method="bulk", chain_axis=0, draw_axis=1)))
     return run.extra["ess"]
+
+
+def condense(run: Run) -> Run:
+    """Note a run's ESS, and thin its draws to what comparing CDFs needs."""
+    least_ess(run)
+    run.draws = run.draws[:, :: max(run.draws[..., 0].size // KEPT_DRAWS, 1)].copy()
+    return run
+
+
+def distances(first: list[Run], second: list[Run]) -> Array:
+    """Return each parameter's Kolmogorov–Smirnov distance between two sets of runs."""
+    pooled = (np.vstack([run.draws.reshape(-1, run.draws.shape[-1]) for run in runs]) for runs in (first, second))
+    return np.asarray(scipy.stats.ks_2samp(*pooled, method="asymp").statistic)
+
+
+def disagreement(first: list[Run], second: list[Run]) -> float:
+    """Return the largest distance, over one that sampling error passes once in 3,000 comparisons."""
+    found = distances(first, second)
+    # Antithetic draws have a bulk ESS above their number, which does not hold for a CDF.
+    sizes = (sum(min(least_ess(run), run.draws[..., 0].size) for run in runs) for runs in (first, second))
+    return float(found.max() / np.sqrt(np.log(2 * 3_000 * len(found)) / 2 * sum(1 / size for size in sizes)))
 
 
 def seconds_to_ess(run: Run, goal: float) -> float:

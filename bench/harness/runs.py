@@ -51,6 +51,7 @@ class Run:
     evaluations: int = 0
     extra: dict[str, float] = field(default_factory=dict)
     names: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     cdf: Array | None = None  # ours: the smooth marginals at the points asked for
     megabytes: float = 0.0  # the process's peak resident memory
     compiling: float = 0.0  # CPU seconds, outside total

@@ -4,13 +4,13 @@ import emcee
 import jax
 import numpy as np
 
-from harness.peers.targets import TARGETS
+from harness.peers.targets import darwin
 from harness.runs import SEEDS, Array, Run, timed
 
 
-def run(target: str, data: str, *, walkers: int, steps: int, warm_up: int) -> list[Run]:
-    """Sample one of TARGETS, from walkers placed in its Laplace approximation for nothing."""
-    posterior = TARGETS[target](data)
+def run(data: str, *, walkers: int, steps: int, warm_up: int) -> list[Run]:
+    """Sample the Darwinian posterior, from walkers placed in its Laplace approximation for nothing."""
+    posterior = darwin(data)
     mode, covariance = posterior.laplace()
     half = np.tile(mode, (walkers // 2, 1))
     batch, compiling = timed(lambda: jax.jit(jax.vmap(posterior.log_density)).lower(half).compile())

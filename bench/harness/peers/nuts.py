@@ -7,13 +7,13 @@ import jax
 import numpy as np
 from numpyro.infer.hmc import hmc
 
-from harness.peers.targets import TARGETS, Target
+from harness.peers.targets import Target, darwin
 from harness.runs import SEEDS, Run, timed
 
 
-def run(target: str, data: str, **settings: Any) -> list[Run]:
-    """Sample one of TARGETS."""
-    return sample(TARGETS[target](data), **settings)
+def run(data: str, **settings: Any) -> list[Run]:
+    """Sample the Darwinian posterior."""
+    return sample(darwin(data), **settings)
 
 
 def sample(
@@ -24,6 +24,7 @@ def sample(
     accept: float = 0.8,
     laplace: bool = True,
     dense: bool = True,
+    regularise: bool = True,
     depth: int = 10,
 ) -> list[Run]:
     """Run one chain for each seed, which needs the least warm-up.
@@ -45,6 +46,7 @@ def sample(
             inverse_mass_matrix=covariance,
             adapt_mass_matrix=not laplace,
             dense_mass=dense,
+            regularize_mass_matrix=regularise,
             target_accept_prob=accept,
             max_tree_depth=depth,
             trajectory_length=None,

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.peers.targets import TARGETS
+from harness.peers.targets import darwin
 from harness.process import launch, stan_version
 from harness.runs import BENCH, SEEDS, WORK, Run
 
@@ -44,16 +44,16 @@ def write(name: str, values: dict[str, Any]) -> Path:
     return path
 
 
-def run(target: str, data: str, *, draws: int, warm_up: int, accept: float = 0.8, laplace: bool = True) -> list[Run]:
-    """Sample one of TARGETS, with the settings of nuts.sample."""
-    posterior = TARGETS[target](data)
-    program, compiling = build(target.replace("-", "_"))
+def run(data: str, *, draws: int, warm_up: int, accept: float = 0.8) -> list[Run]:
+    """Sample the Darwinian posterior, given its mode and curvature as nuts.sample is."""
+    posterior = darwin(data)
+    program, compiling = build("darwin")
     mode, covariance = posterior.laplace()
     start = posterior.stan_parameters(posterior.report_all(mode[None, None])[0, 0])
     output = WORK / "stan-draws.csv"
     # With no window, warm-up leaves the metric alone.
-    adaptation = f"init_buffer=0 window=0 term_buffer={warm_up}" if laplace else ""
-    metric = ("metric=dense_e", f"metric_file={write('metric', {'inv_metric': covariance})}") if laplace else ()
+    adaptation = f"init_buffer=0 window=0 term_buffer={warm_up}"
+    metric = ("metric=dense_e", f"metric_file={write('metric', {'inv_metric': covariance})}")
     arguments = (
         *f"sample num_samples={draws} num_warmup={warm_up} adapt delta={accept} {adaptation} algorithm=hmc".split(),
         *metric,

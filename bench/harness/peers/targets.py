@@ -1,10 +1,7 @@
-"""The posteriors in JAX, on the unbounded coordinates that Stan uses too."""
+"""The Darwinian posterior in JAX, on the unbounded coordinates that Stan uses too."""
 
-import json
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import jax
@@ -38,7 +35,7 @@ class Target:
 
 
 def darwin(data: str) -> Target:
-    """Return the Darwinian posterior, by the same algebra as our kernel.
+    """Return the Darwinian posterior, folded by hand into sums over the rows.
 
     Each residual is a weighted sum of features of the data and of the load z.
     Only the products with z need a pass over the rows.
@@ -95,83 +92,3 @@ def darwin(data: str) -> Target:
         {"N": len(y), "y": y, "traits": traits.T, "features": features, "sigma": sigma, "low": lower, "high": upper},
         lambda x: {"x": x},
     )
-
-
-def eight_schools(data: str) -> Target:
-    """Return the non-centred eight schools posterior."""
-    table = json.loads(Path(data).read_text())
-    y, sigma = np.array(table["y"], float), np.array(table["sigma"], float)
-
-    def log_density(u: jax.Array) -> jax.Array:
-        effects, mu, tau = u[:8], u[8], jnp.exp(u[9])
-        misses = (y - mu - tau * effects) / sigma
-        return u[9] - jnp.sum(effects**2 + misses**2) / 2 - mu**2 / 50 - jnp.log1p((tau / 5) ** 2)
-
-    return Target(
-        log_density,
-        lambda u: u.at[9].set(jnp.exp(u[9])),
-        np.zeros(10),
-        table,
-        lambda x: {"effects": x[:8], "mu": x[8], "tau": x[9]},
-    )
-
-
-def gauss_mix(data: str) -> Target:
-    """Return the posterior of an ordered mixture of two normal distributions."""
-    table = json.loads(Path(data).read_text())
-    y = np.array(table["y"])
-
-    def report(u: jax.Array) -> jax.Array:
-        return jnp.array([u[0], u[0] + jnp.exp(u[1]), jnp.exp(u[2]), jnp.exp(u[3]), jax.nn.sigmoid(u[4])])
-
-    def log_density(u: jax.Array) -> jax.Array:
-        x = report(u)
-        first = x[4] / x[2] * jnp.exp(-(((y - x[0]) / x[2]) ** 2) / 2)
-        second = (1 - x[4]) / x[3] * jnp.exp(-(((y - x[1]) / x[3]) ** 2) / 2)
-        prior = -jnp.sum(x[:4] ** 2) / 8 + 5 * jnp.log(x[4] * (1 - x[4])) + jnp.sum(u[1:4])
-        return prior + jnp.sum(jnp.log(first + second))
-
-    return Target(
-        log_density,
-        report,
-        np.array([-1.0, 1, 0, 0, 0]),
-        table,
-        lambda x: {"mu": x[:2], "sigma": x[2:4], "theta": x[4]},
-    )
-
-
-def kidiq(data: str) -> Target:
-    """Return the posterior of a regression with strongly correlated coefficients."""
-    table = json.loads(Path(data).read_text())
-    score, iq = np.array(table["kid_score"], float), np.array(table["mom_iq"], float)
-
-    def log_density(u: jax.Array) -> jax.Array:
-        variance = jnp.exp(2 * u[2])
-        squares = jnp.sum((score - u[0] - u[1] * iq) ** 2)
-        return (1 - len(score)) * u[2] - jnp.log1p(variance / 2.5**2) - squares / (2 * variance)
-
-    return Target(
-        log_density,
-        lambda u: u.at[2].set(jnp.exp(u[2])),
-        np.array([score.mean(), 0, math.log(score.std())]),
-        {"N": len(score), "score": score, "iq": iq[:, None]},
-        lambda x: {"intercept": x[0], "slope": x[1:2], "sigma": x[2]},
-    )
-
-
-def logistic(data: str) -> Target:
-    """Return a logistic regression with labels ±1 and standard normal priors."""
-    table = json.loads(Path(data).read_text())
-    signed = np.array(table["x"]) * np.array(table["y"])[:, None]
-    return Target(
-        lambda u: -u @ u / 2 - jnp.sum(jnp.log(1 + jnp.exp(-(signed @ u)))), lambda u: u, np.zeros(signed.shape[1])
-    )
-
-
-TARGETS = {
-    "darwin": darwin,
-    "eight-schools": eight_schools,
-    "gauss-mix": gauss_mix,
-    "kidiq": kidiq,
-    "logistic": logistic,
-}

@@ -1,6 +1,7 @@
 """The robot arm: a 2–16–2 network on 200 cases."""
 
 import json
+from functools import partial
 from statistics import median
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from harness.process import run_engine, run_peer
 from harness.report import memory, number, publish, spread, table
 from harness.runs import SEEDS, WORK, Array, Run
+from harness.store import kept
 
 GOAL = 0.11
 GRID_SWEEPS = 30
@@ -28,12 +30,18 @@ def write_data() -> str:
     return str(path)
 
 
+def ours(case: str, data: str, draws: int) -> list[Run]:
+    """Run a case of our engine on each seed."""
+    request = {"case": case, "data": data, "draws": draws}
+    return kept("ours", f"arm-{case}", str(draws), lambda: [run_engine("arm", seed, **request) for seed in SEEDS])
+
+
 def sweeps(data: str) -> str:
     """Time a sweep over the 82 weights by both methods."""
     methods = {"Grid, on the network's problem": ("grid", GRID_SWEEPS), "Collocation, plain cost": ("collocation", 1)}
     rows, medians = [], []
     for name, (case, count) in methods.items():
-        runs = [run_engine("arm", seed, case=case, data=data, draws=count) for seed in SEEDS]
+        runs = ours(case, data, count)
         times = [1000 * run.total.cpu / count for run in runs]
         rows.append([name, spread(times), memory(runs)])
         medians.append(median(times))
@@ -43,15 +51,12 @@ def sweeps(data: str) -> str:
 
 def fits(data: str) -> str:
     """Fit the network with several amounts of effort."""
-    ours = {
-        f"neural.Fit, {draws} draws": [run_engine("arm", seed, case="fit", data=data, draws=draws) for seed in SEEDS]
-        for draws in (20, 400)
-    }
+    own = {f"neural.Fit, {draws} draws": ours("fit", data, draws) for draws in (20, 400)}
     theirs = {
-        f"NumPyro NUTS, {n} + {n // 2} iterations of depth {depth}": run_peer(
-            "arm", data=data, warm_up=n, draws=n // 2, depth=depth
+        f"NumPyro NUTS, {n} + {n // 2} iterations of depth {depth}": kept(
+            "peers", "arm-fit", str(n), partial(run_peer, "arm", data=data, warm_up=n, draws=n // 2, depth=depth)
         )
-        for n, depth in ((60, 6), (100, 7), (200, 8))
+        for n, depth in ((40, 6), (50, 6), (60, 6), (100, 7))
     }
 
     def soonest(settings: dict[str, list[Run]]) -> str:
@@ -60,11 +65,11 @@ def fits(data: str) -> str:
 
     rows = (
         [name, spread(run.total.cpu for run in runs), spread((run.extra["error"] for run in runs), 3), memory(runs)]
-        for name, runs in (ours | theirs).items()
+        for name, runs in (own | theirs).items()
     )
     compiling = number(median(runs[0].compiling for runs in theirs.values()))
     return table(("Sampler", "Seconds", "Test error", "Peak MB"), rows) + (
-        f"\nThe quickest setting that reaches a test error of {GOAL} takes {soonest(ours)} for us, and "
+        f"\nThe quickest setting that reaches a test error of {GOAL} takes {soonest(own)} for us, and "
         f"{soonest(theirs)} for NumPyro after {compiling} s of compiling."
     )
 

@@ -12,6 +12,7 @@ from harness.measures import Curve, Reference, least_ess
 from harness.process import launch, run_engine, run_peer
 from harness.report import OVERHEADS, PAGE, number, overheads, publish, spread, table
 from harness.runs import BENCH, SEEDS, WORK, Array, Run
+from harness.store import kept
 
 DATA = str(BENCH / "data" / "darwin.csv")
 POSTERIOR = json.loads((BENCH / "data" / "darwin-posterior.json").read_text())
@@ -46,22 +47,25 @@ class Entry:
         return [least_ess(run) / run.total.cpu for run in self.runs]
 
 
-def ours(name: str, task: str, case: str, knob: str, sizes: Array) -> Entry:
+def ours(name: str, task: str, knob: str, sizes: Array) -> Entry:
     """Run our engine afresh at each size, since its result is more than its draws."""
 
     def point(seed: int, size: int) -> tuple[float, float]:
         request: dict[str, Any] = {knob: size, "at": REFERENCE.quantiles.tolist()}
-        run = run_engine(task, seed, case=case, data=DATA, **request)
+        run = run_engine(task, seed, case="darwin", data=DATA, **request)
         assert run.cdf is not None
         return run.total.cpu, REFERENCE.error_of_cdf(run.cdf)
 
-    curves = [Curve(*np.array([point(seed, int(size)) for size in sizes]).T) for seed in SEEDS]
-    return Entry(name, [run_engine(task, seed, case=case, data=DATA, draws=DRAWS) for seed in SEEDS], curves)
+    def entry() -> Entry:
+        curves = [Curve(*np.array([point(seed, int(size)) for size in sizes]).T) for seed in SEEDS]
+        return Entry(name, [run_engine(task, seed, case="darwin", data=DATA, draws=DRAWS) for seed in SEEDS], curves)
+
+    return kept("ours", f"darwin-{task}", "curves", entry)
 
 
 def peer(name: str, module: str, **settings: float) -> Entry:
     """Run a peer once for each seed, and look at the start of its chain at several lengths."""
-    runs = run_peer(module, target="darwin", data=DATA, **settings)
+    runs = kept("peers", f"darwin-{module}", "runs", lambda: run_peer(module, data=DATA, **settings))
     fractions = np.geomspace(1 / 32, 1, 11)
 
     def curve(run: Run) -> Curve:
@@ -116,18 +120,17 @@ def plot(entries: list[Entry]) -> None:
 def measure() -> None:
     """Time every sampler to the goal and for its ESS."""
     engines = [
-        ours("darwinfit.Fit", "fit", "darwin", "draws", np.geomspace(5_000, 80_000, 9)),
-        ours(
-            "sfpl.Learn, the model's kernel", "learn", "darwin-kernel", "evaluations", np.geomspace(8_000, 64_000, 10)
-        ),
-        ours("sfpl.Learn, plain Go cost", "learn", "darwin", "evaluations", np.geomspace(8_000, 40_000, 5)),
+        ours("sfpl.Learn, formula", "formula", "evaluations", np.geomspace(8_000, 90_000, 8)),
+        ours("darwinfit.Fit", "fit", "draws", np.geomspace(5_000, 80_000, 5)),
+        ours("sfpl.Learn, plain Go cost", "plain", "evaluations", np.geomspace(10_000, 40_000, 3)),
     ]
     peers = [
         peer("NumPyro NUTS", "nuts", draws=40_000, warm_up=100),
-        peer("CmdStan NUTS", "stan", draws=20_000, warm_up=100),
-        peer("emcee", "ensemble", walkers=128, steps=1_500, warm_up=50),
+        peer("CmdStan NUTS", "stan", draws=5_000, warm_up=100),
+        peer("emcee", "ensemble", walkers=128, steps=600, warm_up=50),
     ]
-    commands = Entry("darwinlab fit, whole command", [command(seed) for seed in SEEDS], [])
+    whole = kept("ours", "darwin-command", "runs", lambda: [command(seed) for seed in SEEDS])
+    commands = Entry("darwinlab fit, whole command", whole, [])
     soonest = min(median(entry.seconds()) for entry in peers)
     fastest = max(median(entry.rates()) for entry in peers)
 
@@ -143,7 +146,7 @@ def measure() -> None:
     shift = max(run.extra["shift"] for run in commands.runs)
     publish(
         "darwin",
-        table((*header, *OVERHEADS), map(row, [engines[0], commands, *engines[1:], *peers])),
+        table((*header, *OVERHEADS), map(row, [*engines[:2], commands, engines[2], *peers])),
         "† marks a time extrapolated by 1/√n from a shorter run. The command uses the default priors, and its "
         f"medians lie within {number(shift)} standard deviations of the reference's on every seed.",
     )

@@ -1,34 +1,31 @@
-"""What the vector kernels gain over Go."""
+"""What vector code gains over Go."""
 
 from statistics import median
+from typing import Any
 
 from harness.problems.darwin import DATA
 from harness.process import run_engine
 from harness.report import number, publish, spread, table
 from harness.runs import SEEDS, Run
+from harness.store import kept
 
 
-def row(work: str, plain: list[float], fast: list[float]) -> list[str]:
-    """Compare two lists of times."""
-    return [work, spread(plain), spread(fast), f"{number(median(plain) / median(fast))}×"]
-
-
-def microseconds(runs: list[Run]) -> list[list[float]]:
-    """Return the times of one evaluation in Go, and on the kernel."""
-    return [[1e6 * run.extra[cost] for run in runs] for cost in ("plain", "kernel")]
+def runs(name: str, task: str, **request: Any) -> list[Run]:
+    """Run a task on each seed."""
+    return kept("ours", "kernels", name, lambda: [run_engine(task, seed, **request) for seed in SEEDS])
 
 
 def measure() -> None:
-    """Time one evaluation of the Darwinian posterior, and a whole fit of the trout."""
-    runs = [run_engine("evaluation", seed, data=DATA, evaluations=5_000) for seed in SEEDS]
-    fits = (
-        [run_engine("fit", seed, program=program).total.cpu for seed in SEEDS]
-        for program in ("engine-purego", "engine")
-    )
-    narrow = [run_engine("evaluation", seed, avx512=False, data=DATA, evaluations=5_000) for seed in SEEDS]
-    rows = [
-        row("One evaluation of the Darwinian posterior, µs", *microseconds(runs)),
-        row("The same with AVX-512 switched off, µs", *microseconds(narrow)),
-        row("The default fit of the trout, s", *fits),
-    ]
-    publish("kernels", table(("Work", "Go", "Kernels", "Gain"), rows))
+    """Time one evaluation of the Darwinian posterior in each way."""
+    request = {"data": DATA, "evaluations": 1_280}
+    best = runs("best", "evaluation", **request)
+    ways = {
+        "A plain Go loop": (best, "plain"),
+        "Formula": (best, "formula"),
+        "Formula, with AVX-512 switched off": (runs("narrow", "evaluation", avx512=False, **request), "formula"),
+        "Formula, built with `-tags purego`": (runs("go", "evaluation", program="engine-purego", **request), "formula"),
+    }
+    times = {way: [1e6 * run.extra[cost] for run in results] for way, (results, cost) in ways.items()}
+    plain = median(times["A plain Go loop"])
+    rows = ([way, spread(values), f"{number(plain / median(values))}×"] for way, values in times.items())
+    publish("kernels", table(("The Darwinian cost as", "µs a point", "Gain"), rows))

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 from harness.costs import CAP, COSTS
 from harness.process import run_engine, run_peer
 from harness.report import memory, publish, spread, table
 from harness.runs import SEEDS, Run
+from harness.store import kept
 
 PEERS = {"SciPy dual_annealing": "annealing", "SciPy differential_evolution": "evolution", "CMA-ES, restarted": "cma"}
 
@@ -20,15 +22,17 @@ def cell(runs: list[Run], effort: Callable[[Run], float], digits: int) -> str:
     return text.replace("––)", "–failed)")
 
 
+def race(name: str) -> list[list[Run]]:
+    """Run our optimiser on a cost, and then each peer."""
+    request = {"case": name, "goal": COSTS[name].goal, "evaluations": CAP}
+    ours = kept("ours", name, "minimise", lambda: [run_engine("minimise", seed, **request) for seed in SEEDS])
+    peers = (partial(run_peer, "optimisers", optimiser=optimiser, cost=name) for optimiser in PEERS.values())
+    return [ours, *kept("peers", name, "minimise", lambda: [peer() for peer in peers])]
+
+
 def measure() -> None:
     """Count the evaluations and the time that each optimiser needs."""
-    results = {
-        cost.title: [
-            [run_engine("minimise", seed, case=name, goal=cost.goal, evaluations=CAP) for seed in SEEDS],
-            *(run_peer("optimisers", optimiser=optimiser, cost=name) for optimiser in PEERS.values()),
-        ]
-        for name, cost in COSTS.items()
-    }
+    results = {cost.title: race(name) for name, cost in COSTS.items()}
     columns = ("sfpl.Minimize", *PEERS)
 
     def rows(effort: Callable[[Run], float], digits: int) -> list[list[str]]:
