@@ -161,13 +161,13 @@ func (c *Chain) slot(leaf int) int {
 func (c *Chain) drift() (x, gradient []float64) {
 	next := c.slots[c.slot(c.leaf)]
 	c.next = next
-	drift(next.z, next.momentum, c.tip.z, c.tip.momentum, c.tip.slope, c.signed)
+	kernel.Drift(next.z, next.momentum, c.tip.z, c.tip.momentum, c.tip.slope, c.signed)
 	shift := next.z
 	if !c.metric.isDiagonal() {
 		shift = c.work
 		c.metric.stretch(shift, next.z, c.amounts)
 	}
-	mulAdd(next.x, c.metric.Scale, shift, c.At)
+	kernel.MulAdd(next.x, c.metric.Scale, shift, c.At)
 	return next.x[:c.Size:c.Size], next.gradient[:c.Size:c.Size]
 }
 
@@ -186,7 +186,7 @@ func (c *Chain) land(cost float64) bool {
 func (c *Chain) extend(cost float64) bool {
 	next := c.next
 	c.whiten(next.slope, next.gradient)
-	rise := cost + kick(next.momentum, next.slope, c.signed)/2 - c.energy
+	rise := cost + kernel.Kick(next.momentum, next.slope, c.signed)/2 - c.energy
 	c.leaps++
 	if !(rise < maxEnergyError) || math.IsInf(rise, -1) {
 		c.diverged = true
@@ -242,7 +242,7 @@ func (c *Chain) turned(first, before, after *state, long bool) bool {
 // closing reports whether either end of the path from a to b is moving so as
 // to shorten it.
 func (c *Chain) closing(a, b *state) bool {
-	atA, atB := spread(a.z, b.z, a.momentum, b.momentum)
+	atA, atB := kernel.Spread(a.z, b.z, a.momentum, b.momentum)
 	return atA*c.signed < 0 || atB*c.signed < 0
 }
 

@@ -59,6 +59,26 @@ func dotsAVX2(dst []float64, x []float64, columns []float64)
 //go:noescape
 func tanhSlopeAVX2(dst []float64, h []float64)
 
+// driftAVX2 is Drift.
+//
+//go:noescape
+func driftAVX2(n int, z *float64, p *float64, z0 *float64, p0 *float64, slope *float64, step float64)
+
+// kickAVX2 is Kick.
+//
+//go:noescape
+func kickAVX2(n int, p *float64, slope *float64, step float64) float64
+
+// spreadAVX2 is Spread.
+//
+//go:noescape
+func spreadAVX2(n int, a *float64, b *float64, p *float64, q *float64) (alongP float64, alongQ float64)
+
+// mulAddAVX2 is MulAdd.
+//
+//go:noescape
+func mulAddAVX2(n int, dst *float64, x *float64, y *float64, z *float64)
+
 // filter0AVX2 runs the filter whose state has 1 components.
 //
 //go:noescape

@@ -11,9 +11,9 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 
-wide:
+by4:
 	CMPQ         DX, $0x10
-	JL           narrow
+	JL           by4Done
 	VMOVUPD      cc087500000000000_4<>+0(SB), Y3
 	VMAXPD       (CX), Y3, Y0
 	VMAXPD       32(CX), Y3, Y1
@@ -140,11 +140,12 @@ wide:
 	ADDQ         $0x00000080, CX
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, DX
-	JMP          wide
+	JMP          by4
 
-narrow:
+by4Done:
+by1:
 	CMPQ         DX, $0x04
-	JL           done
+	JL           by1Done
 	VMOVUPD      cc087500000000000_4<>+0(SB), Y0
 	VMAXPD       (CX), Y0, Y0
 	VMOVUPD      c4086300000000000_4<>+0(SB), Y1
@@ -177,9 +178,9 @@ narrow:
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, DX
-	JMP          narrow
+	JMP          by1
 
-done:
+by1Done:
 	VZEROUPPER
 	RET
 
@@ -292,9 +293,9 @@ TEXT ·logAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 
-wide:
+by4:
 	CMPQ        DX, $0x10
-	JL          narrow
+	JL          by4Done
 	VMOVUPD     (CX), Y0
 	VMOVUPD     32(CX), Y1
 	VMOVUPD     c0010000000000000_4<>+0(SB), Y3
@@ -474,11 +475,12 @@ wide:
 	ADDQ        $0x00000080, CX
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x10, DX
-	JMP         wide
+	JMP         by4
 
-narrow:
+by4Done:
+by1:
 	CMPQ        DX, $0x04
-	JL          done
+	JL          by1Done
 	VMOVUPD     (CX), Y0
 	VCMPPD      $0x11, c0010000000000000_4<>+0(SB), Y0, Y1
 	VMULPD      c4350000000000000_4<>+0(SB), Y0, Y2
@@ -515,9 +517,9 @@ narrow:
 	ADDQ        $0x00000020, CX
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, DX
-	JMP         narrow
+	JMP         by1
 
-done:
+by1Done:
 	VZEROUPPER
 	RET
 
@@ -642,9 +644,9 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 
-wide:
+by4:
 	CMPQ         DX, $0x10
-	JL           narrow
+	JL           by4Done
 	VMOVUPD      c7fffffffffffffff_4<>+0(SB), Y3
 	VANDPD       (CX), Y3, Y0
 	VANDPD       32(CX), Y3, Y1
@@ -781,11 +783,12 @@ wide:
 	ADDQ         $0x00000080, CX
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, DX
-	JMP          wide
+	JMP          by4
 
-narrow:
+by4Done:
+by1:
 	CMPQ         DX, $0x04
-	JL           done
+	JL           by1Done
 	VMOVUPD      c7fffffffffffffff_4<>+0(SB), Y0
 	VANDPD       (CX), Y0, Y0
 	VMOVUPD      c4034000000000000_4<>+0(SB), Y1
@@ -821,9 +824,9 @@ narrow:
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, DX
-	JMP          narrow
+	JMP          by1
 
-done:
+by1Done:
 	VZEROUPPER
 	RET
 
@@ -852,9 +855,9 @@ TEXT ·affineAVX2(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), CX
 	XORQ DX, DX
 
-wide:
+by4:
 	CMPQ         CX, $0x10
-	JL           narrow
+	JL           by4Done
 	MOVQ         weights_base+24(FP), BX
 	MOVQ         weights_len+32(FP), SI
 	MOVQ         columns_base+48(FP), DI
@@ -865,9 +868,9 @@ wide:
 	VMOVUPD      Y0, Y3
 	VMOVUPD      Y0, Y0
 	TESTQ        SI, SI
-	JZ           wideColumnDone
+	JZ           by4ColumnDone
 
-wideColumn:
+by4Column:
 	MOVQ         DX, R8
 	ADDQ         (DI), R8
 	ADDQ         $0x00000018, DI
@@ -878,9 +881,9 @@ wideColumn:
 	VFMADD231PD  64(R8), Y4, Y3
 	VFMADD231PD  96(R8), Y4, Y0
 	DECQ         SI
-	JNZ          wideColumn
+	JNZ          by4Column
 
-wideColumnDone:
+by4ColumnDone:
 	VMOVUPD Y1, (AX)
 	VMOVUPD Y2, 32(AX)
 	VMOVUPD Y3, 64(AX)
@@ -888,11 +891,12 @@ wideColumnDone:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x10, CX
-	JMP     wide
+	JMP     by4
 
-narrow:
+by4Done:
+by1:
 	CMPQ         CX, $0x04
-	JL           done
+	JL           by1Done
 	MOVQ         weights_base+24(FP), BX
 	MOVQ         weights_len+32(FP), SI
 	MOVQ         columns_base+48(FP), DI
@@ -900,9 +904,9 @@ narrow:
 	VBROADCASTSD (R8), Y0
 	VMOVUPD      Y0, Y0
 	TESTQ        SI, SI
-	JZ           narrowColumnDone
+	JZ           by1ColumnDone
 
-narrowColumn:
+by1Column:
 	MOVQ         DX, R8
 	ADDQ         (DI), R8
 	ADDQ         $0x00000018, DI
@@ -910,16 +914,16 @@ narrowColumn:
 	ADDQ         $0x00000008, BX
 	VFMADD231PD  (R8), Y1, Y0
 	DECQ         SI
-	JNZ          narrowColumn
+	JNZ          by1Column
 
-narrowColumnDone:
+by1ColumnDone:
 	VMOVUPD Y0, (AX)
 	ADDQ    $0x00000020, AX
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x04, CX
-	JMP     narrow
+	JMP     by1
 
-done:
+by1Done:
 	VZEROUPPER
 	RET
 
@@ -931,9 +935,9 @@ TEXT ·mulAVX2(SB), NOSPLIT, $0-72
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
 
-wide:
+by4:
 	CMPQ    CX, $0x10
-	JL      narrow
+	JL      by4Done
 	VMOVUPD (DX), Y0
 	VMOVUPD 32(DX), Y1
 	VMOVUPD 64(DX), Y2
@@ -950,11 +954,12 @@ wide:
 	ADDQ    $0x00000080, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x10, CX
-	JMP     wide
+	JMP     by4
 
-narrow:
+by4Done:
+by1:
 	CMPQ    CX, $0x04
-	JL      done
+	JL      by1Done
 	VMOVUPD (DX), Y0
 	VMULPD  (BX), Y0, Y0
 	VMOVUPD Y0, (AX)
@@ -962,9 +967,9 @@ narrow:
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x04, CX
-	JMP     narrow
+	JMP     by1
 
-done:
+by1Done:
 	VZEROUPPER
 	RET
 
@@ -975,9 +980,9 @@ TEXT ·distancesAVX2(SB), NOSPLIT, $0-120
 	MOVQ dst_len+8(FP), CX
 	XORQ DX, DX
 
-wide:
+by4:
 	CMPQ    CX, $0x10
-	JL      narrow
+	JL      by4Done
 	MOVQ    columns_base+24(FP), BX
 	MOVQ    columns_len+32(FP), SI
 	MOVQ    centre_base+48(FP), DI
@@ -990,9 +995,9 @@ wide:
 	VMOVUPD Y0, Y0
 	XORQ    R10, R10
 	TESTQ   SI, SI
-	JZ      wideRowDone
+	JZ      by4RowDone
 
-wideRow:
+by4Row:
 	MOVQ         DX, R11
 	ADDQ         (BX), R11
 	ADDQ         $0x00000018, BX
@@ -1020,9 +1025,9 @@ wideRow:
 	VMOVUPD      Y4, Y4
 	MOVQ         R10, R12
 	TESTQ        R12, R12
-	JZ           wideTermDone
+	JZ           by4TermDone
 
-wideTerm:
+by4Term:
 	VBROADCASTSD (R8), Y8
 	ADDQ         $0x00000008, R8
 	VFMADD231PD  (R11), Y8, Y5
@@ -1031,17 +1036,17 @@ wideTerm:
 	VFMADD231PD  96(R11), Y8, Y4
 	ADDQ         $0x00000080, R11
 	DECQ         R12
-	JNZ          wideTerm
+	JNZ          by4Term
 
-wideTermDone:
+by4TermDone:
 	VFMADD231PD Y5, Y5, Y1
 	VFMADD231PD Y6, Y6, Y2
 	VFMADD231PD Y7, Y7, Y3
 	VFMADD231PD Y4, Y4, Y0
 	DECQ        SI
-	JNZ         wideRow
+	JNZ         by4Row
 
-wideRowDone:
+by4RowDone:
 	VMOVUPD Y1, (AX)
 	VMOVUPD Y2, 32(AX)
 	VMOVUPD Y3, 64(AX)
@@ -1049,11 +1054,12 @@ wideRowDone:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x10, CX
-	JMP     wide
+	JMP     by4
 
-narrow:
+by4Done:
+by1:
 	CMPQ    CX, $0x04
-	JL      done
+	JL      by1Done
 	MOVQ    columns_base+24(FP), BX
 	MOVQ    columns_len+32(FP), SI
 	MOVQ    centre_base+48(FP), DI
@@ -1063,9 +1069,9 @@ narrow:
 	VMOVUPD Y0, Y0
 	XORQ    R10, R10
 	TESTQ   SI, SI
-	JZ      narrowRowDone
+	JZ      by1RowDone
 
-narrowRow:
+by1Row:
 	MOVQ         DX, R11
 	ADDQ         (BX), R11
 	ADDQ         $0x00000018, BX
@@ -1081,29 +1087,29 @@ narrowRow:
 	VMOVUPD      Y1, Y1
 	MOVQ         R10, R12
 	TESTQ        R12, R12
-	JZ           narrowTermDone
+	JZ           by1TermDone
 
-narrowTerm:
+by1Term:
 	VBROADCASTSD (R8), Y2
 	ADDQ         $0x00000008, R8
 	VFMADD231PD  (R11), Y2, Y1
 	ADDQ         $0x00000020, R11
 	DECQ         R12
-	JNZ          narrowTerm
+	JNZ          by1Term
 
-narrowTermDone:
+by1TermDone:
 	VFMADD231PD Y1, Y1, Y0
 	DECQ        SI
-	JNZ         narrowRow
+	JNZ         by1Row
 
-narrowRowDone:
+by1RowDone:
 	VMOVUPD Y0, (AX)
 	ADDQ    $0x00000020, AX
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x04, CX
-	JMP     narrow
+	JMP     by1
 
-done:
+by1Done:
 	VZEROUPPER
 	RET
 
@@ -2008,9 +2014,183 @@ TEXT ·combineAVX2(SB), NOSPLIT, $0-72
 	MOVQ columns_base+48(FP), SI
 	MOVQ CX, DI
 
-wide:
+by8:
+	CMPQ    DI, $0x20
+	JL      by8Done
+	VMOVUPD c0000000000000000_4<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y7
+	VMOVUPD Y0, Y0
+	MOVQ    DX, R8
+	MOVQ    SI, R9
+	MOVQ    BX, R10
+	TESTQ   R10, R10
+	JZ      by8ColumnDone
+
+by8Column:
+	VBROADCASTSD (R8), Y8
+	VFMADD231PD  (R9), Y8, Y1
+	VFMADD231PD  32(R9), Y8, Y2
+	VFMADD231PD  64(R9), Y8, Y3
+	VFMADD231PD  96(R9), Y8, Y4
+	VFMADD231PD  128(R9), Y8, Y5
+	VFMADD231PD  160(R9), Y8, Y6
+	VFMADD231PD  192(R9), Y8, Y7
+	VFMADD231PD  224(R9), Y8, Y0
+	ADDQ         $0x00000008, R8
+	LEAQ         (R9)(CX*8), R9
+	DECQ         R10
+	JNZ          by8Column
+
+by8ColumnDone:
+	VMOVUPD Y1, (AX)
+	VMOVUPD Y2, 32(AX)
+	VMOVUPD Y3, 64(AX)
+	VMOVUPD Y4, 96(AX)
+	VMOVUPD Y5, 128(AX)
+	VMOVUPD Y6, 160(AX)
+	VMOVUPD Y7, 192(AX)
+	VMOVUPD Y0, 224(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000100, SI
+	SUBQ    $0x20, DI
+	JMP     by8
+
+by8Done:
+by7:
+	CMPQ    DI, $0x1c
+	JL      by7Done
+	VMOVUPD c0000000000000000_4<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y6
+	VMOVUPD Y0, Y0
+	MOVQ    DX, R8
+	MOVQ    SI, R9
+	MOVQ    BX, R10
+	TESTQ   R10, R10
+	JZ      by7ColumnDone
+
+by7Column:
+	VBROADCASTSD (R8), Y7
+	VFMADD231PD  (R9), Y7, Y1
+	VFMADD231PD  32(R9), Y7, Y2
+	VFMADD231PD  64(R9), Y7, Y3
+	VFMADD231PD  96(R9), Y7, Y4
+	VFMADD231PD  128(R9), Y7, Y5
+	VFMADD231PD  160(R9), Y7, Y6
+	VFMADD231PD  192(R9), Y7, Y0
+	ADDQ         $0x00000008, R8
+	LEAQ         (R9)(CX*8), R9
+	DECQ         R10
+	JNZ          by7Column
+
+by7ColumnDone:
+	VMOVUPD Y1, (AX)
+	VMOVUPD Y2, 32(AX)
+	VMOVUPD Y3, 64(AX)
+	VMOVUPD Y4, 96(AX)
+	VMOVUPD Y5, 128(AX)
+	VMOVUPD Y6, 160(AX)
+	VMOVUPD Y0, 192(AX)
+	ADDQ    $0x000000e0, AX
+	ADDQ    $0x000000e0, SI
+	SUBQ    $0x1c, DI
+	JMP     by7
+
+by7Done:
+by6:
+	CMPQ    DI, $0x18
+	JL      by6Done
+	VMOVUPD c0000000000000000_4<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y5
+	VMOVUPD Y0, Y0
+	MOVQ    DX, R8
+	MOVQ    SI, R9
+	MOVQ    BX, R10
+	TESTQ   R10, R10
+	JZ      by6ColumnDone
+
+by6Column:
+	VBROADCASTSD (R8), Y6
+	VFMADD231PD  (R9), Y6, Y1
+	VFMADD231PD  32(R9), Y6, Y2
+	VFMADD231PD  64(R9), Y6, Y3
+	VFMADD231PD  96(R9), Y6, Y4
+	VFMADD231PD  128(R9), Y6, Y5
+	VFMADD231PD  160(R9), Y6, Y0
+	ADDQ         $0x00000008, R8
+	LEAQ         (R9)(CX*8), R9
+	DECQ         R10
+	JNZ          by6Column
+
+by6ColumnDone:
+	VMOVUPD Y1, (AX)
+	VMOVUPD Y2, 32(AX)
+	VMOVUPD Y3, 64(AX)
+	VMOVUPD Y4, 96(AX)
+	VMOVUPD Y5, 128(AX)
+	VMOVUPD Y0, 160(AX)
+	ADDQ    $0x000000c0, AX
+	ADDQ    $0x000000c0, SI
+	SUBQ    $0x18, DI
+	JMP     by6
+
+by6Done:
+by5:
+	CMPQ    DI, $0x14
+	JL      by5Done
+	VMOVUPD c0000000000000000_4<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y4
+	VMOVUPD Y0, Y0
+	MOVQ    DX, R8
+	MOVQ    SI, R9
+	MOVQ    BX, R10
+	TESTQ   R10, R10
+	JZ      by5ColumnDone
+
+by5Column:
+	VBROADCASTSD (R8), Y5
+	VFMADD231PD  (R9), Y5, Y1
+	VFMADD231PD  32(R9), Y5, Y2
+	VFMADD231PD  64(R9), Y5, Y3
+	VFMADD231PD  96(R9), Y5, Y4
+	VFMADD231PD  128(R9), Y5, Y0
+	ADDQ         $0x00000008, R8
+	LEAQ         (R9)(CX*8), R9
+	DECQ         R10
+	JNZ          by5Column
+
+by5ColumnDone:
+	VMOVUPD Y1, (AX)
+	VMOVUPD Y2, 32(AX)
+	VMOVUPD Y3, 64(AX)
+	VMOVUPD Y4, 96(AX)
+	VMOVUPD Y0, 128(AX)
+	ADDQ    $0x000000a0, AX
+	ADDQ    $0x000000a0, SI
+	SUBQ    $0x14, DI
+	JMP     by5
+
+by5Done:
+by4:
 	CMPQ    DI, $0x10
-	JL      narrow
+	JL      by4Done
 	VMOVUPD c0000000000000000_4<>+0(SB), Y0
 	VMOVUPD Y0, Y1
 	VMOVUPD Y0, Y2
@@ -2020,9 +2200,9 @@ wide:
 	MOVQ    SI, R9
 	MOVQ    BX, R10
 	TESTQ   R10, R10
-	JZ      wideColumnDone
+	JZ      by4ColumnDone
 
-wideColumn:
+by4Column:
 	VBROADCASTSD (R8), Y4
 	VFMADD231PD  (R9), Y4, Y1
 	VFMADD231PD  32(R9), Y4, Y2
@@ -2031,9 +2211,9 @@ wideColumn:
 	ADDQ         $0x00000008, R8
 	LEAQ         (R9)(CX*8), R9
 	DECQ         R10
-	JNZ          wideColumn
+	JNZ          by4Column
 
-wideColumnDone:
+by4ColumnDone:
 	VMOVUPD Y1, (AX)
 	VMOVUPD Y2, 32(AX)
 	VMOVUPD Y3, 64(AX)
@@ -2041,35 +2221,99 @@ wideColumnDone:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, SI
 	SUBQ    $0x10, DI
-	JMP     wide
+	JMP     by4
 
-narrow:
+by4Done:
+by3:
+	CMPQ    DI, $0x0c
+	JL      by3Done
+	VMOVUPD c0000000000000000_4<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y0
+	MOVQ    DX, R8
+	MOVQ    SI, R9
+	MOVQ    BX, R10
+	TESTQ   R10, R10
+	JZ      by3ColumnDone
+
+by3Column:
+	VBROADCASTSD (R8), Y3
+	VFMADD231PD  (R9), Y3, Y1
+	VFMADD231PD  32(R9), Y3, Y2
+	VFMADD231PD  64(R9), Y3, Y0
+	ADDQ         $0x00000008, R8
+	LEAQ         (R9)(CX*8), R9
+	DECQ         R10
+	JNZ          by3Column
+
+by3ColumnDone:
+	VMOVUPD Y1, (AX)
+	VMOVUPD Y2, 32(AX)
+	VMOVUPD Y0, 64(AX)
+	ADDQ    $0x00000060, AX
+	ADDQ    $0x00000060, SI
+	SUBQ    $0x0c, DI
+	JMP     by3
+
+by3Done:
+by2:
+	CMPQ    DI, $0x08
+	JL      by2Done
+	VMOVUPD c0000000000000000_4<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y0
+	MOVQ    DX, R8
+	MOVQ    SI, R9
+	MOVQ    BX, R10
+	TESTQ   R10, R10
+	JZ      by2ColumnDone
+
+by2Column:
+	VBROADCASTSD (R8), Y2
+	VFMADD231PD  (R9), Y2, Y1
+	VFMADD231PD  32(R9), Y2, Y0
+	ADDQ         $0x00000008, R8
+	LEAQ         (R9)(CX*8), R9
+	DECQ         R10
+	JNZ          by2Column
+
+by2ColumnDone:
+	VMOVUPD Y1, (AX)
+	VMOVUPD Y0, 32(AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, SI
+	SUBQ    $0x08, DI
+	JMP     by2
+
+by2Done:
+by1:
 	CMPQ    DI, $0x04
-	JL      done
+	JL      by1Done
 	VMOVUPD c0000000000000000_4<>+0(SB), Y0
 	VMOVUPD Y0, Y0
 	MOVQ    DX, R8
 	MOVQ    SI, R9
 	MOVQ    BX, R10
 	TESTQ   R10, R10
-	JZ      narrowColumnDone
+	JZ      by1ColumnDone
 
-narrowColumn:
+by1Column:
 	VBROADCASTSD (R8), Y1
 	VFMADD231PD  (R9), Y1, Y0
 	ADDQ         $0x00000008, R8
 	LEAQ         (R9)(CX*8), R9
 	DECQ         R10
-	JNZ          narrowColumn
+	JNZ          by1Column
 
-narrowColumnDone:
+by1ColumnDone:
 	VMOVUPD Y0, (AX)
 	ADDQ    $0x00000020, AX
 	ADDQ    $0x00000020, SI
 	SUBQ    $0x04, DI
-	JMP     narrow
+	JMP     by1
 
-done:
+by1Done:
 	VZEROUPPER
 	RET
 
@@ -2094,9 +2338,9 @@ column:
 	MOVQ    SI, R8
 	MOVQ    BX, R9
 
-wide:
+by4:
 	CMPQ        R9, $0x10
-	JL          narrow
+	JL          by4Done
 	VMOVUPD     (DI), Y4
 	VMOVUPD     32(DI), Y5
 	VMOVUPD     64(DI), Y6
@@ -2108,19 +2352,20 @@ wide:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x10, R9
-	JMP         wide
+	JMP         by4
 
-narrow:
+by4Done:
+by1:
 	CMPQ        R9, $0x04
-	JL          done
+	JL          by1Done
 	VMOVUPD     (DI), Y4
 	VFMADD231PD (R8), Y4, Y1
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x04, R9
-	JMP         narrow
+	JMP         by1
 
-done:
+by1Done:
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y0, Y2, Y0
 	VADDPD       Y0, Y1, Y0
@@ -2145,9 +2390,9 @@ TEXT ·tanhSlopeAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_len+8(FP), CX
 	MOVQ h_base+24(FP), DX
 
-wide:
+by4:
 	CMPQ         CX, $0x10
-	JL           narrow
+	JL           by4Done
 	VMOVUPD      (DX), Y0
 	VMOVUPD      32(DX), Y1
 	VMOVUPD      64(DX), Y2
@@ -2171,11 +2416,12 @@ wide:
 	ADDQ         $0x00000080, AX
 	ADDQ         $0x00000080, DX
 	SUBQ         $0x10, CX
-	JMP          wide
+	JMP          by4
 
-narrow:
+by4Done:
+by1:
 	CMPQ         CX, $0x04
-	JL           done
+	JL           by1Done
 	VMOVUPD      (DX), Y0
 	VMOVUPD      c3ff0000000000000_4<>+0(SB), Y1
 	VFNMADD231PD Y0, Y0, Y1
@@ -2184,9 +2430,276 @@ narrow:
 	ADDQ         $0x00000020, AX
 	ADDQ         $0x00000020, DX
 	SUBQ         $0x04, CX
-	JMP          narrow
+	JMP          by1
 
-done:
+by1Done:
+	VZEROUPPER
+	RET
+
+// func driftAVX2(n int, z *float64, p *float64, z0 *float64, p0 *float64, slope *float64, step float64)
+// Requires: AVX, FMA3
+TEXT ·driftAVX2(SB), NOSPLIT, $0-56
+	MOVQ         z+8(FP), AX
+	MOVQ         p+16(FP), CX
+	MOVQ         z0+24(FP), DX
+	MOVQ         p0+32(FP), BX
+	MOVQ         slope+40(FP), SI
+	VBROADCASTSD step+48(FP), Y0
+	VMULPD       c3fe0000000000000_4<>+0(SB), Y0, Y1
+	MOVQ         n+0(FP), DI
+
+by4:
+	CMPQ         DI, $0x10
+	JL           by4Done
+	VMOVUPD      (BX), Y2
+	VMOVUPD      32(BX), Y3
+	VMOVUPD      64(BX), Y4
+	VMOVUPD      96(BX), Y5
+	VFNMADD231PD (SI), Y1, Y2
+	VFNMADD231PD 32(SI), Y1, Y3
+	VFNMADD231PD 64(SI), Y1, Y4
+	VFNMADD231PD 96(SI), Y1, Y5
+	VMOVUPD      Y2, (CX)
+	VMOVUPD      Y3, 32(CX)
+	VMOVUPD      Y4, 64(CX)
+	VMOVUPD      Y5, 96(CX)
+	VFMADD213PD  (DX), Y0, Y2
+	VFMADD213PD  32(DX), Y0, Y3
+	VFMADD213PD  64(DX), Y0, Y4
+	VFMADD213PD  96(DX), Y0, Y5
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, 32(AX)
+	VMOVUPD      Y4, 64(AX)
+	VMOVUPD      Y5, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, DX
+	ADDQ         $0x00000080, BX
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x10, DI
+	JMP          by4
+
+by4Done:
+by1:
+	CMPQ         DI, $0x04
+	JL           by1Done
+	VMOVUPD      (BX), Y2
+	VFNMADD231PD (SI), Y1, Y2
+	VMOVUPD      Y2, (CX)
+	VFMADD213PD  (DX), Y0, Y2
+	VMOVUPD      Y2, (AX)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x04, DI
+	JMP          by1
+
+by1Done:
+	VZEROUPPER
+	RET
+
+DATA c3fe0000000000000_4<>+0(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000_4<>+8(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000_4<>+16(SB)/8, $0x3fe0000000000000
+DATA c3fe0000000000000_4<>+24(SB)/8, $0x3fe0000000000000
+GLOBL c3fe0000000000000_4<>(SB), RODATA|NOPTR, $32
+
+// func kickAVX2(n int, p *float64, slope *float64, step float64) float64
+// Requires: AVX, FMA3
+TEXT ·kickAVX2(SB), NOSPLIT, $0-40
+	MOVQ         p+8(FP), AX
+	MOVQ         slope+16(FP), CX
+	VBROADCASTSD step+24(FP), Y0
+	VMULPD       c3fe0000000000000_4<>+0(SB), Y0, Y0
+	VMOVUPD      c0000000000000000_4<>+0(SB), Y1
+	VMOVUPD      Y1, Y2
+	VMOVUPD      Y1, Y3
+	VMOVUPD      Y1, Y4
+	VMOVUPD      Y1, Y1
+	MOVQ         n+0(FP), DX
+
+by4:
+	CMPQ         DX, $0x10
+	JL           by4Done
+	VMOVUPD      (AX), Y5
+	VMOVUPD      32(AX), Y6
+	VMOVUPD      64(AX), Y7
+	VMOVUPD      96(AX), Y8
+	VFNMADD231PD (CX), Y0, Y5
+	VFNMADD231PD 32(CX), Y0, Y6
+	VFNMADD231PD 64(CX), Y0, Y7
+	VFNMADD231PD 96(CX), Y0, Y8
+	VMOVUPD      Y5, (AX)
+	VMOVUPD      Y6, 32(AX)
+	VMOVUPD      Y7, 64(AX)
+	VMOVUPD      Y8, 96(AX)
+	VFMADD231PD  Y5, Y5, Y2
+	VFMADD231PD  Y6, Y6, Y3
+	VFMADD231PD  Y7, Y7, Y4
+	VFMADD231PD  Y8, Y8, Y1
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, CX
+	SUBQ         $0x10, DX
+	JMP          by4
+
+by4Done:
+by1:
+	CMPQ         DX, $0x04
+	JL           by1Done
+	VMOVUPD      (AX), Y5
+	VFNMADD231PD (CX), Y0, Y5
+	VMOVUPD      Y5, (AX)
+	VFMADD231PD  Y5, Y5, Y2
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x04, DX
+	JMP          by1
+
+by1Done:
+	VADDPD       Y4, Y2, Y0
+	VADDPD       Y1, Y3, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x00, Y0, X1
+	VEXTRACTF128 $0x01, Y0, X0
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	VMOVSD       X1, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func spreadAVX2(n int, a *float64, b *float64, p *float64, q *float64) (alongP float64, alongQ float64)
+// Requires: AVX, FMA3
+TEXT ·spreadAVX2(SB), NOSPLIT, $0-56
+	MOVQ    a+8(FP), AX
+	MOVQ    b+16(FP), CX
+	MOVQ    p+24(FP), DX
+	MOVQ    q+32(FP), BX
+	VMOVUPD c0000000000000000_4<>+0(SB), Y0
+	VMOVUPD Y0, Y1
+	VMOVUPD Y0, Y2
+	VMOVUPD Y0, Y3
+	VMOVUPD Y0, Y0
+	VMOVUPD c0000000000000000_4<>+0(SB), Y4
+	VMOVUPD Y4, Y5
+	VMOVUPD Y4, Y6
+	VMOVUPD Y4, Y7
+	VMOVUPD Y4, Y4
+	MOVQ    n+0(FP), SI
+
+by4:
+	CMPQ        SI, $0x10
+	JL          by4Done
+	VMOVUPD     (CX), Y8
+	VSUBPD      (AX), Y8, Y8
+	VFMADD231PD (DX), Y8, Y1
+	VFMADD231PD (BX), Y8, Y5
+	VMOVUPD     32(CX), Y8
+	VSUBPD      32(AX), Y8, Y8
+	VFMADD231PD 32(DX), Y8, Y2
+	VFMADD231PD 32(BX), Y8, Y6
+	VMOVUPD     64(CX), Y8
+	VSUBPD      64(AX), Y8, Y8
+	VFMADD231PD 64(DX), Y8, Y3
+	VFMADD231PD 64(BX), Y8, Y7
+	VMOVUPD     96(CX), Y8
+	VSUBPD      96(AX), Y8, Y8
+	VFMADD231PD 96(DX), Y8, Y0
+	VFMADD231PD 96(BX), Y8, Y4
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000080, DX
+	ADDQ        $0x00000080, BX
+	SUBQ        $0x10, SI
+	JMP         by4
+
+by4Done:
+by1:
+	CMPQ        SI, $0x04
+	JL          by1Done
+	VMOVUPD     (CX), Y8
+	VSUBPD      (AX), Y8, Y8
+	VFMADD231PD (DX), Y8, Y1
+	VFMADD231PD (BX), Y8, Y5
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000020, DX
+	ADDQ        $0x00000020, BX
+	SUBQ        $0x04, SI
+	JMP         by1
+
+by1Done:
+	VADDPD       Y3, Y1, Y1
+	VADDPD       Y0, Y2, Y0
+	VADDPD       Y0, Y1, Y0
+	VEXTRACTF128 $0x00, Y0, X1
+	VEXTRACTF128 $0x01, Y0, X0
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	VMOVSD       X1, alongP+40(FP)
+	VADDPD       Y7, Y5, Y0
+	VADDPD       Y4, Y6, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x00, Y0, X1
+	VEXTRACTF128 $0x01, Y0, X0
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	VMOVSD       X1, alongQ+48(FP)
+	VZEROUPPER
+	RET
+
+// func mulAddAVX2(n int, dst *float64, x *float64, y *float64, z *float64)
+// Requires: AVX, FMA3
+TEXT ·mulAddAVX2(SB), NOSPLIT, $0-40
+	MOVQ dst+8(FP), AX
+	MOVQ x+16(FP), CX
+	MOVQ y+24(FP), DX
+	MOVQ z+32(FP), BX
+	MOVQ n+0(FP), SI
+
+by4:
+	CMPQ        SI, $0x10
+	JL          by4Done
+	VMOVUPD     (BX), Y0
+	VMOVUPD     32(BX), Y1
+	VMOVUPD     64(BX), Y2
+	VMOVUPD     96(BX), Y3
+	VMOVUPD     (CX), Y4
+	VMOVUPD     32(CX), Y5
+	VMOVUPD     64(CX), Y6
+	VMOVUPD     96(CX), Y7
+	VFMADD231PD (DX), Y4, Y0
+	VFMADD231PD 32(DX), Y5, Y1
+	VFMADD231PD 64(DX), Y6, Y2
+	VFMADD231PD 96(DX), Y7, Y3
+	VMOVUPD     Y0, (AX)
+	VMOVUPD     Y1, 32(AX)
+	VMOVUPD     Y2, 64(AX)
+	VMOVUPD     Y3, 96(AX)
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000080, DX
+	ADDQ        $0x00000080, BX
+	SUBQ        $0x10, SI
+	JMP         by4
+
+by4Done:
+by1:
+	CMPQ        SI, $0x04
+	JL          by1Done
+	VMOVUPD     (BX), Y0
+	VMOVUPD     (CX), Y1
+	VFMADD231PD (DX), Y1, Y0
+	VMOVUPD     Y0, (AX)
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000020, DX
+	ADDQ        $0x00000020, BX
+	SUBQ        $0x04, SI
+	JMP         by1
+
+by1Done:
 	VZEROUPPER
 	RET
 
@@ -2336,12 +2849,6 @@ DATA cc086280000000000_4<>+8(SB)/8, $0xc086280000000000
 DATA cc086280000000000_4<>+16(SB)/8, $0xc086280000000000
 DATA cc086280000000000_4<>+24(SB)/8, $0xc086280000000000
 GLOBL cc086280000000000_4<>(SB), RODATA|NOPTR, $32
-
-DATA c3fe0000000000000_4<>+0(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000_4<>+8(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000_4<>+16(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000_4<>+24(SB)/8, $0x3fe0000000000000
-GLOBL c3fe0000000000000_4<>(SB), RODATA|NOPTR, $32
 
 // func filter1AVX2(lanes [][4]float64, groups int, observations []struct{steps int; component int; value float64; noise float64})
 // Requires: AVX, AVX2, FMA3

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -44,22 +46,25 @@ func repeat(label string, count operand.Op, body func()) {
 // overRows emits body for each whole group of four rows, several groups at a
 // time while it can, and advances the pointers past them.
 func overRows(rows register, pointers []register, body func(label string, width int)) {
+	overRowsBy([]int{4, 1}, rows, pointers, body)
+}
+
+// overRowsBy is overRows with the numbers of groups to try, from most to fewest.
+func overRowsBy(widths []int, rows register, pointers []register, body func(label string, width int)) {
 	left := copyOf(rows)
-	for _, pass := range []struct {
-		label, next string
-		width       int
-	}{{"wide", "narrow", 4}, {"narrow", "done", 1}} {
-		build.Label(pass.label)
-		build.CMPQ(left, operand.U8(4*pass.width))
-		build.JL(operand.LabelRef(pass.next))
-		body(pass.label, pass.width)
+	for _, width := range widths {
+		label := fmt.Sprint("by", width)
+		build.Label(label)
+		build.CMPQ(left, operand.U8(4*width))
+		build.JL(operand.LabelRef(label + "Done"))
+		body(label, width)
 		for _, p := range pointers {
-			advance(p, pass.width)
+			advance(p, width)
 		}
-		build.SUBQ(operand.U8(4*pass.width), left)
-		build.JMP(operand.LabelRef(pass.label))
+		build.SUBQ(operand.U8(4*width), left)
+		build.JMP(operand.LabelRef(label))
+		build.Label(label + "Done")
 	}
-	build.Label("done")
 }
 
 // advance moves a pointer on by some vectors.

@@ -21,7 +21,8 @@ func combine() {
 	dst, rows := slice("dst")
 	weights, count := slice("weights")
 	columns := address("columns")
-	overRows(rows, []register{dst, columns}, func(label string, width int) {
+	// Each sum is a chain of dependent steps, so as many as possible run at once.
+	overRowsBy([]int{8, 7, 6, 5, 4, 3, 2, 1}, rows, []register{dst, columns}, func(label string, width int) {
 		sum := clone(load(constant(0)), width)
 		weight, column := copyOf(weights), copyOf(columns)
 		repeat(label+"Column", count, func() {
@@ -45,13 +46,7 @@ func dots() {
 		overRows(rows, []register{a, b}, func(_ string, width int) {
 			sum[:width].addProduct(memory(a, 0, width), memory(b, 0, width))
 		})
-		pairs := add(sum[:2], sum[2:])
-		lanes, low, high := add(pairs[:1], pairs[1:])[0], build.XMM(), build.XMM()
-		build.VEXTRACTF128(operand.U8(0), lanes, low)
-		build.VEXTRACTF128(operand.U8(1), lanes, high)
-		build.VADDPD(high, low, low)
-		build.VHADDPD(low, low, low)
-		build.VMOVSD(low, scalar(dst, 0))
+		build.VMOVSD(total(sum), scalar(dst, 0))
 		advanceBytes(dst, 8)
 		nextColumn(columns, rows)
 	})

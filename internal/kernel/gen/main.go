@@ -18,6 +18,7 @@ func main() {
 	loadSums("AVX2", narrow)
 	loadSums("AVX512", wide)
 	layer()
+	leapfrog()
 	for traits := range maxTraits + 1 {
 		filter(traits)
 	}
