@@ -67,6 +67,17 @@ linters:
             - github.com/darwinlab/darwinlab/data
             - github.com/darwinlab/darwinlab/internal
             - github.com/darwinlab/darwinlab/sfpl
+        report:
+          files: ["**/report/*.go", "!**/internal/**", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/go-gota/gota
+            - gonum.org/v1/plot
+            - github.com/darwinlab/darwinlab/darwinfit$
+            - github.com/darwinlab/darwinlab/data
+            - github.com/darwinlab/darwinlab/figure
+            - github.com/darwinlab/darwinlab/internal
         gonb:
           files: ["$all", "!**/notebooks/show/*.go"]
           list-mode: lax

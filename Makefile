@@ -56,7 +56,7 @@ html: .env/jupyter/installed $(MATHJAX) ## Export the notebooks as HTML that nee
 dist: ## Build the command's archives
 	.ci/dist "$(DIST_DIR)" $(PLATFORMS)
 
-acceptance: $(LAB) ## Test in a browser, and test installing, the README and the API
+acceptance: $(LAB) .env/readers/installed ## Test in a browser, R and Python, and test installing, the docs and the API
 	go -C internal/acceptance test -count=1 -timeout 40m $(TEST_FLAGS)
 
 api: ## Record the exported API and the command's flags in docs/api.txt
@@ -81,7 +81,8 @@ lint: .env/lint/installed ## Run go vet and golangci-lint, and ruff and mypy on 
 
 .env/mathjax/installed: notebooks/setup/mathjax.txt
 .env/lint/installed: .ci/lint.txt
-.env/mathjax/installed .env/lint/installed:
+.env/readers/installed: .ci/readers.txt
+.env/mathjax/installed .env/lint/installed .env/readers/installed:
 	notebooks/setup/install.sh "$(CURDIR)/$(@D)" $^
 	touch $@
 

@@ -71,3 +71,11 @@ func ExampleComparison() {
 	// model,probability,log_evidence,log_evidence_error,score,score_error,meaning
 	// Ricker,0.8,0,0.01,0,0,density is regulated
 }
+
+func TestFrameHasEveryColumnOfASeries(t *testing.T) {
+	one := func(v float64) []float64 { return []float64{v} }
+	wantResultCSV(t, data.Frame(darwinfit.Series{
+		TimeName: "year", DensityName: "count", Time: one(2011), Density: one(12), Traits: []darwinfit.Trait{{Name: "mass", Mean: one(18.5)}},
+		Species: []string{"DM"}, DensitySE: one(2), Effort: one(3), Removals: one(4), Covariates: []darwinfit.Covariate{{Name: "rain", Values: one(5)}},
+	}), "year,count,mass,species,count_se,effort,removals,rain", "2011,12,18.5,DM,2,3,4,5")
+}

@@ -20,6 +20,8 @@ const logDensityColumn = "log_density"
 // Frame returns a series as a table: the population if there are several, the
 // time, the density, and each trait T followed by its standard error, T_se. A
 // series that holds logarithms has the column log_density in place of density.
+// Last come those that it has of species, the density's standard error, effort,
+// removals and the covariates.
 func Frame(s darwinfit.Series) dataframe.DataFrame {
 	var columns []series.Series
 	add := func(name string, values []float64) {
@@ -38,6 +40,15 @@ func Frame(s darwinfit.Series) dataframe.DataFrame {
 	for _, trait := range s.Traits {
 		add(trait.Name, trait.Mean)
 		add(trait.Name+"_se", trait.SE)
+	}
+	if s.Species != nil {
+		columns = append(columns, series.New(s.Species, series.String, "species"))
+	}
+	add(cmp.Or(s.DensityName, "density")+"_se", s.DensitySE)
+	add("effort", s.Effort)
+	add("removals", s.Removals)
+	for _, covariate := range s.Covariates {
+		add(covariate.Name, covariate.Values)
 	}
 	return dataframe.New(columns...)
 }

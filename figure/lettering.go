@@ -90,11 +90,15 @@ func (f *Figure) spareFont() (*sfnt.Font, error) {
 	if err != nil {
 		return nil, fmt.Errorf("figure: cannot read the font: %w", err)
 	}
+	var first *sfnt.Font
 	fonts, err := sfnt.ParseCollection(content)
-	if err != nil {
-		return nil, fmt.Errorf("figure: %s is not a font (%w): give a .ttf, .otf or .ttc file", f.Font, err)
+	if err == nil {
+		first, err = fonts.Font(0)
 	}
-	return fonts.Font(0)
+	if err != nil {
+		return nil, fmt.Errorf("figure: %s is not a font that can be read (%w): give a .ttf, .otf or .ttc file, such as Noto Sans CJK", f.Font, err)
+	}
+	return first, nil
 }
 
 // MissingCharacters returns, once each, the characters that a PNG or PDF of

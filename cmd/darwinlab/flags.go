@@ -13,17 +13,6 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit"
 )
 
-// describeFlags lists flags for --help. A flag's usage starts with the form of
-// its value in back quotes, if it takes one.
-func describeFlags(flags *pflag.FlagSet) string {
-	var list strings.Builder
-	flags.VisitAll(func(f *pflag.Flag) {
-		value, meaning := pflag.UnquoteUsage(f)
-		fmt.Fprintf(&list, "  %-34s %s\n", "--"+f.Name+" "+value, strings.TrimPrefix(meaning, value+" "))
-	})
-	return list.String()
-}
-
 // choiceFlag defines a flag that sets target to the index of one of the names.
 func choiceFlag[T ~int](flags *pflag.FlagSet, target *T, name, meaning string, names ...string) {
 	flags.Func(name, fmt.Sprintf("`%s` %s (default: %s)", strings.Join(names, "|"), meaning, names[0]), func(text string) error {

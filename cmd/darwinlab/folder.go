@@ -1,20 +1,15 @@
 package main
 
 import (
-	"errors"
-	"io"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
-	"github.com/darwinlab/darwinlab/data"
-	"github.com/darwinlab/darwinlab/figure"
-	"github.com/darwinlab/darwinlab/internal/safefile"
+	"github.com/darwinlab/darwinlab/report"
 )
 
-const savedFit = "fit.darwinfit"
+const savedFit = report.FitFile
 
 // savedFitPath returns the saved fit in path if that is a folder, and otherwise path.
 func savedFitPath(path string) string {
@@ -24,28 +19,21 @@ func savedFitPath(path string) string {
 	return path
 }
 
-// save writes the files of --out, and returns the names of those that it could.
-func save(folder string, report darwinfit.Report) (written []string, err error) {
-	file := func(name string, write func(path string) error) {
-		if failure := write(filepath.Join(folder, name)); failure != nil {
-			err = errors.Join(err, failure)
-		} else {
-			written = append(written, name)
-		}
+// save writes the files of --out, if that was given, and returns notes of what it did.
+func (o *output) save(r darwinfit.Report) (notes []string, err error) {
+	if o.folder == "" {
+		return nil, nil
 	}
-	summary := func(name string, write func(io.Writer, darwinfit.Report) error) {
-		file(name, func(path string) error {
-			return safefile.Write(path, func(w io.Writer) error { return write(w, report) })
-		})
+	saved, err := report.Save(o.folder, r, o.files)
+	if len(saved.Files) > 0 {
+		notes = append(notes, "Wrote to "+o.folder+": "+strings.Join(saved.Files, ", "))
 	}
-	result := report.Result
-	file(savedFit, result.Save)
-	summary("summary.txt", writeText)
-	summary("summary.json", writeJSON)
-	file("draws.csv", func(path string) error { return data.Write(path, data.Draws(result)) })
-	figures := figure.Report(report)
-	for _, name := range slices.Sorted(maps.Keys(figures)) {
-		file(name+".png", figures[name].Save)
+	if len(saved.Removed) > 0 {
+		notes = append(notes, "Removed what an earlier run wrote there: "+strings.Join(saved.Removed, ", "))
 	}
-	return written, err
+	if saved.MissingCharacters != "" {
+		notes = append(notes, "The figures show boxes for "+saved.MissingCharacters+", which their font lacks. "+
+			"Give --font with a .ttf, .otf or .ttc file that has them, or give --figures svg. report.html has the text.")
+	}
+	return notes, err
 }

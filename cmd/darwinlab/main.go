@@ -1,6 +1,6 @@
 // Darwinlab fits the Darwinian population model to a table of counts and mean
 // traits, and simulates it. It is for batch work: all that it does is a call to
-// package data, darwinfit or figure.
+// package data, darwinfit or report.
 //
 // Run "darwinlab --help" for its commands, or see docs/command.md.
 package main
@@ -11,10 +11,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -82,20 +82,19 @@ type usageError struct{ error }
 func misuse(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	context.AfterFunc(ctx, stop) // A second interrupt ends the program at once.
-	os.Exit(run(ctx, os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
+	c := console{os.Stdin, os.Stdout, os.Stderr}
+	os.Exit(run(stopOnSignal(c), os.Args[1:], c))
 }
 
 // run carries out a command line and returns the exit status.
 func run(ctx context.Context, args []string, c console) int {
 	err := dispatch(ctx, args, c)
 	switch {
-	case err == nil:
+	case err == nil || readerLeft(err):
 		return 0
 	case errors.Is(err, context.Canceled):
 		c.note("darwinlab: interrupted")
-		return statusInterrupted
+		return stopStatus(ctx)
 	}
 	for line := range strings.SplitSeq(err.Error(), "\n") {
 		c.note("darwinlab: %s", strings.TrimPrefix(line, "darwinfit: "))
@@ -108,6 +107,9 @@ func run(ctx context.Context, args []string, c console) int {
 	}
 	return statusMisused
 }
+
+// readerLeft reports a pipe whose reader, such as head, has had enough.
+func readerLeft(err error) bool { return errors.Is(err, syscall.EPIPE) }
 
 func dispatch(ctx context.Context, args []string, c console) error {
 	if len(args) == 0 {
@@ -133,7 +135,7 @@ func dispatch(ctx context.Context, args []string, c console) error {
 	var unknown *pflag.NotExistError
 	switch err := flags.Parse(args[1:]); {
 	case errors.Is(err, pflag.ErrHelp):
-		_, err := fmt.Fprintf(c.out, "%s\nFlags, in any order (... marks those that repeat):\n%s", cmd.usage(), describeFlags(flags))
+		_, err := fmt.Fprintf(c.out, "%s\n%s", cmd.usage(), describeFlags(flags))
 		return err
 	case errors.As(err, &unknown) && unknown.GetSpecifiedShortnames() != "":
 		return misuse("flags start with two dashes: try --%s", unknown.GetSpecifiedShortnames())

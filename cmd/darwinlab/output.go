@@ -1,13 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -15,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/report"
 )
 
 // output holds the flags that say what to derive from a fit, and where to put it.
@@ -25,6 +24,7 @@ type output struct {
 	threads                  int
 	json                     bool
 	folder                   string
+	files                    report.Options
 }
 
 func (o *output) define(flags *pflag.FlagSet) {
@@ -36,7 +36,15 @@ func (o *output) define(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.backtest, "backtest", false, `score past one-step forecasts against "same as last year"`)
 	countFlag(flags, &o.threads, "threads", "`N` the most cores to use (default: all)", 0, mostThreads)
 	flags.BoolVar(&o.json, "json", false, "print JSON in place of tables")
-	flags.StringVar(&o.folder, "out", "", "`DIR` write the summary, figures, draws and saved fit")
+	flags.StringVar(&o.folder, "out", "", "`DIR` write report.html, tables as CSV, figures and the fit")
+	flags.Func("figures", "`png|pdf|svg` the format of the figures in --out (default: png)", func(text string) error {
+		if o.files.Figures = strings.ToLower(text); !slices.Contains([]string{"png", "pdf", "svg"}, o.files.Figures) {
+			return errors.New("give png, pdf or svg")
+		}
+		return nil
+	})
+	positiveFlag(flags, &o.files.ColumnWidth, "column-width", "`MM` a journal's column, for figures (default: 85 for pdf and svg)")
+	flags.StringVar(&o.files.Font, "font", "", "`FILE` a font for figures with Chinese or other scripts")
 }
 
 // prepare finds before a long fit what would fail after it.
@@ -53,65 +61,58 @@ func (o *output) prepare(s darwinfit.Series) error {
 	if o.threads > 0 {
 		runtime.GOMAXPROCS(min(o.threads, runtime.NumCPU())) // The collector keeps to the share too.
 	}
+	if o.folder == "" && o.files != (report.Options{}) {
+		return misuse("--figures, --column-width and --font need --out, to say where the figures go")
+	}
 	if o.folder != "" {
-		if err := os.MkdirAll(o.folder, 0o777); err != nil {
-			return fmt.Errorf("cannot make the folder for --out: %w", err)
+		if err := report.Prepare(o.folder, o.files); err != nil {
+			return fmt.Errorf("--out: %w", err)
 		}
 	}
 	return nil
 }
 
-// deliver prints and saves what was asked for. A part that fails, such as a
-// backtest of too short a series, does not cost the user the others.
+// deliver saves and prints what was asked for. A part that fails or is
+// interrupted, such as a long comparison, does not cost the user the others.
 func (o *output) deliver(ctx context.Context, result *darwinfit.Result, c console) error {
-	report, failures := o.report(ctx, result, newProgressBar(c.err))
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	write := writeText
+	delivering.RLock()
+	r, failures := o.report(ctx, result, newProgressBar(c.err))
+	notes, err := o.save(r) // first, since printing may wait on a pager
+	delivering.RUnlock()
+	failures = append(failures, err)
+	write := report.WriteText
 	if o.json {
-		write = writeJSON
+		write = report.WriteJSON
 	}
-	failures = append(failures, write(c.out, report))
-	if o.folder != "" {
-		written, err := save(o.folder, report)
-		if failures = append(failures, err); len(written) > 0 {
-			c.note("Wrote to %s: %s", o.folder, strings.Join(written, ", "))
-		}
+	if err := write(c.out, r); !readerLeft(err) {
+		failures = append(failures, err)
 	}
-	return errors.Join(failures...)
+	for _, note := range notes {
+		c.note("%s", note)
+	}
+	failures = slices.DeleteFunc(failures, func(err error) bool { return errors.Is(err, context.Canceled) })
+	return cmp.Or(errors.Join(failures...), ctx.Err())
 }
 
 func (o *output) report(ctx context.Context, result *darwinfit.Result, bar *progressBar) (darwinfit.Report, []error) {
 	defer bar.clear()
-	report := darwinfit.Report{Result: result, Below: o.below}
+	r := darwinfit.Report{Result: result, Below: o.below}
 	options := result.Options
 	options.Workers = o.threads
 	var forecastErr, checkErr, compareErr, backtestErr error
 	if o.forecast > 0 {
-		report.Forecast, forecastErr = result.Forecast(o.forecast)
+		r.Forecast, forecastErr = result.Forecast(o.forecast)
 	}
 	if o.check {
-		report.Checks, checkErr = result.Check()
+		r.Checks, checkErr = result.Check()
 	}
 	if o.compare {
 		options.Progress = bar.of("comparison")
-		report.Comparison, compareErr = darwinfit.Compare(ctx, result.Series, options)
+		r.Comparison, compareErr = darwinfit.Compare(ctx, result.Series, options)
 	}
 	if o.backtest {
 		options.Progress = bar.of("backtest")
-		report.Hindcast, backtestErr = darwinfit.Backtest(ctx, result.Series, options)
+		r.Hindcast, backtestErr = darwinfit.Backtest(ctx, result.Series, options)
 	}
-	return report, []error{forecastErr, checkErr, compareErr, backtestErr}
-}
-
-func writeText(w io.Writer, report darwinfit.Report) error {
-	_, err := fmt.Fprintln(w, strings.TrimRight(report.String(), "\n"))
-	return err
-}
-
-func writeJSON(w io.Writer, report darwinfit.Report) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(report)
+	return r, []error{forecastErr, checkErr, compareErr, backtestErr}
 }

@@ -85,7 +85,6 @@ func readNotebook(t *testing.T, path string) notebook {
 // writeNotebook writes a notebook of code cells that have not been run.
 func writeNotebook(t *testing.T, path string, sources ...string) {
 	t.Helper()
-	type object = map[string]any
 	cells := make([]object, len(sources))
 	for i, source := range sources {
 		cells[i] = object{"cell_type": "code", "id": fmt.Sprint(i), "source": source,

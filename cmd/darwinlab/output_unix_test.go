@@ -1,0 +1,106 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// asProgram names the variable under which the test binary is the command itself.
+const asProgram = "DARWINLAB_TEST_AS_PROGRAM"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+// program returns the command as a process of its own, which is killed if it hangs.
+func program(t *testing.T, words string, more ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, os.Args[0], append(strings.Fields(words), more...)...)
+	cmd.Env = append(cmd.Environ(), asProgram+"=1")
+	return cmd
+}
+
+func wantExit(t *testing.T, err error, status int) {
+	t.Helper()
+	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != status {
+		t.Errorf("the program ended with %v, want status %d", err, status)
+	}
+}
+
+func TestAClosedPipeLosesNothing(t *testing.T) {
+	folder := t.TempDir()
+	reader, writer, err := os.Pipe()
+	noError(t, err)
+	noError(t, reader.Close())
+	var complaints strings.Builder
+	cmd := program(t, quickFit+" --out", folder)
+	cmd.Stdout, cmd.Stderr = writer, &complaints
+	if err := cmd.Run(); err != nil || strings.Contains(complaints.String(), "pipe") {
+		t.Errorf("the program ended with %v: %s", err, &complaints)
+	}
+	wantFiles(t, folder, savedFit, "parameters.csv", "report.html")
+}
+
+func TestTheFirstInterruptEndsAWaitForInput(t *testing.T) {
+	cmd := program(t, "fit -")
+	stdin, err := cmd.StdinPipe()
+	noError(t, err)
+	noError(t, cmd.Start())
+	// This is more than a pipe holds, so the program is reading by the time that it is written.
+	_, err = io.Copy(stdin, bytes.NewReader(bytes.Repeat([]byte("2011,12\n"), 20_000)))
+	noError(t, err)
+	noError(t, cmd.Process.Signal(os.Interrupt))
+	wantExit(t, cmd.Wait(), statusInterrupted)
+}
+
+func TestSignalsLeaveNoTemporaryFile(t *testing.T) {
+	for _, signals := range [][]os.Signal{{syscall.SIGTERM}, {syscall.SIGHUP, syscall.SIGTERM}} {
+		folder := t.TempDir()
+		cmd := program(t, "simulate --length 200000 --trait a --trait b --trait c --set sd_process[a]=0.1 --out", filepath.Join(folder, "table.csv"))
+		noError(t, cmd.Start())
+		for deadline := time.Now().Add(time.Minute); len(filesIn(t, folder)) == 0; time.Sleep(time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatal("nothing was written")
+			}
+		}
+		for _, s := range signals {
+			noError(t, cmd.Process.Signal(s))
+		}
+		_ = cmd.Wait() // It may have finished the table, or not.
+		if left := strings.Join(filesIn(t, folder), " "); left != "" && left != "table.csv" {
+			t.Errorf("after %v the folder holds %s", signals, left)
+		}
+	}
+}
+
+func TestAnUnwritablePlaceFailsBeforeTheFit(t *testing.T) {
+	// The fit would fail at once with this context, and its status differs.
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	for want, obstruct := range map[string]func(path string) error{
+		"read-only":           func(path string) error { return os.WriteFile(path, nil, 0o444) },
+		"not a regular file":  func(path string) error { return os.Mkdir(path, 0o755) },
+		"no file can be made": func(path string) error { return os.Symlink("absent/summary.txt", path) },
+	} {
+		folder := t.TempDir()
+		noError(t, obstruct(filepath.Join(folder, "summary.txt")))
+		if _, stderr, status := darwinlab(cancelled, "", "fit --out", folder); status != statusFailed || !strings.Contains(stderr, want) {
+			t.Errorf("status %d and message %q, want %q", status, stderr, want)
+		}
+	}
+}

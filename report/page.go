@@ -1,0 +1,90 @@
+package report
+
+import (
+	"cmp"
+	_ "embed"
+	"encoding/base64"
+	"html/template"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/internal/version"
+)
+
+//go:embed page.html
+var pageTemplate string
+
+// WriteHTML writes a report as one page that holds its figures and has no
+// scripts. If the report has no checks, the page makes them, where the fit allows.
+func WriteHTML(w io.Writer, r darwinfit.Report, options Options) error {
+	if r.Result == nil {
+		return errNoFit
+	}
+	if err := options.validate(); err != nil {
+		return err
+	}
+	return writePage(w, r, options, gallery{})
+}
+
+// An image is a figure within the page, or the reason why it is not there.
+type image struct {
+	Source  template.URL
+	Alt     string
+	Failure error
+}
+
+func writePage(w io.Writer, r darwinfit.Report, o Options, pictures gallery) error {
+	if r.Checks == nil {
+		r.Checks, _ = r.Result.Check()
+	}
+	pictures.add(r, o)
+	page, err := template.New("page").Funcs(template.FuncMap{
+		"image":     pictures.image,
+		"sentences": sentenceColumns,
+	}).Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	return page.Execute(w, map[string]any{
+		"Title":    title(r.Result.Series),
+		"Version":  version.Number,
+		"Sections": sections(r, slices.Sorted(maps.Keys(pictures))),
+	})
+}
+
+func title(s darwinfit.Series) string {
+	names := []string{cmp.Or(s.DensityName, "density")}
+	for _, trait := range s.Traits {
+		names = append(names, trait.Name)
+	}
+	return "A population model of " + strings.Join(names, ", ")
+}
+
+// image returns nil if the report has no such figure.
+func (g gallery) image(name string) *image {
+	p := g[name]
+	if p == nil {
+		return nil
+	}
+	kind, encode := "png", p.screenPNG
+	if p.missing != "" {
+		kind, encode = "svg+xml", p.SVG // which the browser letters in its own fonts
+	}
+	content, err := encode()
+	return &image{template.URL("data:image/" + kind + ";base64," + base64.StdEncoding.EncodeToString(content)), p.AltText(), err}
+}
+
+// sentenceColumns marks the columns that hold sentences, which may break into lines.
+func sentenceColumns(rows [][]string) map[int]bool {
+	const mostWordsInAPhrase = 5
+	marked := map[int]bool{}
+	for _, row := range rows {
+		for j, cell := range row {
+			marked[j] = marked[j] || len(strings.Fields(cell)) > mostWordsInAPhrase
+		}
+	}
+	return marked
+}

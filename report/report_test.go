@@ -1,0 +1,165 @@
+package report
+
+import (
+	"context"
+	"encoding/base64"
+	"html"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data"
+)
+
+// awkwardName is markup, a spreadsheet's formula, and not all in the figures' font.
+const awkwardName = `=<b>"体"</b>`
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+var troutFit = sync.OnceValue(func() *darwinfit.Result {
+	series := must(data.Trout().Series())
+	series.Traits[0].Name = awkwardName
+	return must(darwinfit.Fit(context.Background(), series, darwinfit.Options{Draws: 400, Seed: 7}))
+})
+
+func fullReport() darwinfit.Report {
+	return darwinfit.Report{Result: troutFit(), Forecast: must(troutFit().Forecast(2)), Below: 500, Comparison: &darwinfit.Comparison{
+		Rivals: []darwinfit.Rival{{Name: "Ricker", Probability: 1}}, Conclusion: "These data cannot tell.", Warnings: []string{"Mind the rivals."},
+	}}
+}
+
+func names(folder string) (list []string) {
+	for _, entry := range must(os.ReadDir(folder)) {
+		list = append(list, entry.Name())
+	}
+	return list
+}
+
+func put(t *testing.T, folder, name, content string) {
+	t.Helper()
+	check(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o644))
+}
+
+func get(folder, name string) string { return string(must(os.ReadFile(filepath.Join(folder, name)))) }
+
+func TestThePageHoldsTheWholeReport(t *testing.T) {
+	r := fullReport()
+	var written strings.Builder
+	check(t, WriteHTML(&written, r, Options{}))
+	page := written.String()
+	if strings.Contains(page, "<b>") || strings.Contains(page, "could not be drawn") {
+		t.Error("the user's text became markup, or a figure failed")
+	}
+	text := html.UnescapeString(page)
+	wanted := slices.Concat(r.Result.Warnings, r.Result.Notes, r.Comparison.Warnings, []string{r.Comparison.Conclusion, "below 500 by then"})
+	for _, table := range [][][]string{r.Result.Table(), r.Forecast.Table(), r.Comparison.Table(), must(r.Result.Check()).Table()} {
+		wanted = append(wanted, slices.Concat(table...)...)
+	}
+	for _, chance := range regexp.MustCompile(`[\d.]+%\n`).FindAllString(r.String()[strings.Index(r.String(), "below 500"):], -1) {
+		wanted = append(wanted, ">"+strings.TrimSpace(chance)+"<")
+	}
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+
+	// A figure with the awkward name is an SVG, so that the browser can letter it.
+	images := regexp.MustCompile(`<img src="data:image/([a-z+]+);base64,([^"]+)" alt="\w`).FindAllStringSubmatch(text, -1)
+	if len(images) < 8 || len(images) != strings.Count(page, "<img") {
+		t.Fatalf("%d of the %d figures are in the page with alternative text", len(images), strings.Count(page, "<img"))
+	}
+	if paths := string(must(base64.StdEncoding.DecodeString(images[0][2]))); images[0][1] != "svg+xml" || !strings.Contains(paths, html.EscapeString(awkwardName)) {
+		t.Errorf("the first figure is a %s without the trait's name", images[0][1])
+	}
+}
+
+func TestAFolderHoldsOneFit(t *testing.T) {
+	folder := t.TempDir()
+	put(t, folder, "notes.txt", "mine")
+	put(t, folder, "backtest.png", "mine")
+	first := must(Save(folder, fullReport(), Options{}))
+	if first.MissingCharacters != "体" || len(first.Removed) > 0 || !slices.Contains(first.Files, "comparison.csv") {
+		t.Errorf("the first save did %+v", first)
+	}
+	put(t, folder, "forecast.png", "mine") // by editing
+
+	second := must(Save(folder, darwinfit.Report{Result: troutFit()}, Options{Figures: "svg"}))
+	mine := []string{"notes.txt", "backtest.png", "forecast.png"}
+	if got, want := names(folder), slices.Sorted(slices.Values(slices.Concat(second.Files, mine, []string{manifestFile}))); !slices.Equal(got, want) {
+		t.Errorf("the folder holds %q, want %q", got, want)
+	}
+	if !slices.Contains(second.Removed, "forecast.csv") || !slices.Contains(second.Files, "paths.svg") || second.MissingCharacters != "" {
+		t.Errorf("the second save did %+v", second)
+	}
+	for _, name := range mine {
+		if get(folder, name) != "mine" {
+			t.Errorf("%s was changed", name)
+		}
+	}
+	if listed := strings.Count(get(folder, manifestFile), "\n") - 1; listed != len(second.Files) {
+		t.Errorf("the manifest lists %d of %d files", listed, len(second.Files))
+	}
+}
+
+func TestAUsersTableIsNeverReplaced(t *testing.T) {
+	for _, name := range []string{"states.csv", manifestFile} {
+		folder := t.TempDir()
+		put(t, folder, name, "mine")
+		_, err := Save(folder, darwinfit.Report{Result: troutFit()}, Options{Figures: "svg"})
+		for _, err := range []error{err, Prepare(folder, Options{})} {
+			if err == nil || !strings.Contains(err.Error(), name+" is your own") || get(folder, name) != "mine" {
+				t.Errorf("%s: got error %v", name, err)
+			}
+		}
+		if name != manifestFile && !slices.Contains(names(folder), "report.html") {
+			t.Errorf("one file stopped the others: the folder holds %q", names(folder))
+		}
+	}
+}
+
+func TestAFolderOfTheFirstReleaseIsCleared(t *testing.T) {
+	folder := t.TempDir()
+	put(t, folder, "summary.json", `{"parameters": {"b0": {}}, "comparison": {"linked": false}, "forecast": []}`)
+	for _, name := range []string{FitFile, "paths.png", "comparison.png", "forecast.png"} {
+		put(t, folder, name, "old")
+	}
+	// That fit had no forecast, so forecast.png is not known to be its own.
+	if got := must(Save(folder, darwinfit.Report{Result: troutFit()}, Options{Figures: "svg"})).Removed; !slices.Equal(got, []string{"comparison.png", "paths.png"}) {
+		t.Errorf("%q were removed", got)
+	}
+}
+
+func TestAManifestReachesOnlyItsOwnFolder(t *testing.T) {
+	outer := t.TempDir()
+	folder := filepath.Join(outer, "results")
+	check(t, os.Mkdir(folder, 0o755))
+	put(t, folder, manifestFile, manifestHeading+"abc  ../notes.txt\nabc  /notes.txt\nabc  paths.png\nnonsense\n")
+	if got := must(readFolder(folder)).written; !slices.Equal(got, []entry{{"abc", "paths.png"}}) {
+		t.Errorf("the manifest gave %q", got)
+	}
+}
+
+func TestNoFitIsAnError(t *testing.T) {
+	_, err := Save(t.TempDir(), darwinfit.Report{}, Options{})
+	if err == nil || WriteHTML(&strings.Builder{}, darwinfit.Report{}, Options{}) == nil {
+		t.Error("an empty report was written")
+	}
+}
