@@ -2,11 +2,9 @@ package report
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
-	"github.com/darwinlab/darwinlab/data"
 )
 
 // A section is one part of the page. The template shows its fields in this order.
@@ -119,5 +117,3 @@ func forecastTable(r darwinfit.Report) [][]string {
 	}
 	return rows
 }
-
-var _, _ = maps.Keys[map[int]int], data.Frame
