@@ -14,17 +14,14 @@ import (
 	"github.com/darwinlab/darwinlab/sfpl"
 )
 
-const (
-	chains    = 4
-	minWarmUp = 40
-	// Fit warns above this mean R-hat, or this share of divergent trajectories.
-	maxRHat, maxDivergent = 1.05, 0.1
-)
+// Fit warns above this mean R-hat, or this share of divergent trajectories.
+const maxRHat, maxDivergent = 1.05, 0.1
 
 var errNoContext = errors.New("neural: the context is nil: pass context.Background()")
 
 // Fit draws an ensemble of networks from the posterior, by the No-U-Turn
-// sampler in four chains. Read its Warnings before its predictions.
+// sampler in four chains, or two for under 32 draws. Read its Warnings before
+// its predictions.
 //
 // If ctx ends, Fit returns ctx's error with the networks drawn so far, or with
 // nil if there are none.
@@ -40,8 +37,7 @@ func Fit(ctx context.Context, inputs, outputs [][]float64, o Options) (*Ensemble
 	if n := len(p.groupOf); o.Draws*n > maxValues {
 		return nil, fmt.Errorf("neural: %d draws of %d weights are over the limit of %d values: lower Options.Draws", o.Draws, n, maxValues)
 	}
-	length := (o.Draws + chains - 1) / chains
-	warmUp := max(length, minWarmUp)
+	chains, warmUp, length := schedule(o.Draws)
 
 	var mu sync.Mutex
 	var moves, evaluations, divergences int
@@ -86,7 +82,7 @@ func Fit(ctx context.Context, inputs, outputs [][]float64, o Options) (*Ensemble
 		e.Warnings = []string{"the fit was cancelled, and nothing has checked the networks drawn so far"}
 		return e, err
 	}
-	if e.RHat = e.disagreement(inputs); !(e.RHat < maxRHat) {
+	if e.RHat = e.disagreement(inputs, chains); !(e.RHat < maxRHat) {
 		e.Warnings = []string{fmt.Sprintf("the chains' predictions disagree (R-hat %.2f), so the intervals are rough: raise Options.Draws", e.RHat)}
 	}
 	if float64(divergences) > maxDivergent*float64(len(all)) {
@@ -97,9 +93,22 @@ func Fit(ctx context.Context, inputs, outputs [][]float64, o Options) (*Ensemble
 	return e, nil
 }
 
+// schedule returns the number of chains, and each one's iterations of warm-up
+// and of sampling. A few draws can only serve a point prediction, and nearly
+// all their time is warm-up, so they get less of it.
+func schedule(draws int) (chains, warmUp, length int) {
+	const few = 32
+	chains, warmUp = 4, 40
+	if draws < few {
+		chains, warmUp = 2, 30
+	}
+	length = (draws + chains - 1) / chains
+	return chains, max(warmUp, length), length
+}
+
 // disagreement returns the mean R-hat of the outputs on a sample of the cases.
 // The weights' own would mean nothing: chains number the units differently.
-func (e *Ensemble) disagreement(inputs [][]float64) (mean float64) {
+func (e *Ensemble) disagreement(inputs [][]float64, chains int) (mean float64) {
 	var probes [][]float64
 	for cases := range slices.Chunk(inputs, (len(inputs)+19)/20) {
 		probes = append(probes, cases[0])

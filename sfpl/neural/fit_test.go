@@ -60,7 +60,7 @@ func TestFitDrawsFromAKnownPosterior(t *testing.T) {
 			u, tails = append(u, p), append(tails, math.Abs(2*p-1))
 		}
 		for _, uniform := range [][]float64{u, tails} {
-			ess := sfpl.Diagnose(slices.Collect(slices.Chunk(uniform, len(u)/chains))).ESSBulk
+			ess := sfpl.Diagnose(slices.Collect(slices.Chunk(uniform, len(u)/4))).ESSBulk
 			if got := stat.Mean(uniform, nil); !(ess > 1000) || math.Abs(got-0.5) > 4/math.Sqrt(12*ess) {
 				t.Errorf("weight %d: a uniform statistic has mean %.4f, with an ESS of %.0f", i, got, ess)
 			}
