@@ -7,7 +7,7 @@ BENCH_WORK := .env/bench-work
 
 .PHONY: bench
 
-bench: .env/bench/installed ## Time darwinlab beside its peers, and rewrite docs/performance.md
+bench: .env/bench/installed .env/tmb/installed ## Time darwinlab beside its peers, and rewrite docs/performance.md
 	go build -o $(BENCH_WORK)/ ./bench/engine ./cmd/darwinlab
 	go build -tags purego -o $(BENCH_WORK)/engine-purego ./bench/engine
 	PYTHONPATH=bench .env/bench/bin/python -m harness $(PROBLEMS)
@@ -16,6 +16,10 @@ bench: .env/bench/installed ## Time darwinlab beside its peers, and rewrite docs
 	@command -v micromamba >/dev/null || command -v mamba >/dev/null || command -v conda >/dev/null || \
 		{ echo "The peers come from conda-forge: install micromamba, mamba or conda." >&2; exit 1; }
 	notebooks/setup/install.sh "$(CURDIR)/.env/bench" $<
+	touch $@
+
+.env/tmb/installed: bench/tmb/requirements.txt | .env/bench/installed
+	notebooks/setup/install.sh "$(CURDIR)/.env/tmb" $<
 	touch $@
 
 .PHONY: check-arviz

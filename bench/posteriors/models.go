@@ -10,7 +10,7 @@ import (
 // first ten are posteriors of posteriordb.
 var models = map[string]func(formula.Data) Model{
 	"ar-k": fixed(`
-		mean := alpha
+		mean := alpha + zeros(len(y)-len(beta))
 		for k := range beta {
 			mean += beta[k] * y[len(beta)-1-k : len(y)-1-k]
 		}

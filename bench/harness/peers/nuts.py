@@ -66,6 +66,8 @@ def sample(
         key = jax.random.key(seed)
         (state, (_, early, _)), warming = timed(lambda: jax.block_until_ready(adapt(first(key))))
         (_, (points, steps, diverged)), sampling = timed(lambda: jax.block_until_ready(draw(state)))
+        if diverged.mean() > 0.5:
+            raise RuntimeError(f"the chain of seed {seed} is stuck, so its time means nothing: change its settings")
         return Run(
             warming + sampling,
             warming,

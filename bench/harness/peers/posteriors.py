@@ -81,11 +81,17 @@ def linear(name: str, t: Table) -> tuple[Array, Array, Prior]:
 
 
 def arma(t: Table) -> Target:
-    """Return an ARMA(1, 1) model."""
+    """Return an ARMA(1, 1) model.
+
+    Theta is kept within ±1. Beyond that the errors overflow, and trap a chain in warm-up.
+    """
     y = t["y"]
 
+    def report(u: jax.Array) -> jax.Array:
+        return jnp.array([u[0], u[1], jnp.tanh(u[2]), jnp.exp(u[3])])
+
     def log_density(u: jax.Array) -> jax.Array:
-        mu, phi, theta, sigma = u[0], u[1], u[2], jnp.exp(u[3])
+        mu, phi, theta, sigma = report(u)
 
         def step(error: jax.Array, miss: jax.Array) -> tuple[jax.Array, jax.Array]:
             error = miss - theta * error
@@ -93,10 +99,10 @@ def arma(t: Table) -> Target:
 
         first = y[0] - mu - phi * mu
         errors = jax.lax.scan(step, first, y[1:] - mu - phi * y[:-1])[1]
-        prior = half_cauchy(sigma) - mu**2 / 200 - (phi**2 + theta**2) / 8
+        prior = half_cauchy(sigma) - mu**2 / 200 - (phi**2 + theta**2) / 8 + jnp.log1p(-(theta**2))
         return prior + (1 - len(y)) * u[3] - (first**2 + errors @ errors) / (2 * sigma**2)
 
-    return Target(log_density, exponentiate_last, np.array([0, 0.9, 0, -1.5]))
+    return Target(log_density, report, np.array([0, 0.9, 0, -1.5]))
 
 
 def eight_schools(t: Table) -> Target:

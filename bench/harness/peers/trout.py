@@ -1,4 +1,4 @@
-"""The default state-space model of docs/model.md, for one trait, in JAX.
+"""The state-space model of docs/model.md, for one trait, in JAX.
 
 It uses the coordinates that darwinfit samples in, which straighten the
 posterior's ridges for NUTS just as they do for us.
@@ -14,9 +14,22 @@ from harness.peers import nuts
 from harness.peers.targets import Target
 from harness.runs import Array, Run
 
+STABLE, DRIFTING = 10, 13  # parameters
+
+
+class Series(NamedTuple):
+    """The data in standard units, and the scales on which the priors are built."""
+
+    rows: Array  # ln density, trait, and the trait's known variance
+    change: Array
+    spread: float
+    known: Array
+    time: Array
+    follows: float  # the trait's correlation with time
+
 
 class Model(NamedTuple):
-    """The parameters, for ln density about its mean and a standardised trait."""
+    """The parameters, in standard units. The last three are None in a stable environment."""
 
     log_b0: jax.Array
     log_c0: jax.Array
@@ -26,6 +39,20 @@ class Model(NamedTuple):
     sigma: jax.Array
     process: jax.Array  # variances, of density and of the trait
     observation: jax.Array
+    drift: Any = None  # a variance
+    trend: Any = None
+    correlation: Any = None
+
+
+def prepare(data: str) -> Series:
+    """Read a file of year, count, mean trait and standard error, with no gaps."""
+    year, count, trait, error = np.loadtxt(data, delimiter=",", skiprows=1).T
+    centre, scale = trait.mean(), trait.std(ddof=1)
+    rows = np.column_stack([np.log(count / count.mean()), (trait - centre) / scale, (error / scale) ** 2])
+    change = np.sqrt(np.mean(np.diff(rows[:, :2], axis=0) ** 2, axis=0))
+    spread, known = count.std(ddof=1) / count.mean(), np.array([0, rows[:, 2].mean()])
+    time = (year - year.mean()) * np.sqrt(12) / len(year)
+    return Series(rows, change, spread, known, time, np.corrcoef(time, trait)[0, 1])
 
 
 def softplus(v: jax.Array) -> jax.Array:
@@ -33,33 +60,43 @@ def softplus(v: jax.Array) -> jax.Array:
     return 0.15 * jnp.log1p(jnp.exp(v / 0.15))
 
 
-def decode(u: jax.Array, change: Array, spread: float, known: Array) -> Model:
-    """Turn ten standard normal variables into parameters, given the data's scales."""
-    t = u * (1 + 0.05 * u**2)
-    total, ratio = (0.7 * change * jnp.exp(t[6:8])) ** 2, (0.8 * jnp.exp(0.6 * t[8:])) ** 2
+def decode(u: jax.Array, s: Series) -> Model:
+    """Turn standard normal variables into parameters."""
+    t, change = u * (1 + 0.05 * u**2), s.change
+    total, ratio = (0.7 * change * jnp.exp(t[6:8])) ** 2, (0.8 * jnp.exp(0.6 * t[8:10])) ** 2
     process, observation = total / (1 + ratio) + (0.01 * change) ** 2, total * ratio / (1 + ratio)
     sigma = 3 / change[0] * jnp.exp(1.5 * t[5])
     load = softplus(0.3 + 0.3 * t[1])
-    kappa = t[3] / jnp.sqrt((sigma * load * spread / 0.2) ** 2 + load / (0.15 * change[0]))
+    kappa = t[3] / jnp.sqrt((sigma * load * s.spread / 0.2) ** 2 + load / (0.15 * change[0]))
     pull = softplus(0.3 + 0.3 * t[2] - jnp.minimum(sigma * kappa**2 * load, 2))
 
-    returns, error = jnp.minimum(jnp.array([load, pull]), 1), observation + known
+    returns, error = jnp.minimum(jnp.array([load, pull]), 1), observation + s.known
     noise = jnp.sqrt(process + returns**2 * error + 0.1 * change**2)
     optimum = (0.4 * t[4] * noise[1] - sigma * kappa * load) / pull
-    genuine = process[1] / (process[1] + error[1] * returns[1] * (2 - returns[1]))
-    log_b0 = load + pull / sigma * (optimum**2 + genuine) / 2 + 0.4 * t[0] * noise[0]
-    return Model(log_b0, jnp.log(load), pull / sigma, kappa, optimum, sigma, process, observation)
+    lag = process[1] / (process[1] + error[1] * returns[1] * (2 - returns[1]))
+    environment: tuple[jax.Array, ...] = ()
+    if len(u) == DRIFTING:
+        trend = 0.5 * t[11]
+        optimum += trend * (s.time[1] - s.time[0]) / pull
+        lag += trend * (trend - 2 * s.follows)
+        environment = (0.15 * change[0] * jnp.exp(t[10])) ** 2, trend, jnp.tanh(0.4 * t[12])
+    log_b0 = load + pull / sigma * (optimum**2 + lag) / 2 + 0.4 * t[0] * noise[0]
+    return Model(log_b0, jnp.log(load), pull / sigma, kappa, optimum, sigma, process, observation, *environment)
 
 
-def log_likelihood(m: Model, rows: Array) -> jax.Array:
-    """Run the extended Kalman filter on rows of ln density, trait and its known variance.
+def log_likelihood(m: Model, s: Series) -> jax.Array:
+    """Run the extended Kalman filter on ln density y, the trait t and, if there is one, the drift g.
 
-    It is written in scalars, which XLA runs much faster than 2×2 matrices.
+    It is written in scalars, which XLA runs much faster than small matrices.
     """
+    drifting = m.drift is not None
+    shared = m.correlation * jnp.sqrt(m.process[0] * m.process[1]) if drifting else 0.0
 
     def step(state: tuple[jax.Array, ...], row: jax.Array) -> tuple[tuple[jax.Array, ...], jax.Array]:
-        y, trait, yy, yt, tt = state
+        y, trait, yy, yt, tt = state[:5]
         z, offset = jnp.exp(m.log_c0 + y - m.kappa * trait), trait - m.optimum
+        if drifting:
+            offset -= m.trend * row[3]
         mean_z = z * (1 + (yy - 2 * m.kappa * yt + m.kappa**2 * tt) / 2)
         y += m.log_b0 - m.precision * (offset**2 + tt) / 2 - mean_z
         trait += m.sigma * (m.kappa * mean_z - m.precision * offset)
@@ -72,45 +109,57 @@ def log_likelihood(m: Model, rows: Array) -> jax.Array:
             first * c + second * d,
             (c * yy + 2 * d * yt) * c + d * d * tt + m.process[1],
         )
+        if drifting:
+            (g, gy, gt, gg), hold = state[5:], row[4]
+            gy, gt = a * gy + b * gt, c * gy + d * gt
+            y, yy, yt = y + g, yy + 2 * gy + gg, yt + gt + shared
+            g, gy, gt, gg = hold * g, hold * (gy + gg), hold * gt, hold * (hold * gg + m.drift)
 
         noise_y, noise_t = m.observation[0], m.observation[1] + row[2]
         determinant = (yy + noise_y) * (tt + noise_t) - yt**2
         inverse_yy, inverse_yt, inverse_tt = (v / determinant for v in (tt + noise_t, -yt, yy + noise_y))
         miss_y, miss_t = row[0] - y, row[1] - trait
         weight_y, weight_t = inverse_yy * miss_y + inverse_yt * miss_t, inverse_yt * miss_y + inverse_tt * miss_t
-        updated = (
+        updated: tuple[jax.Array, ...] = (
             row[0] - noise_y * weight_y,
             row[1] - noise_t * weight_t,
             noise_y - noise_y**2 * inverse_yy,
             -noise_y * noise_t * inverse_yt,
             noise_t - noise_t**2 * inverse_tt,
         )
+        if drifting:
+            gain_y, gain_t = gy * inverse_yy + gt * inverse_yt, gy * inverse_yt + gt * inverse_tt
+            g, gg = g + gy * weight_y + gt * weight_t, gg - gain_y * gy - gain_t * gt
+            updated += g, noise_y * gain_y, noise_t * gain_t, gg
         return updated, miss_y * weight_y + miss_t * weight_t + jnp.log(determinant)
 
-    start = (rows[0, 0], rows[0, 1], m.observation[0], 0.0, m.observation[1] + rows[0, 2])
-    return -jnp.sum(jax.lax.scan(step, tuple(map(jnp.float64, start)), rows[1:])[1]) / 2
+    # The drift is 0 in the middle of the series, and a Brownian bridge before that.
+    middle = (len(s.rows) - 1) // 2
+    to_go = middle - np.arange(len(s.rows) - 1)
+    rows = np.column_stack([s.rows[1:], s.time[:-1], 1 - (to_go > 0) / np.maximum(to_go, 1)])
+    start = [*s.rows[0, :2], m.observation[0], 0.0, m.observation[1] + s.rows[0, 2]]
+    if drifting:
+        start += [0.0, 0.0, 0.0, middle * m.drift]
+    return -jnp.sum(jax.lax.scan(step, tuple(map(jnp.float64, start)), rows)[1]) / 2
 
 
-def trout(data: str) -> Target:
-    """Return the posterior, given a file of year, count, mean trait and standard error with no gaps."""
-    _, count, trait, error = np.loadtxt(data, delimiter=",", skiprows=1).T
-    centre, scale = trait.mean(), trait.std(ddof=1)
-    rows = np.column_stack([np.log(count / count.mean()), (trait - centre) / scale, (error / scale) ** 2])
-    change = np.sqrt(np.mean(np.diff(rows[:, :2], axis=0) ** 2, axis=0))
-    scales = change, count.std(ddof=1) / count.mean(), np.array([0, rows[:, 2].mean()])
-
-    def log_density(u: jax.Array) -> jax.Array:
-        return log_likelihood(decode(u, *scales), rows) - u @ u / 2
+def trout(data: str, size: int) -> Target:
+    """Return the posterior of the model with that many parameters."""
+    _, count, trait, _ = np.loadtxt(data, delimiter=",", skiprows=1).T
+    centre, scale, s = trait.mean(), trait.std(ddof=1), prepare(data)
 
     def report(u: jax.Array) -> jax.Array:
-        m, units = decode(u, *scales), np.array([1, scale])
-        rates = [jnp.exp(m.log_b0), jnp.exp(m.log_c0) / count.mean()]
-        selection = [scale * m.precision**-0.5, m.kappa / scale, centre + scale * m.optimum, scale**2 * m.sigma]
-        return jnp.array([*rates, *selection, *units * jnp.sqrt(m.process), *units * jnp.sqrt(m.observation)])
+        m, units = decode(u, s), np.array([1, scale])
+        values = [jnp.exp(m.log_b0), jnp.exp(m.log_c0) / count.mean()]
+        values += [scale * m.precision**-0.5, m.kappa / scale, centre + scale * m.optimum, scale**2 * m.sigma]
+        values += [*units * jnp.sqrt(m.process), *units * jnp.sqrt(m.observation)]
+        if size == DRIFTING:
+            values += [jnp.sqrt(m.drift), m.trend * scale * (s.time[1] - s.time[0]), m.correlation]
+        return jnp.array(values)
 
-    return Target(log_density, report, np.zeros(10))
+    return Target(lambda u: log_likelihood(decode(u, s), s) - u @ u / 2, report, np.zeros(size))
 
 
-def run(data: str, **settings: Any) -> list[Run]:
+def run(data: str, drifting: bool, **settings: Any) -> list[Run]:
     """Sample the posterior with NUTS."""
-    return nuts.sample(trout(data), **settings)
+    return nuts.sample(trout(data, DRIFTING if drifting else STABLE), **settings)

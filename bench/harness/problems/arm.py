@@ -56,7 +56,7 @@ def fits(data: str) -> str:
         f"NumPyro NUTS, {n} + {n // 2} iterations of depth {depth}": kept(
             "peers", "arm-fit", str(n), partial(run_peer, "arm", data=data, warm_up=n, draws=n // 2, depth=depth)
         )
-        for n, depth in ((40, 6), (50, 6), (60, 6), (100, 7))
+        for n, depth in ((24, 6), (30, 6), (40, 6), (100, 7))
     }
 
     def soonest(settings: dict[str, list[Run]]) -> str:
