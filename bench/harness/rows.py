@@ -54,7 +54,10 @@ ROWS = {
     "hmm": Row("hmm"),
     "kidiq": Row("kidiq", folds=True),
     "mesquite": Row("mesquite", folds=True),
-    **{f"logistic-{n}": Row("logistic", partial(simulate_logistic, n), settings={"draws": 5_000}) for n in (3, 10, 30, 100)},
+    **{
+        f"logistic-{n}": Row("logistic", partial(simulate_logistic, n), settings={"draws": 5_000})
+        for n in (3, 10, 30, 100)
+    },
     "random-effects": Row("random-effects", simulate_counts, settings=DIAGONAL | {"draws": 3_000}),
 }
 

@@ -192,4 +192,6 @@ MODELS = {
 def run(model: str, data: str, folded: bool = False, **settings: Any) -> list[Run]:
     """Sample a posterior with NUTS."""
     table = {name: np.array(values, float) for name, values in json.loads(Path(data).read_text()).items()}
-    return nuts.sample(MODELS[model](table) if model in MODELS else regression(*linear(model, table), folded), **settings)
+    return nuts.sample(
+        MODELS[model](table) if model in MODELS else regression(*linear(model, table), folded), **settings
+    )

@@ -45,7 +45,7 @@ def measure() -> None:
     publish(
         "formulas",
         table((*header, "Our compiling, ms", "NumPyro's, s"), lines),
-        f"The geometric mean of the ratios is {number(geometric_mean(ratios))}, and the least is {number(min(ratios))}. "
+        f"The ratios' geometric mean is {number(geometric_mean(ratios))}, and the least is {number(min(ratios))}. "
         f"With NumPyro's models folded by hand they are {number(geometric_mean(folded_ratios))} and "
         f"{number(min(folded_ratios))}.",
         " ".join(faults)
