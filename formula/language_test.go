@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -104,6 +103,7 @@ func (d fixture) meanings() map[string]func(p point) float64 {
 		"var c float64\nfor t := 3; t <= len(y)-1; t++ { r := y[t]; for j := range w { r -= w[j]*y[t-3+j] }; c += r*r }\nreturn c":                lagged,
 		"c := 0\nfor t := len(y)-1; t >= 3; t-- { c += pow(y[t] - dot(w, y[t-3:t]), two) }\nreturn c":                                             lagged,
 		"c := 0\nfor t := range len(y) { if t >= 3 { c += pow(y[t] - dot(w, y[t-3:t]), 2) } }\nreturn c":                                          lagged,
+		"r := 0\nfor j := range w { r += w[j]*y[j:len(y)-3+j] }\nreturn sum(pow(y[3:]-r, 2))":                                                     lagged,
 		"sum(where(isnan(gappy), 0, pow(gappy-a, 2)))":                                                                                            observed,
 		"c := 0\nfor _, v := range gappy { if isnan(v) { continue }; c += (v-a)*(v-a) }\nreturn c":                                                observed,
 		"sum(pow(y - (s*u)[group] - dot(m, w), 2))":                                                                                               effects,
@@ -205,28 +205,7 @@ func TestFormulasMeanWhatPlainGoDoes(t *testing.T) {
 		d := newFixture(rows)
 		for _, cases := range []map[string]func(point) float64{d.meanings(), d.densities()} {
 			for source, meaning := range cases {
-				problem, err := formula.Compile(source, parameters, d.data())
-				if err != nil {
-					t.Errorf("%d rows of %s: %v", rows, source, err)
-					continue
-				}
-				want := func(x []float64) float64 { return meaning(point{x[0], x[1], x[2], x[3:6], x[6:]}) }
-				rng := rand.New(rand.NewPCG(3, 4))
-				for range 4 {
-					x, grad := make([]float64, len(problem.Bounds)), make([]float64, len(problem.Bounds))
-					for i := range x {
-						x[i] = 1.8*rng.Float64() - 0.9
-					}
-					x[2] = 0.2 + 0.7*rng.Float64()
-					scale := 1 + math.Abs(want(x))
-					if got := problem.Cost(x); !(math.Abs(got-want(x)) <= 1e-12*scale) {
-						t.Errorf("%d rows of %s: cost %v, want %v", rows, source, got, want(x))
-					}
-					problem.Gradient(grad, x)
-					if slopes := fd.Gradient(nil, want, x, &fd.Settings{Formula: fd.Central, Step: 1e-7}); !(floats.Distance(grad, slopes, 2) <= 1e-6*scale) {
-						t.Errorf("%d rows of %s: gradient %v, want %v", rows, source, grad, slopes)
-					}
-				}
+				checkMeaning(t, d, source, meaning, rand.New(rand.NewPCG(3, 4)), 4)
 			}
 		}
 	}
@@ -248,7 +227,8 @@ var mistakes = []struct {
 	{"pow(a)", 1, 1, "takes 2"},
 	{"sum(y + u)", 1, 7, "a vector of 40 and a vector of 12"},
 	{"y - a", 1, 1, "add it up with sum"},
-	{"c := 0\nc += y\nreturn c", 2, 1, "use sum"},
+	{"c := 0\nc += y\nreturn c", 3, 1, "add it up with sum"},
+	{"c := y\nc = a\nreturn c", 2, 1, "a vector of 40, and cannot become a scalar"},
 	{"w[3]", 1, 3, "index 3 is out of range for a length of 3"},
 	{"sum(w[group])", 1, 7, "out of range"},
 	{"c := 0\nfor i := range y { c += y[i+1] }\nreturn c", 2, 27, "index 40 is out of range"},
@@ -278,6 +258,31 @@ func TestMistakesHaveAPlaceAndACause(t *testing.T) {
 		var e *formula.Error
 		if !errors.As(err, &e) || e.Line != m.line || e.Column != m.column || !strings.Contains(e.Cause, m.cause) {
 			t.Errorf("%.60q: got %v, want %d:%d and %q", m.source, err, m.line, m.column, m.cause)
+		}
+	}
+}
+
+func TestBadParametersAndDataAreNamed(t *testing.T) {
+	a := formula.Parameter{Name: "a", Max: 1}
+	for cause, c := range map[string]struct {
+		source     string
+		parameters []formula.Parameter
+		data       formula.Data
+	}{
+		"no parameters":             {"1", nil, nil},
+		"cannot name a parameter":   {"1", []formula.Parameter{{Name: "a b"}}, nil},
+		"two parameters":            {"a", []formula.Parameter{a, a}, nil},
+		"has Len -1":                {"a", []formula.Parameter{{Name: "a", Len: -1}}, nil},
+		"past their limit":          {"a", []formula.Parameter{a, {Name: "b", Len: math.MaxInt}}, nil},
+		"give finite ones":          {"a", []formula.Parameter{{Name: "a", Max: math.Inf(1)}}, nil},
+		"both a parameter and data": {"a", []formula.Parameter{a}, formula.Data{"a": 1}},
+		"has the type []string":     {"a", []formula.Parameter{a}, formula.Data{"y": []string{"1"}}},
+		"rows of one length":        {"a", []formula.Parameter{a}, formula.Data{"m": [][]float64{{1}, {1, 2}}}},
+		"operations for one point":  {"c := a\nfor range 1e7 { c = " + strings.Repeat("sin(", 300) + "c" + strings.Repeat(")", 300) + " }\nreturn c", []formula.Parameter{a}, nil},
+		"values that they carry":    {"c, d, e := a, a, a\nfor range 1e7 { c, d, e = sin(d), sin(e), c*d }\nreturn c", []formula.Parameter{a}, nil},
+	} {
+		if _, err := formula.Compile(c.source, c.parameters, c.data); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("got %v, want %q", err, cause)
 		}
 	}
 }

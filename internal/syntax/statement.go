@@ -177,8 +177,20 @@ func (in *interpreter) assign(to ast.Expr, value Value) {
 	case len(indices) > 0:
 		in.setElement(name, v, indices, value)
 	default:
-		v.value, v.owned = in.update(to, v, v.value, value), false
+		v.value, v.owned = in.update(to, v, in.widen(to, v.value, value), value), false
 	}
+}
+
+// widen repeats a scalar in the shape of the value that replaces it, so that a
+// sum of vectors may start from a scalar.
+func (in *interpreter) widen(at ast.Node, old, value Value) Value {
+	if _, scalar := old.(expr.Node); !scalar || columnsOf(value) == nil {
+		return old
+	}
+	if in.rolled != nil {
+		mustUnroll(at, "a scalar becomes "+describe(value))
+	}
+	return in.byElement(at, func(x []expr.Node) expr.Node { return x[0] }, old, value)
 }
 
 // update returns what a part of v becomes when a value is assigned to it.
