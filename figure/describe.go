@@ -34,10 +34,10 @@ func (f *Figure) AltText() string {
 	if len(panels) == 1 {
 		opening = "A plot of "
 	}
-	firstOf := func(items []string) string {
+	listed := func(items []string) string {
 		return strings.Join(items[:min(len(items), maxDescribed)], "; ") + onlyIf(len(items) > maxDescribed, "; and more") + "."
 	}
-	alt := onlyIf(f.Title != "", f.Title+". ") + opening + firstOf(panels) + onlyIf(len(legend) > 0, " Legend: "+firstOf(legend))
+	alt := onlyIf(f.Title != "", f.Title+". ") + opening + listed(panels) + onlyIf(len(legend) > 0, " Legend: "+listed(legend))
 	return strings.Join(strings.Fields(alt), " ")
 }
 
@@ -55,7 +55,7 @@ func (f *Figure) describePanel(p *plot.Plot) string {
 func describeAxis(axis plot.Axis, names []string, log bool) string {
 	label := axis.Label.Text
 	if names != nil {
-		list := strings.Trim(strings.Join(names, ", "), ", ")
+		list := printable(strings.Trim(strings.Join(names, ", "), ", "), 200)
 		return label + onlyIf(label != "" && list != "", ": ") + list
 	}
 	if label == "" || !finite(axis.Max-axis.Min) || axis.Max <= axis.Min {

@@ -27,15 +27,19 @@ type sampled struct {
 	name      string
 	chains    func() [][]float64
 	log       bool
+	local     bool // to one site
 	rHat, ess float64
 }
 
-// choose returns the named parameters, or with no names all of them.
+// choose returns the named parameters, or with no names all that sites share.
 func choose(free []sampled, names []string) ([]sampled, error) {
 	if len(free) == 0 {
 		return nil, errors.New("figure: the result has no free parameter to draw")
 	}
 	if len(names) == 0 {
+		if shared := slices.DeleteFunc(slices.Clone(free), func(p sampled) bool { return p.local }); len(shared) > 0 {
+			return shared, nil
+		}
 		return free, nil
 	}
 	known := apply(func(p sampled) string { return p.name }, free)
@@ -56,11 +60,8 @@ func eachParameter(free []sampled, names []string, draw func(p sampled, firstCol
 	if err != nil {
 		return &Figure{err: err}
 	}
-	title := ""
-	if len(chosen) > maxPanels {
-		title = fmt.Sprintf("The first %d of %d parameters", maxPanels, len(chosen))
-		chosen = chosen[:maxPanels]
-	}
+	title := firstOf(maxPanels, len(chosen), "parameters")
+	chosen = chosen[:min(len(chosen), maxPanels)]
 	columns, inches := 4, vg.Length(1.8)
 	switch n := len(chosen); {
 	case n <= 3:
@@ -75,6 +76,11 @@ func eachParameter(free []sampled, names []string, draw func(p sampled, firstCol
 		panels = append(panels, draw(p, i%columns == 0))
 	}
 	return titled(title, columns, inches, panels)
+}
+
+// firstOf returns the title of a figure that leaves some things out, and otherwise "".
+func firstOf(shown, all int, things string) string {
+	return onlyIf(shown < all, fmt.Sprintf("The first %d of %d %s", shown, all, things))
 }
 
 func onlyIf(wanted bool, label string) string {

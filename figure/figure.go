@@ -49,10 +49,10 @@ type Figure struct {
 	// font lacks, such as Chinese ones. That has Latin, Greek and Cyrillic.
 	Font string
 
-	scale     vg.Length // of lettering and lines, if not 1
-	panels    map[*plot.Plot]*panel
-	rowHeight vg.Length // in place of the usual one
-	err       error
+	scale                   vg.Length // of lettering and lines, if not 1
+	panels                  map[*plot.Plot]*panel
+	rowHeight, defaultWidth vg.Length // in place of the usual ones
+	err                     error
 }
 
 // Grid returns a figure with the panels of all the given figures, in rows of

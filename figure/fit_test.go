@@ -60,7 +60,11 @@ func TestPopulationsGetARowEach(t *testing.T) {
 		s.Time, s.Population = append(s.Time, float64(row/10)), append(s.Population, fmt.Sprint("site ", row%10))
 		s.Density, s.Traits[0].Mean = append(s.Density, float64(row+1)), append(s.Traits[0].Mean, float64(-row))
 	}
-	wantTexts(t, Series(s), "The first 8 of 10 populations", "site 7")
+	// Many populations get small panels, in a block for each variable.
+	all := Series(s)
+	_, last := dots(all.Plots[19], Black)
+	wantClose(t, "site 9's masses", last, []float64{-9, -19})
+	wantTexts(t, all, "site 0", "site 9", "density", "mass")
 	f := Series(s, "site 9", "site 2")
 	_, y := dots(f.Plots[3], Black)
 	if wantClose(t, "site 2's masses", y, []float64{-2, -12}); f.Columns != 2 || len(f.Plots) != 4 {

@@ -36,7 +36,7 @@ func (f *Figure) size() (width, height vg.Length) {
 	if _, shared := f.sharedKeys(); !shared {
 		rowHeight += 0.4 * vg.Inch
 	}
-	return cmp.Or(f.Width, width), cmp.Or(f.Height, min(vg.Length(rows)*rowHeight+0.5*vg.Inch, maxSide))
+	return cmp.Or(f.Width, f.defaultWidth, width), cmp.Or(f.Height, min(vg.Length(rows)*rowHeight+0.5*vg.Inch, maxSide))
 }
 
 func (f *Figure) draw(c draw.Canvas) {

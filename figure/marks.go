@@ -129,7 +129,9 @@ func (m marks) drawPoints(c draw.Canvas, p *plot.Plot, at placer) {
 		}
 		if spot := inGrains(point.Scale(0.5)); ok && !taken[spot] {
 			taken[spot] = true
-			c.DrawGlyph(look.glyph(), point)
+			glyph := look.glyph()
+			glyph.Radius = min(glyph.Radius, c.Size().X/60) // Large dots would hide a small panel's curves.
+			c.DrawGlyph(glyph, point)
 		}
 	}
 }

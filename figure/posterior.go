@@ -13,11 +13,12 @@ func freeOfFit(fit *darwinfit.Result) (free []sampled) {
 	if fit == nil {
 		return nil
 	}
+	sites := populationsOf(fit.Paths)
 	for i, p := range fit.Parameters {
 		if !p.Fixed {
 			free = append(free, sampled{
 				index: i, name: p.Name, chains: func() [][]float64 { return p.Draws },
-				log: p.Positive && p.Lower > 0, rHat: p.RHat, ess: p.ESSBulk,
+				log: p.Positive && p.Lower > 0, rHat: p.RHat, ess: p.ESSBulk, local: siteOf(p.Name, sites) != "",
 			})
 		}
 	}
@@ -25,8 +26,8 @@ func freeOfFit(fit *darwinfit.Result) (free []sampled) {
 }
 
 // Posteriors draws the posterior of each named parameter, or of every free
-// one, against its prior. Where the two are alike, the data taught little.
-// Positive parameters have log axes.
+// one that all sites share, against its prior. Where the two are alike, the
+// data taught little. Positive parameters have log axes. [Sites] draws the rest.
 func Posteriors(fit *darwinfit.Result, names ...string) *Figure {
 	return eachParameter(freeOfFit(fit), names, func(p sampled, firstColumn bool) *Figure {
 		parameter, x := fit.Parameters[p.index], scale{p.log}

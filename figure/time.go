@@ -5,57 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
-
-	"gonum.org/v1/plot/vg"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
 )
-
-// maxPopulations is how many populations a figure shows unless they are named.
-const maxPopulations = 8
-
-// byPopulation returns a grid with a row for each chosen population and a
-// column for each variable. A lone population's variables are stacked.
-func byPopulation(paths []darwinfit.Path, populations []string, timeName string, draw func(i int, axes Axes) *Figure) *Figure {
-	var all []string
-	members := map[string][]int{}
-	for i, path := range paths {
-		if members[path.Population] == nil {
-			all = append(all, path.Population)
-		}
-		members[path.Population] = append(members[path.Population], i)
-	}
-	if len(all) == 0 {
-		return failed("there is no series to draw")
-	}
-	title := ""
-	if len(populations) == 0 {
-		populations = all[:min(len(all), maxPopulations)]
-		title = onlyIf(len(all) > maxPopulations, fmt.Sprintf("The first %d of %d populations", maxPopulations, len(all)))
-	}
-	columns, inches := 1, vg.Length(2.2)
-	if variables := len(members[all[0]]); len(populations) > 1 {
-		columns, inches = min(variables, 4), 2
-	} else if variables > 3 {
-		columns = 2
-	} else if variables == 1 {
-		inches = 0
-	}
-	var panels []*Figure
-	for _, name := range populations {
-		if members[name] == nil {
-			return failed("there is no population %q: choose from %s", name, printable(strings.Join(all, ", "), 200))
-		}
-		for _, i := range members[name] {
-			panels = append(panels, draw(i, Axes{Title: name, X: cmp.Or(timeName, "time"), Y: paths[i].Variable, LogY: paths[i].Trait < 0}))
-		}
-		for len(panels)%columns != 0 {
-			panels = append(panels, nil)
-		}
-	}
-	return titled(title, columns, inches, panels)
-}
 
 // observed marks a path's measurements. Zeros have no place on the log axis
 // of density, so the legend explains the triangles that stand for them.
@@ -73,7 +25,7 @@ func observed(path darwinfit.Path) []Layer {
 }
 
 // Series draws the counts and mean traits through time, for a first look.
-// Lines break at gaps. It shows the named populations, or the first eight.
+// Lines break at gaps. It shows the named populations, or all.
 func Series(s darwinfit.Series, populations ...string) *Figure {
 	density := darwinfit.Trait{Name: cmp.Or(s.DensityName, "density"), Mean: s.Density}
 	logged := s.Density == nil
@@ -168,8 +120,10 @@ func shifted(values, errors []float64, times float64) []float64 {
 	return out
 }
 
-func estimates(path darwinfit.Path) (lower, median, upper []float64) {
-	for _, e := range path.Estimates {
+var noEstimate = darwinfit.Estimate{Median: math.NaN(), Lower: math.NaN(), Upper: math.NaN()}
+
+func estimates(values []darwinfit.Estimate) (lower, median, upper []float64) {
+	for _, e := range values {
 		lower, median, upper = append(lower, e.Lower), append(median, e.Median), append(upper, e.Upper)
 	}
 	return lower, median, upper
@@ -177,12 +131,12 @@ func estimates(path darwinfit.Path) (lower, median, upper []float64) {
 
 func fittedBand(path darwinfit.Path) []Layer {
 	const name = "fit: median and 90% interval"
-	lower, median, upper := estimates(path)
+	lower, median, upper := estimates(path.Estimates)
 	return append([]Layer{Band(name, path.Time, lower, upper).Colour(Blue), Line(name, path.Time, median)}, observed(path)...)
 }
 
 // Paths draws the observations with the fit's estimate of the true density and
-// traits. It shows the named populations, or the first eight.
+// traits. It shows the named populations, or all.
 func Paths(fit *darwinfit.Result, populations ...string) *Figure {
 	if fit == nil {
 		return failed("there is no fit to draw")
@@ -205,7 +159,7 @@ func Forecast(fit *darwinfit.Result, forecast *darwinfit.Forecast, populations .
 		}
 		const name = "forecast: median, 50% and 90% intervals"
 		fan := forecast.Fans[k]
-		lower, median, upper := estimates(fan.Path)
+		lower, median, upper := estimates(fan.Estimates)
 		var first, third []float64
 		for _, draws := range fan.Draws {
 			sorted := sortedOn(scale{}, draws)
@@ -217,7 +171,7 @@ func Forecast(fit *darwinfit.Result, forecast *darwinfit.Forecast, populations .
 }
 
 // Backtest draws each one-step forecast beside what was then observed. It
-// shows the named populations, or the first eight.
+// shows the named populations, or all.
 func Backtest(hindcast *darwinfit.Hindcast, populations ...string) *Figure {
 	if hindcast == nil {
 		return failed("there is no backtest to draw")
@@ -230,7 +184,7 @@ func Backtest(hindcast *darwinfit.Hindcast, populations ...string) *Figure {
 				axes.Title = fmt.Sprintf("error %.2f times that of “same as last time”; %.0f%% inside the intervals", skill.RelativeError, 100*skill.Coverage)
 			}
 		}
-		lower, median, upper := estimates(path)
+		lower, median, upper := estimates(path.Estimates)
 		return Plot(axes, append([]Layer{
 			ErrorBars(name, path.Time, lower, upper).Colour(Red), Points(name, path.Time, median).Dashed(),
 		}, observed(path)...)...)

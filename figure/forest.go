@@ -1,0 +1,104 @@
+package figure
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot/vg"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+)
+
+const medianAndInterval = "median and 90% interval"
+
+// maxForestRows is how many labels a forest plot has room for.
+const maxForestRows = 120
+
+// Forest draws a row for each label, from the top down, with its estimate as a
+// dot and its interval as a bar. Past 120 rows it leaves the labels out.
+func Forest(axes Axes, labels []string, values []darwinfit.Estimate, behind ...Layer) *Figure {
+	if len(labels) != len(values) || len(labels) == 0 {
+		return failed("a forest plot has %d labels and %d estimates: give one of each for every row", len(labels), len(values))
+	}
+	lower, median, upper := estimates(values)
+	rows := apply(func(row float64) float64 { return float64(len(labels)) - row }, counting(len(labels)))
+	dots := Points(medianAndInterval, median, rows).Colour(Blue)
+	bars := newLayer(xBars, medianAndInterval, lower, rows).upTo(upper).Colour(Blue)
+	if axes.YNames = []string{}; len(labels) <= maxForestRows {
+		axes.YNames = slices.Clone(labels)
+		slices.Reverse(axes.YNames)
+	} else {
+		dots, bars = dots.Thin(), bars.Thin()
+	}
+	f := Plot(axes, append(slices.Clone(behind), bars, dots)...)
+	f.rowHeight = forestHeight(len(labels))
+	return f
+}
+
+func forestHeight(rows int) vg.Length {
+	return (1.2 + 0.17*vg.Length(min(rows, maxForestRows))) * vg.Inch
+}
+
+// forests sets forest plots of the same rows side by side.
+func forests(panels []*Figure) *Figure {
+	grid := Grid(min(len(panels), 3), panels...)
+	for _, f := range panels {
+		grid.rowHeight = max(grid.rowHeight, f.rowHeight)
+	}
+	return grid
+}
+
+// siteOf returns the site to which a parameter belongs, or "".
+func siteOf(parameter string, sites []string) (site string) {
+	for _, s := range sites {
+		if len(s) > len(site) && strings.HasSuffix(parameter, "@"+s) {
+			site = s
+		}
+	}
+	return site
+}
+
+// localParameters returns the names of the parameters that differ between
+// sites, and for each its estimates by site.
+func localParameters(fit *darwinfit.Result) (names []string, bySite map[string]map[string]darwinfit.Estimate) {
+	sites, bySite := populationsOf(fit.Paths), map[string]map[string]darwinfit.Estimate{}
+	for _, p := range fit.Parameters {
+		if site := siteOf(p.Name, sites); site != "" {
+			name := strings.TrimSuffix(p.Name, "@"+site)
+			if bySite[name] == nil {
+				names, bySite[name] = append(names, name), map[string]darwinfit.Estimate{}
+			}
+			bySite[name][site] = p.Estimate
+		}
+	}
+	return names, bySite
+}
+
+// Sites draws each parameter that differs between sites as a forest plot, with
+// the typical site's value behind it. The first parameter orders the sites.
+func Sites(fit *darwinfit.Result) *Figure {
+	if fit == nil {
+		return failed("there is no fit to draw")
+	}
+	names, bySite := localParameters(fit)
+	if names == nil {
+		return failed("no parameter differs between sites: fit several populations with partial pooling")
+	}
+	sites := populationsOf(fit.Paths)
+	slices.SortStableFunc(sites, func(a, b string) int { return cmp.Compare(bySite[names[0]][a].Median, bySite[names[0]][b].Median) })
+	return forests(apply(func(name string) *Figure {
+		var behind []Layer
+		typical, found := fit.Parameter(name)
+		if found {
+			behind = append(behind, VLine("the typical site", typical.Median))
+		}
+		values := apply(func(site string) darwinfit.Estimate {
+			if e, found := bySite[name][site]; found {
+				return e
+			}
+			return noEstimate
+		}, sites)
+		return Forest(Axes{X: name, LogX: typical.Positive}, sites, values, behind...)
+	}, names))
+}
