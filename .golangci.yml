@@ -50,6 +50,7 @@ linters:
             - $gostd
             - github.com/go-gota/gota
             - github.com/xuri/excelize
+            - github.com/xuri/nfp
             - golang.org/x/net/html/charset
             - golang.org/x/text
             - gonum.org/v1/gonum

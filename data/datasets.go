@@ -81,10 +81,12 @@ func dataset(name, trait, credit, description string) Dataset {
 	var cells grid
 	text, err := sets.ReadFile("sets/" + name + ".csv")
 	if err == nil {
-		cells, err = split(text, ',', 0)
+		cells, err = split(text, ',', Format{})
 	}
 	if err == nil {
-		d.Frame, err = cells.frame('.')
+		var c contents
+		c, err = cells.contents(Format{Decimal: '.'})
+		d.Frame = c.frame
 	}
 	if d.Frame.Err = err; err == nil {
 		d.Frame = d.Frame.Drop(RowColumn)

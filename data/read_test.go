@@ -188,7 +188,7 @@ func TestFaultsNameRowColumnAndCause(t *testing.T) {
 		"hole between spaces":       {edit(",0,", " ", ",", " "), []string{"row 5", "write NA"}},
 		"total":                     {clean + "Total,1657,\n", []string{"row 9", `"year"`, "remove the row"}},
 		"no time":                   {edit("2015", ""), []string{"row 6", `"year"`, "missing"}},
-		"no header":                 {edit("year,count,mass\n", ""), []string{"row 1", "names the columns"}},
+		"no header":                 {edit("year,count,mass\n", ""), []string{`"V1", "V2", "V3"`, "by its number"}},
 		"only a header":             {"year,count,mass\n", []string{"no data"}},
 		"empty":                     {"\n", []string{"empty"}},
 		"misspelt column":           {edit("mass", "mas"), []string{`no column "mass"`, `"year", "count", "mas"`}},
@@ -240,8 +240,8 @@ func TestColumnTypes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expect(t, frame.Types(), "[int float string string string int]")
-	expect(t, frame.Records()[1], "[2011 NaN NA 007 1.1 2]")
+	expect(t, frame.Types(), "[float float string string string int]")
+	expect(t, frame.Records()[1], "[2011.000000 NaN NA 007 1.1 2]")
 }
 
 func TestWrittenValuesReadBack(t *testing.T) {

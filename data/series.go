@@ -3,232 +3,299 @@ package data
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/go-gota/gota/dataframe"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
 )
 
-// Columns says what the columns of a frame mean. Names match whatever their
-// case, and a space matches an underscore.
-type Columns struct {
-	// Time holds years, other numbers or dates. The default is the column
-	// named "time", "year" or "date".
-	Time string
-
-	// Step is the time that one step of the model takes, for censuses that
-	// are not evenly spaced. See [darwinfit.Series].
-	Step float64
-
-	// Density holds counts or densities. The default is the column named
-	// "density" or "count".
-	Density string
-
-	// LogDensity holds natural logarithms of densities, in place of Density.
-	// A column named "log_density" is taken if there is no other.
-	LogDensity string
-
-	// Traits hold mean traits. With none, a fit estimates one hidden trait.
-	Traits []string
-
-	// TraitSEs hold the standard errors of Traits, in the same order. An
-	// empty name stands for a trait that has none.
-	TraitSEs []string
-
-	// Population labels the rows of populations that share parameters.
-	Population string
-
-	// Where keeps the rows that have, in each column named, one of the values
-	// listed.
-	Where map[string][]string
-
-	// Individuals says that each row is one animal or plant. The series then
-	// holds their number at each time, and the mean and standard error of
-	// each trait over those that were measured.
-	//
-	// A time at which the frame has only rows that Where leaves out was
-	// surveyed, so its count is zero. A time with no rows at all is a gap.
-	Individuals bool
-
-	// NoZeros makes a gap of every time without individuals. Set it if Where
-	// selects a site that was not visited every time.
-	NoZeros bool
+// Series takes the named columns of a frame as a series that is ready to fit.
+// Its Notes account for every row, and those that start with "Warning" say what
+// may have been misread. An error names the row, as numbered in the file if the
+// frame came from [Read], and the column.
+func Series(frame dataframe.DataFrame, columns Columns) (darwinfit.Series, error) {
+	return contents{frame: frame}.series(columns)
 }
 
-// Series takes the named columns of a frame as a series that is ready to fit.
-// Its Notes say what was done on the way. An error names the row, as numbered
-// in the file if the frame came from [Read], and the column.
-func Series(frame dataframe.DataFrame, columns Columns) (darwinfit.Series, error) {
-	all, err := newTable(frame)
+// ReadSeries is [Read] and then [Series]. Its Notes also account for the rows of
+// the file that are no part of the table, such as titles and comments.
+func ReadSeries(path string, format Format, columns Columns) (darwinfit.Series, error) {
+	c, err := readFile(path, format)
 	if err != nil {
 		return darwinfit.Series{}, err
 	}
-	if columns, err = columns.complete(all); err != nil {
-		return darwinfit.Series{}, err
-	}
-	chosen, err := all.where(columns.Where)
+	s, err := c.series(columns)
 	if err != nil {
-		return darwinfit.Series{}, err
-	}
-	s, chosen, err := chosen.series(columns)
-	if err != nil {
-		return darwinfit.Series{}, err
-	}
-	if columns.Individuals {
-		var sources []int
-		if s, sources, err = aggregate(s, all, columns); err != nil {
-			return darwinfit.Series{}, err
-		}
-		chosen = chosen.pick(sources)
-	}
-	s.Step = columns.Step
-	if err := s.Validate(); err != nil {
-		return darwinfit.Series{}, chosen.locate(err, s, columns)
+		return s, fmt.Errorf("%s: %w", path, err)
 	}
 	return s, nil
 }
 
-// complete checks that the columns make sense together, and fills in defaults.
-func (c Columns) complete(t table) (Columns, error) {
-	switch {
-	case c.Individuals && (c.Density != "" || c.LogDensity != "" || len(c.TraitSEs) > 0):
-		return c, errors.New("the counts and standard errors of individuals come from their rows: name no column for them")
-	case c.Density != "" && c.LogDensity != "":
-		return c, errors.New("both a density and a log density are named: name one")
-	case len(c.TraitSEs) > 0 && len(c.TraitSEs) != len(c.Traits):
-		return c, fmt.Errorf(`the traits number %d and their standard errors %d: name one for each trait, in order, and "" for a trait with none`, len(c.Traits), len(c.TraitSEs))
+// ParseSeries is [ReadSeries] for a table that is not in a file.
+func ParseSeries(r io.Reader, format Format, columns Columns) (darwinfit.Series, error) {
+	c, err := parse(r, 0, format)
+	if err != nil {
+		return darwinfit.Series{}, err
 	}
-	var err error
-	if c.Time == "" {
-		c.Time, err = t.usual("the time", "--time (Columns.Time in Go)", "time", "year", "date")
-	}
-	if err != nil || c.Density != "" || c.LogDensity != "" || c.Individuals {
-		return c, err
-	}
-	c.Density, err = t.usual("the counts", "--density, or give --individuals if each row is one animal (Columns.Density or Individuals in Go)", "density", "count")
-	if err != nil && slices.Contains(t.names, logDensityColumn) {
-		c.LogDensity, err = logDensityColumn, nil
-	}
-	return c, err
+	return c.series(columns)
 }
 
-// usual returns the one column that has one of the usual names for a role.
-func (t table) usual(role, option string, names ...string) (string, error) {
-	names = slices.DeleteFunc(names, func(name string) bool { return len(t.matching(name)) == 0 })
-	if len(names) != 1 {
-		return "", fmt.Errorf("name the column that holds %s with %s: the columns are %s", role, option, quoteAll(t.names))
+func (c contents) series(columns Columns) (darwinfit.Series, error) {
+	q, chosen, err := c.choose(columns, "")
+	if err != nil {
+		return darwinfit.Series{}, err
 	}
-	return names[0], nil
+	return q.series(chosen)
 }
 
-// series reads the chosen rows, one element for each. It also returns the table
-// without the rows that held nothing.
-func (t table) series(c Columns) (darwinfit.Series, table, error) {
-	s := darwinfit.Series{TimeName: c.Time, DensityName: c.Density}
-	var note string
-	var err error
-	if s.Time, note, err = t.times(c); err != nil {
-		return s, t, err
+// A query is Columns made out against a table, with the defaults filled in.
+type query struct {
+	Columns
+	timeParts []string
+	spread    *spread     // nil for a long table
+	later     []condition // those that must wait until the spread is unfolded
+	surveys   surveys
+}
+
+// choose makes out the columns, and returns the rows that the conditions keep.
+// each is the column by which they will be split further, or "".
+func (c contents) choose(columns Columns, each string) (q query, chosen table, err error) {
+	all, err := newTable(c.frame)
+	if err != nil {
+		return q, all, err
 	}
-	var measured [][]float64
-	read := func(name string) (values []float64) {
-		if name != "" && err == nil {
-			values, err = t.numbers(name)
-			measured = append(measured, values)
-		}
-		return values
+	if q, all, err = newQuery(all, columns, each); err != nil {
+		return q, all, err
 	}
-	s.Density, s.LogDensity = read(c.Density), read(c.LogDensity)
-	for i, name := range c.Traits {
-		if name == "" {
-			return s, t, errors.New("a trait's column has no name: give one")
+	*all.notes = slices.Clone(c.notes)
+	all.note("The table has %s of data.", plural(len(all.rows), "row"))
+	conditions, err := q.conditions()
+	if err != nil {
+		return q, all, err
+	}
+	var now []condition
+	for _, test := range conditions {
+		if q.spread.holds(test.column) {
+			q.later = append(q.later, test)
+		} else {
+			now = append(now, test)
 		}
-		trait := darwinfit.Trait{Name: name, Mean: read(name)}
-		if len(c.TraitSEs) > 0 {
-			trait.SE = read(c.TraitSEs[i])
-		}
-		s.Traits = append(s.Traits, trait)
+	}
+	if chosen, err = all.where(now, q.Columns); err != nil {
+		return q, all, err
+	}
+	q.surveys, err = q.surveysIn(all.withNotes(), conditions, each)
+	return q, chosen, err
+}
+
+func newQuery(t table, c Columns, each string) (q query, _ table, err error) {
+	if err := c.check(); err != nil {
+		return q, t, err
+	}
+	if len(c.Wide) > 0 {
+		q.spread, err = t.spreadOfStocks(&c, each)
+	} else {
+		q.spread, err = t.spreadOfTimes(&c)
 	}
 	if err != nil {
-		return s, t, err
+		return q, t, err
 	}
-
-	var timed []int
-	var blank []float64
-	for i, time := range s.Time {
-		switch {
-		case !math.IsNaN(time):
-			timed = append(timed, i)
-		case c.Individuals || slices.ContainsFunc(measured, func(v []float64) bool { return !math.IsNaN(v[i]) }):
-			return s, t, t.fault(i, c.Time, "the time is missing: fill it in, or remove the row")
-		default:
-			blank = append(blank, float64(t.rowNumber(i)))
-		}
+	if q.spread != nil {
+		t = t.spreadOver(q.spread)
 	}
-	if len(timed) == 0 {
-		return s, t, fmt.Errorf("column %q is empty: name the column that holds the time", c.Time)
+	if q.timeParts, err = t.timeColumns(c); err != nil {
+		return q, t, err
 	}
-	if len(blank) > 0 {
-		s, t, err = t.pick(timed).series(c)
-		s.Notes = append(s.Notes, fmt.Sprintf("Rows with no time and no values were left out: %s.", list(blank)))
-		return s, t, err
-	}
-	if note != "" {
-		s.Notes = append(s.Notes, note)
-	}
-	if c.Population != "" {
-		s.Population, err = t.populations(c.Population)
-	}
-	return s, t, err
+	q.Columns, err = t.withDensity(c)
+	return q, t, err
 }
 
-// populations returns the chosen labels of a column, if each names a population
-// beyond doubt.
-func (t table) populations(name string) ([]string, error) {
-	labels, err := t.labels(name)
+// surveysIn returns the times at which rows that are not chosen show that
+// individuals were looked for.
+func (q query) surveysIn(all table, conditions []condition, each string) (surveys, error) {
+	if !q.Individuals || q.NoZeros || len(conditions) == 0 && each == "" && q.Species == "" {
+		return noSurveys, nil
+	}
+	// A survey of one site says nothing about another. A column that also has
+	// a condition is taken to hold species.
+	site := q.Population
+	var period []condition
+	for _, test := range conditions {
+		name := fold(all.numbered(test.column))
+		if namesTime(name) || name == perMonth || slices.ContainsFunc(q.timeParts, func(part string) bool { return fold(part) == name }) {
+			period = append(period, test) // It chooses a period, not a kind of individual.
+		}
+		if name == fold(all.numbered(site)) && test.operator == "=" && q.Species == "" {
+			site = ""
+		}
+	}
+	all, err := all.where(period, q.Columns)
 	if err != nil {
 		return nil, err
 	}
-	numeric := t.isNumeric(name)
-	spelling := map[string]string{}
-	for i, label := range labels {
-		if i > 0 && label == labels[i-1] {
-			continue
-		}
-		key := fold(label)
-		switch like, seen := spelling[key]; {
-		case label == "" || numeric && label == "NA":
-			return nil, t.fault(i, name, "the population is missing: name it in every row")
-		case isGarbled(label):
-			return nil, t.fault(i, name, "%s has letters that could not be read: %s", quote(label), encodingRemedy)
-		case seen && like != label:
-			return nil, t.fault(i, name, "%s is much like %s: spell them alike if they are one population, and otherwise rename one", quote(label), quote(like))
-		}
-		spelling[key] = label
+	times, _, err := all.times(q.timeParts, q.Columns, make([]stock, len(all.rows)))
+	if err != nil {
+		return nil, err
 	}
-	return labels, nil
+	return all.surveys(times, site)
+}
+
+// series makes a series of the chosen rows.
+func (q query) series(t table) (s darwinfit.Series, err error) {
+	if q.spread != nil {
+		if t, err = q.unfold(t); err != nil {
+			return s, err
+		}
+	}
+	r, err := q.read(t)
+	if err == nil {
+		err = q.dropUntimed(&r)
+	}
+	if err == nil && q.spread != nil && q.spread.ofTimes {
+		err = r.trimEnds()
+	}
+	if err != nil {
+		return s, err
+	}
+	used := len(r.Time)
+	switch {
+	case q.Individuals:
+		r, err = r.countIndividuals(q.surveys)
+	case q.Sum:
+		r, err = r.sum(q.Density)
+	case len(*t.notes) > 1:
+		t.note("That leaves %s for the series.", plural(used, "row"))
+	}
+	if err != nil {
+		return s, err
+	}
+	r.Step, r.Notes = q.Step, *t.notes
+	if err := r.Validate(); err != nil {
+		return s, q.locate(err, r)
+	}
+	return r.Series, nil
+}
+
+// unfold gives the spread's slots their rows, and applies the conditions on them.
+func (q query) unfold(t table) (table, error) {
+	if n := len(t.rows) * len(q.spread.slots); n > darwinfit.MaxRows && !q.Sum && len(q.later) == 0 {
+		return t, fmt.Errorf("%d rows with %d columns of counts make %d, and the limit is %d: choose some with --where, or fit them apart with --each",
+			len(t.rows), len(q.spread.slots), n, darwinfit.MaxRows)
+	}
+	return t.unfold(q.spread).where(q.later, q.Columns)
+}
+
+// read takes one element for each chosen row.
+func (q query) read(t table) (r records, err error) {
+	r.table, r.TimeName, r.DensityName = t, t.nameOr(q.timeParts[0], "time"), t.nameOr(q.Density, "density")
+	if r.Population, err = t.stockLabels(q.Population, "population"); err != nil {
+		return r, err
+	}
+	if r.Species, err = t.stockLabels(q.Species, "species"); err != nil {
+		return r, err
+	}
+	stocks := stocksOf(r.Series, len(t.rows))
+	if r.Time, r.clock, err = t.times(q.timeParts, q.Columns, stocks); err != nil {
+		return r, err
+	}
+	// Where no time was named and the years repeat, a column of months tells them apart.
+	if parts := t.withMonthAndDay(perYear); q.Time == "" && slices.Equal(q.timeParts, parts[:1]) && len(parts) > 1 &&
+		!q.grouped() && r.clock.per == "" && len(r.visits()) < len(r.Time) {
+		if r.Time, r.clock, err = t.times(parts, q.Columns, stocks); err != nil {
+			return r, err
+		}
+	}
+
+	read := func(name string) (values []float64) {
+		if name != "" && err == nil {
+			values, err = t.numbers(name)
+			t.warnOfCodes(name, values)
+		}
+		return values
+	}
+	r.Density, r.LogDensity, r.DensitySE = read(q.Density), read(q.LogDensity), read(q.DensitySE)
+	r.Effort, r.Removals = read(q.Effort), read(q.Removals)
+	if err == nil && r.Density != nil {
+		err = t.zeroAbsences(r.Density, q.Density)
+	}
+	for i := 0; i < len(q.Traits) && err == nil; i++ {
+		trait := darwinfit.Trait{Name: t.numbered(q.Traits[i])}
+		if trait.Mean, err = t.trait(q.Traits[i], q.Columns, r.Time); len(q.TraitSEs) > 0 {
+			trait.SE = read(q.TraitSEs[i])
+		}
+		r.Traits = append(r.Traits, trait)
+	}
+	for _, name := range q.Covariates {
+		r.Covariates = append(r.Covariates, darwinfit.Covariate{Name: name, Values: read(name)})
+	}
+	return r, err
+}
+
+// nameOr returns a column's name, or the role's if the column has only a number.
+func (t table) nameOr(name, role string) string {
+	if number, ok := strings.CutPrefix(t.numbered(name), "V"); ok && number != "" && allDigits(number) {
+		return role
+	}
+	return name
+}
+
+// dropUntimed leaves out the rows with no time, if they are individuals or hold
+// nothing else.
+func (q query) dropUntimed(r *records) error {
+	t, name := r.table, strings.Join(q.timeParts, ",")
+	untimed := t.which(func(i int) bool { return math.IsNaN(r.Time[i]) })
+	if len(untimed) == 0 {
+		return nil
+	}
+	empty := r.emptyRows()
+	const few = 0.05
+	switch at := slices.IndexFunc(untimed, func(i int) bool { return !empty[i] }); {
+	case len(untimed) == len(t.rows):
+		return fmt.Errorf("column %q is empty: name the column that holds the time", name)
+	case q.Individuals && float64(len(untimed)) > few*float64(len(t.rows)):
+		t.warn("%d of the %d individuals have no time. If it is written only where it changes, fill it in.", len(untimed), len(t.rows))
+	case !q.Individuals && at >= 0:
+		return t.fault(untimed[at], name, "the time is missing: fill it in, or remove the row")
+	}
+	t.noteRows(untimed, "left out, having no time")
+	r.keep(t.which(func(i int) bool { return !math.IsNaN(r.Time[i]) }))
+	return nil
 }
 
 // locate restates a fault in a series in terms of the table that it came from.
-func (t table) locate(err error, s darwinfit.Series, c Columns) error {
-	var fault *darwinfit.SeriesError
-	if !errors.As(err, &fault) {
+func (q query) locate(err error, r records) error {
+	fault, ok := errors.AsType[*darwinfit.SeriesError](err)
+	if !ok {
 		return err
 	}
-	if fault.Row < 0 {
-		return fmt.Errorf("column %q: %s", fault.Column, fault.Problem)
-	}
 	column, problem := fault.Column, fault.Problem
-	for i, name := range c.TraitSEs {
-		if column == c.Traits[i]+" SE" {
+	if fault.Row < 0 {
+		return fmt.Errorf("column %q: %s", column, problem)
+	}
+	for i, name := range q.TraitSEs {
+		if column == r.Traits[i].Name+" SE" {
 			column = name
 		}
 	}
 	const serial1954, serial2064 = 20_000, 60_000
-	if column == c.Time && slices.Min(s.Time) > serial1954 && slices.Max(s.Time) < serial2064 {
-		problem += "; if these are a spreadsheet's day numbers, format them as dates"
+	switch {
+	case strings.HasSuffix(problem, "mark it as missing"):
+		problem += " with --na (Format.Missing in Go)"
+	case column != r.TimeName:
+	case len(r.visits()) < len(r.Time):
+		problem += "; or add such rows up with --sum, or fit them apart with --each"
+		if len(q.timeParts) == 1 && r.table.has(perMonth) {
+			problem += ", or give --time " + strings.Join(r.table.withMonthAndDay(q.timeParts[0]), ",")
+		}
+	case slices.Min(r.Time) > serial1954 && slices.Max(r.Time) < serial2064:
+		problem += "; if these are day numbers, " + dayNumberRemedy
 	}
-	return t.fault(fault.Row, column, "%s", problem)
+	if fault.Row >= len(r.table.rows) {
+		return fmt.Errorf("column %q: %s", column, problem)
+	}
+	return r.table.fault(fault.Row, column, "%s", problem)
 }

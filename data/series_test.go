@@ -92,7 +92,7 @@ func TestFrameFromGotasOwnReader(t *testing.T) {
 func TestRowsWithNothingInUseAreNoted(t *testing.T) {
 	s := mustLoad(t, edit("mass", "mass,notes", "2014", ",,,flood\n2014"), Format{}, cleanColumns)
 	expectClean(t, s)
-	if !hasNote(s, "left out: 5") {
+	if !hasNote(s, "left out", "row 5") {
 		t.Errorf("the notes are %q", s.Notes)
 	}
 }

@@ -1,50 +1,123 @@
 package data
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
+	"math"
 	"slices"
+	"strings"
+	"time"
 )
 
-// pick narrows the table to some of its chosen rows.
-func (t table) pick(indices []int) table {
-	rows := make([]int, len(indices))
-	for i, index := range indices {
-		rows[i] = t.rows[index]
+// A condition keeps the rows whose cell is one of some values, is none of them,
+// or compares with one.
+type condition struct {
+	column, operator string
+	values           []string
+}
+
+func (c condition) String() string { return c.column + c.operator + strings.Join(c.values, " or ") }
+
+// conditions returns those of Where and then the comparisons.
+func (c Columns) conditions() ([]condition, error) {
+	var all []condition
+	for _, name := range sortedKeys(c.Where) {
+		all = append(all, condition{name, "=", c.Where[name]})
 	}
-	t.rows = rows
-	return t
+	for _, text := range c.Conditions {
+		at := strings.IndexAny(text, "<>!=")
+		value := strings.TrimLeft(text[max(at, 0):], "<>!=")
+		operator := text[max(at, 0) : len(text)-len(value)]
+		if at <= 0 || !slices.Contains([]string{"<", "<=", ">", ">=", "!=", "="}, operator) {
+			return nil, fmt.Errorf("%q is not a condition: give a column, one of =, !=, <, <=, > and >=, and a value, as in length>=70", text)
+		}
+		all = append(all, condition{trim(text[:at]), operator, []string{trim(value)}})
+	}
+	return all, nil
 }
 
 // where narrows the table to the rows that meet every condition.
-func (t table) where(conditions map[string][]string) (table, error) {
-	names := slices.Sorted(maps.Keys(conditions))
-	met := make([]int, len(t.rows))
-	for _, name := range names {
-		labels, err := t.labels(name)
+func (t table) where(conditions []condition, c Columns) (table, error) {
+	kept := t.which(func(int) bool { return true })
+	for _, test := range conditions {
+		var meets, missing func(k int) bool // of the kth row that is left
+		var err error
+		if test.operator == "=" || test.operator == "!=" {
+			meets, missing, err = t.matches(test, kept) // A value is misspelt only if the whole table lacks it.
+		} else {
+			meets, missing, err = t.pick(kept).compares(test, c)
+		}
 		if err != nil {
 			return t, err
 		}
-		wanted, err := t.wanted(name, labels, conditions[name])
-		if err != nil {
-			return t, err
-		}
-		for i, label := range labels {
-			if wanted[label] {
-				met[i]++
+		var passed, failed, unknown []int
+		for k, i := range kept {
+			switch {
+			case meets(k):
+				passed = append(passed, i)
+			case missing(k):
+				unknown = append(unknown, i)
+			default:
+				failed = append(failed, i)
 			}
 		}
-	}
-	var kept []int
-	for i, n := range met {
-		if n == len(names) {
-			kept = append(kept, i)
+		if kept = passed; len(kept) == 0 {
+			return t, fmt.Errorf("no row meets the conditions %s together: drop one", conditions)
 		}
-	}
-	if len(kept) == 0 {
-		return t, fmt.Errorf("no row meets the conditions on %s together: drop one", quoteAll(names))
+		t.noteRows(failed, "left out by the condition %s", test)
+		t.noteRows(unknown, "left out by the condition %s, having nothing in %q", test, test.column)
 	}
 	return t.pick(kept), nil
+}
+
+// matches tests some rows for = or !=.
+func (t table) matches(test condition, rows []int) (meets, missing func(k int) bool, err error) {
+	labels, err := t.labels(test.column)
+	if err != nil {
+		return nil, nil, err
+	}
+	wanted, err := t.wanted(test.column, labels, test.values)
+	numeric := t.isNumeric(test.column)
+	return func(k int) bool { return wanted[labels[rows[k]]] == (test.operator == "=") },
+		func(k int) bool {
+			return test.operator == "=" && (labels[rows[k]] == "" || numeric && labels[rows[k]] == "NA")
+		}, err
+}
+
+// compares tests the chosen rows against a number or a date.
+func (t table) compares(test condition, c Columns) (meets, missing func(i int) bool, err error) {
+	bound, isNumber := parseNumber(test.values[0], '.')
+	passes := func(x float64) bool {
+		order := cmp.Compare(x, bound)
+		return !math.IsNaN(x) && strings.Contains(test.operator, "<=>"[order+1:order+2])
+	}
+	var values []float64
+	if isNumber {
+		values, err = t.numbers(test.column)
+		if labels, _ := t.labels(test.column); err != nil && slices.ContainsFunc(labels, isDate) {
+			err = fmt.Errorf("column %q holds dates, so %s must have one too, as in 2011-06-30", test.column, test)
+		}
+	} else {
+		date, fault := time.Parse(time.DateOnly, test.values[0])
+		if fault != nil {
+			return nil, nil, fmt.Errorf("%s compares with neither a number, such as 2.5, nor a date, such as 2011-06-30", test)
+		}
+		bound = dayNumber(date)
+		values, err = t.daysNear(test.column, c, bound)
+	}
+	return func(i int) bool { return passes(values[i]) }, func(i int) bool { return math.IsNaN(values[i]) }, err
+}
+
+// daysNear reads a column's dates as day numbers, brought to within a day of
+// the bound: two readings matter only if they fall on different sides of it.
+func (t table) daysNear(name string, c Columns, bound float64) ([]float64, error) {
+	r, _, err := t.timeDates([]string{name}, Columns{DayFirst: c.DayFirst, DateOrigin: c.DateOrigin})
+	if r == nil {
+		return nil, cmp.Or(err, fmt.Errorf("column %q holds no dates: compare it with a number", name))
+	}
+	return t.settle(name, r, func(dates []time.Time) []float64 {
+		return eachDate(dates, func(d time.Time) float64 { return min(max(dayNumber(d), bound-1), bound+1) })
+	})
 }
 
 // wanted returns the labels of a column that values select.
@@ -53,7 +126,7 @@ func (t table) wanted(name string, labels, values []string) (map[string]bool, er
 	for _, label := range labels {
 		wanted[label] = false
 	}
-	distinct := slices.Sorted(maps.Keys(wanted))
+	distinct := sortedKeys(wanted)
 	for _, value := range values {
 		found := matchingLabels(distinct, value)
 		if len(found) == 0 {
@@ -74,6 +147,11 @@ func (t table) wanted(name string, labels, values []string) (map[string]bool, er
 		}
 	}
 	for _, label := range distinct {
+		if trimmed := strings.TrimRight(label, "0"); strings.Contains(label, ".") && isNumber(label) {
+			if chosen, ok := wanted[trimmed]; ok && chosen != wanted[label] {
+				t.warn("%s and %s in %q were taken as different labels. If they are one number, name both.", trimmed, label, name)
+			}
+		}
 		if like, ok := spelling[fold(label)]; ok && !wanted[label] {
 			return nil, t.fault(slices.Index(labels, label), name, "%s is much like %s: select both if they are the same, and otherwise rename one", quote(label), quote(like))
 		}

@@ -15,8 +15,6 @@ import (
 	"github.com/darwinlab/darwinlab/internal/safefile"
 )
 
-const logDensityColumn = "log_density"
-
 // Frame returns a series as a table: the population if there are several, the
 // time, the density, and each trait T followed by its standard error, T_se. A
 // series that holds logarithms has the column log_density in place of density.

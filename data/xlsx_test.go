@@ -89,7 +89,7 @@ func TestWorkbookFaults(t *testing.T) {
 		return errors.Join(book.SetCellValue("Sheet1", "D5", nil), book.SetCellFormula("Sheet1", "D5", "45/4"))
 	})
 	s := mustLoad(t, file, Format{}, cleanColumns)
-	expect(t, s.Traits[0].Mean[:2], "[10.5 NaN]")
+	expect(t, s.Traits[0].Mean[:2], "[10.5 11.25]")
 }
 
 // zipOfZeros returns an archive whose one part claims to unpack to size bytes.

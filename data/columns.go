@@ -1,0 +1,197 @@
+package data
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Columns says what the columns of a frame mean. Names match whatever their
+// case, and a space matches an underscore.
+type Columns struct {
+	// Time holds years, other numbers or dates. The default is the column
+	// named "time", "year", "date" or "eventDate". A time in several columns
+	// is named as "year,month" or "year,month,day". If there is no such
+	// column, and others are named by years or dates, those hold the counts.
+	Time string
+
+	// Step is the time that one step of the model takes, for censuses that
+	// are not evenly spaced. See [darwinfit.Series].
+	Step float64
+
+	// Density holds counts or densities. The default is the column named
+	// "density" or "count".
+	Density string
+
+	// LogDensity holds natural logarithms of densities, in place of Density.
+	// A column named "log_density" is taken if there is no other.
+	LogDensity string
+
+	// Traits hold mean traits. With none, a fit estimates one hidden trait.
+	Traits []string
+
+	// TraitSEs hold the standard errors of Traits, in the same order. An
+	// empty name stands for a trait that has none.
+	TraitSEs []string
+
+	// Population labels the rows of populations that share parameters.
+	Population string
+
+	// Where keeps the rows that have, in each column named, one of the values
+	// listed.
+	Where map[string][]string
+
+	// Individuals says that each row is one animal or plant. The series then
+	// holds their number at each time, and the mean and standard error of
+	// each trait over those that were measured.
+	//
+	// A time at which the frame has only rows that Where leaves out was
+	// surveyed, so its count is zero. A time with no rows at all is a gap.
+	Individuals bool
+
+	// NoZeros makes a gap of every time without individuals. Set it if Where
+	// selects a site that was not visited every time.
+	NoZeros bool
+
+	// Conditions keeps the rows that pass every comparison, such as
+	// "length>=70", "year!=1977" or "date<2011-06-30".
+	Conditions []string
+
+	// Sum adds up the rows of one time, such as those of plots or visits.
+	// Traits are averaged, with the counts as weights.
+	Sum bool
+
+	// Wide names columns of counts, one for each site or species. "A:F" stands
+	// for A, F and those between. Their names become the labels of Species if
+	// that is not a column, and otherwise of Population. A trait T is then
+	// looked for in the columns T_A or A_T, and so on.
+	Wide []string
+
+	// Per is the unit that dates are rounded down to: "year", "month" or
+	// "day". The default is the year for Individuals and Sum, and otherwise
+	// what the spacing of the dates suggests.
+	Per string
+
+	// YearStart is the first month of the biological year, which is named by
+	// the calendar year in which it starts. The default is January.
+	YearStart time.Month
+
+	// DayFirst says whether 01/02/2011 is in February.
+	DayFirst Answer
+
+	// DateOrigin is day 0 of dates that are written as day numbers:
+	// 1899-12-30 for a spreadsheet's, 1970-01-01 for R's.
+	DateOrigin time.Time
+
+	// Species labels the rows of species that interact.
+	Species string
+
+	// Covariates hold the weather, or anything else that may drive the
+	// population.
+	Covariates []string
+
+	// Removals, Effort and DensitySE hold the numbers taken out after each
+	// count, its exposure and its standard error.
+	Removals, Effort, DensitySE string
+}
+
+// grouped reports whether several rows make one row of the series.
+func (c Columns) grouped() bool { return c.Individuals || c.Sum }
+
+// check finds the choices that make no sense together, whatever the table.
+func (c Columns) check() error {
+	switch {
+	case c.Individuals && (c.Density != "" || c.LogDensity != "" || len(c.TraitSEs) > 0 || c.DensitySE != "" || len(c.Wide) > 0):
+		return errors.New("the counts and standard errors of individuals come from their rows: name no column for them, " +
+			"or give --sum in place of --individuals if a row holds several (Columns.Sum in Go)")
+	case c.Sum && (c.Individuals || c.LogDensity != ""):
+		return errors.New("a sum is of counts, not of individuals or logarithms: name the counts with --density (Columns.Density in Go)")
+	case c.Density != "" && c.LogDensity != "":
+		return errors.New("both a density and a log density are named: name one")
+	case len(c.TraitSEs) > 0 && len(c.TraitSEs) != len(c.Traits):
+		return fmt.Errorf(`the traits number %d and their standard errors %d: name one for each trait, in order, and "" for a trait with none`, len(c.Traits), len(c.TraitSEs))
+	case slices.Contains(c.Traits, "") || slices.Contains(c.Covariates, ""):
+		return errors.New("a trait's or a covariate's column has no name: give one")
+	case !slices.Contains([]string{"", perYear, perMonth, perDay}, c.Per):
+		return fmt.Errorf("dates cannot be taken per %q: give year, month or day", c.Per)
+	case c.YearStart < 0 || c.YearStart > time.December:
+		return fmt.Errorf("the year cannot start in month %d: give 1 to 12", c.YearStart)
+	case c.YearStart > time.January && c.Per != "" && c.Per != perYear:
+		return fmt.Errorf("the start of the year has no effect on dates taken per %s: give one or the other", c.Per)
+	}
+	return nil
+}
+
+// The units of Columns.Per.
+const (
+	perYear  = "year"
+	perMonth = "month"
+	perDay   = "day"
+)
+
+// timeColumns returns the one to three columns that hold the time.
+func (t table) timeColumns(c Columns) ([]string, error) {
+	name := c.Time
+	if name == "" {
+		var err error
+		if name, err = t.usual("the time", "--time (Columns.Time in Go)", "time", "year", "date"); err != nil {
+			if !t.has("eventDate") {
+				return nil, err
+			}
+			name = "eventDate"
+		}
+	}
+	parts := []string{name}
+	if !t.has(name) {
+		parts = strings.Split(name, ",")
+	}
+	for i := range parts {
+		parts[i] = t.numbered(strings.TrimSpace(parts[i]))
+	}
+	if len(parts) > len([...]string{perYear, perMonth, perDay}) {
+		return nil, fmt.Errorf("the time is in %d columns: name at most those of the year, the month and the day", len(parts))
+	}
+	if len(parts) == 1 && fold(name) == perYear && (c.YearStart > time.January || c.Per == perMonth || c.Per == perDay) {
+		parts = t.withMonthAndDay(name)
+	}
+	return parts, nil
+}
+
+// withMonthAndDay adds to a column of years those named month and day, if there are any.
+func (t table) withMonthAndDay(year string) []string {
+	parts := []string{year}
+	for _, name := range []string{perMonth, perDay} {
+		if !t.has(name) {
+			break
+		}
+		parts = append(parts, name)
+	}
+	return parts
+}
+
+// withDensity fills in the column of the counts, if it has a usual name.
+func (t table) withDensity(c Columns) (Columns, error) {
+	if c.Density != "" || c.LogDensity != "" || c.Individuals {
+		return c, nil
+	}
+	var err error
+	c.Density, err = t.usual("the counts", "--density, or give --individuals if each row is one animal or one occurrence, "+
+		"or --wide if each site has a column (Columns.Density, Individuals or Wide in Go)", "density", "count")
+	if err != nil && slices.Contains(t.names, logDensityColumn) && !c.Sum {
+		c.LogDensity, err = logDensityColumn, nil
+	}
+	return c, err
+}
+
+const logDensityColumn = "log_density"
+
+// usual returns the one column that has one of the usual names for a role.
+func (t table) usual(role, option string, names ...string) (string, error) {
+	names = slices.DeleteFunc(names, func(name string) bool { return !t.has(name) })
+	if len(names) != 1 {
+		return "", fmt.Errorf("name the column that holds %s with %s: the columns are %s", role, option, quoteAll(t.names))
+	}
+	return names[0], nil
+}

@@ -1,0 +1,87 @@
+package data
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+)
+
+// Describe says in sentences what was read: the series' Notes, and then its
+// times, step, gaps, zeros and missing values.
+func Describe(s darwinfit.Series) []string {
+	sentences := slices.Clone(s.Notes)
+	if err := s.Validate(); err != nil {
+		return append(sentences, "The series cannot be fitted: "+strings.TrimPrefix(err.Error(), "darwinfit: "))
+	}
+	stocks := stocksOf(s, len(s.Time))
+	step := stepOf(s)
+	rows := map[stock][]int{}
+	for i, of := range stocks {
+		rows[of] = append(rows[of], i)
+	}
+	size := plural(len(s.Time), "row")
+	if len(rows) > 1 {
+		size += " of " + plural(len(rows), "population")
+	}
+	sentences = append(sentences, fmt.Sprintf("The series has %s at %s, from %.10g to %.10g in steps of %.4g.", size,
+		plural(len(slices.Compact(slices.Sorted(slices.Values(s.Time)))), "time"), slices.Min(s.Time), slices.Max(s.Time), step))
+
+	var gaps, zeros, missing []string
+	for _, of := range slices.SortedFunc(maps.Keys(rows), compareStocks) {
+		slices.SortFunc(rows[of], func(a, b int) int { return cmp.Compare(s.Time[a], s.Time[b]) })
+		say := func(to *[]string, what string, times []float64) {
+			for i := range times {
+				times[i] = math.Round(times[i]*1e4) / 1e4
+			}
+			if len(times) > 0 {
+				*to = append(*to, fmt.Sprintf("%s at %s%s: %s.", what, plural(len(times), "time"), of.suffix(), list(times)))
+			}
+		}
+		when := func(column []float64, is func(float64) bool) []float64 {
+			return picked(s.Time, slices.DeleteFunc(slices.Clone(rows[of]), func(i int) bool { return column == nil || !is(column[i]) }))
+		}
+		say(&gaps, "There is a gap", passedOver(picked(s.Time, rows[of]), step))
+		say(&zeros, "The count is zero", when(s.Density, func(x float64) bool { return x == 0 }))
+		say(&missing, "The count is missing", append(when(s.Density, math.IsNaN), when(s.LogDensity, math.IsNaN)...))
+		for _, trait := range s.Traits {
+			say(&missing, quote(trait.Name)+" is missing", when(trait.Mean, math.IsNaN))
+		}
+		for _, covariate := range s.Covariates {
+			say(&missing, quote(covariate.Name)+" is missing", when(covariate.Values, math.IsNaN))
+		}
+	}
+	if len(gaps)+len(zeros)+len(missing) == 0 {
+		return append(sentences, "It has no gaps, zeros or missing values.")
+	}
+	return slices.Concat(sentences, firstCases(gaps), firstCases(zeros), firstCases(missing))
+}
+
+// passedOver returns the steps that have no row between sorted times.
+func passedOver(times []float64, step float64) (gaps []float64) {
+	for i := 1; i < len(times); i++ {
+		for k := 1.0; k < math.Round((times[i]-times[i-1])/step); k++ {
+			gaps = append(gaps, times[i-1]+k*step)
+		}
+	}
+	return gaps
+}
+
+// stepOf returns the longest step that fits every interval of a valid series.
+func stepOf(s darwinfit.Series) float64 {
+	lengths := intervals(s.Time, stocksOf(s, len(s.Time)))
+	if s.Step > 0 || len(lengths) == 0 {
+		return cmp.Or(s.Step, 1)
+	}
+	for parts := 1.0; parts <= 8; parts++ {
+		s.Step = lengths[0] / parts
+		if !slices.ContainsFunc(lengths, func(x float64) bool { return math.Abs(math.Remainder(x/s.Step, 1)) > 0.1 }) {
+			return s.Step
+		}
+	}
+	return lengths[0]
+}

@@ -1,0 +1,160 @@
+package data
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// findHeader returns the index of the row of column names: of the rows of text
+// that are as full as a usual row of data, the last before the data begin.
+// It returns -1 if there is none.
+func (g grid) findHeader() int {
+	sample := g.rows[:min(len(g.rows), headerRows)]
+	isData := make([]bool, len(sample))
+	var fills []int
+	last := 0
+	for i, r := range sample {
+		if isData[i] = r.values() > 0 && !r.isComment(); isData[i] {
+			fills, last = append(fills, r.filled()), i
+		}
+	}
+	if len(fills) == 0 {
+		return max(0, slices.IndexFunc(sample, func(r row) bool { return !r.isComment() }))
+	}
+	slices.Sort(fills)
+	usual := fills[len(fills)/2]
+	if first := slices.IndexFunc(sample, func(r row) bool { return r.values() > 1 }); first >= 0 && first < last &&
+		sample[first].namesTimes() && !sample[first+1].namesTimes() {
+		return first
+	}
+
+	header, best, dataBegun := -1, 0, false
+	for i, r := range sample[:last] {
+		if isData[i] {
+			dataBegun = true
+			continue
+		}
+		names := min(count(r.cells, isName), usual)
+		replaces := header >= 0 && !dataBegun && (!r.isComment() || sample[header].isComment())
+		if names > best || names == best && replaces {
+			header, best, dataBegun = i, names, false
+		}
+	}
+	if 2*best > usual {
+		return header
+	}
+	// Some names may be numbers, such as years.
+	first := slices.IndexFunc(sample, func(r row) bool { return r.filled() >= usual && !r.isComment() })
+	if r := sample[first]; 2*r.values() < r.filled() {
+		return first
+	}
+	if header < 0 || best == 1 && usual > 2 {
+		return -1
+	}
+	return header
+}
+
+// isName tells a column's name from a unit in brackets or a missing value.
+func isName(cell string) bool { return !isMissing(cell) && cell[0] != '(' && cell[0] != '[' }
+
+// namesTimes recognises the header of a table with a column for each time: its
+// only values are three or more dates, or years that rise or fall in small steps.
+func (r row) namesTimes() bool {
+	const fewest, longestStep = 3, 20
+	dates := count(r.cells, isDate)
+	var rises, falls int
+	var years []float64
+	for _, cell := range r.cells {
+		if x, ok := parseNumber(cell, '.'); ok {
+			years = append(years, x)
+		}
+	}
+	for i := 1; i < len(years); i++ {
+		switch step := years[i] - years[i-1]; {
+		case !isYear(years[i]) || !isYear(years[i-1]):
+		case 0 < step && step <= longestStep:
+			rises++
+		case 0 < -step && -step <= longestStep:
+			falls++
+		}
+	}
+	return dates >= fewest && len(years) == 0 || len(years) >= fewest && max(rises, falls) == len(years)-1
+}
+
+// numberedHeader returns the names that R gives to columns that have none.
+func numberedHeader(width int) row {
+	header := row{fields: width}
+	for j := range width {
+		header.cells = append(header.cells, fmt.Sprint("V", j+1))
+	}
+	return header
+}
+
+// uncommented takes off the mark that NumPy puts before a header, whose names
+// may have commas between them where the data have spaces.
+func (r row) uncommented(separator rune) row {
+	if separator == ' ' && r.cells[0] == "#" && len(r.cells) > 1 {
+		r.cells = strings.FieldsFunc(strings.Join(r.cells[1:], ","), func(c rune) bool { return c == ',' })
+		r.fields = len(r.cells)
+		return r
+	}
+	r.cells = slices.Clone(r.cells)
+	r.cells[0] = strings.TrimPrefix(r.cells[0], "# ")
+	return r
+}
+
+// hasRowNames recognises R's write.table, which names the rows in a first column
+// that the header leaves out. Rows also have one cell too many if each ends in
+// a separator, or holds a decimal comma.
+func (g grid) hasRowNames(header row, rows []row, answer Answer) (bool, error) {
+	if answer != Unsaid || g.separator == 0 {
+		return answer == Yes, nil
+	}
+	names := map[string]bool{}
+	quoted, counted, endsEmpty := true, true, true
+	for i, r := range rows {
+		if r.fields != header.fields+1 || names[r.cells[0]] {
+			return false, nil
+		}
+		names[r.cells[0]] = true
+		quoted, counted = quoted && r.likeR, counted && r.cells[0] == fmt.Sprint(i+1)
+		endsEmpty = endsEmpty && len(r.cells) < r.fields
+	}
+	switch {
+	case quoted:
+		return true, nil
+	case !endsEmpty:
+		return counted && g.separator != ',', nil
+	}
+	for j, name := range header.cells {
+		if fitsIfShifted(name, j, rows, counted) {
+			return false, fmt.Errorf("each row has one cell more than the header in row %d, so %q could be %s or %s in row %d: "+
+				"say whether rows start with a name, as R writes them, with --row-names yes or no (Format.RowNames in Go)",
+				header.number, name, quote(rows[0].cell(j)), quote(rows[0].cell(j+1)), rows[0].number)
+		}
+	}
+	return false, nil
+}
+
+// fitsIfShifted reports whether the name of column j suits the cells of the next
+// column better than its own. counted says that the first cells are 1, 2, 3 and so on.
+func fitsIfShifted(name string, j int, rows []row, counted bool) bool {
+	all := func(j int, is func(cell string) bool) bool {
+		return !slices.ContainsFunc(rows, func(r row) bool { return !is(r.cell(j)) })
+	}
+	isTime := func(cell string) bool {
+		x, _ := parseNumber(cell, '.')
+		return isYear(x) || isDate(cell) || compactDates([]float64{x}) != nil
+	}
+	isWord := func(cell string) bool { return !isValue(cell) && !isMissing(cell) }
+	_, when := timeInName(name)
+	switch {
+	case namesTime(name) || j == 0 && counted:
+		return !all(j, isTime) && all(j+1, isTime)
+	case when != "" || slices.Contains([]string{"count", "density"}, fold(name)):
+		return counted && all(j, isWord)
+	}
+	isRemark := slices.Contains([]string{"note", "comment", "remark"}, strings.TrimSuffix(fold(name), "s"))
+	return counted && isRemark && all(j, isValue)
+}

@@ -1,0 +1,158 @@
+package data
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+)
+
+// records is a series on its way from a table. Row i of the one is, or starts
+// with, chosen row i of the other.
+type records struct {
+	darwinfit.Series
+	table table
+	clock clock
+}
+
+// A stock is one species in one population.
+type stock struct{ population, species string }
+
+// suffix names the stock in a note, if there is anything to name.
+func (s stock) suffix() (text string) {
+	if s.species != "" {
+		text += " for species " + quote(s.species)
+	}
+	if s.population != "" {
+		text += " for population " + quote(s.population)
+	}
+	return text
+}
+
+// A visit is one stock at one time.
+type visit struct {
+	stock
+	time float64
+}
+
+func compareStocks(a, b stock) int {
+	return cmp.Or(cmp.Compare(a.population, b.population), cmp.Compare(a.species, b.species))
+}
+
+func compareVisits(a, b visit) int {
+	return cmp.Or(compareStocks(a.stock, b.stock), cmp.Compare(a.time, b.time))
+}
+
+// stocksOf returns the stock of each of n rows.
+func stocksOf(s darwinfit.Series, n int) []stock {
+	stocks := make([]stock, n)
+	for i, label := range s.Population {
+		stocks[i].population = label
+	}
+	for i, label := range s.Species {
+		stocks[i].species = label
+	}
+	return stocks
+}
+
+// visits returns the rows of each visit.
+func (r records) visits() map[visit][]int {
+	rows := map[visit][]int{}
+	for i, s := range stocksOf(r.Series, len(r.Time)) {
+		v := visit{s, r.Time[i]}
+		rows[v] = append(rows[v], i)
+	}
+	return rows
+}
+
+// measures points to the columns of numbers that are in use, other than the time.
+func (r *records) measures() []*[]float64 {
+	columns := []*[]float64{&r.Density, &r.LogDensity, &r.DensitySE, &r.Effort, &r.Removals}
+	for i := range r.Traits {
+		columns = append(columns, &r.Traits[i].Mean, &r.Traits[i].SE)
+	}
+	for i := range r.Covariates {
+		columns = append(columns, &r.Covariates[i].Values)
+	}
+	return slices.DeleteFunc(columns, func(column *[]float64) bool { return *column == nil })
+}
+
+// emptyRows reports for each row whether it holds no value.
+func (r records) emptyRows() []bool {
+	empty := slices.Repeat([]bool{true}, len(r.Time))
+	for _, column := range r.measures() {
+		for i, x := range *column {
+			empty[i] = empty[i] && math.IsNaN(x)
+		}
+	}
+	return empty
+}
+
+// keep narrows the records to some of their rows.
+func (r *records) keep(rows []int) {
+	r.table, r.Time, r.Population, r.Species = r.table.pick(rows), picked(r.Time, rows), picked(r.Population, rows), picked(r.Species, rows)
+	for _, column := range r.measures() {
+		*column = picked(*column, rows)
+	}
+}
+
+// oneRowEach returns records with the time and labels of each visit, and the
+// rows of r that make up each.
+func (r records) oneRowEach(visits map[visit][]int) (joined records, groups [][]int) {
+	joined.TimeName, joined.DensityName, joined.clock = r.TimeName, r.DensityName, r.clock
+	var sources []int
+	source := 0
+	for _, v := range slices.SortedFunc(maps.Keys(visits), compareVisits) {
+		if len(visits[v]) > 0 {
+			source = visits[v][0] // A visit with no row follows one of its own stock.
+		}
+		groups, sources, joined.Time = append(groups, visits[v]), append(sources, source), append(joined.Time, v.time)
+	}
+	joined.table, joined.Population, joined.Species = r.table.pick(sources), picked(r.Population, sources), picked(r.Species, sources)
+	return joined, groups
+}
+
+// combine applies f to the values of each group of rows that are not missing,
+// and gives NaN if all are. It sorts them, so that rounding does not depend on
+// the order of the rows.
+func combine(column []float64, groups [][]int, f func([]float64) float64) []float64 {
+	if column == nil {
+		return nil
+	}
+	combined := make([]float64, len(groups))
+	for g, rows := range groups {
+		values := slices.DeleteFunc(picked(column, rows), math.IsNaN)
+		if combined[g] = math.NaN(); len(values) > 0 {
+			slices.Sort(values)
+			combined[g] = f(values)
+		}
+	}
+	return combined
+}
+
+// total adds in order, as floats.Sum does not on every processor.
+func total(values []float64) (sum float64) {
+	for _, x := range values {
+		sum += x
+	}
+	return sum
+}
+
+// mean is exact where the values are all the same.
+func mean(values []float64) float64 {
+	if low := floats.Min(values); low == floats.Max(values) {
+		return low
+	}
+	return total(values) / float64(len(values))
+}
+
+func meanCovariates(covariates []darwinfit.Covariate, groups [][]int) (means []darwinfit.Covariate) {
+	for _, c := range covariates {
+		means = append(means, darwinfit.Covariate{Name: c.Name, Values: combine(c.Values, groups, mean)})
+	}
+	return means
+}
