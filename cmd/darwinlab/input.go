@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
-	"github.com/go-gota/gota/dataframe"
 	"github.com/spf13/pflag"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
@@ -24,25 +24,29 @@ type input struct {
 
 func (in *input) define(flags *pflag.FlagSet) {
 	c := &in.columns
-	columnFlag(flags, &c.Time, "time", "`COL` years, numbers or dates (default: time, year or date)")
+	columnFlag(flags, &c.Time, "time", "`COL` years, dates, or year,month,day (default: time, year or date)")
 	columnFlag(flags, &c.Density, "density", "`COL` counts or densities (default: density or count)")
 	columnFlag(flags, &c.LogDensity, "log-density", "`COL` their natural logarithms, in place of --density")
 	flags.StringArrayVar(&c.Traits, "trait", nil, "`COL...` a mean trait (default: estimate one hidden trait)")
 	flags.StringArrayVar(&c.TraitSEs, "trait-se", nil, "`COL...` each trait's standard errors, in the same order")
 	columnFlag(flags, &c.Population, "population", "`COL` labels of populations that share parameters")
-	flags.Func("where", "`COL=VALUE...` keep these rows; values for one column add up", func(text string) error {
-		column, value, found := strings.Cut(text, "=")
-		if !found || column == "" || strings.ContainsAny(column[len(column)-1:], "<>!") {
-			return errors.New("give a column, an equals sign and a value, as in species=DM")
-		}
-		if c.Where == nil {
-			c.Where = map[string][]string{}
-		}
-		c.Where[column] = append(c.Where[column], strings.TrimSpace(value))
-		return nil
-	})
+	flags.Func("where", "`COL=VALUE...` keep these rows; also !=, <, <=, > and >=", in.addCondition)
 	flags.BoolVar(&c.Individuals, "individuals", false, "each row is one animal: count and average them")
 	flags.BoolVar(&c.NoZeros, "no-zeros", false, "with --individuals, a time without any is always a gap")
+	flags.BoolVar(&c.Sum, "sum", false, "add up the rows of one time, such as plots or visits")
+	flags.StringArrayVar(&c.Wide, "wide", nil, "`COL...` a site's own column of counts; A:F for a range")
+	flags.StringVar(&c.Per, "per", "", "`year|month|day` round dates down to this (default: by their spacing)")
+	flags.Func("year-start", "`MONTH` first month of the biological year (default: January)", func(text string) (err error) {
+		c.YearStart, err = data.ParseMonth(text)
+		return err
+	})
+	answerFlag(flags, &c.DayFirst, "day-first", "is 01/02/2011 in February?")
+	flags.Func("date-origin", "`DATE` day 0 of dates written as day numbers", func(text string) (err error) {
+		if c.DateOrigin, err = time.Parse(time.DateOnly, text); err != nil {
+			return errors.New("give a date: 1899-12-30 for a spreadsheet's numbers, or 1970-01-01 for R's")
+		}
+		return nil
+	})
 	positiveFlag(flags, &c.Step, "step", "`TIME` length of one model step (default: from the data)")
 	flags.StringVar(&in.format.Sheet, "sheet", "", "`NAME` the sheet, if a workbook has several")
 	flags.StringVar(&in.format.Encoding, "encoding", "", "`NAME` such as windows-1252 (default: utf-8)")
@@ -52,7 +56,42 @@ func (in *input) define(flags *pflag.FlagSet) {
 		}
 		return nil
 	})
+	flags.Func("na", "`TEXT...` another mark for a missing value, such as -999", func(text string) error {
+		in.format.Missing += "|" + text
+		return nil
+	})
+	flags.BoolVar(&in.format.NoHeader, "no-header", false, "no row names the columns: ask for them by number")
+	answerFlag(flags, &in.format.RowNames, "row-names", "do rows start with a name, as R writes them?")
+	answerFlag(flags, &in.format.Quotes, "quotes", "do quotation marks enclose cells?")
 	flags.StringVar(&in.example, "example", "", "`NAME` with no FILE: "+exampleNames)
+}
+
+// addCondition takes a value of --where. A column's name ends at the first
+// equals sign, so that it may hold any other.
+func (in *input) addCondition(text string) error {
+	c := &in.columns
+	column, value, found := strings.Cut(text, "=")
+	switch {
+	case column == "" || !strings.ContainsAny(text, "=<>"):
+		return errors.New("give a column, a sign and a value, as in species=DM or 'length>=70'; quotes keep < and > from the shell")
+	case !found || strings.ContainsAny(column[len(column)-1:], "<>!"):
+		c.Conditions = append(c.Conditions, text)
+		return nil
+	case c.Where == nil:
+		c.Where = map[string][]string{}
+	}
+	c.Where[column] = append(c.Where[column], strings.TrimSpace(value))
+	return nil
+}
+
+// answerFlag defines a flag that settles a question about a file with two readings.
+func answerFlag(flags *pflag.FlagSet, target *data.Answer, name, question string) {
+	flags.Func(name, "`yes|no` "+question+" (default: from the file)", func(text string) error {
+		if *target = map[string]data.Answer{"yes": data.Yes, "no": data.No}[strings.ToLower(text)]; *target == data.Unsaid {
+			return errors.New("give yes or no")
+		}
+		return nil
+	})
 }
 
 const exampleNames = "trout, trout-by-section, kangaroo-rats or bison"
@@ -68,22 +107,16 @@ func (in *input) series(file string, stdin io.Reader) (darwinfit.Series, error) 
 	return in.fileSeries(file, stdin)
 }
 
-func (in *input) fileSeries(file string, stdin io.Reader) (s darwinfit.Series, err error) {
-	if !in.columns.Individuals && in.columns.Where == nil {
+func (in *input) fileSeries(file string, stdin io.Reader) (darwinfit.Series, error) {
+	if c := in.columns; !c.Individuals && !c.Sum && c.Where == nil && c.Conditions == nil {
 		in.format.MaxRows = darwinfit.MaxRows // Every row will be in the series.
 	}
-	var frame dataframe.DataFrame
-	if file == "-" {
-		file = "standard input"
-		frame, err = data.Parse(stdin, in.format)
-	} else if frame, err = data.Read(file, in.format); err != nil {
-		return s, err
+	if file != "-" {
+		return data.ReadSeries(file, in.format, in.columns)
 	}
-	if err == nil {
-		s, err = data.Series(frame, in.columns)
-	}
+	s, err := data.ParseSeries(stdin, in.format, in.columns)
 	if err != nil {
-		return s, fmt.Errorf("%s: %w", file, err)
+		return s, fmt.Errorf("standard input: %w", err)
 	}
 	return s, nil
 }
@@ -97,7 +130,7 @@ func (in *input) exampleSeries() (darwinfit.Series, error) {
 		return darwinfit.Series{}, misuse("there is no example %q: give %s", name, exampleNames)
 	}
 	if in.columns.Individuals || in.format != (data.Format{}) {
-		return darwinfit.Series{}, misuse("--individuals, --sheet, --encoding and --decimal describe a file, but none was given")
+		return darwinfit.Series{}, misuse("--individuals, --sheet, --encoding, --decimal, --na and the like describe a file, but none was given")
 	}
 	set, columns := load(), in.columns
 	columns.Population = cmp.Or(columns.Population, set.Columns.Population)
@@ -123,11 +156,13 @@ func (*seriesCommand) usage() string {
 	return `Usage: darwinlab series [FILE] [flags]
 
 Prints as CSV the series that "darwinlab fit" would use, and on standard error
-what was done to get it. FILE may be - for standard input.
+what became of every row. FILE may be - for standard input.
 
 Examples:
   darwinlab series --example bison
   darwinlab series captures.csv --individuals --where species=DM --trait weight > yearly.csv
+  darwinlab series plots.csv --sum --where 'year!=1977' --na -1
+  darwinlab series sites.xlsx --wide north:south
 `
 }
 
@@ -136,7 +171,7 @@ func (cmd *seriesCommand) run(_ context.Context, file string, c console) error {
 	if err != nil {
 		return err
 	}
-	for _, note := range s.Notes {
+	for _, note := range data.Describe(s) {
 		c.note("%s", note)
 	}
 	return data.WriteCSV(c.out, data.Frame(s))

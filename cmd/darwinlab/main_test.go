@@ -226,7 +226,7 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		{"fit - --trait mass length", "repeat the flag", statusMisused},
 		{"fit --competition strong", "fixed or relative", statusMisused},
 		{"fit --where species", "species=DM", statusMisused},
-		{"fit --where year>=2000", "species=DM", statusMisused},
+		{"fit --where year>=2020", "no row meets", statusFailed},
 		{"fit --fix b0=two", "not a number", statusMisused},
 		{"fit --fix b0=2 --fix b0=3", "already", statusMisused},
 		{"fit --prior b0=gamma(1,1)", "lognormal(MEDIAN,LOGSD)", statusMisused},
