@@ -172,6 +172,9 @@ func attach(problem *sfpl.Problem, program *expr.Program) {
 	problem.NewBatch = func() func(costs []float64, points [][]float64) {
 		return program.NewMachine().Costs
 	}
+	problem.NewAxis = func() func(costs, x []float64, axis int, values []float64) {
+		return program.NewMachine().Along
+	}
 	problem.NewGradientBatch = func() func(costs []float64, grads, points [][]float64) {
 		return program.NewMachine().Gradients
 	}

@@ -24,7 +24,7 @@ const MaxValues = 50_000_000
 type op uint8
 
 const (
-	opNone op = iota
+	_ op = iota // the node that means none
 
 	// Leaves.
 	opConst    // bits holds the value

@@ -32,6 +32,24 @@ func (m *Machine) Costs(costs []float64, points [][]float64) {
 	}
 }
 
+// Along stores in costs[k] output 0 at x, with x[axis] replaced by values[k].
+func (m *Machine) Along(costs, x []float64, axis int, values []float64) {
+	r := m.cost.prepare(m.program.cost)
+	var holdsX *workspace // no stage writes to the inputs
+	for len(values) > 0 {
+		w := r.space(len(values))
+		if w != holdsX {
+			w.write([][]float64{x}, r.inputs)
+			holdsX = w
+		}
+		n := min(len(values), w.lanes)
+		copy(w.frame[axis*w.lanes:], values[:n])
+		r.runStages(w, n)
+		copy(costs[:n], w.frame[r.outputs[0]*w.lanes:])
+		costs, values = costs[n:], values[n:]
+	}
+}
+
 // Gradients is like Costs, and also stores output 0's gradient in grads[k].
 func (m *Machine) Gradients(costs []float64, grads, points [][]float64) {
 	r := m.gradient.prepare(m.program.gradient)
@@ -89,29 +107,13 @@ func (r *runner) space(points int) *workspace {
 func (r *runner) run(points [][]float64) (*workspace, int) {
 	w := r.space(len(points))
 	n := min(len(points), w.lanes)
-	// Spare lanes repeat the last point. Stale values there could be slow ones,
-	// such as subnormal numbers.
-	frame, lanes := w.frame, w.lanes
-	for lane := range lanes {
-		at := lane
-		for _, v := range points[min(lane, n-1)][:r.inputs] {
-			frame[at] = v
-			at += lanes
-		}
-	}
-	for _, s := range r.stages {
-		s.run(w, n)
-	}
+	w.write(points[:n], r.inputs)
+	r.runStages(w, n)
 	return w, n
 }
 
-// read stores each lane of the slots in one of the rows.
-func (w *workspace) read(rows [][]float64, slots []int) {
-	for lane, row := range rows {
-		frame, lanes := w.frame[lane:], w.lanes
-		row = row[:len(slots)]
-		for j, slot := range slots {
-			row[j] = frame[slot*lanes]
-		}
+func (r *runner) runStages(w *workspace, points int) {
+	for _, s := range r.stages {
+		s.run(w, points)
 	}
 }

@@ -77,7 +77,7 @@ func (r generator) cost() Node {
 	pool = r.grow(pool, 4)
 	total := r.pick(pool)
 	for range 3 {
-		rows := []int{1, 2, 7, 64, 75, 131}[r.IntN(6)]
+		rows := []int{1, 2, 7, 64, 75, 131, 259}[r.IntN(7)]
 		var results []Node
 		switch r.IntN(3) {
 		case 0:
@@ -176,6 +176,7 @@ func checkBackends(t *testing.T, name string, cost Node, points [][]float64) {
 			t.Fatal(err)
 		}
 		m := p.NewMachine()
+		checkLines(t, fmt.Sprint(name, ", ", backend), m, points)
 		for _, n := range []int{len(points), 8, 3, 1} {
 			costs, alone, grads := make([]float64, n), make([]float64, n), matrix(n, inputs)
 			m.Gradients(costs, grads, points[len(points)-n:])
@@ -197,6 +198,24 @@ func checkBackends(t *testing.T, name string, cost Node, points [][]float64) {
 	for _, k := range []int{0, len(points) - 1} {
 		if want := plain(oracle, points[k]); !slices.EqualFunc(first[k], want, func(a, b float64) bool { return near(a, b, 1e-10) }) {
 			t.Errorf("%s: got %v, want %v", name, first[k], want)
+		}
+	}
+}
+
+// checkLines demands that Along gives the bits that Costs does.
+func checkLines(t *testing.T, name string, m *Machine, points [][]float64) {
+	t.Helper()
+	for axis := range points[0] {
+		var values, want []float64
+		for _, other := range points {
+			x, cost := slices.Clone(points[0]), []float64{0}
+			x[axis] = other[axis]
+			m.Costs(cost, [][]float64{x})
+			values, want = append(values, x[axis]), append(want, cost[0])
+		}
+		got := make([]float64, len(values))
+		if m.Along(got, points[0], axis, values); !sameBits(got, want) {
+			t.Errorf("%s, along axis %d: got %v, want %v", name, axis, got, want)
 		}
 	}
 }

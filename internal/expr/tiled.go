@@ -2,6 +2,7 @@ package expr
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/darwinlab/darwinlab/internal/simd"
@@ -150,7 +151,7 @@ func (p *planner) addWide(s *tiledSums, terms []Node, t *table) {
 }
 
 func (s *tiledSums) run(w *workspace, points int) {
-	if s.wide != nil && 2*points > w.lanes {
+	if s.wide != nil && 2*points > w.lanes && s.differ(w, points) {
 		s.runWide(w)
 		return
 	}
@@ -176,6 +177,11 @@ func (s *tiledSums) run(w *workspace, points int) {
 			frame[slot*w.lanes] = last.totals[j]
 		}
 	}
+}
+
+// differ reports whether the points need more than one pass between them.
+func (s *tiledSums) differ(w *workspace, points int) bool {
+	return slices.ContainsFunc(s.arguments, func(slot int) bool { return !isUniform(w.frame[slot*w.lanes:][:points]) })
 }
 
 // runTiles finds the sums for one point.
