@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -15,6 +16,8 @@ type Target struct {
 	Name         string
 	Cost         func(x []float64) float64
 	Lower, Upper []float64
+	// Gradient is that of Cost. It may be nil.
+	Gradient func(grad, x []float64)
 	// CDF is parameter i's marginal CDF.
 	CDF func(i int, x float64) float64
 }
@@ -27,14 +30,18 @@ type Quantiler interface{ Quantile(p float64) float64 }
 func Error[Q Quantiler](t Target, marginals []Q) float64 {
 	var sum float64
 	for i, m := range marginals {
-		var largest float64
-		for k := 1; k < 100; k++ {
-			p := float64(k) / 100
-			largest = max(largest, math.Abs(t.CDF(i, m.Quantile(p))-p))
-		}
-		sum += largest
+		sum += t.ErrorOf(i, m)
 	}
 	return sum / float64(len(marginals))
+}
+
+// ErrorOf returns that error for parameter i alone.
+func (t Target) ErrorOf(i int, m Quantiler) (largest float64) {
+	for k := 1; k < 100; k++ {
+		p := float64(k) / 100
+		largest = max(largest, math.Abs(t.CDF(i, m.Quantile(p))-p))
+	}
+	return largest
 }
 
 func repeat(v float64, n int) []float64 { return slices.Repeat([]float64{v}, n) }
@@ -61,6 +68,12 @@ func Gaussian(n int, correlation float64) Target {
 			}
 			return (squares - correlation*sum*sum/(1+float64(n-1)*correlation)) / (2 * (1 - correlation))
 		},
+		Gradient: func(grad, x []float64) {
+			shared := correlation * floats.Sum(x) / (1 + float64(n-1)*correlation)
+			for i, v := range x {
+				grad[i] = (v - shared) / (1 - correlation)
+			}
+		},
 		CDF: func(_ int, x float64) float64 { return distuv.UnitNormal.CDF(x) },
 	}
 }
@@ -69,14 +82,25 @@ func Gaussian(n int, correlation float64) Target {
 // at (3, …, 3) of width 1, so no axis joins them.
 func TwoModes(n int) Target {
 	a, b := distuv.Normal{Mu: -3, Sigma: 0.5}, distuv.Normal{Mu: 3, Sigma: 1}
+	logs := func(x []float64) (first, second float64) {
+		first, second = math.Log(0.3), math.Log(0.7)
+		for _, v := range x {
+			first, second = first+a.LogProb(v), second+b.LogProb(v)
+		}
+		return first, second
+	}
 	return Target{
 		Name: "Two modes", Lower: repeat(-10, n), Upper: repeat(10, n),
 		Cost: func(x []float64) float64 {
-			first, second := math.Log(0.3), math.Log(0.7)
-			for _, v := range x {
-				first, second = first+a.LogProb(v), second+b.LogProb(v)
-			}
+			first, second := logs(x)
 			return -max(first, second) - math.Log1p(math.Exp(-math.Abs(first-second)))
+		},
+		Gradient: func(grad, x []float64) {
+			first, second := logs(x)
+			share := 1 / (1 + math.Exp(second-first))
+			for i, v := range x {
+				grad[i] = -share*a.ScoreInput(v) - (1-share)*b.ScoreInput(v)
+			}
 		},
 		CDF: func(_ int, x float64) float64 { return 0.3*a.CDF(x) + 0.7*b.CDF(x) },
 	}
@@ -89,6 +113,10 @@ func Banana(width float64) Target {
 		Cost: func(x []float64) float64 {
 			r := (x[1] - x[0]*x[0]) / width
 			return (x[0]*x[0] + r*r) / 2
+		},
+		Gradient: func(grad, x []float64) {
+			grad[1] = (x[1] - x[0]*x[0]) / (width * width)
+			grad[0] = x[0] * (1 - 2*grad[1])
 		},
 		CDF: func(i int, x float64) float64 {
 			if i == 0 {
@@ -110,6 +138,10 @@ func Funnel(n int) Target {
 			}
 			return x[0]*x[0]/18 + (float64(n-1)*x[0]+squares*math.Exp(-x[0]))/2
 		},
+		Gradient: func(grad, x []float64) {
+			floats.ScaleTo(grad, math.Exp(-x[0]), x)
+			grad[0] = x[0]/9 + (float64(n-1)-floats.Dot(grad[1:], x[1:]))/2
+		},
 		CDF: func(i int, x float64) float64 {
 			if i == 0 {
 				return distuv.UnitNormal.CDF(x / 3)
@@ -118,5 +150,11 @@ func Funnel(n int) Target {
 		},
 	}
 	t.Lower[0], t.Upper[0] = -15, 15
+	return t
+}
+
+// Within returns t on the box from −reach to reach.
+func (t Target) Within(reach float64) Target {
+	t.Lower, t.Upper = repeat(-reach, len(t.Lower)), repeat(reach, len(t.Upper))
 	return t
 }
