@@ -29,15 +29,12 @@ type chain struct {
 	History    []Sweep
 }
 
-// conditionalSum adds up the conditional distributions of one parameter.
-type conditionalSum struct {
-	Count  int
-	Masses []float64 // by cell
-	Series []float64 // the sine coefficients, under Collocation
-	// Probes and Squares sum each CDF and its square at the quartiles, which
-	// tells how much the conditionals vary.
-	Probes, Squares [3]float64
-}
+// A seed's random streams. Chain k has stream k+1.
+const (
+	warmUpStream = 0
+	nutsStream   = maxChains + iota
+	evidenceStream
+)
 
 // newSource returns one of a seed's independent random streams.
 func newSource(seed, stream uint64) *rand.PCG {
@@ -49,9 +46,13 @@ func newSource(seed, stream uint64) *rand.PCG {
 	return rand.NewPCG(cipher.Uint64(), cipher.Uint64())
 }
 
+func newChain(source *rand.PCG, x []float64, cost float64) *chain {
+	return &chain{Source: source, X: slices.Clone(x), Cost: cost}
+}
+
 // restarted returns a chain at the same place with nothing recorded.
 func (c *chain) restarted(knots [][]float64) *chain {
-	fresh := &chain{Source: c.Source, X: c.X, Cost: c.Cost, Tally: c.Tally, Thin: 1, Columns: make([][]float64, len(c.X))}
+	fresh := &chain{Source: c.Source, X: c.X, Cost: c.Cost, Thin: 1, Columns: make([][]float64, len(c.X))}
 	for _, k := range knots {
 		fresh.Sums = append(fresh.Sums, conditionalSum{Masses: make([]float64, len(k)-1)})
 	}
@@ -90,6 +91,22 @@ func (c *chain) record() {
 	c.Made++
 }
 
+// reserve makes room for count more draws.
+func (c *chain) reserve(count int) {
+	for i, column := range c.Columns {
+		c.Columns[i] = slices.Grow(column, count/c.Thin+1)
+	}
+}
+
+// draw returns the k-th kept draw.
+func (c *chain) draw(k int) spot {
+	s := spot{cost: c.Costs[k]}
+	for _, column := range c.Columns {
+		s.x = append(s.x, column[k])
+	}
+	return s
+}
+
 // halve drops every second draw, now and from now on.
 func (c *chain) halve() {
 	c.Thin *= 2
@@ -97,15 +114,6 @@ func (c *chain) halve() {
 	for i, column := range c.Columns {
 		c.Columns[i] = every(2, column)
 	}
-}
-
-// every returns a copy of every n-th element of x, from the first.
-func every(n int, x []float64) []float64 {
-	kept := make([]float64, (len(x)+n-1)/n)
-	for k := range kept {
-		kept[k] = x[k*n]
-	}
-	return kept
 }
 
 // shortest returns the number of draws that every chain has kept.
@@ -125,4 +133,15 @@ func trace(chains []*chain, i int) [][]float64 {
 		draws[k] = c.Columns[i][:n]
 	}
 	return draws
+}
+
+// sumConditionals adds up the chains' conditionals of free parameter i.
+func sumConditionals(chains []*chain, i int) conditionalSum {
+	var total conditionalSum
+	for _, c := range chains {
+		if c.Sums != nil {
+			total.merge(c.Sums[i])
+		}
+	}
+	return total
 }

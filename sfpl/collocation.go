@@ -62,7 +62,7 @@ func newCollocation(t *target, basis *sineBasis) *collocation {
 func (c *collocation) differentiate(x []float64, i int) {
 	b := c.target.bounds[i]
 	node := func(j int) float64 { return b.Min + b.width()*float64(j+1)/float64(len(c.forces)+1) }
-	if c.target.problem.Gradient != nil {
+	if c.target.problem.hasGradient() {
 		copy(c.point, x)
 		for j := range c.forces {
 			c.point[i] = node(j)

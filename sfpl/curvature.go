@@ -16,6 +16,14 @@ const maxWidthProbes = 14
 // widthsBudget is the most that shapeAt spends on the widths along n directions.
 func widthsBudget(n int) int { return n * (2*maxWidthProbes + 1) }
 
+// hessianBudget is what shapeAt spends on the curvature.
+func hessianBudget(p Problem, n int) int {
+	if p.hasGradient() {
+		return 2 * n * p.evaluationsPerGradient()
+	}
+	return n*(n+1) + 1
+}
+
 // degreesOfFreedom gives the map's components tails that are as much heavier
 // than a normal's in any dimension.
 func degreesOfFreedom(n int) float64 { return float64(6 + 3*n) }
@@ -29,7 +37,7 @@ func (t *target) shapeAt(m spot, budget int) mixture.Student {
 	m.x = slices.Clone(m.x)
 	axes := matrix(n, n)
 	for i, axis := range axes {
-		axis[i] = t.bounds[i].width() / 1000
+		axis[i] = min(t.bounds[i].width()/1000, 1+math.Abs(m.x[i]))
 	}
 	build := func() (mixture.Student, bool) {
 		var scale mat.SymDense
@@ -40,7 +48,7 @@ func (t *target) shapeAt(m spot, budget int) mixture.Student {
 		t.measure(&m, axis)
 	}
 	separate, _ := build()
-	if n == 1 || budget < 2*widthsBudget(n)+n*(n+1)+1 {
+	if n == 1 || budget < 2*widthsBudget(n)+hessianBudget(t.problem, n) {
 		return separate
 	}
 	if axes = t.principalAxes(m.x, axes); axes == nil {
@@ -108,33 +116,26 @@ func (t *target) width(centre spot, direction []float64, guess float64) float64 
 	return step
 }
 
+// hessianStep is the step of a difference, as a share of the target's width. It
+// is small, to see a narrow ridge past the higher terms.
+const hessianStep = 0.02
+
 // principalAxes returns the eigenvectors of the cost's curvature at x, from
 // differences along axes of the target's width. It returns nil if the cost
 // is not finite nearby.
 func (t *target) principalAxes(x []float64, axes [][]float64) [][]float64 {
-	const share = 0.02 // of a width: small, to see a narrow ridge past the higher terms
+	const flattest = 1e-8 // curvature, in those widths
 	n := len(x)
 	x, steps := slices.Clone(x), make([]float64, n)
 	for i, b := range t.bounds {
-		steps[i] = share * math.Abs(axes[i][i])
+		steps[i] = hessianStep * math.Abs(axes[i][i])
 		x[i] = Interval{b.Min + steps[i], b.Max - steps[i]}.clamp(x[i])
 	}
-	centre := t.cost(x)
 	hessian := mat.NewSymDense(n, nil)
-	points, costs := matrix(2*n, n), make([]float64, 2*n)
-	for i := range n {
-		for k, y := range points[:2*i+2] {
-			copy(y, x)
-			for _, j := range [...]int{i, k / 2} {
-				y[j] = t.bounds[j].clamp(x[j] + alternate(k)*steps[j])
-			}
-		}
-		t.costs(costs, points[:2*i+2])
-		bend := func(j int) float64 { return (costs[2*j] - centre + costs[2*j+1] - centre) / (share * share) }
-		hessian.SetSym(i, i, bend(i))
-		for j := range i {
-			hessian.SetSym(i, j, (bend(j)-hessian.At(i, i)-hessian.At(j, j))/2)
-		}
+	if t.problem.hasGradient() {
+		t.hessianFromGradients(hessian, x, steps)
+	} else {
+		t.hessianFromCosts(hessian, x, steps)
 	}
 	var eigen mat.EigenSym
 	if !isFinite(mat.Sum(hessian)) || !eigen.Factorize(hessian, true) {
@@ -145,8 +146,51 @@ func (t *target) principalAxes(x []float64, axes [][]float64) [][]float64 {
 	principal := matrix(n, n)
 	for k, value := range eigen.Values(nil) {
 		for i := range n {
-			principal[k][i] = vectors.At(i, k) * steps[i] / share / math.Sqrt(max(math.Abs(value), 1e-8))
+			principal[k][i] = vectors.At(i, k) * steps[i] / hessianStep / math.Sqrt(max(math.Abs(value), flattest))
 		}
 	}
 	return principal
+}
+
+// hessianFromCosts stores the Hessian in units of the widths. The second
+// difference along axes i and j together is Hᵢᵢ + 2·Hᵢⱼ + Hⱼⱼ.
+func (t *target) hessianFromCosts(hessian *mat.SymDense, x, steps []float64) {
+	n, centre := len(x), t.cost(x)
+	points, costs := matrix(2*n, n), make([]float64, 2*n)
+	for i := range n {
+		for k, y := range points[:2*i+2] {
+			copy(y, x)
+			for _, j := range [...]int{i, k / 2} {
+				y[j] = t.bounds[j].clamp(x[j] + alternate(k)*steps[j])
+			}
+		}
+		t.costs(costs, points[:2*i+2])
+		bend := func(j int) float64 {
+			return (costs[2*j] - centre + costs[2*j+1] - centre) / (hessianStep * hessianStep)
+		}
+		hessian.SetSym(i, i, bend(i))
+		for j := range i {
+			hessian.SetSym(i, j, (bend(j)-hessian.At(i, i)-hessian.At(j, j))/2)
+		}
+	}
+}
+
+// hessianFromGradients does the same by central differences of the gradient.
+func (t *target) hessianFromGradients(hessian *mat.SymDense, x, steps []float64) {
+	n := len(x)
+	points, grads, costs := matrix(2*n, n), matrix(2*n, n), make([]float64, 2*n)
+	for k, y := range points {
+		copy(y, x)
+		y[k/2] = t.bounds[k/2].clamp(x[k/2] + alternate(k)*steps[k/2])
+	}
+	t.gradients(costs, grads, points)
+	change := func(i, j int) float64 { return (grads[2*i][j] - grads[2*i+1][j]) * steps[j] }
+	for i := range n {
+		for j := range i + 1 {
+			hessian.SetSym(i, j, (change(i, j)+change(j, i))/(4*hessianStep*hessianStep))
+		}
+	}
+	if !isFinite(floats.Sum(costs)) {
+		hessian.SetSym(0, 0, math.NaN())
+	}
 }

@@ -2,13 +2,25 @@ package sfpl
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/darwinlab/darwinlab/internal/hamiltonian"
 	"github.com/darwinlab/darwinlab/internal/kernel"
 	"github.com/darwinlab/darwinlab/internal/mixture"
+)
+
+const (
+	// bridgePoints is the number of proposals, and the most draws, in the evidence of a run by NUTS.
+	bridgePoints = 2000
+	// bridgeDraws is the most draws in that of a run that follows the map.
+	bridgeDraws = 10_000
+	// leastOverlap is the effective number of points that the target and the
+	// proposal must have in common. With fewer, even the error is unknown.
+	leastOverlap = 5
 )
 
 // logEvidence averages the runs' estimates by their precision. If they
@@ -16,8 +28,14 @@ import (
 func logEvidence(runs []*run) (estimate, standardError float64) {
 	var estimates, precisions []float64
 	for _, r := range runs {
-		if e, variance := r.bridge(); isFinite(e) && variance > 0 {
-			estimates, precisions = append(estimates, e), append(precisions, 1/variance)
+		var e evidence
+		if r.NUTS != nil {
+			e = r.NUTS.Evidence
+		} else if r.Method == Adaptive {
+			e = bridgeToMap(r)
+		}
+		if isFinite(e.Log) && e.Variance > 0 {
+			estimates, precisions = append(estimates, e.Log), append(precisions, 1/e.Variance)
 		}
 	}
 	if estimates == nil {
@@ -31,33 +49,106 @@ func logEvidence(runs []*run) (estimate, standardError float64) {
 	return estimate, math.Sqrt(max(scatter, 1) / floats.Sum(precisions))
 }
 
-// bridge estimates the log evidence by Meng and Wong's bridge sampling,
-// between the draws and the jumps' proposals from the map. It takes no
-// evaluations of its own.
-func (r *run) bridge() (estimate, variance float64) {
-	var proposed, drawn []float64 // ln(p/q), and then p/q
+// bridgeToMap bridges between the draws and the jumps' proposals from the map.
+// It takes no evaluations of its own.
+func bridgeToMap(r *run) evidence {
+	var proposed []float64
+	var drawn [][]float64
 	kept := shortest(r.Chains)
-	stride := kept/maxLogWeights + 1
-	length := (kept + stride - 1) / stride
-	if r.Method != Adaptive || length < 4 {
-		return math.NaN(), 0
-	}
+	stride := kept/max(bridgeDraws/len(r.Chains), 4) + 1
 	for _, c := range r.Chains {
 		proposed = append(proposed, c.LogWeights...)
 		columns := make([][]float64, len(c.Columns))
 		for i, column := range c.Columns {
 			columns[i] = every(stride, column[:kept])
 		}
-		m := mixture.Map{Warp: r.Plan.Warp, Mixture: r.Plan.Map}
-		drawn = append(drawn, m.LogWeights(columns, every(stride, c.Costs[:kept]))...)
+		m := mixture.Map{Warp: r.Tuning.Warp, Mixture: r.Tuning.Map}
+		drawn = append(drawn, m.LogWeights(columns, every(stride, c.Costs[:kept])))
 	}
-	if len(proposed) < 4 {
-		return math.NaN(), 0
+	return bridge(proposed, drawn)
+}
+
+// bridgeToNormal bridges between the later half of the draws and count points
+// from a normal in unbounded coordinates. The normal has the shape of NUTS'
+// metric, and takes its centre and widths from the earlier half: fitting it to
+// the same draws would bias the estimate (Gronau and others 2017).
+func bridgeToNormal(r *run, t *unboundedTarget, metric *hamiltonian.Metric, count int) evidence {
+	n, half := len(t.bounds), shortest(r.Chains)/2
+	if half < 4 {
+		return evidence{}
+	}
+	colour, whiten, logVolume := metric.Normal(n)
+	z, x := make([]float64, n), make([]float64, n)
+	// whitened sets z to a draw in the metric's units, and returns its cost in unbounded coordinates.
+	whitened := func(c *chain, k int) float64 {
+		for i, column := range c.Columns {
+			x[i] = column[k]
+		}
+		cost := c.Costs[k] - t.spaces[0].Free(z, x)
+		whiten(z)
+		return cost
+	}
+	stride := half/max(bridgePoints/len(r.Chains), 4) + 1
+	centre, widths, seen := make([]float64, n), make([]float64, n), 0.0
+	for _, c := range r.Chains {
+		for k := 0; k < half; k += (stride + 1) / 2 {
+			whitened(c, k)
+			seen++
+			for i, v := range z { // Welford's running mean and sum of squares
+				shift := v - centre[i]
+				centre[i] += shift / seen
+				widths[i] += shift * (v - centre[i])
+			}
+		}
+	}
+	for i, squares := range widths {
+		widths[i] = math.Sqrt(squares / seen)
+		logVolume += math.Log(widths[i]) + math.Log(2*math.Pi)/2
+	}
+
+	drawn := make([][]float64, len(r.Chains))
+	for j, c := range r.Chains {
+		for k := half; k < 2*half; k += stride {
+			cost := whitened(c, k)
+			floats.Sub(z, centre)
+			floats.Div(z, widths)
+			drawn[j] = append(drawn[j], logVolume+floats.Dot(z, z)/2-cost)
+		}
+	}
+	rng := rand.New(newSource(r.Seed, evidenceStream))
+	proposed, points, costs := make([]float64, count), matrix(hamiltonian.Lanes, n), make([]float64, hamiltonian.Lanes)
+	for weights := range slices.Chunk(proposed, hamiltonian.Lanes) {
+		for k := range weights {
+			weights[k] = logVolume
+			for i := range n {
+				e := rng.NormFloat64()
+				points[k][i], weights[k] = centre[i]+widths[i]*e, weights[k]+e*e/2
+			}
+			colour(points[k])
+		}
+		t.evaluate(costs, nil, points[:len(weights)])
+		floats.Sub(weights, costs[:len(weights)])
+	}
+	return bridge(proposed, drawn)
+}
+
+// bridge is Meng and Wong's (1996) bridge sampling. It takes the log weights
+// ln w = ln(p/q) of independent points from a normalised q, and those of each
+// chain's draws from p. The evidence Z = ∫p is the fixed point of
+//
+//	Z = mean over q of w/(s·w + Z)  ÷  mean over p of 1/(s·w + Z),
+//
+// where s is the effective number of draws for each point from q.
+func bridge(proposed []float64, chains [][]float64) evidence {
+	const maxIterations, settled, largestLog = 200, 1e-6, 300
+	drawn, length := slices.Concat(chains...), len(chains[0])
+	if length < 4 || len(proposed) < 4 {
+		return evidence{}
 	}
 	shift := stat.Mean(drawn, nil)
 	for _, x := range [][]float64{proposed, drawn} {
 		for k := range x {
-			x[k] = min(x[k]-shift, 300)
+			x[k] = min(x[k]-shift, largestLog)
 		}
 		kernel.Exp(x, x)
 	}
@@ -65,15 +156,19 @@ func (r *run) bridge() (estimate, variance float64) {
 	odds := float64(len(drawn)) / 4 / float64(len(proposed))
 	above, below := make([]float64, len(proposed)), make([]float64, len(drawn))
 	ratio := 1.0
-	for range 200 {
+	for range maxIterations {
 		for k, w := range proposed {
 			above[k] = w / (odds*w + ratio)
 		}
 		for k, w := range drawn {
 			below[k] = 1 / (odds*w + ratio)
 		}
-		previous := ratio
-		if ratio = stat.Mean(above, nil) / stat.Mean(below, nil); !(math.Abs(ratio/previous-1) > 1e-6) {
+		// Going halfway, in logs, stops the iteration from swinging where p and q overlap little.
+		change := stat.Mean(above, nil) / stat.Mean(below, nil) / ratio
+		if math.Abs(math.Log(change)) > 1 {
+			change = math.Sqrt(change)
+		}
+		if ratio *= change; !(math.Abs(change-1) > settled) {
 			break
 		}
 	}
@@ -81,9 +176,14 @@ func (r *run) bridge() (estimate, variance float64) {
 		mean, sd := stat.MeanStdDev(x, nil)
 		return sd / mean
 	}
-	// The draws are mostly accepted proposals, so the two errors are not
+	// Kish's effective number of points.
+	overlap := func(x []float64) float64 { return float64(len(x)) / (1 + spread(x)*spread(x)) }
+	if !(min(overlap(above), overlap(below)) >= min(leastOverlap, float64(len(drawn))/4)) {
+		return evidence{}
+	}
+	// The draws may be accepted proposals, so the two errors need not be
 	// independent. Adding them covers any correlation.
 	sd := spread(above)/math.Sqrt(float64(len(above))) +
-		spread(below)/math.Sqrt(effectiveSize(splitChains(slices.Collect(slices.Chunk(below, length)))))
-	return shift + math.Log(ratio), sd * sd
+		spread(below)/math.Sqrt(effectiveSize(splitChains(nil, slices.Collect(slices.Chunk(below, length)))))
+	return evidence{Log: shift + math.Log(ratio), Variance: sd * sd}
 }

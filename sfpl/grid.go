@@ -16,12 +16,12 @@ type grid struct {
 	nodes, costs []float64
 	heights      []float64 // at two Gauss points in each cell of the table
 	// weights[p] interpolates the p-th of the three intervals between four nodes.
-	weights [3][2 * refinement][4]float64
+	weights [3][2 * cellsPerNode][4]float64
 }
 
 // gaussPoint returns the place, from 0 to 1, of point q between two nodes.
 func gaussPoint(q int) float64 {
-	return (float64(q/2) + 0.5 - alternate(q)/math.Sqrt(12)) / refinement
+	return (float64(q/2) + 0.5 - alternate(q)/math.Sqrt(12)) / cellsPerNode
 }
 
 func newGrid(t *target, nodes int) *grid {
@@ -42,7 +42,7 @@ func (g *grid) solve(masses, x []float64, i int) (series []float64, flawed bool)
 	g.target.alongAxis(g.costs, x, i, g.nodes)
 
 	for k := range len(g.nodes) - 1 {
-		heights := (*[2 * refinement]float64)(g.heights[2*refinement*k:])
+		heights := (*[2 * cellsPerNode]float64)(g.heights[2*cellsPerNode*k:])
 		first := max(min(k-1, len(g.nodes)-4), 0)
 		// A cubic overshoots at a cliff, which shows as a large third difference.
 		if v := g.costs[first:]; len(v) >= 4 && math.Abs(v[3]-3*v[2]+3*v[1]-v[0]) < 10 {
@@ -62,5 +62,5 @@ func (g *grid) solve(masses, x []float64, i int) (series []float64, flawed bool)
 		masses[j] = g.heights[2*j] + g.heights[2*j+1]
 	}
 	// With heights of at most 1, a small sum means mass in very few cells.
-	return nil, floats.Sum(masses) < refinement
+	return nil, floats.Sum(masses) < cellsPerNode
 }

@@ -36,6 +36,12 @@ func problemOf(target targets.Target) sfpl.Problem {
 	return p
 }
 
+func withGradient(target targets.Target) sfpl.Problem {
+	p := problemOf(target)
+	p.Gradient = target.Gradient
+	return p
+}
+
 func cdfError(m sfpl.Marginal, cdf func(float64) float64) float64 {
 	return targets.Error(targets.Target{CDF: func(_ int, x float64) float64 { return cdf(x) }}, []sfpl.Marginal{m})
 }
@@ -232,7 +238,7 @@ func TestLearnErrors(t *testing.T) {
 func TestLearnKeepsToItsBudgetAndBox(t *testing.T) {
 	for name, method := range methods {
 		for _, budget := range []int{5700, 9001, 30_000} {
-			for _, withGradient := range []bool{false, true} {
+			for _, sloped := range []bool{false, true} {
 				xor := problems.XOR()
 				var calls, outside atomic.Int64
 				note := func(x []float64) {
@@ -241,7 +247,7 @@ func TestLearnKeepsToItsBudgetAndBox(t *testing.T) {
 					}
 				}
 				p := sfpl.Problem{Bounds: xor.Bounds, Cost: func(x []float64) float64 { note(x); return xor.Cost(x) }}
-				if withGradient {
+				if sloped {
 					p.Gradient = func(grad, x []float64) { note(x); xor.Gradient(grad, x) }
 				}
 				res := mustLearn(t, p, sfpl.Options{Seed: 1, D: 0.05, Method: method, Nodes: 20, MaxEvaluations: budget})

@@ -2,7 +2,6 @@ package sfpl
 
 import (
 	"math"
-	"slices"
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
@@ -12,8 +11,6 @@ import (
 
 const (
 	maxLineNodes = 32
-	// lineSpan is how far a line's nodes reach, in the frame's standard deviations.
-	lineSpan = 6
 	// lineTolerance is the share of the conditional's mass that may be misplaced.
 	lineTolerance = 0.02
 )
@@ -22,81 +19,6 @@ const (
 type line struct {
 	nodes, costs []float64
 	masses       []float64 // of the interpolated density, by the marginal's cells
-}
-
-// learnLine finds the conditional distribution along the line on which the
-// frame regresses every parameter on parameter i, adds it to i's marginal and
-// moves by it. For a normal target that conditional is the marginal itself.
-//
-// The conditional q comes from a few nodes, so it is not exact. Metropolis'
-// rule corrects the move, and what the rule refuses corrects the marginal.
-// Neither holds unless the nodes depend on the line alone, and not on the
-// chain's place along it.
-func (w *walker) learnLine(i int) {
-	x, knots := w.X[i], w.knots[i]
-	for j := range w.direction {
-		w.direction[j] = w.scale.At(j, i) / w.scale.At(i, i)
-	}
-	// The frame's own conditional on this line has its centre at the frame's mean.
-	centre, reach := w.Frame.Mean[i], lineSpan*math.Sqrt(w.scale.At(i, i))
-	inBox := chord(w.bounds, w.X, w.direction)
-	span := Interval{max(x+inBox.Min, centre-reach), min(x+inBox.Max, centre+reach)}
-
-	sum, from := &w.Sums[i], cellOf(knots, x)
-	l := &w.line
-	l.masses = slices.Grow(l.masses[:0], len(knots))[:len(knots)-1]
-	clear(l.masses)
-	refused := 1.0
-	if w.probe(i, span) && l.integrate(knots, span) {
-		to, y := l.draw(knots, span, w.rng.Float64(), w.rng.Float64())
-		cost := w.cost(along(w.trial, w.bounds, w.X, y-x, w.direction))
-		if ratio := w.Cost - cost + l.logProb(knots, span, from, x) - l.logProb(knots, span, to, y); ratio > math.Inf(-1) {
-			refused = 1 - min(math.Exp(ratio), 1)
-		}
-		l.masses[to] -= refused
-		if w.rng.Float64() >= refused {
-			w.moveTo(w.trial, cost)
-		}
-	}
-	l.masses[from] += refused
-
-	sum.Count++
-	floats.Add(sum.Masses, l.masses)
-	for k := range sum.Probes {
-		cdf := floats.Sum(l.masses[:cellOf(knots, centre+float64(k-1)*reach/9)])
-		sum.Probes[k] += cdf
-		sum.Squares[k] += cdf * cdf
-	}
-}
-
-// probe evaluates the cost at five nodes, and then halves the most doubtful
-// interval between them until the conditional is clear. It reports whether
-// the line has any mass.
-func (w *walker) probe(i int, span Interval) bool {
-	l := &w.line
-	if !(span.width() > 1e-9*max(math.Abs(span.Min), math.Abs(span.Max))) {
-		return false
-	}
-	l.nodes = l.nodes[:0]
-	for k, share := range [...]float64{0.001, 0.35, 0.5, 0.65, 0.999} {
-		l.nodes = append(l.nodes, span.Min+share*span.width())
-		along(w.far.points[k], w.bounds, w.X, l.nodes[k]-w.X[i], w.direction)
-	}
-	w.costs(w.far.values, w.far.points[:len(l.nodes)])
-	l.costs = append(l.costs[:0], w.far.values[:len(l.nodes)]...)
-	if math.IsInf(floats.Min(l.costs), 1) {
-		return false
-	}
-	for len(l.nodes) < maxLineNodes {
-		k, settled := l.mostDoubtful()
-		if settled {
-			break
-		}
-		s := (l.nodes[k] + l.nodes[k+1]) / 2
-		cost := w.cost(along(w.trial, w.bounds, w.X, s-w.X[i], w.direction))
-		l.nodes, l.costs = slices.Insert(l.nodes, k+1, s), slices.Insert(l.costs, k+1, cost)
-	}
-	return true
 }
 
 // cubic is a polynomial in Newton's form on the first three of four nodes.

@@ -94,23 +94,6 @@ func occupied(masses []float64) (first, end int) {
 	return first, end
 }
 
-// cumulate returns the CDF, from 0 to 1, at the edges of cells.
-func cumulate(masses []float64) []float64 {
-	cdf := make([]float64, len(masses)+1)
-	for j, m := range masses {
-		cdf[j+1] = cdf[j] + m
-	}
-	for j := range cdf {
-		cdf[j] /= cdf[len(masses)]
-	}
-	return cdf
-}
-
-// cellOf returns the cell between knots that holds x, or the nearest one.
-func cellOf(knots []float64, x float64) int {
-	return min(max(sort.SearchFloat64s(knots, x)-1, 0), len(knots)-2)
-}
-
 // piece is the CDF on one cell: base + a·u + b·u² + c·u³ at x = left + width·u.
 type piece struct{ left, width, base, a, b, c float64 }
 

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/darwinlab/darwinlab/internal/anneal"
@@ -57,6 +59,9 @@ func (r StopReason) String() string {
 
 // String gives the cost, how the search ended, the point and any warnings.
 func (m *Minimum) String() string {
+	if m == nil {
+		return "<nil>"
+	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "cost %.10g (%v; evaluations: %d; hits: %d)", m.Cost, m.Reason, m.Evaluations, m.Hits)
 	for i, name := range m.Names {
@@ -71,24 +76,29 @@ func (m *Minimum) String() string {
 // Minimize searches the box for the global minimum of the cost. It draws
 // points from exp(−V/D) at a falling D, polishes them by a bounded
 // quasi-Newton descent, and restarts until it has settled or reached
-// MaxEvaluations, which is 5,000·(n+1) by default for n free parameters.
+// MaxEvaluations, which is 5,000·(n+1) by default for n free parameters, and
+// 100,000 above 2,000 of them.
 //
 // It needs no gradient, and uses one if the problem has it. If ctx ends, it
 // returns ctx's error with the best point so far, or with nil if there is none.
 func Minimize(ctx context.Context, problem Problem, opts Options) (*Minimum, error) {
-	opts, err := opts.prepare(problem)
+	ignored := opts.ignoredByMinimize()
+	opts, err := opts.prepare(ctx, problem)
 	if err != nil {
 		return nil, err
 	}
-	c := newCrew(ctx, problem, opts)
-	t := c.targets[0]
-	c.budget = cmp.Or(opts.MaxEvaluations, 5000*(len(t.free)+1))
+	e := newEvaluator(ctx, problem, opts)
+	t := e.targets[0]
+	e.budget = cmp.Or(opts.MaxEvaluations, minimizeBudget(len(t.free)))
 	var start []float64
 	if len(opts.Start) > 0 {
 		start = t.reduce(opts.Start)
 	}
 
-	search := anneal.New(c.objective(), c.budget, opts.Seed)
+	if err := t.guard(func() { t.checkAnywhere(opts.Start, e.budget/20) }); err != nil {
+		return nil, err
+	}
+	search := anneal.New(e.objective(), e.budget-t.Evaluations, opts.Seed)
 	reason := OutOfEvaluations
 	err = t.guard(func() {
 		if search.Run(start) {
@@ -111,7 +121,52 @@ func Minimize(ctx context.Context, problem Problem, opts Options) (*Minimum, err
 		Reason: reason, Hits: max(search.Hits, 1), Evaluations: t.Evaluations,
 	}
 	m.Warnings = append(t.warnings(), m.doubts(t, search.Loose)...)
+	if ignored != nil {
+		m.Warnings = append(m.Warnings, "Minimize ignores Options."+strings.Join(ignored, ", ")+", which only Learn uses: leave them out")
+	}
 	return m, err
+}
+
+// minimizeBudget returns the default budget for n free parameters.
+func minimizeBudget(n int) int {
+	const perParameter, descentsAlone = 5000, 100_000
+	if n > anneal.MaxSwept {
+		return descentsAlone
+	}
+	return perParameter * (n + 1)
+}
+
+// ignoredByMinimize names the fields that are set, and that only Learn uses.
+func (o Options) ignoredByMinimize() (names []string) {
+	for _, f := range []struct {
+		name string
+		set  bool
+	}{
+		{"D", o.D != 0}, {"Method", o.Method != Adaptive}, {"Nodes", o.Nodes != 0}, {"Chains", o.Chains != 0},
+		{"Draws", o.Draws != 0}, {"MinESS", o.MinESS != 0}, {"Tolerance", o.Tolerance != 0},
+	} {
+		if f.set {
+			names = append(names, f.name)
+		}
+	}
+	return names
+}
+
+// checkAnywhere checks the problem's optional functions, if it has any, at the
+// user's start or at the best of a few random points.
+func (t *target) checkAnywhere(start []float64, budget int) {
+	const tries = 8
+	if !t.problem.hasOptionalFunctions() || budget <= 2*tries {
+		return
+	}
+	found := t.startAt(start)
+	if found == nil {
+		found = t.scatter(rand.New(rand.NewPCG(1, 1)), tries, tries, true)
+	}
+	if found != nil {
+		x := slices.MinFunc(found, byCost).x
+		t.checkAgreement(x, roughWidths(x, t.bounds), budget-t.Evaluations)
+	}
 }
 
 // doubts gives the reasons not to take m as the one answer.

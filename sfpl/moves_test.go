@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/darwinlab/darwinlab/internal/mixture"
+	"github.com/darwinlab/darwinlab/internal/unbound"
 )
 
 // rippled is a banana with ripples that a line's nodes cannot resolve, in a
@@ -20,11 +21,6 @@ func rippled() Problem {
 		Cost: func(x []float64) float64 {
 			r := x[1] - x[0]*x[0]
 			return x[0]*x[0]/2 + 2*r*r + 0.7*(1+math.Cos(40*x[0]))
-		},
-		// Hamiltonian moves must stay exact when the gradient is not.
-		Gradient: func(grad, x []float64) {
-			r := x[1] - x[0]*x[0]
-			grad[0], grad[1] = x[0]-8*r*x[0], 4*r
 		},
 	}
 }
@@ -43,16 +39,19 @@ func exactDraws(p Problem, count int, rng *rand.Rand) (draws [][]float64) {
 	return draws
 }
 
-// poorPlan fits the rippled target badly, so that every correction matters.
-func poorPlan() plan {
+// poorTuning fits the rippled target badly, so that every correction matters.
+func poorTuning() tuning {
 	a, _ := mixture.NewStudent([]float64{-0.5, 0.3}, mat.NewSymDense(2, []float64{0.1, 0.03, 0.03, 0.1}), 2)
 	b, _ := mixture.NewStudent([]float64{1, -0.4}, mat.NewSymDense(2, []float64{0.3, -0.05, -0.05, 0.05}), 2)
 	frame, _ := mixture.NewStudent([]float64{0.4, 0.2}, mat.NewSymDense(2, []float64{0.5, 0.2, 0.2, 0.6}), 3)
 	warp := mixture.Warp{
-		{Index: 0, Wall: -1, Side: 1, Centre: 0.1, SD: 0.8, LogSD: math.Log(0.8)},
-		{Index: 1, SD: 1.2, LogSD: math.Log(1.2), Slopes: []float64{0.2}, Products: []mixture.Term{{Coefficient: 0.3}}, Spreads: []mixture.Term{{Coefficient: 0.6}}},
+		{Index: 0, Unbound: unbound.Coordinate{Near: -1, Far: math.Inf(1)}, Centre: 0.1, SD: 0.8, LogSD: math.Log(0.8)},
+		{Index: 1, Unbound: unbound.Coordinate{Near: -0.5, Far: 3}, Centre: -0.7, SD: 1.2, LogSD: math.Log(1.2), Slopes: []float64{0.2}, Products: []mixture.Term{{Coefficient: 0.3}}, Spreads: []mixture.Term{{Coefficient: 0.6}}},
 	}
-	return plan{Warp: warp, Map: mixture.Mixture{a}.With(b, 0.4), Frame: frame, Reach: 0.6, Leap: 0.3, Trap: 0.5, Spacing: math.Inf(1)}
+	return tuning{
+		Warp: warp, Map: mixture.Mixture{a}.With(b, 0.4), Overall: frame, Quartiles: make([][3]float64, 2),
+		Beta: 0.6, ThinAbove: 0.5, Spacing: math.Inf(1),
+	}
 }
 
 func evenKnots(bounds []Interval, cells int) (knots [][]float64) {
@@ -69,7 +68,7 @@ func evenKnots(bounds []Interval, cells int) (knots [][]float64) {
 func repeated(times int, m move) func(*walker) {
 	return func(w *walker) {
 		for range times {
-			w.apply(m)
+			newSchedule(w).apply(m)
 		}
 	}
 }
@@ -100,13 +99,13 @@ func TestEachMoveLeavesTheTargetUnchanged(t *testing.T) {
 	}{
 		{"jump", (*walker).jump, rippled()}, {"jump in batches", (*walker).jump, batched},
 		{"rescue", func(w *walker) { w.locate(); w.rescue() }, rippled()},
-		{"local", repeated(20, localMove), rippled()}, {"local in batches", repeated(8, localMove), batched},
-		{"axis", repeated(6, axisMove), rippled()}, {"slice", repeated(4, sliceMove), rippled()},
-		{"Hamiltonian", repeated(5, hamiltonianMove), rippled()}, {"line", repeated(2, lineMove), rippled()},
+		{"Crank–Nicolson", repeated(20, crankNicolsonMove), rippled()}, {"Crank–Nicolson in batches", repeated(8, crankNicolsonMove), batched},
+		{"axis", repeated(6, axisSliceMove), rippled()}, {"slice", repeated(4, mapSliceMove), rippled()},
+		{"line", repeated(2, lineMove), rippled()},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			knots := evenKnots(test.problem.Bounds, 12)
-			w := newWalker(newTarget(t.Context(), test.problem, 1), poorPlan(), knots)
+			w := newWalker(newTarget(t.Context(), test.problem, 1), poorTuning(), poorTuning().covariance(), knots)
 			w.attach((&chain{Source: newSource(2, 0), X: make([]float64, 2)}).restarted(knots))
 			ends, moved := make([][]float64, count), 0
 			for k, x := range starts {
@@ -140,7 +139,7 @@ func TestLinesLearnAnUnbiasedMarginalFromPoorConditionals(t *testing.T) {
 	const count, cells = 30_000, 90
 	p, rng := rippled(), rand.New(rand.NewPCG(3, 3))
 	knots := evenKnots(p.Bounds, cells)
-	w := newWalker(newTarget(t.Context(), p, 1), poorPlan(), knots)
+	w := newWalker(newTarget(t.Context(), p, 1), poorTuning(), poorTuning().covariance(), knots)
 	w.attach((&chain{Source: newSource(4, 0), X: make([]float64, 2)}).restarted(knots))
 	counts := make([]float64, cells)
 	for _, x := range exactDraws(p, count, rng) {

@@ -2,6 +2,8 @@ package sfpl
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"runtime"
 )
@@ -11,7 +13,8 @@ type Method int
 
 const (
 	// Adaptive learns the target's shape first, and then moves along the
-	// lines and by the jumps that suit it. It is the default.
+	// lines and by the jumps that suit it, or by the No-U-Turn sampler if there
+	// is a gradient and that is quicker. It is the default.
 	Adaptive Method = iota
 	// Grid moves along one axis at a time, and solves the stationary
 	// Fokker–Planck equation exactly for V interpolated between Nodes points.
@@ -59,7 +62,7 @@ type Options struct {
 	// Progress, if set, is called now and then, never concurrently.
 	Progress func(Progress)
 
-	// The remaining fields apply to Learn alone.
+	// The remaining fields apply to Learn alone. Minimize warns of any that is set.
 
 	// Method is Adaptive by default.
 	Method Method
@@ -68,8 +71,9 @@ type Options struct {
 	// terms of the series under Collocation. The default is 100.
 	Nodes int
 
-	// Chains is the number of independent chains, 4 by default. No more
-	// workers than chains are used.
+	// Chains is the number of independent chains, 4 by default, or 8 where
+	// the No-U-Turn sampler has a NewGradientBatch to fill. No more workers
+	// than chains are used.
 	Chains int
 
 	// Draws is the least number of draws to make, over all chains. Under
@@ -94,7 +98,10 @@ type Progress struct {
 }
 
 // prepare checks o against p, and fills in every default but MaxEvaluations.
-func (o Options) prepare(p Problem) (Options, error) {
+func (o Options) prepare(ctx context.Context, p Problem) (Options, error) {
+	if ctx == nil {
+		return o, errors.New("sfpl: the context is nil: give context.Background() if you have no other")
+	}
 	if err := p.validate(); err != nil {
 		return o, err
 	}

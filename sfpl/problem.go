@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	// maxParameters bounds the dense n×n matrices that the methods keep.
-	maxParameters = 2000
+	maxParameters = 100_000
+	// maxWithoutGradient bounds the dense n×n matrices that stand in for a gradient.
+	maxWithoutGradient = 2000
 	// maxBound keeps variances within the range of a float64.
 	maxBound = 1e100
 )
@@ -23,7 +24,8 @@ type Interval struct {
 // Its functions are given points inside the box only. They must not change
 // or keep those points, and must return the same value for the same point.
 // Cost and Gradient are called from several goroutines at once unless
-// Options.Workers is 1.
+// Options.Workers is 1. Learn and Minimize check the optional functions against
+// Cost at a few points, and return an error if they disagree.
 type Problem struct {
 	// Cost returns V(x): for a posterior, minus the log of its density, up
 	// to a constant. +Inf marks a point as impossible. NaN does too, but is
@@ -55,6 +57,8 @@ type Problem struct {
 	// NewGradientBatch is like NewBatch, and its function also stores the
 	// gradient at points[k] in grads[k]. It is for costs that share their
 	// work with their gradient, or that run several points in vector lanes.
+	// Each point counts as one evaluation, and its result must not depend on
+	// the other points.
 	NewGradientBatch func() func(costs []float64, grads, points [][]float64)
 }
 
@@ -66,10 +70,16 @@ func (p Problem) validate() error {
 		return errors.New("sfpl: Problem.Bounds is empty: give one interval for each parameter")
 	case len(p.Bounds) > maxParameters:
 		return fmt.Errorf("sfpl: Problem.Bounds has %d parameters: the limit is %d", len(p.Bounds), maxParameters)
+	case len(p.Bounds) > maxWithoutGradient && !p.hasGradient():
+		return fmt.Errorf("sfpl: Problem.Bounds has %d parameters, and the limit without a gradient is %d: give Problem.Gradient", len(p.Bounds), maxWithoutGradient)
 	case len(p.Names) != 0 && len(p.Names) != len(p.Bounds):
 		return fmt.Errorf("sfpl: Problem.Names has %d names for %d bounds: give one each, or none", len(p.Names), len(p.Bounds))
 	}
-	for i, b := range p.Bounds {
+	return validateBounds(p.Bounds)
+}
+
+func validateBounds(bounds []Interval) error {
+	for i, b := range bounds {
 		if !(math.Abs(b.Min) <= maxBound && math.Abs(b.Max) <= maxBound) {
 			return fmt.Errorf("sfpl: Problem.Bounds[%d] is [%g, %g]: give finite bounds, within ±%g", i, b.Min, b.Max, maxBound)
 		}
@@ -83,11 +93,32 @@ func (p Problem) validate() error {
 	return nil
 }
 
-// names returns Names, or the default ones.
+func (p Problem) hasGradient() bool { return p.Gradient != nil || p.NewGradientBatch != nil }
+
+func (p Problem) hasOptionalFunctions() bool {
+	return p.NewBatch != nil || p.NewAxis != nil || p.hasGradient()
+}
+
+// evaluationsPerGradient returns what a cost and its gradient count for together.
+func (p Problem) evaluationsPerGradient() int {
+	if p.NewGradientBatch != nil {
+		return 1
+	}
+	return 2
+}
+
+// name returns parameter i's name, or its default one.
+func (p Problem) name(i int) string {
+	if i < len(p.Names) {
+		return p.Names[i]
+	}
+	return fmt.Sprintf("x%d", i+1)
+}
+
 func (p Problem) names() []string {
 	names := make([]string, len(p.Bounds))
-	for i := copy(names, p.Names); i < len(names); i++ {
-		names[i] = fmt.Sprintf("x%d", i+1)
+	for i := range names {
+		names[i] = p.name(i)
 	}
 	return names
 }
@@ -98,4 +129,32 @@ func (b Interval) contains(x float64) bool { return b.Min <= x && x <= b.Max }
 
 func (b Interval) clamp(x float64) float64 { return min(max(x, b.Min), b.Max) }
 
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+// freeParameters returns the indices and bounds of the parameters that vary.
+func freeParameters(all []Interval) (free []int, bounds []Interval) {
+	for i, b := range all {
+		if b.Min < b.Max {
+			free, bounds = append(free, i), append(bounds, b)
+		}
+	}
+	return free, bounds
+}
+
+// chord returns the range of t for which x + t·direction is in the box.
+func chord(bounds []Interval, x, direction []float64) Interval {
+	c := Interval{math.Inf(-1), math.Inf(1)}
+	for i, d := range direction {
+		if d != 0 {
+			a, b := (bounds[i].Min-x[i])/d, (bounds[i].Max-x[i])/d
+			c = Interval{max(c.Min, min(a, b)), min(c.Max, max(a, b))}
+		}
+	}
+	return c
+}
+
+// along stores x + t·direction in dst, kept in the box against rounding.
+func along(dst []float64, bounds []Interval, x []float64, t float64, direction []float64) []float64 {
+	for i, b := range bounds {
+		dst[i] = b.clamp(x[i] + t*direction[i])
+	}
+	return dst
+}

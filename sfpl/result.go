@@ -1,11 +1,8 @@
 package sfpl
 
 import (
-	"errors"
 	"fmt"
 	"math"
-	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -30,7 +27,8 @@ type Result struct {
 	// LogEvidence is ln ∫exp(−V/D)dx over the free parameters' box, and
 	// LogEvidenceError its standard error. If V is minus the log of likelihood
 	// times a normalised prior, it is the log marginal likelihood. Both are
-	// NaN under Grid and Collocation.
+	// NaN under Grid and Collocation, and where the draws are too few to tell,
+	// as when there are far more parameters than effective draws.
 	LogEvidence, LogEvidenceError float64
 
 	// Evaluations counts the evaluations of the cost, warm-up included.
@@ -50,19 +48,10 @@ type Result struct {
 	runs []*run
 }
 
-// Sweep describes the marginals as learned up to one sweep over the axes.
-type Sweep struct {
-	// Average and Spread are the means, over the free parameters, of the
-	// marginals' means and standard deviations: the paper's av and s.
-	Average, Spread float64
-	// Modes holds each marginal's mode.
-	Modes []float64
-}
-
 // Trace returns the draws of one parameter by chain, or nil if there is no
 // parameter with that index.
 func (r *Result) Trace(parameter int) [][]float64 {
-	if parameter < 0 || parameter >= len(r.Marginals) || r.Chains < 1 {
+	if r == nil || parameter < 0 || parameter >= len(r.Marginals) || r.Chains < 1 {
 		return nil
 	}
 	chains := matrix(r.Chains, len(r.Draws)/r.Chains)
@@ -77,6 +66,9 @@ func (r *Result) Trace(parameter int) [][]float64 {
 // Table returns a header, and a row of text for each parameter.
 func (r *Result) Table() [][]string {
 	rows := [][]string{{"parameter", "mean", "sd", "5%", "median", "95%", "R-hat", "bulk ESS", "tail ESS"}}
+	if r == nil {
+		return rows
+	}
 	for i, m := range r.Marginals {
 		mean, sd, d := m.Mean(), m.StdDev(), r.Diagnostics[i]
 		if m.bounds.width() == 0 {
@@ -96,6 +88,9 @@ func (r *Result) Table() [][]string {
 
 // String returns the table, followed by the warnings.
 func (r *Result) String() string {
+	if r == nil {
+		return "<nil>"
+	}
 	var b strings.Builder
 	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	// Writing to a strings.Builder cannot fail.
@@ -110,33 +105,35 @@ func (r *Result) String() string {
 	return b.String()
 }
 
-// Merge pools independent runs on one problem, such as those of a job array,
-// which must differ in their seeds. R-hat then compares all their chains.
-// Longer chains are thinned to the length of the shortest.
-func Merge(results ...*Result) (*Result, error) {
-	var runs []*run
-	for k, res := range results {
-		if res == nil || len(res.runs) == 0 {
-			return nil, fmt.Errorf("sfpl: result %d to merge did not come from Learn, Resume, Merge or Load", k)
-		}
-		for _, r := range res.runs {
-			first := results[0].runs[0]
-			if !slices.Equal(r.Bounds, first.Bounds) || !slices.Equal(res.Names, results[0].Names) ||
-				r.D != first.D || r.Method != first.Method || r.Nodes != first.Nodes {
-				return nil, fmt.Errorf("sfpl: result %d differs from result 0 in its Bounds, Names, D, Method or Nodes: merge only runs on one problem", k)
-			}
-			if slices.ContainsFunc(runs, func(other *run) bool { return other.Seed == r.Seed }) {
-				return nil, fmt.Errorf("sfpl: result %d repeats seed %d, and so repeats draws: give each run its own seed", k, r.Seed)
-			}
-			runs = append(runs, r)
+// setDraws fills in Draws, Costs and Chains from the runs.
+func (r *Result) setDraws(length int) {
+	// Turning a few rows at a time from columns keeps both in the cache.
+	const block = 16
+	r.Chains = 0
+	for _, run := range r.runs {
+		r.Chains += len(run.Chains)
+	}
+	free, _ := freeParameters(r.runs[0].Bounds)
+	r.Draws, r.Costs = matrix(r.Chains*length, len(r.Names)), make([]float64, 0, r.Chains*length)
+	for i, b := range r.runs[0].Bounds {
+		for k := 0; b.width() == 0 && k < len(r.Draws); k++ {
+			r.Draws[k][i] = b.Min
 		}
 	}
-	if runs == nil {
-		return nil, errors.New("sfpl: no results to merge")
+	for _, run := range r.runs {
+		stride := shortest(run.Chains) / length
+		for _, c := range run.Chains {
+			rows := r.Draws[len(r.Costs):][:length]
+			for first := 0; first < length; first += block {
+				for i, column := range c.Columns {
+					for k := first; k < min(first+block, length); k++ {
+						rows[k][free[i]] = column[k*stride]
+					}
+				}
+			}
+			for k := range length {
+				r.Costs = append(r.Costs, c.Costs[k*stride]*run.D)
+			}
+		}
 	}
-	length := shortest(runs[0].Chains)
-	for _, r := range runs {
-		length = min(length, shortest(r.Chains))
-	}
-	return summarise(slices.Clone(results[0].Names), runs, length, nil, runtime.GOMAXPROCS(0)), nil
 }

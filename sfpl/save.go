@@ -5,17 +5,19 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/darwinlab/darwinlab/internal/envelope"
 	"github.com/darwinlab/darwinlab/internal/safefile"
 )
 
 var (
-	resultFile   = envelope.Kind{Title: "darwinlab sfpl result", Noun: "result", Format: 1}
+	resultFile   = envelope.Kind{Title: "darwinlab sfpl result", Noun: "result", Format: 2}
 	marginalFile = envelope.Kind{Title: "darwinlab sfpl marginal", Noun: "marginal", Format: 1}
 )
 
-type savedResult struct {
+// savedResult holds all that a result shows, and the runs, of type R, that it came from.
+type savedResult[R any] struct {
 	Names                         []string
 	Marginals                     []savedMarginal
 	Diagnostics                   []Diagnostic
@@ -24,7 +26,7 @@ type savedResult struct {
 	Evaluations, Conditionals     int
 	Repairs                       int
 	Warnings                      []string
-	Runs                          []*run
+	Runs                          []R
 }
 
 type savedMarginal struct {
@@ -60,10 +62,10 @@ func Load(path string) (*Result, error) {
 
 // MarshalBinary returns what Save writes.
 func (r *Result) MarshalBinary() ([]byte, error) {
-	if len(r.runs) == 0 || r.Chains < 1 {
+	if r == nil || len(r.runs) == 0 || r.Chains < 1 {
 		return nil, errors.New("sfpl: only a result of Learn, Resume, Merge or Load can be saved")
 	}
-	s := savedResult{
+	s := savedResult[*run]{
 		Names: r.Names, Diagnostics: r.Diagnostics, Length: len(r.Draws) / r.Chains,
 		LogEvidence: r.LogEvidence, LogEvidenceError: r.LogEvidenceError,
 		Evaluations: r.Evaluations, Conditionals: r.Conditionals, Repairs: r.Repairs, Warnings: r.Warnings, Runs: r.runs,
@@ -76,34 +78,50 @@ func (r *Result) MarshalBinary() ([]byte, error) {
 
 // UnmarshalBinary sets r to what MarshalBinary returned.
 func (r *Result) UnmarshalBinary(data []byte) error {
-	var s savedResult
-	if err := unseal(resultFile, data, &s); err != nil {
-		return err
+	if r == nil {
+		return errors.New("sfpl: cannot load into a nil *Result: give new(Result)")
 	}
-	if !s.consistent() {
-		return errors.New("sfpl: the saved result contradicts itself: save it again, without changing its fields")
+	content, err := resultFile.Open(data)
+	var loaded *Result
+	switch {
+	case err != nil:
+	case content.Format == 1:
+		loaded, err = decodeResult(content, (*runV1).migrate)
+	default:
+		loaded, err = decodeResult(content, func(r *run) *run { return r })
 	}
-	*r = Result{
+	if err != nil {
+		return fmt.Errorf("sfpl: %w", err)
+	}
+	*r = *loaded
+	return nil
+}
+
+func decodeResult[R any](content envelope.Content, migrate func(R) *run) (*Result, error) {
+	var s savedResult[R]
+	if err := content.Decode(&s); err != nil {
+		return nil, err
+	}
+	r := &Result{
 		Names: s.Names, Diagnostics: s.Diagnostics, LogEvidence: s.LogEvidence, LogEvidenceError: s.LogEvidenceError,
-		Evaluations: s.Evaluations, Conditionals: s.Conditionals, Repairs: s.Repairs,
-		History: s.Runs[0].Chains[0].History, Warnings: s.Warnings, runs: s.Runs,
+		Evaluations: s.Evaluations, Conditionals: s.Conditionals, Repairs: s.Repairs, Warnings: s.Warnings,
+	}
+	n := len(s.Names)
+	valid := len(s.Runs) > 0 && s.Length > 0 && len(s.Marginals) == n && len(s.Diagnostics) == n
+	for _, saved := range s.Runs {
+		r.runs = append(r.runs, migrate(saved))
+		last := r.runs[len(r.runs)-1]
+		valid = valid && last.valid(n, s.Length) && last.sameSettings(r.runs[0])
 	}
 	for _, m := range s.Marginals {
 		r.Marginals = append(r.Marginals, m.marginal())
 	}
-	r.setDraws(s.Length)
-	return nil
-}
-
-// consistent checks the fields that a user could have changed before saving.
-func (s savedResult) consistent() bool {
-	n := len(s.Names)
-	for _, r := range s.Runs {
-		if len(r.Bounds) != n || len(r.Chains) == 0 || shortest(r.Chains) < s.Length {
-			return false
-		}
+	if !valid || slices.ContainsFunc(r.Marginals, func(m Marginal) bool { return !m.valid() }) {
+		return nil, errors.New("the saved result contradicts itself: save it again, without changing its fields")
 	}
-	return len(s.Runs) > 0 && s.Length > 0 && len(s.Marginals) == n && len(s.Diagnostics) == n
+	r.History = r.runs[0].Chains[0].History
+	r.setDraws(s.Length)
+	return r, nil
 }
 
 func (m Marginal) saved() savedMarginal {
@@ -119,9 +137,19 @@ func (m Marginal) MarshalBinary() ([]byte, error) { return seal(marginalFile, m.
 
 // UnmarshalBinary sets m to what MarshalBinary returned.
 func (m *Marginal) UnmarshalBinary(data []byte) error {
+	if m == nil {
+		return errors.New("sfpl: cannot load into a nil *Marginal: give new(Marginal)")
+	}
 	var s savedMarginal
-	if err := unseal(marginalFile, data, &s); err != nil {
-		return err
+	content, err := marginalFile.Open(data)
+	if err == nil {
+		err = content.Decode(&s)
+	}
+	if err == nil && !s.marginal().valid() {
+		err = marginalFile.Damaged()
+	}
+	if err != nil {
+		return fmt.Errorf("sfpl: %w", err)
 	}
 	*m = s.marginal()
 	return nil
@@ -133,15 +161,4 @@ func seal(kind envelope.Kind, value any) ([]byte, error) {
 		return nil, fmt.Errorf("sfpl: %w", err)
 	}
 	return data, nil
-}
-
-func unseal(kind envelope.Kind, data []byte, value any) error {
-	content, err := kind.Open(data)
-	if err == nil {
-		err = content.Decode(value)
-	}
-	if err != nil {
-		return fmt.Errorf("sfpl: %w", err)
-	}
-	return nil
 }

@@ -132,7 +132,7 @@ func TestLoadErrors(t *testing.T) {
 	}{
 		{nil, "not a saved result"}, {[]byte("year,count\n"), "not a saved result"}, {whole[:40], "cut off"},
 		{whole[:len(whole)-1], "cut off"}, {flipped, "damaged"},
-		{bytes.Replace(whole, []byte("format 1"), []byte("format 2"), 1), "upgrade darwinlab"},
+		{bytes.Replace(whole, []byte("format 2"), []byte("format 3"), 1), "upgrade darwinlab"},
 	} {
 		if err := new(sfpl.Result).UnmarshalBinary(test.data); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("got error %v, want %q", err, test.want)
@@ -156,9 +156,8 @@ func FuzzUnmarshalResult(f *testing.F) {
 }
 
 func TestResumeNeedsTheGradientThatTheRunHad(t *testing.T) {
-	p := boxed(func(x []float64) float64 { return x[0] * x[0] / 2 }, -5, 5)
-	p.Gradient = func(grad, x []float64) { copy(grad, x) }
-	first := mustLearn(t, p, sfpl.Options{MaxEvaluations: 10_000})
+	p := withGradient(targets.Gaussian(150, 0)) // too many parameters for anything but NUTS
+	first := mustLearn(t, p, sfpl.Options{Draws: 100})
 	p.Gradient = nil
 	if _, err := sfpl.Resume(t.Context(), p, first, sfpl.Options{}); err == nil || !strings.Contains(err.Error(), "Problem.Gradient") {
 		t.Errorf("got error %v, want one that names the gradient", err)

@@ -2,210 +2,188 @@ package sfpl
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/darwinlab/darwinlab/internal/descent"
-	"github.com/darwinlab/darwinlab/internal/mixture"
 	"github.com/darwinlab/darwinlab/internal/parallel"
 )
 
-var errNoFinitePoint = errors.New("sfpl: the cost was not finite at any point tried: " +
-	"narrow Problem.Bounds, or give a point where it is as Options.Start")
+const (
+	// waveSize is the number of descents that run at a time.
+	waveSize = 4
+	// randomStarts is the number of random points from which descents may start.
+	randomStarts = 64
+	// modeTolerance is how far above a mode's cost a descent may end.
+	modeTolerance = 1e-3
+	// In evaluations for each parameter: a whole descent without a gradient, and
+	// the least that a search with no start spends before it gives up on more modes.
+	descentEffort, patience = 200, 400
+	// patientWaves ends that patience sooner, where descents are cheap.
+	patientWaves = 5
+	// surveyedModes is the most modes around which the search looks for other basins.
+	surveyedModes = 3
+)
 
-// searchers is the number of descents that run at a time, in warm-up.
-const searchers = 4
-
-// spot is a point with its cost.
-type spot struct {
-	x    []float64
-	cost float64
+// search finds the target's modes by descents from many points.
+type search struct {
+	*job
+	rng     *rand.Rand
+	targets []*target
+	limit   int // of warm-up's evaluations
+	// starts holds the user's start and the random ones, lowest first.
+	starts []spot
+	modes  []mode
 }
 
-func byCost(a, b spot) int { return cmp.Compare(a.cost, b.cost) }
-
-// search finds the modes, and points for the chains to start from.
-func (w *warmUp) search() error {
-	n, first := len(w.bounds), w.scouts[0]
+// findModes returns the modes that matter, heaviest first, and the points that
+// the search started from.
+func findModes(j *job, rng *rand.Rand) (modes []mode, starts []spot, err error) {
+	n, budget := len(j.bounds), j.warmUpLeft()
+	s := &search{job: j, rng: rng, targets: j.newTargets(waveSize)}
 	// Under a small budget, reaching a mode matters more than refining the map.
-	allowed := max(w.budget/4, min(w.budget*3/4, 500*(n+1)))
-	left := func() int {
-		budget := allowed
-		for _, t := range w.scouts {
-			budget -= t.Evaluations
+	s.limit = max(budget/4, min(budget*3/4, (patience+descentEffort/2)*(n+1)))
+	queue, given, err := s.scatter()
+	surveyed := 0
+	for wave, fruitful := 0, true; err == nil && len(queue) > 0; wave++ {
+		if wave >= 2 && surveyed < min(len(s.modes), surveyedModes) {
+			var suspects []spot
+			err = s.alone(func(t *target) { suspects = s.survey(t, s.modes[surveyed]) })
+			queue, fruitful = append(suspects, queue...), fruitful || len(suspects) > 0
+			surveyed++
 		}
-		return budget
+		// Each mode that matters makes it likelier that there is another.
+		count := max(countImportant(s.modes), 1)
+		patient := (!given || count > 1) && wave < patientWaves*count && s.WarmUp.Evaluations < patience*(n+1)*count
+		allowance := s.allowance(wave)
+		if err != nil || wave >= 2 && !fruitful && !patient || wave > 0 && allowance < descentEffort*(n+1)/10 {
+			break
+		}
+		s.reportWarmUp()
+		count = min(waveSize, len(queue))
+		fruitful, err = s.descend(queue[:count], allowance)
+		queue = queue[count:]
 	}
-	var given, random []spot
-	err := first.guard(func() {
-		given = first.startAt(w.opts.Start)
-		budget := left() - widthsBudget(n)
-		if given != nil {
-			budget = min(budget, 256)
+	modes, j.MissedModes = heaviest(s.modes)
+	return modes, s.starts, err
+}
+
+func (s *search) left() int { return s.limit - s.WarmUp.Evaluations }
+
+// alone runs work on one target.
+func (s *search) alone(work func(*target)) error {
+	defer s.charge(s.targets[0])
+	return s.targets[0].guard(func() { work(s.targets[0]) })
+}
+
+// allowance returns the evaluations for each descent of a wave. It keeps some
+// back, to measure the shape of what they find.
+func (s *search) allowance(wave int) int {
+	n := len(s.bounds)
+	reserve := widthsBudget(n)
+	if wave > 0 {
+		reserve = min(2*widthsBudget(n)+hessianBudget(s.problem, n), s.left()/2)
+	}
+	return min(descentEffort*(n+1), max(s.left()-reserve, 0)/waveSize)
+}
+
+// scatter returns the points to descend from, and whether the user gave one.
+func (s *search) scatter() (queue []spot, given bool, err error) {
+	var start, random []spot
+	err = s.alone(func(t *target) {
+		start = t.startAt(s.opts.Start)
+		budget := s.left() - widthsBudget(len(s.bounds))
+		if start != nil {
+			budget = min(budget, 4*randomStarts)
 		}
-		random = first.scatter(w.rng, min(64, budget/4), budget)
+		random = t.scatter(s.rng, min(randomStarts, budget/4), budget, true)
 	})
-	if err != nil {
-		return err
-	}
-	if len(given)+len(random) == 0 {
-		return errNoFinitePoint
+	if err == nil && len(start)+len(random) == 0 {
+		err = errNoFinitePoint
 	}
 	// The best points go first. The rest stay in random order, since the
 	// basin of a narrow mode need not look good from afar.
-	best := slices.SortedStableFunc(slices.Values(random), byCost)
-	w.starts = slices.Concat(given, best)
-	queue := slices.Concat(w.starts[:min(searchers, len(w.starts))], random)
+	s.starts = slices.Concat(start, slices.SortedStableFunc(slices.Values(random), byCost))
+	return slices.Concat(s.starts[:min(waveSize, len(s.starts))], random), start != nil, err
+}
 
-	for wave, fruitful := 0, true; len(queue) > 0 && (wave < 2 || fruitful || given == nil && allowed-left() < 400*(n+1)); wave++ {
-		w.report("warm-up", 0, allowed-left())
-		natural := 200 * (n + 1)
-		allowance := min(natural, max(left()-min(2*widthsBudget(n)+n*(n+1), left()/2), 0)/searchers)
-		if wave == 0 {
-			allowance = min(allowance, max(left()-widthsBudget(n), 0)/searchers)
-		} else if allowance < natural/10 {
-			break
-		}
-		ends := make([]spot, min(searchers, len(queue)))
-		err := parallel.For(len(ends), w.opts.Workers, func(k int) error {
-			return w.scouts[k].guard(func() { ends[k] = w.scouts[k].descendToMode(queue[k], w.modes, allowance) })
+// descend follows the cost down from some starts, and reports whether that
+// found a new mode.
+func (s *search) descend(starts []spot, allowance int) (fruitful bool, err error) {
+	n, ends := len(s.bounds), make([]spot, len(starts))
+	// On reaching a known mode, the rest of the way would tell nothing new.
+	known := func(x []float64, cost float64) bool {
+		return slices.ContainsFunc(s.modes, func(m mode) bool { return m.covers(x, cost) })
+	}
+	err = parallel.For(len(ends), s.opts.Workers, func(k int) error {
+		return s.targets[k].guard(func() {
+			settings := descent.Settings{MaxEvaluations: allowance, Tolerance: modeTolerance, Stop: known}
+			r := descent.Minimize(s.targets[k].objective(), starts[k].x, starts[k].cost, settings)
+			ends[k] = spot{r.X, r.Cost}
 		})
-		if err != nil {
-			return err
-		}
-		queue, fruitful = queue[len(ends):], false
-		slices.SortStableFunc(ends, byCost)
-		for _, end := range ends {
-			if k := slices.IndexFunc(w.modes, func(m mode) bool { return m.covers(end.x, end.cost) }); k >= 0 {
-				w.modes[k].foundAgain = true
-				continue
-			}
-			// A mode this far above the best would need a vast volume to matter.
-			if slices.ContainsFunc(w.modes, func(m mode) bool { return end.cost > m.cost+float64(15+2*n) }) ||
-				w.modes != nil && left() < widthsBudget(n) {
-				continue
-			}
-			if err := first.guard(func() { w.modes = append(w.modes, mode{spot: end, shape: first.shapeAt(end, left())}) }); err != nil {
-				return err
-			}
+	})
+	s.charge(s.targets...)
+	slices.SortStableFunc(ends, byCost)
+	for _, end := range ends {
+		// A mode this far above another would need a vast volume to matter.
+		dwarfed := slices.ContainsFunc(s.modes, func(m mode) bool { return end.cost > m.cost+float64(negligibleLogMass+2*n) })
+		if k := slices.IndexFunc(s.modes, func(m mode) bool { return m.covers(end.x, end.cost) }); k >= 0 {
+			s.modes[k].foundAgain = true
+		} else if err == nil && !dwarfed && (s.modes == nil || s.left() >= widthsBudget(n)) {
+			err = s.alone(func(t *target) { s.modes = append(s.modes, mode{spot: end, shape: t.shapeAt(end, s.left())}) })
 			fruitful = true
 		}
 	}
-	for _, t := range w.scouts {
-		w.WarmUp.add(t.tally)
-	}
-	w.modes, w.Rugged = heaviest(w.modes)
-	w.setMap(mixture.Map{Mixture: mapOfModes(w.modes)}, nil)
-	return nil
+	return fruitful, err
 }
 
-// scatter returns count random points of finite cost, or as many as it can
-// find within a budget. Where such points are rare it settles for fewer.
-func (t *target) scatter(rng *rand.Rand, count, budget int) []spot {
-	var found []spot
-	for tried := 0; len(found) < count && tried < budget && (found == nil || tried < 20*count); {
-		points := matrix(min(count-len(found), budget-tried), len(t.free))
-		for _, x := range points {
-			for i, b := range t.bounds {
-				x[i] = b.clamp(b.Min + rng.Float64()*b.width())
-			}
-		}
-		costs := make([]float64, len(points))
-		t.costs(costs, points)
-		tried += len(points)
-		for k, cost := range costs {
-			if isFinite(cost) {
-				found = append(found, spot{points[k], cost})
-			}
-		}
+// survey looks for other basins on the scale of a mode, which random points in
+// a wide box never see. From afar the broadest mode draws in every descent, and
+// a narrower one shows only nearby, as a cost lower than the first explains.
+// So it evaluates points around the mode, fits the log of the cost's rise to
+// the log of their distance, and returns those that fall furthest below the fit.
+func (s *search) survey(t *target, m mode) (suspects []spot) {
+	// Beyond a dozen parameters, random points would hardly ever hit a basin.
+	const pointsEach, mostPoints, fewPoints, searchable = 120, 800, 128, 12
+	// noticeable is a shortfall in the log of the rise.
+	const noticeable = 0.05
+	n := len(s.bounds)
+	count := min(pointsEach*n, mostPoints)
+	if n > searchable {
+		count = fewPoints
 	}
-	return found
-}
-
-// startAt returns the user's start, if there is one and its cost is finite.
-func (t *target) startAt(start []float64) []spot {
-	if len(start) == 0 {
+	if count = min(count, s.left()/3); count < waveSize {
 		return nil
 	}
-	x := t.reduce(start)
-	if cost := t.cost(x); isFinite(cost) {
-		return []spot{{x, cost}}
-	}
-	return nil
-}
+	points, costs := m.surroundings(count, s.bounds, s.rng), make([]float64, count)
+	before := t.tally
+	t.costs(costs, points)
+	// The user's code may never meet these points again, so NaN earns no warning.
+	t.NaNs, t.FirstNaN = before.NaNs, before.FirstNaN
 
-// descendToMode follows the cost down from a start. It gives up on reaching
-// a known mode, since the rest of the way would tell nothing new.
-func (t *target) descendToMode(start spot, known []mode, budget int) spot {
-	objective := descent.Objective{Costs: t.costs}
-	if t.problem.Gradient != nil {
-		objective.Gradient = t.gradient
-	}
-	for _, b := range t.bounds {
-		objective.Lower, objective.Upper = append(objective.Lower, b.Min), append(objective.Upper, b.Max)
-	}
-	seen := func(x []float64, cost float64) bool {
-		return slices.ContainsFunc(known, func(m mode) bool { return m.covers(x, cost) })
-	}
-	r := descent.Minimize(objective, start.x, start.cost, descent.Settings{MaxEvaluations: budget, Tolerance: 1e-3, Stop: seen})
-	return spot{r.X, r.Cost}
-}
-
-// mode is a local minimum of the cost with the normal that fits it.
-type mode struct {
-	spot
-	shape      mixture.Student
-	foundAgain bool
-}
-
-// covers reports whether a point is where the mode's normal expects it.
-func (m mode) covers(x []float64, cost float64) bool {
-	z := make([]float64, len(x))
-	m.shape.Whiten(z, x)
-	return floats.Dot(z, z) < float64(4+len(x)) && cost > m.cost-1
-}
-
-func (m mode) logMass() float64 { return m.shape.LogVolume() - m.cost }
-
-// heaviest returns the few modes that matter, by falling mass, and whether
-// there are likely to be more: some had to be left out, or several were found
-// only once, as happens when many are still to be found.
-func heaviest(modes []mode) (kept []mode, incomplete bool) {
-	const (
-		most                  = 8
-		important, negligible = 3, 15 // in log mass below the heaviest
-	)
-	slices.SortStableFunc(modes, func(a, b mode) int { return cmp.Compare(b.logMass(), a.logMass()) })
-	foundOnce := 0
-	for k, m := range modes {
-		deficit := modes[0].logMass() - m.logMass()
-		if k < most && deficit < negligible {
-			kept = append(kept, m)
+	var found []spot
+	var logDistances, logRises []float64
+	for k, x := range points {
+		if isFinite(costs[k]) && !slices.ContainsFunc(s.modes, func(m mode) bool { return m.covers(x, costs[k]) }) {
+			found = append(found, spot{x, costs[k]})
+			logDistances, logRises = append(logDistances, math.Log1p(m.squaredDistance(x))), append(logRises, math.Log(max(costs[k]-m.cost, modeTolerance)))
 		}
-		if deficit < important && !m.foundAgain {
-			foundOnce++
+	}
+	if len(found) <= waveSize {
+		return found
+	}
+	intercept, slope := stat.LinearRegression(logDistances, logRises, nil, false)
+	floats.AddScaled(logRises, -slope, logDistances)
+	order := make([]int, len(found))
+	floats.ArgsortStable(logRises, order)
+	for rank, k := range order[:waveSize] {
+		if cmp.Less(logRises[rank], intercept-noticeable) {
+			suspects = append(suspects, found[k])
 		}
-		incomplete = incomplete || foundOnce >= 3 || k >= most && deficit < important
 	}
-	return kept, incomplete
-}
-
-// mapOfModes weighs the heaviest modes by the mass of their normals. It
-// flattens the weights, since a normal can misjudge a mass badly.
-func mapOfModes(modes []mode) mixture.Mixture {
-	m := make(mixture.Mixture, len(modes))
-	var total float64
-	for k, mode := range modes {
-		m[k] = mode.shape
-		m[k].Weight = math.Exp((mode.logMass() - modes[0].logMass()) / 2)
-		total += m[k].Weight
-	}
-	for k := range m {
-		m[k].Weight /= total
-	}
-	return m
+	return suspects
 }

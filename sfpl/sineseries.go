@@ -44,9 +44,6 @@ func (m Marginal) SineSeries(terms int) SineSeries {
 // frequency returns the angular frequency of term l, counted from 0.
 func frequency(l int) float64 { return (float64(l) + 0.5) * math.Pi }
 
-// alternate returns (−1)^l, which is the value of term l at the upper bound.
-func alternate(l int) float64 { return float64(1 - 2*(l%2)) }
-
 func (s SineSeries) unit(x float64) float64 { return (x - s.Bounds.Min) / s.Bounds.width() }
 
 // CDF returns the sum of the series at x: 0 below Bounds and 1 above.

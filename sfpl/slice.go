@@ -16,7 +16,7 @@ const maxShrinks = 40
 func (w *walker) sliceAxis() {
 	i := w.rng.IntN(len(w.X))
 	clear(w.direction)
-	w.direction[i] = math.Sqrt(w.scale.At(i, i))
+	w.direction[i] = math.Sqrt(w.covariance[i][i])
 	w.slice(nil)
 }
 
@@ -27,24 +27,25 @@ func (w *walker) sliceMap() {
 	w.slice(w.Warp)
 }
 
-// slice is Neal's slice sampler along the direction, in the space that warp
+// slice is Neal's (2003) slice sampler along the direction, in the space that warp
 // straightens. A window of random width takes the place of stepping out, and
 // is now and then very wide, so that a wrong scale or a distant mode does not
 // hold the chain.
 func (w *walker) slice(warp mixture.Warp) {
-	width := 4 * math.Exp(math.Abs(w.rng.NormFloat64()))
-	if w.rng.IntN(10) == 0 {
-		width *= 100
+	const leastWidth, veryWide, oneIn = 4, 100, 10 // in lengths of the direction
+	width := leastWidth * math.Exp(math.Abs(w.rng.NormFloat64()))
+	if w.rng.IntN(oneIn) == 0 {
+		width *= veryWide
 	}
 	left := -width * w.rng.Float64()
 	window := Interval{left, left + width}
 
 	copy(w.straight, w.X)
-	level := w.Cost + warp.Straighten(w.straight, w.force) + w.rng.ExpFloat64()
+	level := w.Cost + warp.Straighten(w.straight, w.scratch) + w.rng.ExpFloat64()
 	for range maxShrinks {
 		t := window.Min + w.rng.Float64()*window.width()
 		floats.AddScaledTo(w.trial, w.straight, t, w.direction)
-		if stretch := warp.Bend(w.trial, w.force); w.contains(w.trial) {
+		if stretch := warp.Bend(w.trial, w.scratch); w.contains(w.trial) {
 			if cost := w.cost(w.trial); cost+stretch <= level {
 				w.moveTo(w.trial, cost)
 				return

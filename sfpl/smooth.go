@@ -2,64 +2,17 @@ package sfpl
 
 import (
 	"math"
-	"slices"
+	"sort"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
 
-// placeKnots divides span into cells that each hold about 1/160 of the sorted
-// draws, and that widen gradually where there are none. So a narrow peak in a
-// wide box, or a tail over many decades, takes only a few hundred cells.
-func placeKnots(sorted []float64, span Interval) []float64 {
-	const (
-		sections = 16
-		cells    = 10 // in a section
-		growth   = 0.08
-	)
-	distinct := slices.Compact(slices.Clone(sorted))
-	n := min(sections, len(distinct)-1)
-	edges := make([]float64, n+1)
-	for j := range edges {
-		edges[j] = distinct[j*(len(distinct)-1)/max(n, 1)]
-	}
-	knots := []float64{span.Min}
-	for x := span.Min; x < span.Max; {
-		step := span.Max/sections - span.Min/sections
-		for j := range n {
-			distance := max(edges[j]-x, x-edges[j+1], 0)
-			step = min(step, (edges[j+1]-edges[j])/cells+growth*distance)
-		}
-		if x = max(x+step, math.Nextafter(x, span.Max)); x > span.Max-step/2 {
-			x = span.Max
-		}
-		knots = append(knots, x)
-	}
-	return knots
-}
-
-// padded widens the span of n draws to a wall that is as close as the draws
-// are to each other, since the density then reaches that wall.
-func padded(span Interval, n int, bounds Interval) Interval {
-	gap := 10 * span.width() / float64(n)
-	if span.Min-gap < bounds.Min {
-		span.Min = bounds.Min
-	}
-	if span.Max+gap > bounds.Max {
-		span.Max = bounds.Max
-	}
-	return span
-}
-
 // empiricalCDF returns the share of the sorted draws up to each knot.
 func empiricalCDF(sorted, knots []float64) []float64 {
 	cdf := make([]float64, len(knots))
-	below := 0
 	for j := 1; j < len(knots); j++ {
-		for below < len(sorted) && sorted[below] <= knots[j] {
-			below++
-		}
-		cdf[j] = float64(below) / float64(len(sorted))
+		cdf[j] = float64(sort.Search(len(sorted), func(k int) bool { return sorted[k] > knots[j] })) / float64(len(sorted))
 	}
 	return cdf
 }
@@ -67,7 +20,7 @@ func empiricalCDF(sorted, knots []float64) []float64 {
 // rankSize returns the effective size of draws whose CDF at the knots is cdf.
 func rankSize(draws, knots, cdf []float64) float64 {
 	// A stretch of the draws tells their correlation well enough.
-	ranks, length := splitChains([][]float64{draws[:min(len(draws), 2000)]})
+	ranks, length := splitChains(nil, [][]float64{draws[:min(len(draws), 2000)]})
 	if length < 4 {
 		return float64(len(draws))
 	}

@@ -8,11 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-const (
-	// refinement is the number of cells of a lookup table between two nodes.
-	refinement = 4
-	maxHistory = 10_000
-)
+// maxHistory is the number of sweeps that Result.History follows.
+const maxHistory = 10_000
 
 // solver finds a conditional distribution along one axis.
 type solver interface {
@@ -35,69 +32,58 @@ type sweeper struct {
 	keepsHistory bool
 }
 
-func tableCells(method Method, nodes int) int {
-	if method == Grid {
-		nodes--
+// startSweeps places each chain at Options.Start, or at a random point. It
+// makes at most spare evaluations beyond one for each chain.
+func startSweeps(j *job, spare int) error {
+	const mostTries = 100_000
+	for _, b := range j.bounds {
+		j.Knots = append(j.Knots, floats.Span(make([]float64, tableCells(j.Method, j.Nodes)+1), b.Min, b.Max))
 	}
-	return refinement * nodes
-}
-
-// sweepCost returns the number of evaluations in one sweep.
-func sweepCost(t *target, method Method, nodes int) int {
-	switch {
-	case method == Collocation && t.problem.Gradient != nil:
-		nodes--
-	case method == Collocation:
-		nodes = 2 * (nodes - 1)
-	}
-	return len(t.free)*nodes + 1
-}
-
-// startSweeps places each chain at Options.Start, or at a random point.
-func (l *learner) startSweeps() error {
-	for _, b := range l.bounds {
-		knots := floats.Span(make([]float64, tableCells(l.Method, l.Nodes)+1), b.Min, b.Max)
-		l.Knots = append(l.Knots, knots)
-	}
-	t := l.newTarget()
-	spare := l.opts.MaxEvaluations - l.leastBudget()
-	for k := range l.opts.Chains {
-		source := newSource(l.Seed, uint64(k+1))
-		var starts []spot
-		err := t.guard(func() {
-			if starts = t.startAt(l.opts.Start); starts == nil {
-				starts = t.scatter(rand.New(source), 1, min(spare+k+1-t.Evaluations, 100_000))
+	t := j.newTargets(1)[0]
+	defer j.charge(t)
+	return t.guard(func() {
+		for k := range j.opts.Chains {
+			source := newSource(j.Seed, uint64(k+1))
+			starts := t.startAt(j.opts.Start)
+			if starts == nil {
+				starts = t.scatter(rand.New(source), 1, min(spare+k+1-t.Evaluations, mostTries), false)
 			}
-		})
-		if err != nil {
-			return err
-		}
-		if starts == nil {
-			return errNoFinitePoint
-		}
-		c := (&chain{Source: source, X: starts[0].x, Cost: starts[0].cost}).restarted(l.Knots)
-		for i := range c.Sums {
-			if l.Method == Collocation {
-				c.Sums[i].Series = make([]float64, l.Nodes)
+			if starts == nil {
+				panic(abort{errNoFinitePoint})
 			}
+			c := newChain(source, starts[0].x, starts[0].cost).restarted(j.Knots)
+			for i := range c.Sums {
+				if j.Method == Collocation {
+					c.Sums[i].Series = make([]float64, j.Nodes)
+				}
+			}
+			j.Chains = append(j.Chains, c)
 		}
-		l.Chains = append(l.Chains, c)
-	}
-	l.WarmUp = t.tally
-	return nil
+		x := j.Chains[0].X
+		t.checkAgreement(x, roughWidths(x, j.bounds), (spare+len(j.Chains)-t.Evaluations)/10)
+	})
 }
 
-func newSweeper(t *target, r *run, basis *sineBasis, keepsHistory bool) *sweeper {
-	s := &sweeper{
-		target: t, knots: r.Knots, keepsHistory: keepsHistory,
-		masses: make([]float64, tableCells(r.Method, r.Nodes)), evaluations: sweepCost(t, r.Method, r.Nodes),
+// newSweepSampler returns the sampler of Grid or Collocation.
+func newSweepSampler(j *job) sampler {
+	var basis *sineBasis
+	if j.Method == Collocation {
+		basis = newSineBasis(j.Nodes)
 	}
-	if r.Method == Grid {
-		s.solver = newGrid(t, r.Nodes)
-	} else {
-		s.solver = newCollocation(t, basis)
+	all := separateChains{job: j, targets: j.newTargets(len(j.Chains))}
+	for k, t := range all.targets {
+		s := &sweeper{
+			target: t, knots: j.Knots, keepsHistory: k == 0,
+			masses: make([]float64, tableCells(j.Method, j.Nodes)), evaluations: j.sweepCost(),
+		}
+		if j.Method == Grid {
+			s.solver = newGrid(t, j.Nodes)
+		} else {
+			s.solver = newCollocation(t, basis)
+		}
+		all.steppers = append(all.steppers, s)
 	}
-	return s
+	return all
 }
 
 func (s *sweeper) attach(c *chain) { s.chain, s.rng = c, rand.New(c.Source) }
@@ -129,34 +115,6 @@ func (s *sweeper) step() {
 	if s.keepsHistory && len(s.History) < maxHistory {
 		s.History = append(s.History, s.describe())
 	}
-}
-
-// add adds a conditional. Its probes lie at the quartiles of the sum so far.
-func (s *conditionalSum) add(masses, series []float64) {
-	s.Count++
-	floats.Add(s.Masses, masses)
-	floats.Add(s.Series, series)
-	var average, own float64
-	k := 0
-	for j, mass := range masses {
-		average, own = average+s.Masses[j]/float64(s.Count), own+mass
-		for ; k < len(s.Probes) && average >= float64(k+1)/4; k++ {
-			s.Probes[k] += own - average
-			s.Squares[k] += (own - average) * (own - average)
-		}
-	}
-}
-
-// pickCell returns the cell in which the masses add up to u.
-func pickCell(masses []float64, u float64) (cell int) {
-	for j, mass := range masses {
-		if mass > 0 {
-			if cell, u = j, u-mass; u < 0 {
-				break
-			}
-		}
-	}
-	return cell
 }
 
 // describe returns the measures of the chain's marginals so far.

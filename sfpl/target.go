@@ -5,19 +5,23 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/darwinlab/darwinlab/internal/descent"
 )
 
 // tally counts what a target has been asked.
 type tally struct {
 	Evaluations int
 	NaNs        int
-	FirstNaN    []float64
+	// FirstNaN is the first such point in dictionary order, which does not
+	// depend on how the workers shared the points.
+	FirstNaN []float64
 }
 
 func (t *tally) add(other tally) {
 	t.Evaluations += other.Evaluations
 	t.NaNs += other.NaNs
-	if t.FirstNaN == nil {
+	if t.FirstNaN == nil || other.FirstNaN != nil && slices.Compare(other.FirstNaN, t.FirstNaN) < 0 {
 		t.FirstNaN = other.FirstNaN
 	}
 }
@@ -27,9 +31,9 @@ func (t tally) warnings() []string {
 	if t.NaNs == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("the cost was NaN or -Inf at %d of %d points, such as %.6g: "+
+	return []string{fmt.Sprintf("the cost was NaN or -Inf at %d of %d points, such as %s: "+
 		"they were taken as impossible; return +Inf there if that is what you mean",
-		t.NaNs, t.Evaluations, t.FirstNaN)}
+		t.NaNs, t.Evaluations, brief(t.FirstNaN))}
 }
 
 // target is one goroutine's view of a Problem: V/D as a function of the free
@@ -42,48 +46,39 @@ type target struct {
 	free    []int      // indices of the parameters that are not fixed
 	bounds  []Interval // of the free parameters
 
-	batch func(costs []float64, points [][]float64)
-	axis  func(costs, x []float64, axis int, values []float64)
+	// The problem's bulk functions are made when they are first needed.
+	batch         func(costs []float64, points [][]float64)
+	axis          func(costs, x []float64, axis int, values []float64)
+	gradientBatch func(costs []float64, grads, points [][]float64)
 
-	full    [][]float64 // scratch points with the fixed parameters filled in
-	moved   []float64
-	grad    []float64
-	calling []float64 // the point that the user's code is working on, if any
+	full, fullGrads [][]float64 // scratch, with the fixed parameters filled in
+	moved           []float64
+	calling         []float64 // the point that the user's code is working on, if any
 }
 
 func newTarget(ctx context.Context, p Problem, d float64) *target {
-	t := &target{problem: p, done: ctx.Err, scale: 1 / d, grad: make([]float64, len(p.Bounds))}
+	t := &target{problem: p, done: ctx.Err, scale: 1 / d}
 	t.free, t.bounds = freeParameters(p.Bounds)
 	t.moved = make([]float64, len(t.free))
-	if p.NewBatch != nil {
-		t.batch = p.NewBatch()
-	}
-	if p.NewAxis != nil {
-		t.axis = p.NewAxis()
-	}
 	return t
 }
 
-// freeParameters returns the indices and bounds of the parameters that vary.
-func freeParameters(all []Interval) (free []int, bounds []Interval) {
-	for i, b := range all {
-		if b.Min < b.Max {
-			free, bounds = append(free, i), append(bounds, b)
-		}
-	}
-	return free, bounds
+// takeTally returns the counts so far, and starts them again.
+func (t *target) takeTally() (taken tally) {
+	taken, t.tally = t.tally, tally{}
+	return taken
 }
 
-// cancellation unwinds a target's work to guard, however deep it is.
-type cancellation struct{ err error }
+// abort unwinds a target's work to guard, however deep it is.
+type abort struct{ err error }
 
-// guard runs work, and turns a cancelled context or a panic in the user's
+// guard runs work, and turns a cancelled context or a fault in the user's
 // code into an error.
 func (t *target) guard(work func()) (err error) {
 	defer func() {
 		r := recover()
-		if c, ok := r.(cancellation); ok {
-			err = c.err
+		if a, ok := r.(abort); ok {
+			err = a.err
 		} else if r != nil && t.calling != nil {
 			err = fmt.Errorf("sfpl: the problem's code panicked at %v: %v", t.calling, r)
 		} else if r != nil {
@@ -97,10 +92,14 @@ func (t *target) guard(work func()) (err error) {
 // enter notes that n evaluations are about to be made at x.
 func (t *target) enter(x []float64, n int) {
 	if err := t.done(); err != nil {
-		panic(cancellation{err})
+		panic(abort{err})
 	}
 	t.Evaluations += n
 	t.calling = x
+}
+
+func nilFunction(field string) abort {
+	return abort{fmt.Errorf("sfpl: Problem.%s returned nil: return a function, or leave the field nil", field)}
 }
 
 // scratch returns the k-th scratch point, set to x and the fixed parameters.
@@ -112,14 +111,27 @@ func (t *target) scratch(k int, x []float64) []float64 {
 		}
 		t.full = append(t.full, point)
 	}
-	for j, i := range t.free {
-		t.full[k][i] = x[j]
+	point := t.full[k]
+	if len(x) == len(point) {
+		copy(point, x)
+		return point
 	}
-	return t.full[k]
+	for j, i := range t.free {
+		point[i] = x[j]
+	}
+	return point
 }
 
 // expand returns a new point of the problem, with x as its free parameters.
 func (t *target) expand(x []float64) []float64 { return slices.Clone(t.scratch(0, x)) }
+
+// expandAll returns points of the problem, which are valid until the next call.
+func (t *target) expandAll(points [][]float64) [][]float64 {
+	for k, x := range points {
+		t.scratch(k, x)
+	}
+	return t.full[:len(points)]
+}
 
 // reduce returns the free parameters of a point of the problem.
 func (t *target) reduce(point []float64) []float64 {
@@ -150,9 +162,7 @@ func (t *target) screen(v float64, x []float64) float64 {
 			return math.Inf(1)
 		}
 	}
-	if t.NaNs++; t.FirstNaN == nil {
-		t.FirstNaN = t.expand(x)
-	}
+	t.add(tally{NaNs: 1, FirstNaN: t.expand(x)})
 	return math.Inf(1)
 }
 
@@ -164,17 +174,20 @@ func (t *target) cost(x []float64) float64 {
 }
 
 func (t *target) costs(costs []float64, points [][]float64) {
-	if t.batch == nil || len(points) < 2 {
+	if t.problem.NewBatch == nil || len(points) < 2 {
 		for k, x := range points {
 			costs[k] = t.cost(x)
 		}
 		return
 	}
-	for k, x := range points {
-		t.scratch(k, x)
+	full := t.expandAll(points)
+	t.enter(full[0], len(points))
+	if t.batch == nil {
+		if t.batch = t.problem.NewBatch(); t.batch == nil {
+			panic(nilFunction("NewBatch"))
+		}
 	}
-	t.enter(t.full[0], len(points))
-	t.batch(costs[:len(points)], t.full[:len(points)])
+	t.batch(costs[:len(points)], full)
 	t.calling = nil
 	for k, x := range points {
 		costs[k] = t.screen(costs[k], x)
@@ -184,7 +197,7 @@ func (t *target) costs(costs []float64, points [][]float64) {
 // alongAxis stores in costs[k] the cost of x with x[axis] set to values[k].
 func (t *target) alongAxis(costs, x []float64, axis int, values []float64) {
 	copy(t.moved, x)
-	if t.axis == nil {
+	if t.problem.NewAxis == nil {
 		for k, v := range values {
 			t.moved[axis] = v
 			costs[k] = t.cost(t.moved)
@@ -192,6 +205,11 @@ func (t *target) alongAxis(costs, x []float64, axis int, values []float64) {
 		return
 	}
 	t.enter(t.scratch(0, x), len(values))
+	if t.axis == nil {
+		if t.axis = t.problem.NewAxis(); t.axis == nil {
+			panic(nilFunction("NewAxis"))
+		}
+	}
 	t.axis(costs[:len(values)], t.calling, t.free[axis], values)
 	t.calling = nil
 	for k, v := range values {
@@ -200,12 +218,73 @@ func (t *target) alongAxis(costs, x []float64, axis int, values []float64) {
 	}
 }
 
+// scratchGradients returns room for count of the problem's gradients.
+func (t *target) scratchGradients(count int) [][]float64 {
+	for len(t.fullGrads) < count {
+		t.fullGrads = append(t.fullGrads, make([]float64, len(t.problem.Bounds)))
+	}
+	return t.fullGrads[:count]
+}
+
+// reduceGradient turns the problem's gradient into the target's.
+func (t *target) reduceGradient(grad, full []float64) {
+	if len(grad) == len(full) && t.scale == 1 {
+		copy(grad, full)
+		return
+	}
+	for j, i := range t.free {
+		grad[j] = full[i] * t.scale
+	}
+}
+
 // gradient stores the gradient of V/D in grad. The problem must offer one.
 func (t *target) gradient(grad, x []float64) {
-	t.enter(t.scratch(0, x), 1)
-	t.problem.Gradient(t.grad, t.calling)
-	t.calling = nil
-	for j, i := range t.free {
-		grad[j] = t.grad[i] * t.scale
+	if t.problem.Gradient == nil {
+		t.gradients([]float64{0}, [][]float64{grad}, [][]float64{x})
+		return
 	}
+	full := t.scratchGradients(1)[0]
+	t.enter(t.scratch(0, x), 1)
+	t.problem.Gradient(full, t.calling)
+	t.calling = nil
+	t.reduceGradient(grad, full)
+}
+
+// gradients stores the cost and the gradient at each point. The gradient at an
+// impossible point is meaningless.
+func (t *target) gradients(costs []float64, grads, points [][]float64) {
+	if t.problem.NewGradientBatch == nil || len(points) == 0 {
+		t.costs(costs, points)
+		for k, x := range points {
+			if isFinite(costs[k]) {
+				t.gradient(grads[k], x)
+			}
+		}
+		return
+	}
+	full, fullGrads := t.expandAll(points), t.scratchGradients(len(points))
+	t.enter(full[0], len(points))
+	if t.gradientBatch == nil {
+		if t.gradientBatch = t.problem.NewGradientBatch(); t.gradientBatch == nil {
+			panic(nilFunction("NewGradientBatch"))
+		}
+	}
+	t.gradientBatch(costs[:len(points)], fullGrads, full)
+	t.calling = nil
+	for k, x := range points {
+		costs[k] = t.screen(costs[k], x)
+		t.reduceGradient(grads[k], fullGrads[k])
+	}
+}
+
+// objective returns the target as the optimisers take it.
+func (t *target) objective() descent.Objective {
+	objective := descent.Objective{Costs: t.costs}
+	if t.problem.hasGradient() {
+		objective.Gradient = t.gradient
+	}
+	for _, b := range t.bounds {
+		objective.Lower, objective.Upper = append(objective.Lower, b.Min), append(objective.Upper, b.Max)
+	}
+	return objective
 }

@@ -1,212 +1,146 @@
 package sfpl
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
-
-	"github.com/darwinlab/darwinlab/internal/mixture"
 )
 
-// warmUp learns the adaptive method's plan. It finds the target's modes by
-// descents from random points, and starts its map from their curvatures. The
-// chains then run in rounds of doubling length, and the map is refitted to
-// their draws after each. Nothing here is kept for the marginals.
-type warmUp struct {
-	*learner
-	rng     *rand.Rand
-	budget  int
-	scouts  []*target
-	starts  []spot
-	modes   []mode
-	fitted  mixture.Map // the part of the map that is fitted to the draws
-	plan    plan
-	earlier [][]float64 // the previous round's draws, and then their costs
-	worth   float64     // their effective size
+const (
+	// maxMapped is the most parameters for which a problem with a gradient is
+	// mapped. The map's work for each point grows with their square.
+	maxMapped = 128
+	// trialJumps is the number of jumps that test the first map. It is hopeless
+	// if fewer than hopelessAcceptance of them are taken.
+	trialJumps, hopelessAcceptance = 256, 0.1
+	// Up to fewParameters, a map is learned quickly however poor the first is.
+	fewParameters = 16
+	// maxRefitted is the most parameters for which NUTS' pilot is worth fitting a map to.
+	maxRefitted = 48
+	// cheapestNUTS is the least work in which NUTS makes an effective draw, with
+	// a margin for its warm-up. A map that beats it has no rival.
+	cheapestNUTS = 40
+)
 
-	patchShare float64 // of the map; the worse the jumps do, the larger
-}
-
-func (l *learner) warmUp() error {
-	w := &warmUp{learner: l, rng: rand.New(newSource(l.Seed, 0)), budget: l.opts.MaxEvaluations / 5 * 2}
-	for range searchers {
-		w.scouts = append(w.scouts, l.newTarget())
-	}
-	if err := w.search(); err != nil {
-		return err
-	}
-	// Half the chains start at modes. The others start far off, since the mass
-	// need not be near a mode, and so that R-hat compares unlike histories.
-	for k := range l.opts.Chains {
-		start := w.starts[k/2%len(w.starts)]
-		if k%2 == 0 {
-			start = w.modes[k/2%len(w.modes)].spot
-		}
-		l.Chains = append(l.Chains, &chain{Source: newSource(l.Seed, uint64(k+1)), X: slices.Clone(start.x), Cost: start.cost})
-	}
-	if err := w.adapt(); err != nil {
-		return err
-	}
-	for k, c := range w.Chains {
-		w.WarmUp.add(c.Tally)
-		w.Chains[k] = c.restarted(w.Knots)
-		w.Chains[k].Tally = tally{}
-	}
-	w.Plan = w.plan
-	return nil
-}
-
-// setMap adds a wide component to a fitted map, and a patch if the draws and
-// costs that it was fitted to are given.
-func (w *warmUp) setMap(fitted mixture.Map, draws [][]float64) {
-	const wideShare, wideDoF, patchDoF = 0.05, 3, 6
-	wide, ok := fitted.Mixture.Pool(wideDoF)
-	if !ok {
-		wide = fitted.Mixture[0]
-	}
-	n, m := len(w.bounds), fitted.Mixture
-	if draws != nil {
-		if patch, ok := fitted.Patch(draws[:n], draws[n], patchDoF); ok {
-			m = m.With(patch, w.patchShare)
-		}
-	}
-	w.fitted, w.plan.Warp, w.plan.Map = fitted, fitted.Warp, m.With(wide, wideShare)
-	w.plan.Trap = math.Inf(1)
-	if draws != nil {
-		// Rescues are dear, so only the worst few draws may be in a trap.
-		weights := mixture.Map{Warp: w.plan.Warp, Mixture: w.plan.Map}.LogWeights(draws[:n], draws[n])
-		slices.Sort(weights)
-		w.plan.Trap = max(weights[len(weights)*97/100], weights[len(weights)/2]+1.5)
-	}
-	if fitted.Warp == nil {
-		w.plan.Frame = wide
-	} else if frame, ok := mixture.Moments(draws[:n], wideDoF); ok {
-		w.plan.Frame = frame
-	}
-}
-
-func (w *warmUp) spent() int {
-	spent := w.WarmUp.Evaluations
-	for _, c := range w.Chains {
-		spent += c.Tally.Evaluations
-	}
-	return spent
-}
-
-// adapt runs the rounds, until the map is good or the draws were enough to fit it.
-func (w *warmUp) adapt() error {
-	enough := 60.0 // effective draws in a round, for the worst parameter
-	n := len(w.bounds)
-	w.plan.Shares = [moveCount]float64{jumpMove: 0.4, localMove: 0.2, axisMove: 0.2, sliceMove: 0.2}
-	if w.problem.Gradient != nil {
-		w.plan.Shares[hamiltonianMove] = 0.5
-	}
-	w.plan.Reach, w.plan.Leap = 0.5, 0.5
-	pilot := 0
-	if w.learnsLines() {
-		enough = 400
-		pilot = min(100*n+200, (w.budget-w.spent())/8)
-	}
-	var outcome round
-	for length, last := (1000+100*n)/len(w.Chains), false; !last; {
-		w.report("warm-up", 0, w.spent())
-		if left := (w.budget - pilot - w.spent()) / len(w.Chains); left < 3*length/2 {
-			length, last = left, true
-		}
-		var err error
-		if outcome, err = w.round(length, nil); err != nil {
+// warmUp finds the target, and chooses and tunes the adaptive method's sampler:
+// the map's moves, or NUTS. It goes by counts alone, so that one seed makes one choice.
+func warmUp(j *job) error {
+	rng := rand.New(newSource(j.Seed, warmUpStream))
+	if j.skipsMap() {
+		start, err := findStarts(j, rng)
+		if err != nil {
 			return err
 		}
-		w.plan.Shares = outcome.shares(w.problem.NewBatch != nil)
-		if outcome.rate(jumpMove) > 0.7 && outcome.worst >= 100 {
-			w.earlier = outcome.columns
-			break
+		trial, err := tuneNUTS(j, start)
+		if err != nil {
+			return err
 		}
-		gain := w.refit(outcome)
-		if outcome.worst >= enough && outcome.typical >= 300 {
-			break
-		}
-		// While the map is changing fast, many short rounds do more than a long one.
-		if length += length / 8; gain < 1 {
-			length += length * 3 / 4
-		}
+		return trial.adoptAfresh()
 	}
-	// Draws closer than this add little, and cost time and memory.
-	perDraw := outcome.nominal / max(outcome.typical, 1)
-	w.plan.Spacing = min(max(perDraw/2, 1), float64(10*n+maxLeaps))
-	if outcome.rate(jumpMove) > 0.6 {
-		w.plan.Spacing = 1
-	}
-	if pilot == 0 {
-		return nil
-	}
-	w.plan.Spacing = max(w.plan.Spacing/2, 1)
-	return w.tryLines(pilot, perDraw)
-}
-
-// refit fits the map to the last two rounds, and returns what that gained.
-func (w *warmUp) refit(r round) (gain float64) {
-	columns := slices.Clone(r.columns)
-	for i, earlier := range w.earlier {
-		columns[i] = slices.Concat(every(2, earlier), columns[i])
-	}
-	size := r.typical + w.worth/2
-	w.patchShare = max(0.35*(1-r.rate(jumpMove)), 0.05)
-	w.earlier, w.worth = r.columns, r.typical
-	if len(columns[0]) < 10 {
-		return 0
-	}
-	// Many more points than effective ones only take longer.
-	stride := len(columns[0])/min(300+2*int(size), 2400) + 1
-	for i, column := range columns {
-		columns[i] = every(stride, column)
-	}
-	var walls [][2]float64
-	for _, b := range w.bounds {
-		walls = append(walls, [2]float64{b.Min, b.Max})
-	}
-	fitted, gain := mixture.Refit(w.fitted, columns[:len(w.bounds)], walls, size, w.rng)
-	w.setMap(fitted, columns)
-	return gain
-}
-
-// tryLines measures how much the conditionals on lines vary, and gives lines
-// the share of the evaluations that makes the marginals most accurate.
-// perDraw is the number of evaluations that an independent draw takes.
-func (w *warmUp) tryLines(budget int, perDraw float64) error {
-	if len(w.earlier[0]) == 0 {
-		return nil
-	}
-	for i, column := range w.earlier[:len(w.bounds)] {
-		w.Knots = append(w.Knots, placeKnots(slices.Sorted(slices.Values(column)), w.bounds[i]))
-	}
-	mixing, spacing := w.plan.Shares, w.plan.Spacing
-	withLines := func(share float64) {
-		floats.ScaleTo(w.plan.Shares[:], 1-share, mixing[:])
-		w.plan.Shares[lineMove], w.plan.Spacing = share, spacing
-	}
-	withLines(0.7)
-	r, err := w.round(budget/len(w.Chains), w.Knots)
+	modes, starts, err := findModes(j, rng)
 	if err != nil {
 		return err
 	}
-	var lines float64
-	variances := make([]float64, len(w.bounds))
-	for i := range variances {
-		sum := sumConditionals(w.Chains, i)
-		lines, variances[i] = lines+float64(sum.Count), sum.variance()
+	t := j.newTargets(1)[0]
+	err = t.guard(func() { t.checkAgreement(modes[0].x, modes[0].shape.Widths(), j.warmUpLeft()/4) })
+	if j.charge(t); err != nil {
+		return err
 	}
-	// A marginal's variance is v·(perSet/share + perDraw/(1−share)) from the
-	// lines and perDraw/4 from the draws, over the number of evaluations.
-	perSet := float64(len(w.bounds)) * r.efforts[lineMove].evaluations / max(lines, 1)
-	both := math.Sqrt(perSet) + math.Sqrt(perDraw)
-	if lines > 0 && stat.Mean(variances, nil)*both*both < perDraw/4 {
-		withLines(min(math.Sqrt(perSet)/both, 0.75))
-	} else {
-		withLines(0.05)
+	m := newMapping(j, rng, modes, starts)
+	// NUTS needs at least this much to warm up: 80 iterations of 16 evaluations.
+	if j.problem.hasGradient() && j.warmUpLeft() > 2*80*16*j.nutsChains() {
+		if trial, err := compete(m, len(modes) > 1); err != nil {
+			return err
+		} else if trial != nil {
+			return trial.adoptAfresh()
+		}
 	}
-	return nil
+	if !m.settled {
+		if err := m.improve(math.MaxInt); err != nil {
+			return err
+		}
+	}
+	return m.freeze()
+}
+
+// skipsMap reports whether the adaptive method goes straight to NUTS.
+func (j *job) skipsMap() bool { return j.problem.hasGradient() && len(j.bounds) > maxMapped }
+
+// compete tries the map and NUTS, and returns NUTS if it makes an effective
+// draw for less work.
+func compete(m *mapping, severalModes bool) (*nutsTrial, error) {
+	// The map gets this many evaluations for each parameter to show what it can do.
+	const headStart, headStartIfFew = 500, 4000
+	n := len(m.bounds)
+	visited, acceptance, err := m.tryJumps(trialJumps)
+	rival := math.Inf(1)
+	switch {
+	case err != nil:
+	case n <= fewParameters:
+		err = m.improve(headStartIfFew * n)
+	case acceptance >= hopelessAcceptance || severalModes || len(visited) == 0:
+		err = m.improve(headStart * n)
+	}
+	if m.earlier != nil {
+		if rival = m.latest.price(); rival < cheapestNUTS {
+			return nil, err
+		}
+		visited = visited[:0]
+		for _, c := range m.Chains {
+			visited = append(visited, spot{c.X, c.Cost})
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	trial, err := tuneNUTS(m.job, startFromMap(m.Tuning, visited, rival))
+	if errors.Is(err, errNoNUTS) || errors.Is(err, errNotSmooth) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	// The pilot's draws may be better than any that the map has been fitted to.
+	if n <= maxRefitted && !m.settled && trial.pilot.price() > cheapestNUTS {
+		if err := refitToPilot(m, trial); err != nil {
+			return nil, err
+		}
+		rival = m.latest.price()
+	}
+	// Only jumps pass between modes, and only they enter where NUTS diverges.
+	const handicap = 4
+	if severalModes || trial.divergent > 0 {
+		rival /= handicap
+	}
+	if rival < trial.pilot.price() {
+		return nil, nil
+	}
+	return trial, nil
+}
+
+// refitToPilot fits the map to NUTS' draws, and runs a round from where those ended.
+func refitToPilot(m *mapping, trial *nutsTrial) error {
+	// A covariance fitted to n²/2 effective draws is about half a nat from the truth.
+	n := len(m.bounds)
+	if draws := n * n / 2; draws > pilotDraws {
+		if err := trial.runPilot(draws); err != nil && !errors.Is(err, errNoNUTS) {
+			return err
+		}
+	}
+	m.refit(trial.pilot)
+	for k, c := range m.Chains {
+		if from := trial.chains[k%len(trial.chains)]; len(from.Costs) > 0 {
+			m.Chains[k] = newChain(c.Source, from.X, from.Cost)
+		}
+	}
+	m.length = min(m.length, (1000+100*n)/len(m.Chains))
+	return m.improve(0)
+}
+
+// startFromMap returns what a map says of the target, for chains that start at the given points.
+func startFromMap(u tuning, points []spot, rival float64) nutsStart {
+	start := nutsStart{centre: u.Overall.Mean, widths: u.Overall.Widths(), covariance: u.Overall.Scale(), rival: rival}
+	for _, p := range points {
+		start.points = append(start.points, p.x)
+	}
+	return start
 }

@@ -7,15 +7,22 @@ import (
 	"strings"
 )
 
-// leastESS is the effective size below which R-hat and the tails are unreliable.
-const leastESS = 400
+const (
+	// maxRHat is the R-hat above which chains are held to disagree.
+	maxRHat = 1.01
+	// leastESS is the effective size below which R-hat and the tails are unreliable.
+	leastESS = 400
+)
 
 // warnings describes what the diagnostics and the draws show to be amiss.
-func (r *Result) warnings(free []int) []string {
-	var warnings, stuck, disagreeing, few []string
+func (r *Result) warnings(free []int, digests []digest) []string {
+	var warnings, stuck, disagreeing, few, piled []string
 	highest, fewest := 0.0, math.Inf(1)
-	for _, i := range free {
+	for k, i := range free {
 		d := r.Diagnostics[i]
+		if digests[k].unreachable > digests[k].noise/2 {
+			piled = append(piled, r.Names[i])
+		}
 		size := min(d.ESSBulk, d.ESSTail)
 		// Diagnose takes a constant for perfectly known, which a free parameter is not.
 		if d.RHat == 1 && !slices.ContainsFunc(r.Draws, func(x []float64) bool { return x[i] != r.Draws[0][i] }) {
@@ -57,9 +64,14 @@ func (r *Result) warnings(free []int) []string {
 		warnings = append(warnings, fmt.Sprintf("the grid was too coarse for %d of %d conditionals: "+
 			"raise Options.Nodes, narrow the bounds, or use the Adaptive method", r.Repairs, r.Conditionals))
 	}
-	if slices.ContainsFunc(r.runs, func(r *run) bool { return r.Rugged }) {
+	if slices.ContainsFunc(r.runs, func(r *run) bool { return r.MissedModes }) {
 		warnings = append(warnings, "searches kept ending at new optima, so the target may have more separate modes than were found, which R-hat cannot show: "+
 			"merge runs with other seeds to compare them, or narrow the bounds to one of each set of mirror images")
+	}
+	warnings = append(warnings, trajectoryWarnings(r.runs)...)
+	if piled != nil {
+		warnings = append(warnings, fmt.Sprintf("some of the probability of %s lies closer to a bound than a float64 can, and is missing, as CDFError allows: "+
+			"make the parameter its distance from that bound, or its logit", list(piled)))
 	}
 	if pressed := r.pressedOnWalls(free); pressed != nil {
 		warnings = append(warnings, fmt.Sprintf("the density of %s is highest at a bound, and cut off there: "+
@@ -68,6 +80,28 @@ func (r *Result) warnings(free []int) []string {
 	if pairs := r.tradeOffs(free); pairs != nil {
 		warnings = append(warnings, fmt.Sprintf("%s trade off along a ridge that runs into the walls of the box: "+
 			"the cost fixes only a combination of them, and the bounds shape their marginals", strings.Join(pairs, ", and ")))
+	}
+	return warnings
+}
+
+// trajectoryWarnings describes what went wrong in the runs by NUTS.
+func trajectoryWarnings(runs []*run) (warnings []string) {
+	// Rarer divergences than this come from steep sides, which hold no mass to
+	// speak of. Saturated trajectories only slow the run.
+	const rareDivergence, rareSaturation = 0.001, 0.2
+	var all, divergences, saturated int
+	for _, r := range runs {
+		if s := r.NUTS; s != nil {
+			all, divergences, saturated = all+s.Trajectories, divergences+s.Divergences, saturated+s.Saturated
+		}
+	}
+	if float64(divergences) > rareDivergence*float64(all) {
+		warnings = append(warnings, fmt.Sprintf("%d of %d trajectories diverged, so there is a region too narrow or too curved for the sampler, which the draws may miss: "+
+			"if the model is hierarchical, write each effect as its scale times a standard normal; otherwise look for a cliff in the cost", divergences, all))
+	}
+	if float64(saturated) > rareSaturation*float64(all) {
+		warnings = append(warnings, fmt.Sprintf("%d of %d trajectories were cut off before they turned back, so the run is slow, and may miss a long tail: "+
+			"look for parameters that only trade off, and give them priors", saturated, all))
 	}
 	return warnings
 }
@@ -86,22 +120,14 @@ func (r *Result) pressedOnWalls(free []int) (names []string) {
 	return names
 }
 
-// list joins the first few names.
-func list(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
-
 // tradeOffs names up to three pairs of parameters that depend strongly on
 // each other, and of which one roams over its whole interval.
 func (r *Result) tradeOffs(free []int) (pairs []string) {
 	const (
-		bins   = 6
-		sample = 2000
-		strong = 0.3 // mutual information, in nats: a correlation of about 0.7
+		bins      = 6
+		sample    = 2000
+		mostPairs = 5000
+		strong    = 0.3 // mutual information, in nats: a correlation of about 0.7
 	)
 	if len(r.Draws) < 400 {
 		return nil
@@ -121,10 +147,17 @@ func (r *Result) tradeOffs(free []int) (pairs []string) {
 		}
 		return binned[i]
 	}
-	for k, i := range free {
-		for _, j := range free[k+1:] {
-			if !roaming[i] && !roaming[j] {
+	tried := 0
+	for _, i := range free {
+		if !roaming[i] {
+			continue
+		}
+		for _, j := range free {
+			if j == i || j < i && roaming[j] {
 				continue
+			}
+			if tried++; tried > mostPairs {
+				return pairs
 			}
 			var joint [bins][bins]float64
 			var rows, columns [bins]float64
@@ -143,7 +176,7 @@ func (r *Result) tradeOffs(free []int) (pairs []string) {
 				}
 			}
 			if information > strong {
-				if pairs = append(pairs, r.Names[i]+" and "+r.Names[j]); len(pairs) == 3 {
+				if pairs = append(pairs, r.Names[min(i, j)]+" and "+r.Names[max(i, j)]); len(pairs) == 3 {
 					return pairs
 				}
 			}

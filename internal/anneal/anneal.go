@@ -61,71 +61,8 @@ func New(obj Objective, budget int, seed uint64) *Search {
 	}
 }
 
-// The search is settled once it has had enoughHits and a quarter of its budget
-// has brought no gain, or once it has had plentyOfHits.
-const (
-	enoughHits   = 10
-	plentyOfHits = 200
-)
-
-// Run searches, first from start unless that is nil. It reports whether the
-// search settled before the budget ran out.
-func (s *Search) Run(start []float64) (settled bool) {
-	if len(s.obj.Lower) == 0 {
-		s.point([]float64{})
-		return true
-	}
-	if start != nil {
-		s.polish(s.point(slices.Clone(start)))
-	}
-	for s.Best.X == nil && !s.spent() {
-		s.polish(s.randomStart(10 + len(s.obj.Lower)))
-	}
-	s.Hits = 1
-
-	kinds := []struct {
-		search      func() Point
-		independent bool
-		charged     int
-	}{
-		{search: s.sweepBest},
-		{search: s.restart, independent: true},
-		{search: s.cool, independent: true},
-		{search: s.hop},
-		{search: s.shrinkCloud, independent: true},
-		{search: s.refineByCloud},
-	}
-	lastGain := s.evaluations
-	for !s.spent() {
-		if s.Hits >= plentyOfHits || s.Hits >= enoughHits && s.evaluations-lastGain >= s.budget/4 {
-			return true
-		}
-		kind := &kinds[0]
-		for k := range kinds {
-			if kinds[k].charged < kind.charged {
-				kind = &kinds[k]
-			}
-		}
-		record, before := s.Best.Cost, s.evaluations
-		end := s.polish(kind.search())
-		if s.Best.Cost < record-s.resolution() {
-			s.Hits, lastGain = 1, s.evaluations
-			clear(s.Loose)
-			continue
-		}
-		kind.charged += s.evaluations - before + 1
-		if end.Cost > s.Best.Cost+s.resolution() {
-			continue
-		}
-		if kind.independent {
-			s.Hits++
-		}
-		for i, x := range end.X {
-			s.Loose[i] = s.Loose[i] || math.Abs(x-s.Best.X[i]) > s.width(i)/100
-		}
-	}
-	return false
-}
+// vastWidth is that of a box whose bounds say nothing of the parameters' size.
+const vastWidth = 1e7
 
 func (s *Search) spent() bool { return s.evaluations >= s.budget }
 
@@ -133,6 +70,10 @@ func (s *Search) spent() bool { return s.evaluations >= s.budget }
 func (s *Search) resolution() float64 {
 	r := 1e-10 * math.Abs(s.Best.Cost)
 	if drop := s.lowestRandom - s.Best.Cost; drop < math.Inf(1) {
+		if s.obj.Widest() > vastWidth {
+			// Random points tell nothing of the costs near the minimum here.
+			drop = min(drop, 1+math.Abs(s.Best.Cost))
+		}
 		r += 1e-14 * drop
 	}
 	return r

@@ -13,6 +13,10 @@ func (s *Search) randomStart(n int) Point {
 	byMagnitude := s.Best.X != nil && s.rng.IntN(2) == 0 || s.Best.X == nil && s.evaluations > 0 && s.rng.IntN(4) == 0
 	points := make([][]float64, n)
 	for k := range points {
+		if byMagnitude && s.obj.Widest() > vastWidth && s.rng.IntN(2) == 0 {
+			points[k] = s.obj.RandomPoint(s.obj.RandomReach(s.rng), s.rng)
+			continue
+		}
 		points[k] = make([]float64, len(s.obj.Lower))
 		for i := range points[k] {
 			x := s.place(i, s.rng.Float64())
@@ -36,7 +40,7 @@ func (s *Search) restart() Point { return s.randomStart(1 << s.rng.IntN(7)) }
 func (s *Search) hop() Point {
 	from := s.minima[min(int(s.rng.ExpFloat64()), len(s.minima)-1)].X
 	if s.rng.IntN(2) == 0 {
-		if points := s.leaps(from); len(points) > 0 {
+		if points := s.offsets(from); len(points) > 0 {
 			return s.lowest(points)
 		}
 	}
@@ -52,9 +56,9 @@ func (s *Search) hop() Point {
 	return s.point(x)
 }
 
-// leaps adds to from the gap between each known minimum and a neighbour. Such
+// offsets adds to from the gap between each known minimum and a neighbour. Such
 // gaps show how far away, and in which directions, other minima may lie.
-func (s *Search) leaps(from []float64) (points [][]float64) {
+func (s *Search) offsets(from []float64) (points [][]float64) {
 	neighbours := slices.Clone(s.minima)
 	for _, a := range s.minima {
 		slices.SortStableFunc(neighbours, func(b, c Point) int {

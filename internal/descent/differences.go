@@ -10,9 +10,12 @@ const (
 	scalingStep = 1e-3
 )
 
+// maxScalings is enough thousandfold cuts to bring a step down from the widest box.
+const maxScalings = 40
+
 // spacing returns a finite-difference step for parameter i.
 func (s *search) spacing(i int, part float64) float64 {
-	h := part * math.Sqrt((math.Abs(s.Cost)+s.Tolerance)*math.Abs(s.model.inverse[i][i]))
+	h := part * s.reach(i)
 	width := s.Upper[i] - s.Lower[i]
 	if !(h < 10*part*width) {
 		h = 10 * part * width
@@ -34,7 +37,7 @@ func (s *search) measureScales(first bool) bool {
 	}
 	// A step far longer than the scale that it reveals has measured nothing,
 	// and nor has one that met +Inf on both sides.
-	for try := 0; try < 4 && len(axes) > 0; try++ {
+	for try := 0; try < maxScalings && len(axes) > 0; try++ {
 		if !s.twoSided(axes, steps, curvature) {
 			return false
 		}
@@ -47,8 +50,10 @@ func (s *search) measureScales(first bool) bool {
 			}
 			s.model.reset(i, inverse)
 			if s.floor[i] > s.Lower[i] && s.ceiling[i] < s.Upper[i] {
-				steps[i], coarse = max(steps[i]/1e3, 8*epsilon*s.size(i)), append(coarse, i)
-			} else if h := s.spacing(i, scalingStep); h < steps[i]/30 {
+				if least := 8 * epsilon * s.size(i); try < 3 || steps[i] > max(least, 1) {
+					steps[i], coarse = max(steps[i]/1e3, least), append(coarse, i)
+				}
+			} else if h := s.spacing(i, scalingStep); h < steps[i]/30 && (try < 3 || steps[i] > epsilon) {
 				steps[i], coarse = max(h, steps[i]/1e3), append(coarse, i)
 			}
 		}
@@ -166,7 +171,7 @@ func (s *search) closeIn(i int, beyond, was float64) {
 		*wall = was
 		return
 	}
-	for math.Abs(s.grad[i]*(beyond-inside)) > s.negligible()/10 && math.Abs(beyond-inside) > 4*epsilon*s.size(i) {
+	for math.Abs(s.grad[i]*(beyond-inside)) > s.negligible(s.Cost)/10 && math.Abs(beyond-inside) > 4*epsilon*s.size(i) {
 		middle := (inside + beyond) / 2
 		if s.point(0)[i] = middle; !s.evaluate(1) {
 			break

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/darwinlab/darwinlab/internal/kernel"
+	"github.com/darwinlab/darwinlab/internal/unbound"
 )
 
 const (
@@ -30,7 +31,7 @@ func fitWarp(columns [][]float64, walls [][2]float64, size float64) (w Warp, ter
 		if links[i], standard[i] = standardise(c, walls[i], termPenalty/size); !(links[i].SD > 0) {
 			return nil, 0
 		}
-		if links[i].Index = i; links[i].Side != 0 {
+		if links[i].Index = i; !links[i].Unbound.IsIdentity() {
 			terms++
 		}
 	}
@@ -50,22 +51,31 @@ func fitWarp(columns [][]float64, walls [][2]float64, size float64) (w Warp, ter
 }
 
 // standardise returns a link that only standardises a coordinate, and the
-// result. Near a wall it takes logs, if that makes the coordinate more normal.
+// result. Near a wall it takes the log, and near both the logit, if that makes
+// the coordinate more normal.
 func standardise(x []float64, walls [2]float64, penalty float64) (l Link, u []float64) {
 	l.Centre, l.SD = stat.MeanStdDev(x, nil)
 	u = slices.Clone(x)
-	logarithmic := Link{Wall: walls[0], Side: 1}
-	if walls[1]-l.Centre < l.Centre-walls[0] {
-		logarithmic = Link{Wall: walls[1], Side: -1}
+	near, far := walls[0], walls[1]
+	if far-l.Centre < l.Centre-near {
+		near, far = far, near
 	}
-	if math.Abs(l.Centre-logarithmic.Wall) < 2*l.SD {
-		logs := make([]float64, len(x))
-		for p, v := range x {
-			logs[p] = logarithmic.logGap(v)
-		}
-		logarithmic.Centre, logarithmic.SD = stat.MeanStdDev(logs, nil)
-		if math.Log(l.SD/logarithmic.SD)-logarithmic.Centre > penalty {
-			l, u = logarithmic, logs
+	const nearby = 4 // standard deviations
+	var choices []unbound.Coordinate
+	if math.Abs(l.Centre-near) < nearby*l.SD {
+		choices = append(choices, unbound.Coordinate{Near: near, Far: math.Copysign(math.Inf(1), far-near)})
+	}
+	if math.Abs(l.Centre-far) < nearby*l.SD {
+		choices = append(choices, unbound.Coordinate{Near: near, Far: far})
+	}
+	// A score is the mean log density of x, if u is normal.
+	best := penalty - math.Log(l.SD)
+	for _, c := range choices {
+		changed, logs := slices.Clone(x), make([]float64, len(x))
+		c.FreeAll(changed, logs)
+		centre, sd := stat.MeanStdDev(changed, nil)
+		if score := stat.Mean(logs, nil) - math.Log(sd); score > best {
+			l, u, best = Link{Unbound: c, Centre: centre, SD: sd}, changed, score
 		}
 	}
 	l.LogSD = math.Log(l.SD)

@@ -15,28 +15,75 @@ import (
 type Mixture []Student
 
 // Pick returns a component at random, by weight.
-func (m Mixture) Pick(rng *rand.Rand) *Student {
+func (m Mixture) Pick(rng *rand.Rand) *Student { return &m[m.pick(rng)] }
+
+func (m Mixture) pick(rng *rand.Rand) int {
 	u := rng.Float64()
 	for k := range len(m) - 1 {
 		if u -= m[k].Weight; u < 0 {
-			return &m[k]
+			return k
 		}
 	}
-	return &m[len(m)-1]
+	return len(m) - 1
 }
 
-// Rand stores a draw in dst.
-func (m Mixture) Rand(dst []float64, rng *rand.Rand) {
-	s := m.Pick(rng)
-	spread := s.Spread(rng, 0, 0)
-	for i := range dst {
-		dst[i] = spread * rng.NormFloat64()
+// Sampler draws many points at once. It holds scratch space, so each goroutine
+// needs its own. The zero Sampler is ready for use.
+type Sampler struct {
+	sources, ends []int
+	part          [][]float64
+	spreads       []float64
+}
+
+// Draw fills the columns with independent draws from m. It groups them by
+// component, so that the arithmetic runs in vectors: take them in the order
+// that it stores in places, which has one element for each.
+func (s *Sampler) Draw(columns [][]float64, places []int, m Mixture, rng *rand.Rand) {
+	s.sources, s.ends = s.sources[:0], slices.Grow(s.ends[:0], len(m))[:len(m)]
+	clear(s.ends)
+	for k := range places {
+		source := m.pick(rng)
+		s.sources, places[k] = append(s.sources, source), s.ends[source]
+		s.ends[source]++
 	}
-	s.Colour(dst)
+	start := 0
+	for c, count := range s.ends {
+		if count > 0 {
+			s.fill(columns, start, start+count, &m[c], rng)
+		}
+		start += count
+		s.ends[c] = start
+	}
+	for k, source := range s.sources {
+		if source > 0 {
+			places[k] += s.ends[source-1]
+		}
+	}
+}
+
+// fill draws the points from start to end from one component.
+func (s *Sampler) fill(columns [][]float64, start, end int, from *Student, rng *rand.Rand) {
+	s.spreads, s.part = resize(s.spreads, end-start), s.part[:0]
+	for k := range s.spreads {
+		s.spreads[k] = from.Spread(rng, 0, 0)
+	}
+	for _, column := range columns {
+		z := column[start:end]
+		for k, spread := range s.spreads {
+			z[k] = spread * rng.NormFloat64()
+		}
+		s.part = append(s.part, z)
+	}
+	for i, z := range slices.Backward(s.part) {
+		kernel.Affine(z, from.Mean[i], row(from.Factor, i), s.part)
+	}
 }
 
 // Pool returns one component with the centre and the scale of them all.
 func (m Mixture) Pool(dof float64) (Student, bool) {
+	if len(m) == 1 {
+		return m[0].withDoF(dof), true
+	}
 	n := len(m[0].Mean)
 	mean, offset := make([]float64, n), make([]float64, n)
 	for _, s := range m {
@@ -83,7 +130,14 @@ func (d *Density) LogProbs(dst []float64, m Mixture, columns [][]float64) {
 	for k := range m {
 		s, logs := &m[k], resize(d.shares[k], len(dst))
 		d.shares[k] = logs
-		kernel.Distances(logs, columns, s.Mean, s.Inverse, d.point)
+		if k > 0 && s.sharesShape(&m[0]) {
+			copy(logs, d.totals)
+		} else {
+			kernel.Distances(logs, columns, s.Mean, s.Inverse, d.point)
+		}
+		if k == 0 {
+			copy(d.totals, logs)
+		}
 		kernel.Affine(logs, 1, []float64{1 / s.DoF}, d.shares[k:])
 		kernel.Log(logs, logs)
 		kernel.Affine(logs, math.Log(s.Weight)+s.LogPeak, []float64{-(s.DoF + float64(len(columns))) / 2}, d.shares[k:])

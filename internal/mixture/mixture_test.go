@@ -22,14 +22,11 @@ func pair(t *testing.T) Mixture {
 }
 
 func sample(m Mixture, count int, rng *rand.Rand) [][]float64 {
-	x := make([]float64, len(m[0].Mean))
-	columns := make([][]float64, len(x))
-	for range count {
-		m.Rand(x, rng)
-		for i, v := range x {
-			columns[i] = append(columns[i], v)
-		}
+	columns := make([][]float64, len(m[0].Mean))
+	for i := range columns {
+		columns[i] = make([]float64, count)
 	}
+	new(Sampler).Draw(columns, make([]int, count), m, rng)
 	return columns
 }
 

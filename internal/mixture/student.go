@@ -43,18 +43,35 @@ func NewStudent(mean []float64, scale mat.Symmetric, dof float64) (Student, bool
 	if !lapack64.Trtri(inverse.RawTriangular()) {
 		return Student{}, false
 	}
-	s := Student{Weight: 1, DoF: dof, Mean: mean}
+	s := Student{Mean: mean}
 	for i := range mean {
 		for j := range i + 1 {
 			s.Factor = append(s.Factor, factor.At(i, j))
 			s.Inverse = append(s.Inverse, inverse.At(i, j))
 		}
 	}
-	n := float64(len(mean))
+	return s.withDoF(dof), true
+}
+
+// withDoF returns a component of weight 1 that shares s's centre and scale.
+// Its density at a whitened distance r is exp(LogPeak)·(1 + r²/ν)^(−(ν+n)/2).
+func (s Student) withDoF(dof float64) Student {
+	n := float64(len(s.Mean))
 	upper, _ := math.Lgamma((dof + n) / 2)
 	lower, _ := math.Lgamma(dof / 2)
-	s.LogPeak = upper - lower - n/2*math.Log(dof*math.Pi) - chol.LogDet()/2
-	return s, true
+	s.Weight, s.DoF, s.LogPeak = 1, dof, upper-lower-n/2*math.Log(dof*math.Pi)-s.LogVolume()
+	return s
+}
+
+// sharesShape reports whether one of the two came from the other by withDoF.
+func (s *Student) sharesShape(other *Student) bool {
+	return &s.Mean[0] == &other.Mean[0] && &s.Inverse[0] == &other.Inverse[0]
+}
+
+// Valid reports whether s, which may have come from a file, is a component in n dimensions.
+func (s *Student) Valid(n int) bool {
+	return len(s.Mean) == n && len(s.Factor) == n*(n+1)/2 && len(s.Inverse) == len(s.Factor) &&
+		s.DoF >= 1 && !math.IsInf(s.DoF, 0) && s.Weight >= 0
 }
 
 // Scale returns the scale matrix.
@@ -66,6 +83,15 @@ func (s *Student) Scale() *mat.SymDense {
 		}
 	}
 	return scale
+}
+
+// Widths returns the square roots of the scale matrix's diagonal.
+func (s *Student) Widths() []float64 {
+	widths := make([]float64, len(s.Mean))
+	for i := range widths {
+		widths[i] = floats.Norm(row(s.Factor, i), 2)
+	}
+	return widths
 }
 
 // LogVolume returns the log of the determinant of Factor.
@@ -122,22 +148,3 @@ func (s *Student) Spread(rng *rand.Rand, distance float64, dim int) float64 {
 	return 1 / math.Sqrt(precision.Rand())
 }
 
-// Push stores Factor·z in dst, which may be z: a whitened step in the points' units.
-func (s *Student) Push(dst, z []float64) {
-	copy(dst, z)
-	multiply(dst, s.Factor)
-}
-
-// Unpush undoes Push.
-func (s *Student) Unpush(dst, step []float64) {
-	copy(dst, step)
-	multiply(dst, s.Inverse)
-}
-
-// Pull replaces a gradient by Factorᵀ times it: the gradient in whitened units.
-func (s *Student) Pull(gradient []float64) {
-	for i, g := range gradient {
-		gradient[i] = 0
-		floats.AddScaled(gradient[:i+1], g, row(s.Factor, i))
-	}
-}

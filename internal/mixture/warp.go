@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/darwinlab/darwinlab/internal/kernel"
+	"github.com/darwinlab/darwinlab/internal/unbound"
 )
 
 // driverLimit caps, in standard deviations, how far a warp extrapolates.
@@ -21,9 +22,8 @@ type Warp []Link
 // Link is the regression of one coordinate on the standardised ones before it.
 type Link struct {
 	Index int
-	// If Side is 1 or −1, the coordinate is first replaced by the log of its
-	// distance from Wall, which is how a scale parameter acts.
-	Wall, Side float64
+	// Unbound first takes the log or logit of a coordinate that is near a wall.
+	Unbound    unbound.Coordinate
 	Centre, SD float64 // standardise the coordinate
 	LogSD      float64
 	Intercept  float64
@@ -38,6 +38,17 @@ type Term struct {
 	Coefficient float64
 }
 
+// Valid reports whether w, which may have come from a file, is a warp of n coordinates.
+func (w Warp) Valid(n int) bool {
+	for k, l := range w {
+		looksAhead := func(t Term) bool { return min(t.I, t.J) < 0 || max(t.I, t.J) >= k }
+		if l.Index < 0 || l.Index >= n || len(l.Slopes) > k || slices.ContainsFunc(l.Products, looksAhead) || slices.ContainsFunc(l.Spreads, looksAhead) {
+			return false
+		}
+	}
+	return w == nil || len(w) == n
+}
+
 func limited(u float64) float64 {
 	// This is quicker than min and max, which must look for NaN.
 	if math.Abs(u) > driverLimit {
@@ -45,9 +56,6 @@ func limited(u float64) float64 {
 	}
 	return u
 }
-
-// logGap returns the log of x's distance from the wall. It is finite on the wall too.
-func (l *Link) logGap(x float64) float64 { return math.Log(max(l.Side*(x-l.Wall), 1e-300)) }
 
 func (l *Link) predict(u []float64) (mean, logSpread float64) {
 	mean = l.Intercept
@@ -70,11 +78,9 @@ func (w Warp) Straighten(x, scratch []float64) (logStretch float64) {
 	for k := range w {
 		l := &w[k]
 		mean, logSpread := l.predict(scratch)
-		if l.Side != 0 {
-			x[l.Index] = l.logGap(x[l.Index])
-			logStretch -= x[l.Index]
-		}
-		scratch[k] = (x[l.Index] - l.Centre) / l.SD
+		u, logSlope := l.Unbound.Free(x[l.Index])
+		logStretch -= logSlope
+		scratch[k] = (u - l.Centre) / l.SD
 		x[l.Index] = scratch[k] - mean
 		if l.Spreads != nil {
 			x[l.Index] *= math.Exp(-logSpread)
@@ -95,10 +101,8 @@ func (w Warp) Bend(y, scratch []float64) (logStretch float64) {
 			logStretch -= logSpread
 		}
 		scratch[k] = mean + residual
-		if y[l.Index] = l.Centre + l.SD*scratch[k]; l.Side != 0 {
-			logStretch -= y[l.Index]
-			y[l.Index] = l.Wall + l.Side*math.Exp(y[l.Index])
-		}
+		x, logSlope := l.Unbound.Confine(l.Centre + l.SD*scratch[k])
+		y[l.Index], logStretch = x, logStretch-logSlope
 	}
 	return logStretch
 }
@@ -125,12 +129,7 @@ func (w Warp) StraightenAll(columns [][]float64) (straight [][]float64, logStret
 	b.reset(w, logStretches)
 	for k := range w {
 		l, x := &w[k], straight[w[k].Index]
-		if l.Side != 0 {
-			for p, v := range x {
-				x[p] = l.logGap(v)
-			}
-			floats.Sub(logStretches, x)
-		}
+		l.Unbound.FreeAll(x, logStretches)
 		b.predict(l, logStretches)
 		kernel.Affine(b.standard[k], -l.Centre/l.SD, []float64{1 / l.SD}, straight[l.Index:])
 		b.limit(k)
@@ -163,12 +162,7 @@ func (b *Bender) Bend(w Warp, columns [][]float64, logStretches []float64) {
 		floats.AddTo(b.standard[k], b.mean, y)
 		b.limit(k)
 		kernel.Affine(y, l.Centre, []float64{l.SD}, b.standard[k:])
-		if l.Side != 0 {
-			floats.Sub(logStretches, y)
-			kernel.Exp(y, y)
-			floats.Scale(l.Side, y)
-			floats.AddConst(l.Wall, y)
-		}
+		l.Unbound.ConfineAll(y, logStretches)
 	}
 }
 

@@ -5,6 +5,7 @@ package order
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // Item is a value that remembers where it stood before sorting.
@@ -15,14 +16,25 @@ type Item struct {
 
 // Rank returns the values in ascending order. Equal values keep their order,
 // except that −0 comes before 0. A NaN goes to one end or the other.
-func Rank(x []float64) []Item {
-	items := make([]Item, len(x))
+func Rank(x []float64) []Item { return new(Ranker).Rank(x) }
+
+// Ranker ranks one slice after another in the same memory. The zero Ranker is
+// ready for use.
+type Ranker struct {
+	items, spare []Item
+	counts       []int32
+}
+
+// Rank is like the function Rank. Its result is valid until the next call.
+func (r *Ranker) Rank(x []float64) []Item {
+	r.items, r.spare = slices.Grow(r.items[:0], len(x))[:len(x)], slices.Grow(r.spare[:0], len(x))[:len(x)]
+	r.counts = slices.Grow(r.counts[:0], min(2*len(x), 1<<maxBits)+1)
 	for i, v := range x {
-		items[i] = Item{v, i}
+		r.items[i] = Item{v, i}
 	}
-	spread(items, make([]Item, len(x)), make([]int32, min(2*len(x), 1<<maxBits)+1))
-	insertionSort(items)
-	return items
+	spread(r.items, r.spare, r.counts)
+	insertionSort(r.items)
+	return r.items
 }
 
 // Sort puts x in the order of Rank.

@@ -1,0 +1,88 @@
+package sfpl
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	// The draws are cut into sections of equal number, each of cellsPerSection cells.
+	sections, cellsPerSection = 16, 10
+	// Away from a section its cells widen by cellGrowth each.
+	cellGrowth = 0.08
+)
+
+// placeKnots divides span into cells that each hold about 1/160 of the sorted
+// draws, and that widen gradually where there are none. So a narrow peak in a
+// wide box, or a tail over many decades, takes only a few hundred cells.
+func placeKnots(sorted []float64, span Interval) []float64 {
+	distinct := slices.Compact(slices.Clone(sorted))
+	n := min(sections, len(distinct)-1)
+	edges := []float64{distinct[0]}
+	for j := range n {
+		edges = appendSections(edges, distinct[j*(len(distinct)-1)/n:(j+1)*(len(distinct)-1)/n+1])
+	}
+	knots := []float64{span.Min}
+	for x := span.Min; x < span.Max; {
+		step := span.Max/sections - span.Min/sections
+		for j, right := range edges[1:] {
+			wanted := (right - edges[j]) / cellsPerSection
+			if x < edges[j] {
+				wanted += cellGrowth * (edges[j] - x)
+			} else if x > right {
+				wanted += cellGrowth * (x - right)
+			}
+			if wanted < step {
+				step = wanted
+			}
+		}
+		if x = max(x+step, math.Nextafter(x, span.Max)); x > span.Max-step/2 {
+			x = span.Max
+		}
+		knots = append(knots, x)
+	}
+	return knots
+}
+
+// appendSections appends the upper edge of a section of sorted draws. If half
+// of them crowd into a small part of it, as beside a pole of the density, it
+// halves the section first, and so follows them down to any scale.
+func appendSections(edges, draws []float64) []float64 {
+	const leastDraws, crowded = 8, 0.07
+	last := len(draws) - 1
+	place := (draws[last/2] - draws[0]) / (draws[last] - draws[0])
+	if last < leastDraws || !(min(place, 1-place) < crowded) {
+		return append(edges, draws[last])
+	}
+	return appendSections(appendSections(edges, draws[:last/2+1]), draws[last/2:])
+}
+
+// knotsToWalls is placeKnots for the whole of a parameter's bounds. Far from the
+// draws its cells grow fast, so that a vast box takes few.
+func knotsToWalls(sorted []float64, bounds Interval) []float64 {
+	const farGrowth = 4
+	first, last := sorted[0], sorted[len(sorted)-1]
+	if first == last {
+		return placeKnots(sorted, bounds)
+	}
+	margin := last - first
+	knots := placeKnots(sorted, Interval{bounds.clamp(first - margin), bounds.clamp(last + margin)})
+	for knots[0] > bounds.Min || knots[len(knots)-1] < bounds.Max {
+		margin *= farGrowth
+		knots = slices.Compact(slices.Concat([]float64{bounds.clamp(first - margin)}, knots, []float64{bounds.clamp(last + margin)}))
+	}
+	return knots
+}
+
+// padded widens the span of n draws to a wall that is as close as the draws
+// are to each other, since the density then reaches that wall.
+func padded(span Interval, n int, bounds Interval) Interval {
+	gap := 10 * span.width() / float64(n)
+	if span.Min-gap < bounds.Min {
+		span.Min = bounds.Min
+	}
+	if span.Max+gap > bounds.Max {
+		span.Max = bounds.Max
+	}
+	return span
+}

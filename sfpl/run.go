@@ -1,0 +1,120 @@
+package sfpl
+
+import (
+	"slices"
+
+	"github.com/darwinlab/darwinlab/internal/mixture"
+	"github.com/darwinlab/darwinlab/internal/unbound"
+)
+
+// The types here are saved by gob, which is why their fields are exported. They
+// may gain fields, but any other change needs a new format.
+
+// run is all that one call of Learn has made and needs to go on.
+type run struct {
+	Method Method
+	D      float64
+	Seed   uint64
+	Nodes  int
+	Bounds []Interval
+	// Fingerprint identifies the cost. It may be nil.
+	Fingerprint []float64
+
+	WarmUp tally
+	// MissedModes says that warm-up is likely to have missed some.
+	MissedModes bool
+	// The adaptive method samples by NUTS if that is not nil, and else as Tuning says.
+	Tuning tuning
+	NUTS   *nutsState
+	// Knots holds the edges of the cells in which conditionals are summed,
+	// by free parameter. It is nil if none are.
+	Knots  [][]float64
+	Chains []*chain
+	// Stage says how far every chain has sampled, in growths by stageGrowth.
+	Stage int
+}
+
+// sameSettings reports whether two runs can be merged, if their costs are the same.
+func (r *run) sameSettings(other *run) bool {
+	return slices.Equal(r.Bounds, other.Bounds) && r.D == other.D && r.Method == other.Method && r.Nodes == other.Nodes
+}
+
+// tally returns the counts of the whole run.
+func (r *run) tally() tally {
+	t := r.WarmUp
+	for _, c := range r.Chains {
+		t.add(c.Tally)
+	}
+	if r.NUTS != nil {
+		t.add(r.NUTS.Tally)
+		t.add(r.NUTS.Evidence.Tally)
+	}
+	return t
+}
+
+// move is one of the ways in which a chain that follows the map changes its
+// point. Each leaves the target unchanged, so any fixed blend of them does.
+// Saved files depend on these numbers: add a new move at the end.
+type move int
+
+const (
+	jumpMove          move = iota // independence Metropolis, with the map as its proposal
+	crankNicolsonMove             // part of the way to a draw from the map
+	axisSliceMove                 // slice sampling along one axis
+	mapSliceMove                  // slice sampling along a direction of the map
+	lineMove                      // by the conditional on a line, which is learned
+	moveCount
+)
+
+// tuning is what warm-up learns about the target, and sampling then holds fixed.
+type tuning struct {
+	// Map approximates the target in the space that Warp straightens. Its last
+	// component is wide and has heavy tails, so that nothing is out of reach.
+	Warp mixture.Warp
+	Map  mixture.Mixture
+	// ThinAbove is the ln(p/q) above which the map q counts as far thinner than the target p.
+	ThinAbove float64
+	// Overall has the target's overall centre and covariance.
+	Overall mixture.Student
+	// Quartiles holds those of each free parameter, if lines are learned.
+	Quartiles [][3]float64
+	// Shares divides the evaluations among the moves. Those beyond its end get none.
+	Shares []float64
+	// Beta is the step of a Crank–Nicolson move, from 0 to 1.
+	Beta float64
+	// Spacing is the nominal number of evaluations between draws.
+	Spacing float64
+	// NeedsGradient marks a run in format 1 that relied on Hamiltonian moves.
+	// Resume goes on with it by NUTS.
+	NeedsGradient bool
+}
+
+// covariance returns the rows of the overall covariance.
+func (u tuning) covariance() [][]float64 {
+	scale, rows := u.Overall.Scale(), matrix(len(u.Overall.Mean), len(u.Overall.Mean))
+	for i, row := range rows {
+		for j := range row {
+			row[j] = scale.At(i, j)
+		}
+	}
+	return rows
+}
+
+// nutsState is the state of a run that samples by the No-U-Turn sampler.
+type nutsState struct {
+	// Coordinates makes each free parameter unbounded.
+	Coordinates []unbound.Coordinate
+	// Sampler is the gob of a tuned hamiltonian.Sampler.
+	Sampler []byte
+	Tally   tally
+	// Of all the Trajectories, Divergences blew up and Saturated reached the limit on their length.
+	Trajectories, Divergences, Saturated int
+	// Evidence is estimated afresh whenever the run ends.
+	Evidence evidence
+}
+
+// evidence is one run's estimate of the log evidence. A Variance of 0 means that it has none.
+type evidence struct {
+	Log, Variance float64
+	Tally         tally
+}
