@@ -153,10 +153,13 @@ func (p *planner) addPasses(phase int) {
 		}
 	}
 	for _, key := range keys {
-		if key.tiled {
+		switch {
+		case key.tiled:
 			p.addTiled(key, jobs[key].sums)
-		} else {
-			p.addSequential(key, jobs[key])
+		case key.loop != 0:
+			p.addLoop(key, jobs[key])
+		default:
+			p.addSums(key.rows, jobs[key])
 		}
 	}
 }

@@ -227,3 +227,32 @@ func TestBackendsAgreeOnRandomGraphs(t *testing.T) {
 		checkBackends(t, fmt.Sprint("seed ", seed), cost, points)
 	}
 }
+
+// Rows are taken in tiles and blocks, so each remainder needs a test.
+func TestBackendsAgreeOnEveryRemainderOfRows(t *testing.T) {
+	const inputs = 7
+	for rows := leastTiled - 1; rows < 15*simd.TileLanes; rows += 7 {
+		r := generator{rand.New(rand.NewPCG(uint64(rows), 2)), NewGraph()}
+		var vector []Node
+		for i := range inputs {
+			vector = append(vector, r.g.Input(i))
+		}
+		design := r.g.Sum(rows, func(row Row) Node {
+			logit := r.g.Const(0)
+			for _, slope := range vector {
+				logit = logit.Add(slope.Mul(row.Data(r.column(rows))))
+			}
+			return logit.Softplus()
+		})
+		index := make([]int, rows)
+		for i := range index {
+			index[i] = r.IntN(3)
+		}
+		effects := r.g.Sum(rows, func(row Row) Node { return row.Gather(vector, index).Mul(row.Data(r.column(rows))).Sin() })
+		points := make([][]float64, 19)
+		for k := range points {
+			points[k] = r.column(inputs)
+		}
+		checkBackends(t, fmt.Sprint(rows, " rows"), design.Add(effects), points)
+	}
+}

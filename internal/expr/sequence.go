@@ -7,7 +7,7 @@ import (
 	"github.com/darwinlab/darwinlab/internal/simd"
 )
 
-// sequence builds a pass that takes its rows one by one, with points in its lanes.
+// sequence builds the pass of a loop, which takes its rows one by one.
 type sequence struct {
 	*planner
 	*lowering
@@ -19,25 +19,15 @@ type sequence struct {
 	sinks   map[id][]func() // what to do with a node as soon as it is known
 }
 
-func (p *planner) addSequential(key jobKey, j *job) {
+func (p *planner) addLoop(key jobKey, j *job) {
 	k, number := p.newKernel()
 	s := &sequence{planner: p, pass: &pass{kernel: number, rows: key.rows}, carried: map[id]int{}, sinks: map[id][]func(){}}
 	s.lowering = newLowering(k, s.read)
-	for _, n := range p.g.all(j.sums) {
-		slot := p.slot(n)
-		s.accumulateIn(inFrame(slot), n.arg(0))
-		s.pass.zeroed = append(s.pass.zeroed, [2]int{slot, slot + 1})
-	}
-	for _, n := range p.g.all(j.scatters) {
-		vector, _ := n.arg(1).gathered()
-		first := p.slot(n)
-		s.accumulateIn(s.table.indirect(n.id, n.arg(1), func(k int) int { return first + k }), n.arg(0))
-		s.pass.zeroed = append(s.pass.zeroed, [2]int{first, first + len(vector)})
+	for _, t := range p.totals(j, s.pass, &s.table) {
+		s.accumulateIn(t.address, t.term)
 	}
 	p.stages = append(p.stages, s.pass)
-	if key.loop != 0 {
-		s.carry(p.g.at(key.loop), j.finals)
-	}
+	s.carry(p.g.at(key.loop), j.finals)
 	s.lower()
 
 	order := func(i int) int { return i }
@@ -76,15 +66,9 @@ func (s *sequence) lower() {
 
 // read loads what a row does not compute.
 func (s *sequence) read(n Node) simd.Value {
-	g := s.g
 	switch d := n.def(); {
-	case !d.inRow():
-		return s.Load(inFrame(s.slot(n)))
-	case d.isColumn():
-		return s.Load(simd.Address{Space: simd.Row, Slot: s.table.number(n.id, func() []float64 { return g.column(n.id, s.pass.rows) })})
-	case d.op == opGather:
-		vector, _ := n.gathered()
-		return s.Load(s.table.indirect(n.id, n, func(k int) int { return s.slot(g.at(vector[k])) }))
+	case !d.inRow() || d.isColumn() || d.op == opGather:
+		return s.Load(s.locate(n, s.pass.rows, &s.table))
 	case s.taped[n.id]:
 		s.values[n.id] = s.Load(simd.Address{Space: simd.Tape, Slot: len(s.tape.nodes)})
 		s.tape.nodes = append(s.tape.nodes, n.id)

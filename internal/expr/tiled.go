@@ -29,17 +29,18 @@ type tiledSums struct {
 // vector: the matrix is read once for all the points, and each element of the
 // vector once for a block of rows.
 type wideSums struct {
-	start, block, single, collect int // kernels
-	columns                       int
-	data                          func() []float64 // the rows of each partial sum in turn
+	start, short, long, collect int // kernels
+	columns                     int
+
+	// Each partial sum is taken in this many blocks, of shortRows or one more.
+	// That leaves no row to be taken alone, which would be several times slower.
+	blocks, shortRows int
+
+	data func() []float64 // the rows of each partial sum in turn
 }
 
-const (
-	// leastWide is the number of columns from which sums have a wide form.
-	leastWide = 6
-	// blockRows is the number of rows that the wide form takes together.
-	blockRows = 4
-)
+// leastWide is the number of columns from which sums have a wide form.
+const leastWide = 6
 
 // padding returns the number of lanes that the first tile leaves out.
 func (s *tiledSums) padding() int { return -s.rows & (simd.TileLanes - 1) }
@@ -59,7 +60,7 @@ func (p *planner) addTiled(key jobKey, sums []id) {
 	var t table
 	column := func(n Node) int { return t.number(n.id, func() []float64 { return g.column(n.id, s.rows) }) }
 	k, numbers := new(simd.Kernel), map[id]int{}
-	accumulate(k, terms, 0, 1, func(n Node, _ int) simd.Address {
+	accumulate(k, inSlots(terms, 0), 1, func(n Node) simd.Address {
 		if n.def().inRow() {
 			return simd.Address{Space: simd.Tile, Slot: column(n)}
 		}
@@ -82,35 +83,13 @@ func (p *planner) addTiled(key jobKey, sums []id) {
 	}
 }
 
-// accumulate writes a kernel that adds the terms of some rows to the slots from first on.
-func accumulate(k *simd.Kernel, terms []Node, first, rows int, address func(n Node, row int) simd.Address) {
-	lowerings := make([]*lowering, rows)
-	for row := range lowerings {
-		lowerings[row] = newLowering(k, func(n Node) simd.Value { return k.Load(address(n, row)) })
-	}
-	waiting := map[Node][]int{}
+// inSlots has the terms added up in the slots from first on.
+func inSlots(terms []Node, first int) []total {
+	totals := make([]total, len(terms))
 	for j, term := range terms {
-		waiting[term] = append(waiting[term], j)
+		totals[j] = total{term, inFrame(first + j)}
 	}
-	add := func(term Node) {
-		for _, j := range waiting[term] {
-			total := k.Load(inFrame(first + j))
-			for _, l := range lowerings {
-				total = l.accumulate(total, term)
-			}
-			k.Store(inFrame(first+j), total)
-		}
-		delete(waiting, term)
-	}
-	for _, n := range terms[0].g.computed(idsOf(terms), nil) {
-		for _, l := range lowerings {
-			l.define(n)
-		}
-		add(n)
-	}
-	for _, term := range terms {
-		add(term)
-	}
+	return totals
 }
 
 func (p *planner) addWide(s *tiledSums, terms []Node, t *table) {
@@ -118,15 +97,17 @@ func (p *planner) addWide(s *tiledSums, terms []Node, t *table) {
 	body := func(rows int) int {
 		k, number := p.newKernel()
 		k.DataStride = rows * w.columns
-		accumulate(k, terms, partial, rows, func(n Node, row int) simd.Address {
+		accumulate(k, inSlots(terms, partial), rows, func(n Node) simd.Address {
 			if n.def().inRow() {
-				return simd.Address{Space: simd.Row, Slot: row*w.columns + t.numbers[n.id]}
+				return simd.Address{Space: simd.Row, Slot: t.numbers[n.id]}
 			}
 			return inFrame(p.slot(n))
 		})
 		return number
 	}
-	w.block, w.single = body(blockRows), body(1)
+	w.blocks = (s.tileCount() + blockRows) / (blockRows + 1)
+	w.shortRows = (s.tileCount() - 1) / w.blocks
+	w.short, w.long = body(w.shortRows), body(w.shortRows+1)
 	var start, collect *simd.Kernel
 	start, w.start = p.newKernel()
 	collect, w.collect = p.newKernel()
@@ -217,10 +198,11 @@ func (s *tiledSums) runWide(w *workspace) {
 		if lane < s.padding() {
 			rows--
 		}
-		w.code.Run(s.wide.block, rows/blockRows, &m)
-		m.Data = m.Data[rows/blockRows*blockRows*s.wide.columns:]
-		w.code.Run(s.wide.single, rows%blockRows, &m)
-		m.Data = m.Data[rows%blockRows*s.wide.columns:]
+		long := rows - s.wide.blocks*s.wide.shortRows
+		w.code.Run(s.wide.long, long, &m)
+		m.Data = m.Data[long*(s.wide.shortRows+1)*s.wide.columns:]
+		w.code.Run(s.wide.short, s.wide.blocks-long, &m)
+		m.Data = m.Data[(s.wide.blocks-long)*s.wide.shortRows*s.wide.columns:]
 		w.code.Run(s.wide.collect, 1, &m)
 	}
 }

@@ -17,6 +17,11 @@ var (
 		0.6666666666666693, 0.3999999999934565, 0.2857142883267973, 0.22222183180681265, 0.18184588603804439,
 		0.15284232657100633, 0.151136808935312,
 	}
+	// The same, for |s| ≤ 1/3.
+	wideLogSeries = []float64{
+		0.6666666666666666, 0.40000000000014585, 0.2857142856710876, 0.22222222717427864, 0.18181789436132859,
+		0.15385570064958623, 0.13314144209654935, 0.12001072809590713, 0.08800738486144674, 0.1616404561194353,
+	}
 	// (sin r − r)/r³ in powers of r², for |r| ≤ π/2.
 	sinSeries = []float64{
 		-0.16666666666666666, 0.008333333333333314, -0.0001984126984125376, 2.7557319218837673e-06,
@@ -94,22 +99,21 @@ func (k *Kernel) Log(x Value) Value {
 	return k.MulAdd(s, ratio, k.Mul(k.do(opExponent, x, m), k.Const(math.Ln2)))
 }
 
-// Log1p returns ln(1 + x).
+// Log1p returns ln(1 + x). It adds back what rounding u = 1 + x took away. That is
+// the error over u, and 2 − u is close enough to 1/u where it matters.
 func (k *Kernel) Log1p(x Value) Value {
-	return k.restoreLog1p(k.Log(k.Add(x, k.Const(1))), k.Min(k.Const(1), x))
+	one := k.Const(1)
+	small := k.Min(one, x)
+	u := k.Add(small, one)
+	return k.MulAdd(k.Sub(small, k.Sub(u, one)), k.Sub(k.Const(2), u), k.Log(k.Add(x, one)))
 }
 
-// restoreLog1p adds to a logarithm what rounding u = 1 + x took from it, for
-// x ≤ 1. That is the error over u, and 2 − u is close enough to 1/u where it matters.
-func (k *Kernel) restoreLog1p(logarithm, x Value) Value {
-	u := k.Add(x, k.Const(1))
-	return k.MulAdd(k.Sub(x, k.Sub(u, k.Const(1))), k.Sub(k.Const(2), u), logarithm)
-}
-
-// Log1pDecay returns ln(1 + exp(−|x|)).
+// Log1pDecay returns ln(1 + e) for e = exp(−|x|), which is 2 artanh(e/(2 + e)).
 func (k *Kernel) Log1pDecay(x Value) Value {
 	e := k.decay(x)
-	return k.restoreLog1p(k.Log(k.Add(e, k.Const(1))), e)
+	s := k.Div(e, k.Add(e, k.Const(2)))
+	square := k.Mul(s, s)
+	return k.Mul(s, k.MulAdd(k.polynomial(square, wideLogSeries), square, k.Const(2)))
 }
 
 // Logistic returns 1/(1 + e⁻ˣ).

@@ -74,6 +74,15 @@ type Address struct {
 	Slot  int
 }
 
+// Further returns a's address the given number of scalars further on in the data.
+// Only Row and Indirect addresses move.
+func (a Address) Further(scalars int) Address {
+	if a.Space == Row || a.Space == Indirect {
+		a.Slot += scalars
+	}
+	return a
+}
+
 // Value is the result of one of a kernel's operations. Zero means none.
 type Value int32
 
@@ -124,7 +133,9 @@ func (k *Kernel) do(o op, args ...Value) Value {
 	return k.add(in)
 }
 
-// Load returns the value that a slot has at the start of the row.
+// Load returns the value that a slot has at the start of the row. An Indirect
+// slot is read when its value is first used, so it sees earlier stores that
+// reached it through another column.
 func (k *Kernel) Load(a Address) Value {
 	return k.add(instruction{op: opLoad, space: a.Space, slot: int32(a.Slot)})
 }
