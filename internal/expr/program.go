@@ -102,8 +102,8 @@ type executable struct {
 const (
 	// Beyond these sizes, in slots and in operations, a plan gains nothing from
 	// filling more than fullLanes lanes, and its memory would leave the cache.
-	smallFrame, smallKernel = 300, 1500
-	fullLanes               = 8
+	smallFrame, smallTape, smallKernel = 300, 1 << 13, 1500
+	fullLanes                          = 8
 	// largeTape is the length, in float64s, beyond which fewer lanes are used.
 	largeTape = 1 << 23
 )
@@ -111,7 +111,7 @@ const (
 func newExecutable(backend simd.Backend, p *plan) *executable {
 	all := backend.Lanes()
 	e := &executable{plan: p, tileLanes: all[len(all)-1]}
-	small := p.slots <= smallFrame && p.tapeLen <= cachedTape/2 &&
+	small := p.slots <= smallFrame && p.tapeLen <= smallTape &&
 		!slices.ContainsFunc(p.kernels, func(k *simd.Kernel) bool { return k.Len() > smallKernel })
 	for i, lanes := range all {
 		if i > 0 && (lanes*p.tapeLen > largeTape || lanes > fullLanes && !small && backend != simd.PureGo) {

@@ -256,3 +256,27 @@ func TestBackendsAgreeOnEveryRemainderOfRows(t *testing.T) {
 		checkBackends(t, fmt.Sprint(rows, " rows"), design.Add(effects), points)
 	}
 }
+
+// The longer a loop, the less of it is kept for the gradient.
+func TestLongLoopsHaveTheSameGradient(t *testing.T) {
+	const states, costly, cheap = 1, 8, 16
+	for _, rows := range []int{100, cachedTape/(states+costly+cheap) + 1, cachedTape/(states+costly) + 1} {
+		g := NewGraph()
+		cost := g.Loop(rows, []Node{g.Input(0)}, func(_ Row, state []Node) []Node {
+			for range costly {
+				state[0] = state[0].Mul(g.Input(1)).Add(g.Input(0)).Sqrt()
+			}
+			return state
+		})[0]
+		p, err := Compile(2, cost)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// The loop settles where x² = bx + a, which for a = 3 and b = 2 is at 3.
+		costs, grads := []float64{0}, matrix(1, 2)
+		p.NewMachine().Gradients(costs, grads, [][]float64{{3, 2}})
+		if !near(costs[0], 3, 1e-14) || !near(grads[0][0], 0.25, 1e-14) || !near(grads[0][1], 0.75, 1e-14) {
+			t.Errorf("%d rows: cost %v and gradient %v, want 3 and [0.25 0.75]", rows, costs[0], grads[0])
+		}
+	}
+}

@@ -120,22 +120,26 @@ func (s *sequence) carry(loop Node, finals []id) {
 	s.stages = append(s.stages, &pass{kernel: kernel, rows: 1})
 }
 
-// cachedTape is the number of slots of tape that a processor's cache holds.
-const cachedTape = 1 << 14
+// cachedTape bounds the values that a loop's rows offer to its tape. The backward
+// loop reads about a third of them, which a processor's last cache then holds.
+const cachedTape = 1 << 19
 
 // readTape makes the pass run backwards over a forward loop's rows. It reads
-// their states from the tape, and their costly values too if the tape stays
-// small. The rest it computes again.
+// their values from the tape if that stays small, or else only the costly ones,
+// or else only the states. The rest it computes again.
 func (s *sequence) readTape(forward Node) {
 	l := forward.loop()
 	s.Rewinds, s.tape, s.taped = true, &tape{}, map[id]bool{}
 	s.tapes[forward.id] = s.tape
 	s.slot(forward)
-	costly := slices.DeleteFunc(s.g.computed(l.next, nil), func(n Node) bool { return !n.op().isCostly() })
-	if (len(l.states)+len(costly))*l.rows.count > cachedTape {
-		costly = nil
+	kept, room := s.g.computed(l.next, nil), cachedTape/l.rows.count-len(l.states)
+	if len(kept) > room {
+		kept = slices.DeleteFunc(kept, func(n Node) bool { return !n.op().isCostly() })
 	}
-	for _, i := range slices.Concat(l.states, idsOf(costly)) {
+	if len(kept) > room {
+		kept = nil
+	}
+	for _, i := range slices.Concat(l.states, idsOf(kept)) {
 		s.taped[i] = true
 	}
 }
