@@ -3,6 +3,7 @@
 import json
 from functools import partial
 from statistics import median
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def write_data() -> str:
 
 def ours(case: str, data: str, draws: int) -> list[Run]:
     """Run a case of our engine on each seed."""
-    request = {"case": case, "data": data, "draws": draws}
+    request: dict[str, Any] = {"case": case, "data": data, "draws": draws}
     return kept("ours", f"arm-{case}", str(draws), lambda: [run_engine("arm", seed, **request) for seed in SEEDS])
 
 

@@ -1,6 +1,7 @@
 """Users' own models, as formulas on wide boxes."""
 
 from statistics import geometric_mean, median
+from typing import Any
 
 from harness.measures import condense, disagreement, seconds_to_ess
 from harness.process import run_engine
@@ -14,7 +15,7 @@ ESS = 10_000
 
 def ours(name: str) -> list[Run]:
     """Compile a row's formula and learn it, on each seed."""
-    request = {"case": ROWS[name].model, "data": data_of(name), "ess": ESS}
+    request: dict[str, Any] = {"case": ROWS[name].model, "data": data_of(name), "ess": ESS}
     return kept("ours", name, "formula", lambda: [condense(run_engine("formula", s, **request)) for s in SEEDS])
 
 

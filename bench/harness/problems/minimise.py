@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from harness.costs import CAP, COSTS
 from harness.process import run_engine, run_peer
@@ -24,7 +25,7 @@ def cell(runs: list[Run], effort: Callable[[Run], float], digits: int) -> str:
 
 def race(name: str) -> list[list[Run]]:
     """Run our optimiser on a cost, and then each peer."""
-    request = {"case": name, "goal": COSTS[name].goal, "evaluations": CAP}
+    request: dict[str, Any] = {"case": name, "goal": COSTS[name].goal, "evaluations": CAP}
     ours = kept("ours", name, "minimise", lambda: [run_engine("minimise", seed, **request) for seed in SEEDS])
     peers = (partial(run_peer, "optimisers", optimiser=optimiser, cost=name) for optimiser in PEERS.values())
     return [ours, *kept("peers", name, "minimise", lambda: [peer() for peer in peers])]

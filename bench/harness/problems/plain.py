@@ -1,6 +1,7 @@
 """Some of the formulas' posteriors, given to us as plain Go functions."""
 
 from statistics import median
+from typing import Any
 
 from harness.measures import condense, seconds_to_ess
 from harness.process import run_engine
@@ -15,7 +16,7 @@ GOALS = {"eight-schools": 10_000, "gauss-mix": 10_000, "kidiq": 10_000, "logisti
 def row(name: str, gradient: bool) -> list[str]:
     """Time our engine and NumPyro to the row's ESS."""
     goal, case = GOALS[name], ROWS[name].model + ("-gradient" if gradient else "")
-    request = {"case": case, "data": data_of(name), "ess": goal}
+    request: dict[str, Any] = {"case": case, "data": data_of(name), "ess": goal}
     runs = kept("ours", name, case, lambda: [condense(run_engine("plain", seed, **request)) for seed in SEEDS])
     ours, theirs = ([seconds_to_ess(run, goal) for run in side] for side in (runs, numpyro(name)))
     title = f"{name}, with a Go gradient" if gradient else name

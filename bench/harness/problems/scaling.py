@@ -1,46 +1,71 @@
-"""How our time changes with the workers and with the rows."""
+"""How our time changes with the workers, the rows and the traits."""
 
+from functools import partial
 from statistics import median
 from typing import Any
 
 from harness.problems.darwin import DATA, DRAWS
-from harness.process import run_engine
+from harness.process import launch, run_engine
 from harness.report import memory, number, publish, spread, table
-from harness.runs import SEEDS, Seconds
+from harness.rows import data_of
+from harness.runs import SEEDS, WORK, Run
+from harness.store import kept
 
 DARWIN = {"case": "darwin", "data": DATA, "draws": DRAWS}
-TURNS = 3
 
 
 def workers_row(work: str, task: str, **request: Any) -> list[str]:
     """Compare wall times. Each seed does the same work on one worker as on two."""
-    pairs, busy = [], []
-    for seed in SEEDS:
-        # Taking turns evens out a shared machine's changes of speed.
-        turns = [[run_engine(task, seed, workers=n, **request).total for n in (1, 2)] for _ in range(TURNS)]
-        one, two = (sum(times, Seconds()) * (1 / TURNS) for times in zip(*turns, strict=True))
-        pairs.append((one.wall, two.wall))
-        busy.append(two.cpu / two.wall)
-    return [work, *map(spread, zip(*pairs, strict=True)), spread((a / b for a, b in pairs), 3), spread(busy, 3)]
+
+    def turns() -> list[list[Run]]:
+        return [[run_engine(task, seed, workers=n, **request) for n in (1, 2)] for seed in SEEDS]
+
+    pairs = kept("ours", "workers", work, turns)
+    walls = [(one.total.wall, two.total.wall) for one, two in pairs]
+    busy = (two.total.cpu / two.total.wall for _, two in pairs)
+    return [work, *map(spread, zip(*walls, strict=True)), spread((a / b for a, b in walls), 3), spread(busy, 3)]
 
 
 def rows_row(work: str, **request: Any) -> list[str]:
     """Compare a fit with one of ten times as many populations."""
-    small, large = ([run_engine("fit", seed, copies=n, **request) for seed in SEEDS] for n in (1, 10))
+    small, large = kept(
+        "ours", "rows", work, lambda: [[run_engine("fit", s, copies=n, **request) for s in SEEDS] for n in (1, 10)]
+    )
     before, after = ([run.total.cpu for run in runs] for runs in (small, large))
     return [work, spread(before), spread(after), f"{number(median(after) / median(before))}×", memory(large)]
 
 
+def fit_traits(count: int, environment: str) -> list[float]:
+    """Return the times of the whole command on 40 simulated years of that many traits."""
+    traits, path = "abcde"[:count], WORK / "traits.csv"
+    named = [word for trait in traits for word in ("--trait", trait)]
+    values = ["sd_process[density]=0.1", "sd_observation[density]=0.1", "start[density]=100"]
+    values += [v for t in traits for v in (f"sd_process[{t}]=0.2", f"sd_observation[{t}]=0.1", f"kappa[{t}]=0.2")]
+    settings = [word for value in values for word in ("--set", value)]
+    path.write_text(launch(WORK / "darwinlab", "simulate", *named, *settings, "--length", "40", "--seed", "1").output)
+    command = (WORK / "darwinlab", "fit", path, *named, "--environment", environment, "--threads", "1")
+    return [launch(*command, "--seed", str(seed)).seconds.cpu for seed in SEEDS[:3]]
+
+
+def traits_row(count: int) -> list[str]:
+    """Time a fit in each environment."""
+    times = (kept("ours", "traits", f"{count} {e}", partial(fit_traits, count, e)) for e in ("drifting", "stable"))
+    return [str(count), *map(spread, times)]
+
+
 def measure() -> None:
-    """Double the workers, and multiply the rows by ten."""
+    """Double the workers, multiply the rows by ten, and add traits."""
     workers = [
-        workers_row("Darwinian posterior, plain Go cost", "learn", **DARWIN),
-        workers_row("Darwinian posterior, darwinfit.Fit", "fit", **DARWIN),
-        workers_row("Trout, darwinfit.Fit", "fit"),
+        workers_row("Darwinian posterior, plain Go cost", "plain", **DARWIN),
+        workers_row(
+            "random-effects, formula", "formula", case="random-effects", data=data_of("random-effects"), ess=1e4
+        ),
+        workers_row("Trout, darwinfit.Fit to an ESS of 10,000", "fit", ess=1e4),
     ]
     rows = [rows_row("Darwinian posterior", **DARWIN), rows_row("Trout")]
     publish(
         "scaling",
         table(("Work", "One worker, wall s", "Two workers, wall s", "Throughput ratio", "Cores kept busy"), workers),
         table(("Fit", "Seconds", "With ten times the rows", "Ratio", "Peak MB, ten times"), rows),
+        table(("Traits", "Drifting, s", "Stable, s"), map(traits_row, (1, 2, 5))),
     )
