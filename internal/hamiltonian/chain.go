@@ -25,6 +25,8 @@ type Chain struct {
 	Random rand.PCG
 	Stats  Stats
 	WarmUp History
+	// Halfway says that the next draw has had the first of its quarter turns.
+	Halfway bool
 
 	trajectory
 }
@@ -67,9 +69,10 @@ type candidate struct {
 // branch of 2^depth leapfrog steps to one end, and a branch is a binary tree
 // whose leaves are the steps.
 type trajectory struct {
-	metric   *Metric
-	step     float64
-	maxDepth int
+	metric       *Metric
+	step         float64
+	maxDepth     int
+	quarterTurns bool
 
 	rng      *rand.Rand
 	rewind   rand.PCG // the generator before this trajectory
@@ -80,6 +83,7 @@ type trajectory struct {
 	leaps    int
 	accepted float64 // the sum over steps of their Metropolis chances
 	diverged bool
+	planned  int // the steps of a quarter turn, or 0
 
 	side      int // of ends, where the branch grows
 	signed    float64
@@ -125,11 +129,13 @@ func (c *Chain) begin() {
 		start.momentum[i] = p
 		squares += p * p
 	}
-	copy(c.ends[1].all, start.all)
 	c.energy = c.Cost + squares/2
 	c.chosen.cost, c.chosen.weight = math.NaN(), 1
 	c.depth, c.leaps, c.accepted, c.diverged = 0, 0, 0, false
-	c.branch()
+	if !c.planTurn() {
+		copy(c.ends[1].all, start.all)
+		c.branch()
+	}
 }
 
 // abandon forgets the trajectory, so that begin will make it again.
@@ -159,7 +165,10 @@ func (c *Chain) slot(leaf int) int {
 // drift makes the first half of a leapfrog step. It returns the new position,
 // and the place for the gradient there.
 func (c *Chain) drift() (x, gradient []float64) {
-	next := c.slots[c.slot(c.leaf)]
+	next := c.tip
+	if c.planned == 0 {
+		next = c.slots[c.slot(c.leaf)]
+	}
 	c.next = next
 	kernel.Drift(next.z, next.momentum, c.tip.z, c.tip.momentum, c.tip.slope, c.signed)
 	shift := next.z
@@ -194,6 +203,12 @@ func (c *Chain) extend(cost float64) bool {
 	}
 	weight := math.Exp(min(-rise, maxLogWeight))
 	c.accepted += min(weight, 1)
+	if c.planned > 0 {
+		if c.leaps == c.planned {
+			c.endTurn(cost, weight)
+		}
+		return c.leaps < c.planned
+	}
 	// Within a branch, each state is drawn in proportion to its weight.
 	if c.proposal.weight += weight; c.uniform()*c.proposal.weight <= weight {
 		copy(c.proposal.kept, next.all)
@@ -251,16 +266,21 @@ func (c *Chain) uniform() float64 { return float64(c.Random.Uint64()>>11) / (1 <
 // acceptance is the mean Metropolis chance of the last trajectory's states.
 func (c *Chain) acceptance() float64 { return c.accepted / float64(c.leaps) }
 
-// count adds the last trajectory to the chain's Stats.
-func (c *Chain) count() {
+// count adds the last trajectory to the chain's Stats, and reports whether it
+// completes a draw.
+func (c *Chain) count() bool {
 	s := &c.Stats
-	s.Draws++
 	s.Leapfrogs += c.leaps
-	s.Acceptance += (c.acceptance() - s.Acceptance) / float64(s.Draws)
 	if c.diverged {
 		s.Divergences++
 	}
+	if c.Halfway = c.planned > 0 && !c.Halfway; c.Halfway {
+		return false
+	}
+	s.Draws++
+	s.Acceptance += (c.acceptance() - s.Acceptance) / float64(s.Draws)
 	if c.depth == c.maxDepth {
 		s.Saturated++
 	}
+	return true
 }

@@ -47,6 +47,8 @@ type Sampler struct {
 	// Step is the leapfrog step after warm-up. It may be changed between calls.
 	Step   float64
 	Chains []*Chain
+	// QuarterTurns says that most trajectories have a set length. Warm-up decides it.
+	QuarterTurns bool
 	// Tunings counts the iterations of warm-up so far.
 	Tunings int
 }
@@ -88,11 +90,12 @@ func (s *Sampler) Draw(ctx context.Context, gradients []Gradient, total int, kee
 		}
 	}
 	for _, c := range s.Chains {
-		c.step, c.maxDepth = s.Step, s.Options.MaxDepth
+		c.step, c.maxDepth, c.quarterTurns = s.Step, s.Options.MaxDepth, s.QuarterTurns
 	}
 	return s.run(ctx, gradients, func(c *Chain) bool { return c.Stats.Draws < total }, func(k int, c *Chain) {
-		c.count()
-		keep(k, c.Position(), c.Cost)
+		if c.count() {
+			keep(k, c.Position(), c.Cost)
+		}
 	})
 }
 

@@ -80,6 +80,37 @@ var banana = target{2, func(grad, x []float64) float64 {
 	return (x[0]*x[0] + r*r) / 2
 }, func(x []float64) []float64 { return []float64{normalCDF(x[0]), normalCDF(x[1] - x[0]*x[0]/2)} }}
 
+// hierarchy has effects z that are standard normal a priori, each measured once
+// as y = e^v·z with a unit error. Its first parameter is v, with a flat prior.
+func hierarchy(effects int) target {
+	y := make([]float64, effects)
+	for i := range y {
+		y[i] = math.Sqrt2 * distuv.UnitNormal.Quantile((float64(i)+0.5)/float64(effects))
+	}
+	// Given v the y are normal, so its marginal needs only a sum over a grid.
+	grid := floats.Span(make([]float64, 4001), -1, 1)
+	cdf := make([]float64, len(grid))
+	for k, v := range grid {
+		variance := 1 + math.Exp(2*v)
+		cdf[k] = math.Exp(-float64(effects)/2*math.Log(variance/2) - floats.Dot(y, y)*(1/variance-0.5)/2)
+	}
+	floats.CumSum(cdf, cdf)
+	return target{effects + 1, func(grad, x []float64) (cost float64) {
+		scale := math.Exp(x[0])
+		grad[0] = 0
+		for i, z := range x[1:] {
+			miss := scale*z - y[i]
+			cost, grad[0], grad[i+1] = cost+(z*z+miss*miss)/2, grad[0]+miss*scale*z, z+miss*scale
+		}
+		return cost
+	}, func(x []float64) []float64 {
+		k, _ := slices.BinarySearch(grid, x[0])
+		scale := math.Exp(x[0])
+		precision := 1 + scale*scale
+		return []float64{cdf[min(k, len(cdf)-1)] / cdf[len(cdf)-1], normalCDF((x[1] - scale*y[0]/precision) * math.Sqrt(precision))}
+	}}
+}
+
 // walled is a normal that is impossible above 1.
 var walled = target{1, func(grad, x []float64) float64 {
 	if grad[0] = x[0]; x[0] > 1 {
@@ -102,6 +133,7 @@ func TestClosedForms(t *testing.T) {
 		{"slab", spiked(20, 100, 1e-6), 2000, "dense", 8},
 		{"ridge of 100", spiked(100, 10, 1e3), 300, "low-rank", 16},
 		{"ridge of 1,000", spiked(1000, 10, 1e3), 100, "low-rank", 40},
+		{"hierarchy", hierarchy(1000), 500, "", 16},
 		{"log gamma", logGamma, 20000, "diagonal", 5},
 		{"banana", banana, 5000, "", 12},
 		{"wall", walled, 5000, "diagonal", 12},
@@ -135,6 +167,9 @@ func TestClosedForms(t *testing.T) {
 			if c.kind != "" && s.Metric.Kind() != c.kind || leapfrogs > c.leapfrogs {
 				t.Errorf("want a %s metric and at most %g leapfrogs a draw", c.kind, c.leapfrogs)
 			}
+			if s.QuarterTurns != (c.size >= leastForTurns) {
+				t.Errorf("QuarterTurns is %t", s.QuarterTurns)
+			}
 			// A normal has nowhere to diverge, and a wall must be reported.
 			if c.size > 2 && stats.Divergences > 0 || c.name == "wall" && stats.Divergences == 0 {
 				t.Errorf("%d divergences", stats.Divergences)
@@ -144,8 +179,12 @@ func TestClosedForms(t *testing.T) {
 }
 
 func TestWorkersCancellingAndGobChangeNothing(t *testing.T) {
+	t.Run("NUTS", func(t *testing.T) { checkSameDraws(t, spiked(6, 10, 50), false) })
+	t.Run("quarter turns", func(t *testing.T) { checkSameDraws(t, spiked(leastForTurns, 10, 1), true) })
+}
+
+func checkSameDraws(t *testing.T, problem target, quarterTurns bool) {
 	const chains, total = 11, 30
-	problem := spiked(6, 10, 50)
 	run := func(workers, patience int) ([][]float64, Stats) {
 		s, draws := New(problem.starts(chains), Options{Seed: 3, WarmUp: 30}), make([][]float64, chains)
 		for {
@@ -163,6 +202,9 @@ func TestWorkersCancellingAndGobChangeNothing(t *testing.T) {
 			if err == nil {
 				if !s.Valid(problem.size) || s.Valid(problem.size+1) {
 					t.Error("want a sampler that is valid for its own size alone")
+				}
+				if s.QuarterTurns != quarterTurns {
+					t.Errorf("QuarterTurns is %t", s.QuarterTurns)
 				}
 				return draws, s.Stats()
 			}

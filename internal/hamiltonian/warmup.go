@@ -31,6 +31,10 @@ type History struct {
 	Step                Averager
 	// Acceptance is that of the latest iteration.
 	Acceptance float64
+	// Turned counts the trajectories under the present metric that made a
+	// U-turn, and Duration is their total time. Unturned counts the others.
+	Turned, Unturned int
+	Duration         float64
 	// Draws and Gradients hold the latest iterations.
 	Draws, Gradients [][]float64
 }
@@ -76,6 +80,11 @@ func (c *Chain) record() {
 		return
 	}
 	h.Iterations, h.Retries = h.Iterations+1, 0
+	if c.diverged || c.depth == c.maxDepth {
+		h.Unturned++
+	} else {
+		h.Turned, h.Duration = h.Turned+1, h.Duration+c.step*float64(c.leaps)
+	}
 	h.Draws, h.Gradients = append(h.Draws, slices.Clone(c.Position())), append(h.Gradients, slices.Clone(c.gradient()))
 	old := len(h.Draws) - int(math.Ceil(windowShare*float64(h.Iterations)))
 	h.Draws, h.Gradients = slices.Delete(h.Draws, 0, max(old, 0)), slices.Delete(h.Gradients, 0, max(old, 0))
@@ -107,6 +116,9 @@ func (s *Sampler) adapt() {
 		}
 	}
 	if s.Tuned() {
+		if s.QuarterTurns = s.suitsQuarterTurns(); s.QuarterTurns {
+			s.hastenHubs()
+		}
 		for _, c := range s.Chains {
 			c.WarmUp = History{}
 		}
@@ -171,7 +183,8 @@ func (s *Sampler) naturalStep() float64 { return 1.3 * math.Pow(float64(s.Chains
 func (s *Sampler) restartSteps(step float64) {
 	s.Step = step
 	for _, c := range s.Chains {
-		c.WarmUp.Step = newAverager(step)
+		h := &c.WarmUp
+		h.Step, h.Turned, h.Unturned, h.Duration = newAverager(step), 0, 0, 0
 	}
 }
 
