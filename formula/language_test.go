@@ -113,6 +113,16 @@ func (d fixture) meanings() map[string]func(p point) float64 {
 		"mean(a*y) + sd(b*x) + max(u) + min(w) + max(a, b, s) + max(y)": func(p point) float64 {
 			return p.a*stat.Mean(d.y, nil) + math.Abs(p.b)*stat.StdDev(d.x, nil) + slices.Max(p.u) + slices.Min(p.w) + max(p.a, p.b, p.s) + slices.Max(d.y)
 		},
+		"logsumexp(a*x) + max(b*y) + min(s*x + u[group])": func(p point) float64 {
+			scaled := func(c float64, v []float64) []float64 { return floats.ScaleTo(make([]float64, len(v)), c, v) }
+			shifted := scaled(p.s, d.x)
+			for i, j := range d.group {
+				shifted[i] += p.u[j]
+			}
+			return floats.LogSumExp(scaled(p.a, d.x)) + slices.Max(scaled(p.b, d.y)) + slices.Min(shifted)
+		},
+		"c := 0\nfor j := range u { c += sum(where(group == j, pow(y - s*u[j] - dot(m, w), 2), 0)) }\nreturn c":                      effects,
+		"c := 0\nfor j := range u { for i := range y { if group[i] == j { c += pow(y[i] - s*u[j] - dot(m[i], w), 2) } } }\nreturn c": effects,
 		"logsumexp(u) + logaddexp(a, -inf) + cumsum(u)[3] + logit(s)": func(p point) float64 {
 			return floats.LogSumExp(p.u) + p.a + floats.Sum(p.u[:4]) + math.Log(p.s/(1-p.s))
 		},
@@ -284,5 +294,17 @@ func TestBadParametersAndDataAreNamed(t *testing.T) {
 		if _, err := formula.Compile(c.source, c.parameters, c.data); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)
 		}
+	}
+}
+
+func TestAFormulaWithNoArithmeticRuns(t *testing.T) {
+	x := make([]float64, 200)
+	x[199] = 0.5
+	problem, err := formula.Compile("v[199]", []formula.Parameter{{Name: "v", Len: len(x), Max: 1}}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := problem.Cost(x); got != 0.5 {
+		t.Errorf("the cost is %v, want 0.5", got)
 	}
 }

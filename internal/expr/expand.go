@@ -39,11 +39,17 @@ type expander struct {
 	factored map[id]product
 	expanded map[id][]product
 	made     int
+	budget   int64 // for the graph's columnWork
 }
 
-func newExpander(g *Graph) *expander {
-	return &expander{g: g, factored: map[id]product{}, expanded: map[id][]product{}}
+// newExpander may spend work in proportion to the number of values of data.
+func newExpander(g *Graph, values int) *expander {
+	const leastWork, workPerValue = 50_000_000, 100
+	return &expander{g: g, factored: map[id]product{}, expanded: map[id][]product{}, budget: leastWork + workPerValue*int64(values)}
 }
+
+// exhausted reports that the rest must be left as it was written.
+func (e *expander) exhausted() bool { return e.g.columnWork > e.budget || e.g.err != nil }
 
 // factor writes n as one product.
 func (e *expander) factor(n Node) product {
@@ -83,7 +89,7 @@ func (e *expander) factor(n Node) product {
 // isScaledData reports whether n is a coefficient times positive data.
 func (e *expander) isScaledData(n Node) bool {
 	p := e.factor(n)
-	return p.rest.is(1) && !slices.ContainsFunc(columnOf(p.data), func(v float64) bool { return v < 0 || !isModerate(v) })
+	return p.rest.is(1) && !e.exhausted() && !slices.ContainsFunc(columnOf(p.data), func(v float64) bool { return v < 0 || !isModerate(v) })
 }
 
 // expand writes n as a sum of products, no two of which differ only in their data.

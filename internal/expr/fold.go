@@ -2,32 +2,30 @@ package expr
 
 import "slices"
 
-// fold copies the outputs to a new graph, in which sums over rows are replaced
-// by sufficient statistics where the data allow.
-func fold(outputs []Node) []Node {
-	from := outputs[0].g
-	w := &rewriter{from: from, to: NewGraph(), done: map[id]Node{}}
-	f := &folder{expander: newExpander(w.to)}
-	w.special = func(n Node) Node {
-		switch {
-		case n.op() == opSum:
-			total, _ := f.sum(w.rows(n.rows()), w.rewrite(n.arg(0).id), maxSplits)
-			return total
-		case n.op() == opWhere && n.arg(0).def().isColumn():
-			return Where(settle(w.rewrite(n.arg(0).id)), w.rewrite(n.arg(1).id), w.rewrite(n.arg(2).id))
-		case n.op() == opLess && n.arg(1).is(0) && n.def().inRow() && !n.IsData():
-			if m := w.rewrite(n.arg(0).id); f.isScaledData(m) {
-				return f.factor(m).coefficient.Less(w.to.Const(0))
-			}
-		}
-		return Node{}
+// fold copies the outputs to a new graph, in which functions of the data are
+// columns, and sums over rows are sufficient statistics where the data allow.
+func fold(outputs []Node) ([]Node, error) {
+	table, err := tabulate(outputs)
+	if err != nil {
+		return nil, err
 	}
-	if folded := w.rewriteAll(idsOf(outputs)); w.to.err == nil {
-		return folded
+	copyTo := func(to *Graph, special func(*rewriter, Node) Node) []Node {
+		w := &rewriter{from: outputs[0].g, to: to, done: map[id]Node{}}
+		w.special = func(n Node) Node {
+			if column, ok := table[n.id]; ok {
+				return to.Rows(len(column)).Data(column)
+			}
+			return special(w, n)
+		}
+		return w.rewriteAll(idsOf(outputs))
+	}
+	f := &folder{newExpander(NewGraph(), outputs[0].g.columns.size)}
+	if folded := copyTo(f.g, f.replace); f.g.err == nil {
+		return folded, nil
 	}
 	// Folding must not take a graph past the limits.
-	w = &rewriter{from: from, to: NewGraph(), done: map[id]Node{}, special: func(Node) Node { return Node{} }}
-	return w.rewriteAll(idsOf(outputs))
+	copied := copyTo(NewGraph(), func(*rewriter, Node) Node { return Node{} })
+	return copied, copied[0].g.err
 }
 
 // settle turns a condition on the data into a column of 0s and 1s. That is a
@@ -40,18 +38,23 @@ func settle(cond Node) Node {
 	return cond.g.Rows(len(values)).Data(values)
 }
 
-// columnOf returns the values of a node that the data fix. A constant has one.
-func columnOf(n Node) []float64 {
-	for _, part := range n.g.body(n.id) {
-		if d := &n.g.nodes[part]; d.op == opData {
-			return n.g.column(n.id, len(n.g.columns.items[d.ref]))
-		}
-	}
-	return n.g.column(n.id, 1)
-}
-
 // folder takes sums out of their rows.
 type folder struct{ *expander }
+
+// replace returns the folded form of a node of the old graph, or none.
+func (f *folder) replace(w *rewriter, n Node) Node {
+	arg := func(i int) Node { return w.rewrite(n.arg(i).id) }
+	switch {
+	case n.op() == opSum:
+		total, _ := f.sum(w.rows(n.rows()), arg(0), maxSplits)
+		return total
+	case n.op() == opWhere && n.arg(0).def().isColumn():
+		return Where(settle(arg(0)), arg(1), arg(2))
+	case n.op() == opLess && n.arg(1).is(0) && n.def().inRow() && f.isScaledData(arg(0)):
+		return f.factor(arg(0)).coefficient.Less(arg(1))
+	}
+	return Node{}
+}
 
 // maxSplits bounds how often the rows of one sum are divided by a condition.
 const maxSplits = 3
@@ -61,6 +64,9 @@ func (f *folder) sum(r Row, term Node, splits int) (total Node, free bool) {
 	if term.IsData() || !r.Varies(term) {
 		return r.Sum(term), true
 	}
+	if f.exhausted() {
+		return r.Sum(term), false
+	}
 	if total, ok := f.split(r, term, splits); ok {
 		return total, true
 	}
@@ -68,6 +74,9 @@ func (f *folder) sum(r Row, term Node, splits int) (total Node, free bool) {
 	total, free = f.g.Const(0), true
 	var left []product
 	for _, p := range terms {
+		if f.exhausted() {
+			return r.Sum(term), false
+		}
 		if p.rest.is(1) {
 			total = total.Add(p.coefficient.Mul(r.Sum(p.data)))
 		} else if squares, noPass, ok := f.sumOfSquares(r, p); ok {

@@ -108,6 +108,7 @@ type Graph struct {
 	derivatives map[[2]id]Node
 	serial      int32 // the last placeholder's number
 	open        uint8 // how many bodies of loops and sums are being built
+	columnWork  int64 // operations spent on computing columns
 	err         error
 
 	marks []uint32 // for reach

@@ -38,11 +38,11 @@ func compile(backend simd.Backend, inputs int, outputs []Node) (*Program, error)
 	if err := check(inputs, outputs); err != nil {
 		return nil, err
 	}
-	outputs = fold(outputs)
-	g := outputs[0].g
-	if g.err != nil {
-		return nil, g.err
+	outputs, err := fold(outputs)
+	if err != nil {
+		return nil, err
 	}
+	g := outputs[0].g
 	var building sync.Mutex // guards g
 	lazily := func(results func() []Node) func() *executable {
 		return sync.OnceValue(func() *executable {

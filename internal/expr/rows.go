@@ -162,43 +162,6 @@ func (r Row) Values(n Node) ([]float64, bool) {
 	return r.g.column(n.id, r.count), true
 }
 
-// column computes a node that the data fix.
-func (g *Graph) column(root id, rows int) []float64 {
-	if n := &g.nodes[root]; n.op == opData {
-		return g.columns.items[n.ref]
-	}
-	// Rows are taken a block at a time, so that parts need little memory.
-	const block = 128
-	parts := g.reach([]id{root}, func(id) bool { return true })
-	values := make(map[id]*[block]float64, len(parts)+1)
-	values[0] = new([block]float64)
-	for _, i := range parts {
-		values[i] = new([block]float64)
-	}
-	column := make([]float64, rows)
-	for start := 0; start < rows; start += block {
-		for _, i := range parts {
-			n, dst := &g.nodes[i], values[i][:min(block, rows-start)]
-			switch n.op {
-			case opData:
-				copy(dst, g.columns.items[n.ref][start:])
-			case opConst:
-				v, _ := g.at(i).Value()
-				for k := range dst {
-					dst[k] = v
-				}
-			default:
-				a, b, c := values[n.args[0]], values[n.args[1]], values[n.args[2]]
-				for k := range dst {
-					dst[k] = n.op.compute(a[k], b[k], c[k])
-				}
-			}
-		}
-		copy(column[start:], values[root][:])
-	}
-	return column
-}
-
 // compensatedSum adds with the error of each addition carried along (Knuth's
 // two-sum), which gonum's version does not do safely for infinite terms.
 func compensatedSum(values []float64) float64 {

@@ -58,7 +58,7 @@ func (f *folder) sumOfSquares(r Row, p product) (total Node, free, ok bool) {
 	columns, coefficients := make([][]float64, size), make([]Node, size)
 	for j, t := range linear {
 		columns[j], coefficients[j] = slices.Clone(f.g.column(weight.Sqrt().Mul(t.data).id, r.count)), t.coefficient
-		if slices.ContainsFunc(columns[j], func(v float64) bool { return v != 0 && !isModerate(v) }) {
+		if f.exhausted() || slices.ContainsFunc(columns[j], func(v float64) bool { return v != 0 && !isModerate(v) }) {
 			return total, false, false
 		}
 	}

@@ -60,7 +60,7 @@ type entry struct {
 // Assemble compiles kernels whose frame has the given number of slots. If the
 // system refuses to run machine code, the interpreter stands in.
 func Assemble(b Backend, lanes, slots int, kernels []*Kernel) *Code {
-	c := &Code{lanes: lanes}
+	c := &Code{lanes: lanes, FrameLen: slots * lanes}
 	l := layout{lanes: lanes, scratch: slots * lanes}
 	var machine interface {
 		encoder

@@ -209,6 +209,9 @@ func (in *interpreter) sum(at ast.Node, v Value) expr.Node {
 	for _, c := range columnsOf(v) {
 		in.spend(at, 1+c.n/elementsInStep)
 		if c.n > shortVector {
+			if in.rolled.changes(c) {
+				in.rolled.yieldTo(at, c.n)
+			}
 			total = total.Add(c.rows().Sum(c.whole()))
 			continue
 		}
@@ -223,6 +226,12 @@ func (in *interpreter) sum(at ast.Node, v Value) expr.Node {
 func (in *interpreter) combine(at ast.Node, f scalarFunction, args []Value) Value {
 	if len(args) == 1 {
 		length(at, args[0])
+		if v, ok := args[0].(*vector); ok && v.n > maxCarried && !v.whole().IsData() {
+			if !in.rolled.changes(v) {
+				return in.reduce(at, f, v)
+			}
+			in.rolled.yieldTo(at, v.n)
+		}
 		items := in.flatten(at, args[0])
 		if len(items) == 0 {
 			fail(at, "this needs at least one element")
@@ -238,6 +247,14 @@ func (in *interpreter) combine(at ast.Node, f scalarFunction, args []Value) Valu
 		result = in.byElement(at, f.apply, result, a)
 	}
 	return result
+}
+
+// reduce is combine as a loop over a long vector.
+func (in *interpreter) reduce(at ast.Node, f scalarFunction, v *vector) expr.Node {
+	in.spend(at, v.n/elementsInStep)
+	return in.g.Loop(v.n-1, []node{v.item(0)}, func(row expr.Row, state []node) []node {
+		return []node{f.apply([]node{state[0], v.pick(row, count(1, v.n))})}
+	})[0]
 }
 
 // dot multiplies vectors and matrices as linear algebra does.

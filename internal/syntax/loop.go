@@ -147,6 +147,7 @@ func (in *interpreter) repeat(l *loop) (returned bool) {
 	defer func() { in.loop, in.active = outer, before }()
 	in.loop, l.alive = l, before
 	var why string
+	in.rolled.yieldTo(l.at, l.count)
 	if l.count > shortLoop && in.rolled == nil {
 		if why = in.roll(l); why == "" {
 			return false
@@ -284,6 +285,18 @@ func (in *interpreter) unflatten(like Value, nodes []expr.Node) (Value, []expr.N
 		*c, nodes = *listed(in.g, nodes[:c.n]), nodes[c.n:]
 	}
 	return v, nodes
+}
+
+// changes reports whether v differs from one of the loop's rows to the next.
+func (r *rolling) changes(v *vector) bool { return r != nil && r.row.Varies(v.whole()) }
+
+// yieldTo gives up on a short loop that holds a far longer loop or sum. Only one
+// of the two can stay a loop, and the other is written out.
+func (r *rolling) yieldTo(at ast.Node, rows int) {
+	const mostRows, farLonger = 100, 10
+	if r != nil && r.row.Len() <= mostRows && rows > farLonger*r.row.Len() {
+		mustUnroll(at, "it holds a longer loop or sum")
+	}
 }
 
 const crossesRows = "it reads elements of a vector that its other rows set"
