@@ -204,6 +204,16 @@ func TestTextIsNotMisread(t *testing.T) {
 			{file: "year;count;mass / 2011;12;7,1 / 2012;15;7,10 / 2013;11;7,1 / 2014;9;8,0", columns: where(Columns{}, "mass", "7.1"), want: threeYears},
 			{file: "year,count,plot / 2011,12,1.1 / 2012,15,1.1 / 2013,11,1.1 / 2011,9,1.10", columns: where(Columns{}, "plot", "1.1"), want: threeYears, says: says("Warning", "1.10")},
 		},
+		"points between thousands": {
+			{file: "year;count;mass / 2011;12;18.5 / 2012;1.500;18.25", says: says("row 3", "1.5 or 1500", "--decimal")},
+			{file: "site;2011;2012;2013 / a;980;1.412;1.233", says: says(`"2012"`, "1.412 or 1412", "--decimal")},
+			{file: "site;2011;2012;2013 / a;980;1.412;1.233", format: Format{Decimal: ','}, want: "year,count / 2011,980 / 2012,1412 / 2013,1233"},
+		},
+		"labels that mislead": {
+			{file: "year,species / 2011,vole / 2011,vole.", columns: where(individuals, "species", "vole"), says: says("row 3", "much like")},
+			{file: "year,count,site / 2011,1,ab / 2012,2,ａｂ", columns: Columns{Population: "site"}, says: says("row 3", "much like")},
+			{file: "site,year,count / a,2011,1 / Total,2011,1", columns: Columns{Population: "site"}, want: "population,year,count / a,2011,1 / Total,2011,1", says: says("Warning", "site!=Total")},
+		},
 		"no population": {
 			{file: "site,year,count / a,2011,12 / ,2012,15", columns: Columns{Population: "site"}, says: says("row 3", "population is missing")},
 			{file: "site,year,count / 1,2011,12 / NA,2012,15", columns: Columns{Population: "site"}, says: says("row 3", "population is missing")},

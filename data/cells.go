@@ -123,7 +123,7 @@ func (t table) stockLabels(name, role string) ([]string, error) {
 		if i > 0 && label == labels[i-1] {
 			continue
 		}
-		key := fold(label)
+		key := likeness(label)
 		switch like, seen := spelling[key]; {
 		case label == "" || unnamed && label == "NA":
 			return nil, t.fault(i, name, "the %s is missing: name it in every row", role)
@@ -133,6 +133,9 @@ func (t table) stockLabels(name, role string) ([]string, error) {
 			return nil, t.fault(i, name, "%s is much like %s: spell them alike if they are one %s, and otherwise rename one", quote(label), quote(like), role)
 		}
 		spelling[key] = label
+	}
+	if i := slices.IndexFunc(labels, namesTotal); i >= 0 && len(spelling) > 1 {
+		t.warn("%s was taken as a %s of its own. If it is the sum of the others, leave it out with --where '%s!=%s'.", quote(labels[i]), role, name, labels[i])
 	}
 	if len(missing) > 0 {
 		label := labels[missing[0]]

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
 )
 
 // Columns says what the columns of a frame mean. Names match whatever their
@@ -95,6 +97,20 @@ type Columns struct {
 	// Removals, Effort and DensitySE hold the numbers taken out after each
 	// count, its exposure and its standard error.
 	Removals, Effort, DensitySE string
+
+	// Joins are further tables, in which those of Covariates, Removals and
+	// Effort are found that the frame lacks.
+	Joins []Join
+
+	// Windows define covariates from the daily or monthly rows of Joins, as in
+	// "rain=sum(prcp,Oct..Mar)" or "spring=mean(tmax,15 Mar..20 Apr)". The
+	// summaries are sum, mean, min and max. A window belongs to the year in
+	// which it ends, and its name is added to Covariates if need be.
+	Windows []string
+
+	// LongestLag is the number of steps before a population's first row for
+	// which Joins give covariates. The default is 5.
+	LongestLag int
 }
 
 // grouped reports whether several rows make one row of the series.
@@ -116,6 +132,10 @@ func (c Columns) check() error {
 		return errors.New("a trait's or a covariate's column has no name: give one")
 	case !slices.Contains([]string{"", perYear, perMonth, perDay}, c.Per):
 		return fmt.Errorf("dates cannot be taken per %q: give year, month or day", c.Per)
+	case len(c.Windows) > 0 && len(c.Joins) == 0:
+		return errors.New("a window summarises a second table: give it with --join, even if it is the same file (Columns.Joins in Go)")
+	case c.LongestLag < 0 || c.LongestLag > darwinfit.MaxGap:
+		return fmt.Errorf("a lag of %d steps is out of range: give 0 to %d", c.LongestLag, darwinfit.MaxGap)
 	case c.YearStart < 0 || c.YearStart > time.December:
 		return fmt.Errorf("the year cannot start in month %d: give 1 to 12", c.YearStart)
 	case c.YearStart > time.January && c.Per != "" && c.Per != perYear:

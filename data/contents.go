@@ -42,10 +42,10 @@ func (g grid) contents(format Format) (c contents, err error) {
 		numbers[i] = r.number
 	}
 
-	isMark := missingMarks(format.Missing)
 	var columns []textColumn
 	for j := range max(g.width, len(header.cells)) {
 		column := textColumn{name: strings.Join(strings.Fields(header.cell(j)), " "), cells: make([]string, len(rows))}
+		isMark := missingMarks(format.Missing, column.name)
 		for i, r := range rows {
 			if cell := r.cell(j); !isMark(cell) {
 				column.cells[i] = cell

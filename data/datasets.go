@@ -36,6 +36,9 @@ func (d Dataset) Series() (darwinfit.Series, error) {
 const mackCreek = "Gregory and Arismendi (2020), Aquatic Vertebrate Population Study in Mack Creek, " +
 	"doi:10.6073/pasta/7c78d662e847cdbe33584add8f809165, through lter/lterdatasampler. CC0."
 
+const portal = "Ernest, Brown, Valone, Culshaw-Maurer and White, Portal Project Teaching Database, through weecology/ratdat. CC0. " +
+	"Its authors ask that research use the full database."
+
 // Trout returns 33 years of cutthroat trout in Mack Creek, Oregon. Its columns
 // are year, count, length_mm and length_mm_se.
 func Trout() Dataset {
@@ -57,10 +60,21 @@ func TroutBySection() Dataset {
 // hindfoot_mm_se. The usual analysis takes the weight.
 func KangarooRats() Dataset {
 	return dataset("kangaroo-rats", "weight_g",
-		"Ernest, Brown, Valone, Culshaw-Maurer and White, Portal Project Teaching Database, through weecology/ratdat. CC0. "+
-			"Its authors ask that research use the full database.",
+		portal,
 		"Captures of Merriam's kangaroo rat near Portal, Arizona, 1977–2002, with mean weight and hind foot length. "+
 			"The counts include recaptures, and traps were set in only six months of 1977.")
+}
+
+// KangarooRatsWithRain returns [KangarooRats] with the trapping effort and the
+// rainfall. Its columns are year, count, weight_g, weight_g_se, effort in trap
+// nights, winter_rain_mm for the October to March that ends in the year, and
+// summer_rain_mm for April to September. The row of 1976 has rain alone, for a
+// lag. The usual analysis takes the weight, the effort and the summer's rain.
+func KangarooRatsWithRain() Dataset {
+	d := dataset("kangaroo-rats-rain", "weight_g", portal+" Trap nights and rainfall: the Portal Project, weecology/PortalData. CC0.",
+		"Captures of Merriam's kangaroo rat near Portal, Arizona, 1977–2002, with mean weight, trap nights and rainfall. The counts include recaptures.")
+	d.Columns.Effort, d.Columns.Covariates = "effort", []string{"summer_rain_mm"}
+	return d
 }
 
 // Bison returns 26 years of the bison herd of Konza Prairie, Kansas. Its

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-gota/gota/dataframe"
+
 	"github.com/darwinlab/darwinlab/darwinfit"
 )
 
@@ -16,6 +18,15 @@ var update = flag.Bool("update", false, "recompute the embedded series from the 
 
 // fieldSeries reads a file of the reference data, or skips the test.
 func fieldSeries(t *testing.T, file string, columns Columns) darwinfit.Series {
+	t.Helper()
+	s, err := Series(fieldFrame(t, file), columns)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func fieldFrame(t *testing.T, file string) dataframe.DataFrame {
 	t.Helper()
 	folder := os.Getenv("DARWINLAB_REFERENCE_DATA")
 	if folder == "" {
@@ -25,11 +36,16 @@ func fieldSeries(t *testing.T, file string, columns Columns) darwinfit.Series {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := Series(frame, columns)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s
+	return frame
+}
+
+// portalWithRain joins to the captures the trap nights and the rain of two seasons.
+func portalWithRain(t *testing.T) Columns {
+	c := portalColumns("DM")
+	c.Traits, c.Effort, c.LongestLag = c.Traits[:1], "effort", 1
+	c.Joins = []Join{{Frame: fieldFrame(t, "portal-trapping.csv")}, {Frame: fieldFrame(t, "portal-weather.csv")}}
+	c.Windows = []string{"winter_rain_mm=sum(prcp,Oct..Mar)", "summer_rain_mm=sum(prcp,Apr..Sep)"}
+	return c
 }
 
 func troutColumns(population string) Columns {
@@ -56,6 +72,7 @@ func TestEmbeddedSeriesComeFromTheRecords(t *testing.T) {
 		{"trout", "mack-creek-captures.csv", troutColumns(""), []string{"length_mm"}, Trout()},
 		{"trout-by-section", "mack-creek-captures.csv", troutColumns("section"), []string{"length_mm"}, TroutBySection()},
 		{"kangaroo-rats", "portal-captures.csv", portalColumns("DM"), []string{"weight_g", "hindfoot_mm"}, KangarooRats()},
+		{"kangaroo-rats-rain", "portal-captures.csv", portalWithRain(t), []string{"weight_g"}, KangarooRatsWithRain()},
 		{"bison", "konza-bison.csv", bisonColumns(), []string{"weight_lb"}, Bison()},
 	} {
 		s := fieldSeries(t, c.file, c.columns)
@@ -64,6 +81,11 @@ func TestEmbeddedSeriesComeFromTheRecords(t *testing.T) {
 			s.Traits[i].Name = c.traits[i]
 			for row := range s.Time {
 				trait.Mean[row], trait.SE[row] = math.Round(trait.Mean[row]*1e4)/1e4, math.Round(trait.SE[row]*1e4)/1e4
+			}
+		}
+		for _, rain := range s.Covariates {
+			for row, x := range rain.Values {
+				rain.Values[row] = math.Round(x*10) / 10
 			}
 		}
 		if *update {
@@ -102,6 +124,15 @@ func TestEmbeddedSeriesMatchIndependentFigures(t *testing.T) {
 			t.Errorf("%s %g: got %g, %g ± %g, want %g, %g ± %g", c.population, c.year, s.Density[i], trait.Mean[i], trait.SE[i], c.count, c.mean, c.se)
 		}
 	}
+}
+
+// So were these. The summer of 2000 lacks 32 days, and 1988 has a day twice.
+func TestEmbeddedRainMatchesIndependentFigures(t *testing.T) {
+	rows, err := Numbers(KangarooRatsWithRain().Frame, "year", "effort", "winter_rain_mm", "summer_rain_mm")
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, picked(rows, []int{1, 12, 24}), "[[1977 6762 169.1 294.9] [1988 14112 241 493.8] [2000 12397 23.8 257.7]]")
 }
 
 func TestFieldZerosAndGaps(t *testing.T) {

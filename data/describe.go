@@ -29,17 +29,14 @@ func Describe(s darwinfit.Series) []string {
 		size += " of " + plural(len(rows), "population")
 	}
 	sentences = append(sentences, fmt.Sprintf("The series has %s at %s, from %.10g to %.10g in steps of %.4g.", size,
-		plural(len(slices.Compact(slices.Sorted(slices.Values(s.Time)))), "time"), slices.Min(s.Time), slices.Max(s.Time), step))
+		plural(len(distinct(s.Time)), "time"), slices.Min(s.Time), slices.Max(s.Time), step))
 
 	var gaps, zeros, missing []string
 	for _, of := range slices.SortedFunc(maps.Keys(rows), compareStocks) {
 		slices.SortFunc(rows[of], func(a, b int) int { return cmp.Compare(s.Time[a], s.Time[b]) })
 		say := func(to *[]string, what string, times []float64) {
-			for i := range times {
-				times[i] = math.Round(times[i]*1e4) / 1e4
-			}
 			if len(times) > 0 {
-				*to = append(*to, fmt.Sprintf("%s at %s%s: %s.", what, plural(len(times), "time"), of.suffix(), list(times)))
+				*to = append(*to, fmt.Sprintf("%s at %s%s: %s.", what, plural(len(times), "time"), of.suffix(), timeList(times)))
 			}
 		}
 		when := func(column []float64, is func(float64) bool) []float64 {

@@ -46,7 +46,8 @@ type Format struct {
 	MaxRows int
 
 	// Missing lists more marks for a missing value, with a bar between them,
-	// as in "NA yet|-999". Cells that hold one are read as empty.
+	// as in "NA yet|-999". Cells that hold one are read as empty. A mark
+	// such as "count=-1" holds in that column alone.
 	Missing string
 
 	// NoHeader says that no row names the columns, where that is not plain

@@ -20,13 +20,16 @@ func isMissing(cell string) bool {
 
 // missingMarks returns a test for the marks in Format.Missing. A mark that is a
 // number matches every way of writing it.
-func missingMarks(list string) func(cell string) bool {
+func missingMarks(list, column string) func(cell string) bool {
 	if list == "" {
 		return func(string) bool { return false }
 	}
 	marks := strings.Split(list, "|")
 	var numbers []float64
 	for i := range marks {
+		if name, mark, found := strings.Cut(marks[i], "="); found && fold(name) == fold(column) {
+			marks[i] = mark
+		}
 		marks[i] = trim(marks[i])
 		if x, ok := parseNumber(marks[i], '.'); ok {
 			numbers = append(numbers, x)

@@ -94,7 +94,22 @@ func (r records) emptyRows() []bool {
 
 // keep narrows the records to some of their rows.
 func (r *records) keep(rows []int) {
-	r.table, r.Time, r.Population, r.Species = r.table.pick(rows), picked(r.Time, rows), picked(r.Population, rows), picked(r.Species, rows)
+	r.table = r.table.pick(rows)
+	r.pickValues(rows)
+}
+
+// sort puts the series in order of stock and time, and so parts it from the table.
+func (r *records) sort() {
+	visits := r.visits()
+	var rows []int
+	for _, v := range slices.SortedFunc(maps.Keys(visits), compareVisits) {
+		rows = append(rows, visits[v]...)
+	}
+	r.pickValues(rows)
+}
+
+func (r *records) pickValues(rows []int) {
+	r.Time, r.Population, r.Species = picked(r.Time, rows), picked(r.Population, rows), picked(r.Species, rows)
 	for _, column := range r.measures() {
 		*column = picked(*column, rows)
 	}

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -59,6 +60,8 @@ type query struct {
 	spread    *spread     // nil for a long table
 	later     []condition // those that must wait until the spread is unfolded
 	surveys   surveys
+	sources   []source // what Joins supply
+	label     string   // of the part that is being read, if the table is split
 }
 
 // choose makes out the columns, and returns the rows that the conditions keep.
@@ -77,6 +80,10 @@ func (c contents) choose(columns Columns, each string) (q query, chosen table, e
 	if err != nil {
 		return q, all, err
 	}
+	if q.sources, err = q.join(all, conditions, each); err != nil {
+		return q, all, err
+	}
+	conditions = slices.DeleteFunc(conditions, func(test condition) bool { return !all.has(test.column) && q.joinsHave(test.column) })
 	var now []condition
 	for _, test := range conditions {
 		if q.spread.holds(test.column) {
@@ -126,8 +133,8 @@ func (q query) surveysIn(all table, conditions []condition, each string) (survey
 	var period []condition
 	for _, test := range conditions {
 		name := fold(all.numbered(test.column))
-		if namesTime(name) || name == perMonth || slices.ContainsFunc(q.timeParts, func(part string) bool { return fold(part) == name }) {
-			period = append(period, test) // It chooses a period, not a kind of individual.
+		if choosesPeriod(name, q.timeParts) {
+			period = append(period, test)
 		}
 		if name == fold(all.numbered(site)) && test.operator == "=" && q.Species == "" {
 			site = ""
@@ -142,6 +149,12 @@ func (q query) surveysIn(all table, conditions []condition, each string) (survey
 		return nil, err
 	}
 	return all.surveys(times, site)
+}
+
+// choosesPeriod reports whether a condition on a column is one on the time.
+func choosesPeriod(column string, timeParts []string) bool {
+	column = fold(column)
+	return namesTime(column) || column == perMonth || slices.ContainsFunc(timeParts, func(part string) bool { return fold(part) == column })
 }
 
 // series makes a series of the chosen rows.
@@ -173,10 +186,23 @@ func (q query) series(t table) (s darwinfit.Series, err error) {
 	if err != nil {
 		return s, err
 	}
-	r.Step, r.Notes = q.Step, *t.notes
-	if err := r.Validate(); err != nil {
+	if q.Removals != "" {
+		t.note("%s", removalsNote(q.Removals))
+	}
+	r.Step = q.Step
+	if err = r.Validate(); err == nil && len(q.sources) > 0 {
+		if err := q.addSources(&r); err != nil {
+			return s, err
+		}
+		err = r.Validate()
+	}
+	if err != nil {
 		return s, q.locate(err, r)
 	}
+	if len(q.sources) > 0 {
+		r.sort()
+	}
+	r.Notes = *t.notes
 	return r.Series, nil
 }
 
@@ -218,7 +244,7 @@ func (q query) read(t table) (r records, err error) {
 		return values
 	}
 	r.Density, r.LogDensity, r.DensitySE = read(q.Density), read(q.LogDensity), read(q.DensitySE)
-	r.Effort, r.Removals = read(q.Effort), read(q.Removals)
+	r.Effort, r.Removals = read(q.own(q.Effort)), read(q.own(q.Removals))
 	if err == nil && r.Density != nil {
 		err = t.zeroAbsences(r.Density, q.Density)
 	}
@@ -230,7 +256,9 @@ func (q query) read(t table) (r records, err error) {
 		r.Traits = append(r.Traits, trait)
 	}
 	for _, name := range q.Covariates {
-		r.Covariates = append(r.Covariates, darwinfit.Covariate{Name: name, Values: read(name)})
+		if q.own(name) != "" {
+			r.Covariates = append(r.Covariates, darwinfit.Covariate{Name: name, Values: read(name)})
+		}
 	}
 	return r, err
 }
@@ -280,6 +308,14 @@ func (q query) locate(err error, r records) error {
 		if column == r.Traits[i].Name+" SE" {
 			column = name
 		}
+	}
+	switch column {
+	case "effort":
+		column = cmp.Or(q.Effort, column)
+	case "removals":
+		column = cmp.Or(q.Removals, column)
+	case r.DensityName + " SE":
+		column = cmp.Or(q.DensitySE, column)
 	}
 	const serial1954, serial2064 = 20_000, 60_000
 	switch {

@@ -81,7 +81,7 @@ func (t table) times(parts []string, c Columns, stocks []stock) ([]float64, cloc
 
 // checkPlainTimes refuses numbers that should have been dates.
 func (t table) checkPlainTimes(name string, values []float64, c Columns, stocks []stock) error {
-	if c.YearStart > time.January || c.Per != "" && c.Per != perYear {
+	if c.YearStart > time.January && len(c.Joins) == 0 || c.Per != "" && c.Per != perYear {
 		return fmt.Errorf("column %q holds no dates, so its months are not known: name the month's column too, as in --time year,month", name)
 	}
 	const serial1927, serial2119 = 10_000, 80_000 // R's are in this range from 1997.

@@ -12,6 +12,7 @@ import (
 type marks struct {
 	point, comma             int  // cells that can be read with that mark only
 	eitherPoint, eitherComma bool // a cell such as 1.234 or 1,234, which can be read with both
+	padded                   bool // such a cell that ends in 0
 	bare                     int  // cells of digits alone
 	text                     bool // a cell that is neither a number nor missing
 }
@@ -40,7 +41,7 @@ func marksOf(cells []string, pastText bool) marks {
 		case !point:
 			m.comma++
 		case x != y && strings.Contains(cell, "."):
-			m.eitherPoint = true
+			m.eitherPoint, m.padded = true, m.padded || strings.HasSuffix(cell, "0")
 		case x != y:
 			m.eitherComma = true
 		}
@@ -66,6 +67,7 @@ func (m marks) decimal() rune {
 func (m marks) decimalAmong(points, commas bool, separator rune) rune {
 	switch {
 	case m.eitherPoint && m.eitherComma:
+	case m.padded && m.bare > 0 && separator == ';': // Whoever writes 1.5 as 1.500 writes 12 as 12.000.
 	case m.eitherPoint && (separator == 0 || !commas && (points || separator != ';' || m.bare == 0)):
 		return '.'
 	case m.eitherComma && !points && (commas || separator == ';' && m.bare == 0):
@@ -90,9 +92,20 @@ func typeColumns(columns []textColumn, separator, given rune) []series.Series {
 			points, commas = points || survey[i].point > 0, commas || survey[i].comma > 0
 		}
 	}
+	// The years of a wide table hold one quantity, so 980 in one casts doubt on 1.400 in the next.
+	stems, bare := make([]string, len(columns)), map[string]int{}
+	for i, c := range columns {
+		if stems[i] = c.name; survey[i].text {
+			continue
+		} else if stem, when := timeInName(c.name); when != "" {
+			stems[i] = stem + " by year"
+		}
+		bare[stems[i]] += survey[i].bare
+	}
 	typed := make([]series.Series, len(columns))
 	for i, c := range columns {
 		m := survey[i]
+		m.bare = bare[stems[i]]
 		decimal := m.decimal()
 		if given != 0 && (separator != 0 || decimal == 0 && m.eitherComma) { // A workbook stores numbers with a point.
 			decimal = given

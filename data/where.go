@@ -126,14 +126,14 @@ func (t table) wanted(name string, labels, values []string) (map[string]bool, er
 	for _, label := range labels {
 		wanted[label] = false
 	}
-	distinct := sortedKeys(wanted)
+	all := sortedKeys(wanted)
 	for _, value := range values {
-		found := matchingLabels(distinct, value)
+		found := matchingLabels(all, value)
 		if len(found) == 0 {
 			if i := slices.IndexFunc(labels, isGarbled); i >= 0 {
 				return nil, t.fault(i, name, "%s cannot be compared with %s: %s", quote(labels[i]), quote(value), encodingRemedy)
 			}
-			return nil, fmt.Errorf("no row has %s in column %q: its values are %s", quote(value), name, quoteAll(distinct))
+			return nil, fmt.Errorf("no row has %s in column %q: its values are %s", quote(value), name, quoteAll(all))
 		}
 		for _, label := range found {
 			wanted[label] = true
@@ -141,18 +141,18 @@ func (t table) wanted(name string, labels, values []string) (map[string]bool, er
 	}
 	// Leaving out "dm" when "DM" is wanted would lower a count in silence.
 	spelling := map[string]string{}
-	for _, label := range distinct {
+	for _, label := range all {
 		if wanted[label] {
-			spelling[fold(label)] = label
+			spelling[likeness(label)] = label
 		}
 	}
-	for _, label := range distinct {
+	for _, label := range all {
 		if trimmed := strings.TrimRight(label, "0"); strings.Contains(label, ".") && isNumber(label) {
 			if chosen, ok := wanted[trimmed]; ok && chosen != wanted[label] {
 				t.warn("%s and %s in %q were taken as different labels. If they are one number, name both.", trimmed, label, name)
 			}
 		}
-		if like, ok := spelling[fold(label)]; ok && !wanted[label] {
+		if like, ok := spelling[likeness(label)]; ok && !wanted[label] {
 			return nil, t.fault(slices.Index(labels, label), name, "%s is much like %s: select both if they are the same, and otherwise rename one", quote(label), quote(like))
 		}
 	}

@@ -19,6 +19,9 @@ func fold(name string) string {
 	return strings.ToLower(norm.NFC.String(strings.Join(words, " ")))
 }
 
+// likeness is the same for labels that were probably meant as one.
+func likeness(label string) string { return fold(strings.TrimSuffix(norm.NFKC.String(label), ".")) }
+
 func isGarbled(text string) bool { return strings.ContainsRune(text, utf8.RuneError) }
 
 // quoteAll lists items for a message.
@@ -74,7 +77,7 @@ func list(numbers []float64) string {
 
 // rowList names rows by their numbers, which may repeat: "rows 3, 7–9".
 func rowList(numbers []float64) string {
-	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
+	numbers = distinct(numbers)
 	if len(numbers) == 1 {
 		return "row " + list(numbers)
 	}
@@ -98,3 +101,16 @@ func namesTime(name string) bool {
 func isYear(x float64) bool { return 1700 <= x && x <= 2200 && x == math.Trunc(x) }
 
 func sortedKeys[T any](m map[string]T) []string { return slices.Sorted(maps.Keys(m)) }
+
+func distinct(numbers []float64) []float64 {
+	return slices.Compact(slices.Sorted(slices.Values(numbers)))
+}
+
+// timeList writes times, which may repeat, for a note.
+func timeList(times []float64) string {
+	rounded := make([]float64, len(times))
+	for i, t := range times {
+		rounded[i] = math.Round(t*1e4) / 1e4
+	}
+	return list(distinct(rounded))
+}

@@ -1,0 +1,102 @@
+package data
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+)
+
+// Parts is a table that holds a series for each label of one column.
+type Parts struct {
+	// Labels are in order: numbers by their value, and then text.
+	Labels []string
+	// Notes says what became of the rows before they were shared out.
+	Notes []string
+
+	query query
+	table table
+	rows  map[string][]int
+}
+
+// Each splits a frame by the labels in one column. For a table with a column of
+// counts for each series, give those in Columns.Wide, and as by a name that no
+// column has.
+func Each(frame dataframe.DataFrame, by string, columns Columns) (*Parts, error) {
+	if by == "" {
+		return nil, errors.New("name the column whose labels tell the series apart")
+	}
+	q, t, err := contents{frame: frame}.choose(columns, by)
+	if err == nil && q.spread.holds(by) {
+		t, err = t.unfold(q.spread).where(q.later, q.Columns)
+		q.spread = nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	labels, err := t.labels(by)
+	if err != nil {
+		return nil, err
+	}
+	p := &Parts{query: q, table: t, rows: map[string][]int{}}
+	numeric := t.isNumeric(by)
+	var unlabelled []int
+	for i, label := range labels {
+		if isGarbled(label) {
+			return nil, t.fault(i, by, "%s has letters that could not be read: %s", quote(label), encodingRemedy)
+		} else if label == "" || numeric && label == "NA" {
+			unlabelled = append(unlabelled, i)
+		} else {
+			p.rows[label] = append(p.rows[label], i)
+		}
+	}
+	if len(p.rows) == 0 {
+		return nil, fmt.Errorf("column %q is empty: name the column whose labels tell the series apart", by)
+	} else if len(unlabelled) > 0 {
+		t.warn("%q has no label in %s: left out. If a label is written only where it changes, fill it in.", by, t.rowNames(unlabelled...))
+	}
+	p.Labels = slices.SortedFunc(maps.Keys(p.rows), compareLabels)
+	spelling := map[string]string{}
+	var twins []string
+	for _, label := range p.Labels {
+		if like, seen := spelling[likeness(label)]; seen {
+			twins = append(twins, fmt.Sprintf("%s and %s were taken as two series. If they are one, spell them alike.", quote(like), quote(label)))
+		}
+		spelling[likeness(label)] = label
+	}
+	for _, warning := range firstCases(twins) {
+		t.warn("%s", warning)
+	}
+	p.Notes = *t.notes
+	return p, nil
+}
+
+// Series returns one label's series, as [Series] would with that label in
+// Columns.Where. It may be called from several goroutines at once.
+func (p *Parts) Series(label string) (darwinfit.Series, error) {
+	if p.rows[label] == nil {
+		return darwinfit.Series{}, fmt.Errorf("no row has the label %s", quote(label))
+	}
+	q, t := p.query, p.table.pick(p.rows[label])
+	q.label, t.notes = label, new([]string)
+	return q.series(t)
+}
+
+func compareLabels(a, b string) int {
+	x, aIsNumber := parseNumber(a, '.')
+	y, bIsNumber := parseNumber(b, '.')
+	switch {
+	case aIsNumber && bIsNumber:
+		return cmp.Or(cmp.Compare(x, y), cmp.Compare(a, b))
+	case aIsNumber:
+		return -1
+	case bIsNumber:
+		return 1
+	}
+	return cmp.Compare(a, b)
+}
