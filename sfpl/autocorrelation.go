@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/darwinlab/darwinlab/internal/kernel"
+	"github.com/darwinlab/darwinlab/internal/order"
 )
 
 // splitChains returns the halves of all chains, end to end, and their length.
@@ -22,7 +23,7 @@ func splitChains(buffer []float64, chains [][]float64) (split []float64, length 
 		n = min(n, len(c))
 	}
 	length = n / 2
-	split = slices.Grow(buffer[:0], 2*length*len(chains))
+	split = order.Resized(buffer, 2*length*len(chains))[:0]
 	for _, c := range chains {
 		split = append(append(split, c[:length]...), c[n-length:n]...)
 	}

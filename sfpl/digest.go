@@ -32,7 +32,7 @@ func newDigest(runs []*run, i int, bounds Interval, draws [][]float64, least flo
 	if g.ESSBulk < least || runs[0].Method != Adaptive {
 		return g
 	}
-	sorted := d.sorted()
+	sorted := d.sorted
 	if math.IsNaN(g.RHat) {
 		sorted = slices.Concat(draws...)
 		order.Sort(sorted)

@@ -37,13 +37,6 @@ func (r *Ranker) Rank(x []float64) []Item {
 	return r.items
 }
 
-// Sort puts x in the order of Rank.
-func Sort(x []float64) {
-	for i, item := range Rank(x) {
-		x[i] = item.Value
-	}
-}
-
 const (
 	maxBits  = 13 // of the key in one pass, so that the counts stay in cache
 	shortRun = 24 // is left to insertion sort

@@ -15,6 +15,7 @@ var shapes = map[string]func(*rand.Rand) float64{
 	"heavy":    func(r *rand.Rand) float64 { return math.Exp(10 / r.NormFloat64()) },
 	"ties":     func(r *rand.Rand) float64 { return float64(r.IntN(5) - 2) },
 	"constant": func(*rand.Rand) float64 { return math.Inf(-1) },
+	"outlier":  func(r *rand.Rand) float64 { return r.NormFloat64() + 1e9*float64(r.IntN(200)/199) },
 	"nested":   func(r *rand.Rand) float64 { return 1 + math.Ldexp(r.Float64(), -r.IntN(52)) },
 }
 
@@ -43,6 +44,29 @@ func TestRankMatchesComparisonSort(t *testing.T) {
 				t.Errorf("%d %s values are ranked wrongly", n, name)
 			}
 		}
+	}
+}
+
+func TestSorterMatchesComparisonSort(t *testing.T) {
+	var sorter Sorter
+	for name, shape := range shapes {
+		for _, n := range []int{0, 1, 20_000, leastForCells - 1, leastForCells, 4096} {
+			x := sample(n, shape)
+			sorted, indices := sorter.Sort(x)
+			for k, want := range rankByComparison(x) {
+				if got := (Item{sorted[k], int(indices[k])}); got != want {
+					t.Fatalf("%d %s values: place %d holds %v, want %v", n, name, k, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestSortPutsNaNAtAnEnd(t *testing.T) {
+	x := sample(1000, shapes["normal"])
+	x[500] = math.NaN()
+	if Sort(x); !math.IsNaN(x[999]) || !slices.IsSorted(x[:999]) {
+		t.Errorf("got %v", x)
 	}
 }
 
