@@ -83,6 +83,7 @@ func (c *chain) detached() *chain {
 // record makes a draw of the current point.
 func (c *chain) record() {
 	if c.Made%c.Thin == 0 {
+		c.reserve(1)
 		for i, x := range c.X {
 			c.Columns[i] = append(c.Columns[i], x)
 		}
@@ -91,11 +92,49 @@ func (c *chain) record() {
 	c.Made++
 }
 
-// reserve makes room for count more draws.
+// reserve makes room to keep count more draws. It moves all the columns at
+// once, to at least twice the room.
 func (c *chain) reserve(count int) {
-	for i, column := range c.Columns {
-		c.Columns[i] = slices.Grow(column, count/c.Thin+1)
+	length := len(c.Costs)
+	if length+count <= cap(c.Costs) {
+		return
 	}
+	// An odd number of cache lines keeps the columns from evicting each other.
+	room := max(length+count, 2*length)&^15 + 24
+	moved := matrix(len(c.Columns)+1, room)
+	for i, column := range c.Columns {
+		c.Columns[i] = append(moved[i][:0], column...)
+	}
+	c.Costs = append(moved[len(c.Columns)][:0], c.Costs...)
+}
+
+// recorder records a chain's draws a few at a time. With many parameters, one
+// at a time would miss the cache at every value.
+type recorder struct {
+	*chain
+	rows []float64
+}
+
+// record makes a draw of the current point, which is whole only after flush.
+func (r *recorder) record() {
+	const block = 16
+	if r.Made%r.Thin == 0 {
+		r.reserve(1)
+		r.rows, r.Costs = append(r.rows, r.X...), append(r.Costs, r.Cost)
+	}
+	if r.Made++; len(r.rows) == block*len(r.X) {
+		r.flush()
+	}
+}
+
+func (r *recorder) flush() {
+	for i, column := range r.Columns {
+		for at := i; at < len(r.rows); at += len(r.X) {
+			column = append(column, r.rows[at])
+		}
+		r.Columns[i] = column
+	}
+	r.rows = r.rows[:0]
 }
 
 // draw returns the k-th kept draw.

@@ -6,8 +6,6 @@ import (
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/darwinlab/darwinlab/internal/order"
 )
 
 // digest is all that one free parameter's marginal needs from the draws.
@@ -32,11 +30,10 @@ func newDigest(runs []*run, i int, bounds Interval, draws [][]float64, least flo
 	if g.ESSBulk < least || runs[0].Method != Adaptive {
 		return g
 	}
-	sorted := d.sorted
 	if math.IsNaN(g.RHat) {
-		sorted = slices.Concat(draws...)
-		order.Sort(sorted)
+		d.rank(slices.Concat(draws...))
 	}
+	sorted := d.sorted
 	g.unreachable = max(unreachable(sorted, bounds.Min, 1), unreachable(sorted, bounds.Max, -1))
 	g.CDFError += g.unreachable
 
@@ -52,7 +49,7 @@ func newDigest(runs []*run, i int, bounds Interval, draws [][]float64, least flo
 		margin := span.width() / 4
 		span = Interval{bounds.clamp(span.Min - margin), bounds.clamp(span.Max + margin)}
 	}
-	g.knots = placeKnots(sorted, span)
+	g.knots = knotsAmong(d.distinct(), span)
 	g.cdf = empiricalCDF(sorted, g.knots)
 	return g
 }

@@ -16,7 +16,11 @@ const (
 // draws, and that widen gradually where there are none. So a narrow peak in a
 // wide box, or a tail over many decades, takes only a few hundred cells.
 func placeKnots(sorted []float64, span Interval) []float64 {
-	distinct := slices.Compact(slices.Clone(sorted))
+	return knotsAmong(slices.Compact(slices.Clone(sorted)), span)
+}
+
+// knotsAmong is placeKnots for draws with no ties.
+func knotsAmong(distinct []float64, span Interval) []float64 {
 	n := min(sections, len(distinct)-1)
 	edges := []float64{distinct[0]}
 	for j := range n {

@@ -62,13 +62,15 @@ func (s *nuts) drawn() int { return s.engine.Stats().Draws / len(s.engine.Chains
 // draw adds up to count draws to each of chains, within a budget. It returns
 // state with those added.
 func (s *nuts) draw(chains []*chain, count, budget int, state nutsState) (nutsState, error) {
+	recorders := make([]recorder, len(chains))
 	keep := func(k int, u []float64, cost float64) {
-		c := chains[k]
+		c := &recorders[k]
 		c.Cost = cost + s.spaces[k].Confine(c.X, u)
 		c.record()
 	}
-	for _, c := range chains {
-		c.reserve(count)
+	for k, c := range chains {
+		recorders[k].chain = c
+		defer recorders[k].flush()
 	}
 	before := s.engine.Stats()
 	for count > 0 && budget >= s.dearest() {

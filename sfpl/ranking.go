@@ -30,7 +30,7 @@ func (r *ranking) rank(draws []float64) {
 		level += oneIf(x > previous)
 		levelOf[indices[k]], below[level+1], previous = level, int32(k+1), x
 	}
-	r.levelOf, r.below = levelOf, below[:level+2]
+	r.levelOf, r.below, r.scores = levelOf, below[:level+2], order.Resized(r.scores, len(draws))
 }
 
 // oneIf compiles to code with no branch.
@@ -52,7 +52,6 @@ func (r *ranking) normalScores(dst []float64) {
 			r.quantiles[2*n+2-twice] = -r.quantiles[twice]
 		}
 	}
-	r.scores = order.Resized(r.scores, n)
 	for l, end := range r.below[1:] {
 		r.scores[l] = r.quantiles[r.below[l]+1+end]
 	}
@@ -65,9 +64,8 @@ func (r *ranking) foldedScores(dst []float64) {
 	middle, levels := len(r.sorted)/2, int32(len(r.below)-1)
 	median := (r.sorted[middle-1] + r.sorted[middle]) / 2
 	// Each level's distance stands in scores until it has been ranked.
-	distances, down := r.scores[:levels], int32(-1)
-	for l := range distances {
-		x := r.sorted[r.below[l]]
+	distances, down := r.distinct(), int32(-1)
+	for l, x := range distances {
 		distances[l], down = math.Abs(x-median), down+oneIf(x < median)
 	}
 	// The levels are merged outward from the median.
@@ -95,6 +93,15 @@ func (r *ranking) foldedScores(dst []float64) {
 		nearer = within
 	}
 	r.spread(dst)
+}
+
+// distinct returns the value of each level. It overwrites the scores.
+func (r *ranking) distinct() []float64 {
+	values := r.scores[:len(r.below)-1]
+	for l := range values {
+		values[l] = r.sorted[r.below[l]]
+	}
+	return values
 }
 
 // spread stores in dst the score of each draw's level.

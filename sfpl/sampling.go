@@ -59,9 +59,12 @@ func (s *sampling) toGoal() (*Result, error) {
 	if wanted > 0 && !s.seeksAccuracy() {
 		enough = wanted
 	}
+	s.makeRoom()
 	for {
-		if digests := s.checkGoal(); digests != nil {
-			return s.result(digests)
+		if !s.repeatsTooOften() {
+			if digests := s.checkGoal(); digests != nil {
+				return s.result(digests)
+			}
 		}
 		stage := s.nextStage()
 		if err := s.advance(stage, enough); err != nil {
@@ -80,6 +83,19 @@ func (s *sampling) toGoal() (*Result, error) {
 			nearness = float64(shortest(s.Chains)) / float64(wanted)
 		}
 		s.report("sampling", nearness, s.tally().Evaluations)
+	}
+}
+
+// makeRoom saves copying the draws as they grow towards a goal. Memory that no
+// draw reaches costs next to nothing.
+func (s *sampling) makeRoom() {
+	const mostValues = 1 << 25
+	expected := s.leastDraws()
+	if s.seeksAccuracy() {
+		expected *= 3
+	}
+	for _, c := range s.Chains {
+		c.reserve(min(expected, mostValues/len(s.Chains)/(len(s.bounds)+1)) - len(c.Costs))
 	}
 }
 
@@ -118,6 +134,26 @@ func (s *sampling) boundMemory() {
 			c.halve()
 		}
 	}
+}
+
+// repeatsTooOften reports whether refused moves alone keep the draws short of
+// MinESS, which is far quicker to tell than their ESS. Independent values that
+// are each repeated mᵢ times are worth (Σmᵢ)²/Σmᵢ² (Kish 1965). NUTS' draws can be
+// worth more than independent ones.
+func (s *sampling) repeatsTooOften() bool {
+	if s.NUTS != nil || s.opts.MinESS == 0 {
+		return false
+	}
+	var count, squares int
+	for _, c := range s.Chains {
+		repeats := 0
+		for k := 1; k < len(c.Costs); k++ {
+			repeats = (repeats + 1) * int(oneIf(c.Costs[k] == c.Costs[k-1])&oneIf(c.Columns[0][k] == c.Columns[0][k-1]))
+			count, squares = count+1, squares+2*repeats+1
+		}
+	}
+	const margin = 0.95
+	return float64(count)*float64(count) < margin*s.opts.MinESS*float64(squares)
 }
 
 // checkGoal returns every free parameter's digest, if all have met MinESS and

@@ -125,9 +125,14 @@ func (s *Student) Colour(z []float64) {
 
 // multiply replaces x by its product with a packed lower triangle.
 func multiply(x, packed []float64) {
+	const longRow = 12 // from which a call to vector code pays
 	for i := len(x) - 1; i >= 0; i-- {
 		var sum float64
 		r := row(packed, i)
+		if i >= longRow {
+			x[i] = floats.Dot(r, x[:len(r)])
+			continue
+		}
 		for j, v := range x[:len(r)] {
 			sum += r[j] * v
 		}
