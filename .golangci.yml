@@ -12,7 +12,7 @@ linters:
       # package of this module, but not GoNB. A final $ makes a path exact.
       rules:
         internal:
-          files: ["**/internal/**", "!**/internal/kernel/gen/**", "!**/internal/netkernel/gen/**", "!**/internal/acceptance/**", "!$test"]
+          files: ["**/internal/**", "!**/darwinfit/internal/**", "!**/internal/kernel/gen/**", "!**/internal/netkernel/gen/**", "!**/internal/acceptance/**", "!$test"]
           list-mode: strict
           allow:
             - $gostd
@@ -27,15 +27,83 @@ linters:
             - gonum.org/v1/gonum
             - github.com/darwinlab/darwinlab/internal
         above-sfpl:
-          files: ["**/sfpl/*/*.go", "**/darwinfit/*.go", "!$test"]
+          files: ["**/sfpl/*/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
             - gonum.org/v1/gonum
             - github.com/darwinlab/darwinlab/internal
             - github.com/darwinlab/darwinlab/sfpl$
+        darwinfit:
+          files: ["**/darwinfit/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/darwinfit/internal
+            - github.com/darwinlab/darwinlab/sfpl$
+        # Data passes through darwinfit/internal in this order, and no stage imports a later one.
+        fit-data:
+          files: ["**/darwinfit/internal/draws/*.go", "**/darwinfit/internal/census/*.go", "**/darwinfit/internal/units/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/darwinfit/internal/draws
+            - github.com/darwinlab/darwinlab/darwinfit/internal/census
+        fit-model:
+          files: ["**/darwinfit/internal/model/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/darwinfit/internal/draws
+            - github.com/darwinlab/darwinlab/darwinfit/internal/census
+            - github.com/darwinlab/darwinlab/darwinfit/internal/units
+        fit-equations:
+          files: ["**/darwinfit/internal/dynamics/*.go", "**/darwinfit/internal/leastsquares/*.go", "**/darwinfit/internal/filter/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/darwinfit/internal/draws
+            - github.com/darwinlab/darwinlab/darwinfit/internal/census
+            - github.com/darwinlab/darwinlab/darwinfit/internal/units
+            - github.com/darwinlab/darwinlab/darwinfit/internal/model
+        fit-draws:
+          files: ["**/darwinfit/internal/simulate/*.go", "**/darwinfit/internal/posterior/*.go", "**/darwinfit/internal/findings/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/darwinfit/internal/draws
+            - github.com/darwinlab/darwinlab/darwinfit/internal/census
+            - github.com/darwinlab/darwinlab/darwinfit/internal/units
+            - github.com/darwinlab/darwinlab/darwinfit/internal/model
+            - github.com/darwinlab/darwinlab/darwinfit/internal/leastsquares
+            - github.com/darwinlab/darwinlab/darwinfit/internal/filter
+            - github.com/darwinlab/darwinlab/sfpl$
+        fit-words:
+          files: ["**/darwinfit/internal/predict/*.go", "**/darwinfit/internal/caution/*.go", "**/darwinfit/internal/verdict/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/darwinfit/internal/draws
+            - github.com/darwinlab/darwinlab/darwinfit/internal/census
+            - github.com/darwinlab/darwinlab/darwinfit/internal/model
+            - github.com/darwinlab/darwinlab/darwinfit/internal/filter
+            - github.com/darwinlab/darwinlab/darwinfit/internal/posterior
+            - github.com/darwinlab/darwinlab/darwinfit/internal/predict
+            - github.com/darwinlab/darwinlab/darwinfit/internal/caution
         above-darwinfit:
-          files: ["**/darwinfit/*/*.go", "!$test"]
+          files: ["**/darwinfit/*/*.go", "!**/darwinfit/internal/**", "!$test"]
           list-mode: strict
           allow:
             - $gostd

@@ -4,10 +4,13 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
+	"strconv"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
-	"github.com/darwinlab/darwinlab/sfpl"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
+	"github.com/darwinlab/darwinlab/internal/text"
 )
 
 // Hindcast is the outcome of Backtest.
@@ -15,14 +18,17 @@ type Hindcast struct {
 	// Paths holds the one-step forecasts beside what was then observed:
 	// density and then each measured trait, for one population after another.
 	Paths []Path
-	// Skills scores density and then each measured trait, over all populations.
+	// Skills scores density and then each measured trait, over all populations:
+	// one step ahead, and then at each longer horizon up to Options.Horizon.
 	Skills []Skill
 	// Warnings says what should not be trusted.
 	Warnings []string
+	// TimeName labels the paths' times.
+	TimeName string
 }
 
-// Skill scores the one-step forecasts of a variable. Density is scored on the
-// log scale. With no forecasts the figures are NaN.
+// Skill scores the forecasts of a variable at one horizon. Density is scored on
+// the log scale. With no forecasts the figures are NaN.
 type Skill struct {
 	Variable  string
 	Forecasts int
@@ -33,120 +39,116 @@ type Skill struct {
 	RelativeError float64
 	// Coverage is the share of observations inside their 90% intervals.
 	Coverage float64
+	// Horizon is the number of steps ahead.
+	Horizon int
+	// Density reports that the variable is not a trait.
+	Density bool
 }
 
 // Backtest shows how well Fit and Forecast would have done on this series. At
 // each time in its later half, and after at least 12, it fits the earlier rows
-// and forecasts one step. It scores the values whose previous step was
-// observed too, since "same as last time" needs that.
+// and forecasts up to o.Horizon steps. It scores the values whose starting step
+// was observed too, since "same as last time" needs that. Covariates are taken
+// as known, so this tests the model and not a forecast of the weather.
 //
 // Each fit makes 1,000 draws unless o.Draws says otherwise. Past 100 forecast
 // times, draws are reweighted rather than refitted while that is accurate.
 func Backtest(ctx context.Context, s Series, o Options) (*Hindcast, error) {
-	st, err := newPosteriorStudy(s, o, "a backtest")
+	d, m, err := prepareFor("a backtest", s, o)
 	if err != nil {
 		return nil, err
 	}
-	return st.backtest(ctx, allLinks)
-}
-
-func newPosteriorStudy(s Series, o Options, job string) (*study, error) {
-	if o.Method == Transitions {
-		return nil, fmt.Errorf("darwinfit: %s needs the posterior method, not transitions", job)
-	}
-	return newStudy(s, o)
-}
-
-func (st *study) report(stage string, fraction float64) {
-	if st.options.Progress != nil {
-		st.options.Progress(sfpl.Progress{Stage: stage, Fraction: fraction})
-	}
-}
-
-func (st *study) backtest(ctx context.Context, k links) (*Hindcast, error) {
-	origins := len(st.origins())
+	origins := len(predict.Origins(m.Census))
 	if origins == 0 {
-		return nil, faultf(-1, st.series.timeName(), "a backtest needs observations at more than %d times", leastPast)
+		return nil, exported(census.Faultf(-1, m.TimeName, "a backtest needs observations at more than %d times", predict.LeastPast))
 	}
-	m := st.measured()
-	h := &Hindcast{Paths: st.newPaths(m), Skills: make([]Skill, m)}
-	all := st.newPaths(m)
-	for i := range h.Paths {
-		h.Paths[i].Time, h.Paths[i].Observed, h.Paths[i].Estimates = nil, nil, nil
-	}
-	r := roll{links: k, refitBelow: math.Inf(1), progress: func(share float64) { st.report("backtest", share) }}
+	h := newHindcast(m.Census, max(o.Horizon, 1))
+	roll := predict.Roll{Fit: d.refit(o.Fitness, model.AllLinks()), RefitBelow: math.Inf(1), Horizon: o.Horizon, Seed: o.Seed,
+		Visit: func(t predict.Trial) { h.add(m.Census, t) }, Progress: func(share float64) { o.report("backtest", share) }}
 	if origins > 100 {
-		r.refitBelow = 0.5
+		roll.RefitBelow = 0.5
 	}
-	r.visit = func(w *swarm, f *flock, i int) {
-		now, before := st.populations[i].values[f.step], st.populations[i].values[f.step-1]
-		for c := range m {
-			if math.IsNaN(now[c] - before[c]) {
-				continue
-			}
-			e, frame := w.forecast(f, c), w.past.frame
-			h.Skills[c].add(e, frame.standard(c, now[c]), frame.standard(c, before[c]), frame.Scale[c])
-			p, whole := &h.Paths[i*m+c], all[i*m+c]
-			p.Time, p.Observed = append(p.Time, whole.Time[f.step]), append(p.Observed, whole.Observed[f.step])
-			p.Estimates = append(p.Estimates, Estimate{frame.natural(c, e.Median), frame.natural(c, e.Lower), frame.natural(c, e.Upper)})
-		}
+	if _, h.Warnings, err = roll.Run(ctx, m.Census); err != nil {
+		return nil, exported(err)
 	}
-	var err error
-	if _, h.Warnings, err = r.run(ctx, st); err != nil {
-		return nil, err
-	}
-	for c := range h.Skills {
-		s := &h.Skills[c]
+	for i := range h.Skills {
+		s := &h.Skills[i]
 		n := float64(s.Forecasts)
-		s.Variable, s.Error, s.NaiveError, s.Coverage = st.variable(c), math.Sqrt(s.Error/n), math.Sqrt(s.NaiveError/n), s.Coverage/n
-		if s.RelativeError = s.Error / s.NaiveError; s.Forecasts < 10 {
-			h.Warnings = append(h.Warnings, fmt.Sprintf("The score of %s rests on only %s, so it is mostly luck.", s.Variable, plural(s.Forecasts, "forecast")))
+		s.Error, s.NaiveError, s.Coverage = math.Sqrt(s.Error/n), math.Sqrt(s.NaiveError/n), s.Coverage/n
+		if s.RelativeError = s.Error / s.NaiveError; s.Forecasts < 10 && s.Horizon == 1 {
+			h.Warnings = append(h.Warnings, fmt.Sprintf("The score of %s rests on only %s, so it is mostly luck.", s.Variable, text.Plural(s.Forecasts, "forecast")))
 		}
+	}
+	if o.Horizon > 1 {
+		h.Warnings = append(h.Warnings, "Forecasts of several steps overlap, so their scores are less certain than their number suggests.")
 	}
 	return h, nil
 }
 
-// add sums one forecast's squared errors and its hit.
-func (s *Skill) add(e Estimate, observed, naive, unit float64) {
-	s.Forecasts++
-	miss, naiveMiss := unit*(e.Median-observed), unit*(naive-observed)
-	s.Error += miss * miss
-	s.NaiveError += naiveMiss * naiveMiss
-	if e.Lower <= observed && observed <= e.Upper {
-		s.Coverage++
+func newHindcast(c *census.Census, horizon int) *Hindcast {
+	h, measured := &Hindcast{TimeName: c.TimeName}, c.Variables[:c.Measured()]
+	for i := range c.Populations {
+		for _, v := range measured {
+			h.Paths = append(h.Paths, newPath(&c.Populations[i], v))
+		}
 	}
+	for k := range horizon {
+		for _, v := range measured {
+			h.Skills = append(h.Skills, Skill{Variable: v.Title(), Horizon: k + 1, Density: v.IsDensity()})
+		}
+	}
+	return h
 }
 
-// forecast returns the quantiles, in standard units, of the next measurement
-// of a component: a mixture of one normal for each draw.
-func (w *swarm) forecast(f *flock, c int) Estimate {
-	var normals []distuv.Normal
-	var weights []float64
-	var total float64
-	low, high := math.Inf(1), math.Inf(-1)
-	known := w.past.frame.standardVariance(c, w.past.typicalNoise[c])
-	for d, b := range f.beliefs {
-		n := distuv.Normal{Mu: b.Mean[c], Sigma: math.Sqrt(b.Covariance[c*(len(b.Mean)+1)] + w.systems[d].Observation[c] + known)}
-		if weight := math.Exp(w.logWeights[d]); weight > 0 && math.Abs(n.Mu)+n.Sigma < 1e6 {
-			normals, weights, total = append(normals, n), append(weights, weight), total+weight
-			low, high = min(low, n.Mu-2*n.Sigma), max(high, n.Mu+2*n.Sigma)
-		}
+// add sums one forecast's squared errors and its hit, and keeps it if it is of one step.
+func (h *Hindcast) add(c *census.Census, t predict.Trial) {
+	s, e := &h.Skills[(t.Horizon-1)*c.Measured()+t.Variable], t.Forecast
+	s.Forecasts++
+	s.Error += (e.Median - t.Observed) * (e.Median - t.Observed)
+	s.NaiveError += (t.Naive - t.Observed) * (t.Naive - t.Observed)
+	if e.Lower <= t.Observed && t.Observed <= e.Upper {
+		s.Coverage++
 	}
-	at := func(p float64) float64 {
-		below, above := low, high
-		for above-below > 1e-4 {
-			var mass float64
-			middle := (below + above) / 2
-			for d, n := range normals {
-				mass += weights[d] * n.CDF(middle)
-			}
-			if mass < p*total {
-				below = middle
-			} else {
-				above = middle
-			}
-		}
-		return (below + above) / 2
+	if t.Horizon > 1 {
+		return
+	} else if s.Density {
+		e = e.Map(func(y float64) float64 { return min(math.Exp(y), math.MaxFloat64) })
 	}
-	return Estimate{at(0.5), at(tailMass), at(1 - tailMass)}
+	path, p := &h.Paths[t.Population*c.Measured()+t.Variable], &c.Populations[t.Population]
+	path.Time, path.Observed = append(path.Time, p.Time[t.Step]), append(path.Observed, p.Shown[t.Step][t.Variable])
+	path.Estimates = append(path.Estimates, Estimate(e))
+}
+
+// severalSteps reports that longer horizons were scored.
+func (h *Hindcast) severalSteps() bool {
+	return slices.ContainsFunc(h.Skills, func(s Skill) bool { return s.Horizon > 1 })
+}
+
+// Table returns the skills as rows of text, the header first.
+func (h *Hindcast) Table() [][]string {
+	rows := [][]string{{"variable", "forecasts", "error", "same as last time", "ratio", "inside 90% interval", "steps ahead"}}
+	for i, s := range h.Skills {
+		name := s.Variable
+		if i == 0 || s.Density {
+			name = "ln " + name
+		}
+		rows = append(rows, []string{name, strconv.Itoa(s.Forecasts), text.Within(s.Error, 0), text.Within(s.NaiveError, 0),
+			text.Fixed(s.RelativeError, 2), text.Percent(s.Coverage), strconv.Itoa(s.Horizon)})
+	}
+	for i := 0; i < len(rows) && !h.severalSteps(); i++ {
+		rows[i] = rows[i][:len(rows[i])-1]
+	}
+	return rows
+}
+
+// String returns the table of skills and the warnings.
+func (h *Hindcast) String() string {
+	what := "one-step forecasts"
+	if h.severalSteps() {
+		what = "forecasts"
+	}
+	var p text.Page
+	p.Table("Backtest of "+what+`. A ratio below 1 beats "same as last time".`, h.Table())
+	p.List("Warnings", h.Warnings)
+	return p.String()
 }

@@ -11,12 +11,16 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/units"
 	"github.com/darwinlab/darwinlab/internal/parallel"
 )
 
 // Simulation-based calibration (Talts et al., 2018): if the truth is drawn from
 // the prior and the data from the truth, its rank among the posterior's draws
-// is uniform. The data come from Simulate, which shares no code with the filter.
+// is uniform. The data come from Simulate, whose step oracle_test.go checks.
 
 // rankedDraws is the number of draws among which a truth is ranked.
 const rankedDraws = 63
@@ -25,7 +29,7 @@ const rankedDraws = 63
 // tests the mean and the spread of each quantity's ranks.
 func calibrate(t *testing.T, replicates int, names []string, replicate func(rng *rand.Rand) ([]int, error)) {
 	t.Helper()
-	scores := filledRows(len(names), replicates, 0)
+	scores := draws.Filled(len(names), replicates, 0)
 	err := parallel.For(replicates, runtime.GOMAXPROCS(0), func(i int) error {
 		rng := rand.New(rand.NewPCG(uint64(i), 7))
 		ranks, err := replicate(rng)
@@ -49,9 +53,9 @@ func calibrate(t *testing.T, replicates int, names []string, replicate func(rng 
 	}
 }
 
-func rankAmong(truth float64, draws []float64) (rank int) {
+func rankAmong(truth float64, sample []float64) (rank int) {
 	for i := range rankedDraws {
-		if draws[(2*i+1)*len(draws)/(2*rankedDraws)] < truth {
+		if sample[(2*i+1)*len(sample)/(2*rankedDraws)] < truth {
 			rank++
 		}
 	}
@@ -60,9 +64,10 @@ func rankAmong(truth float64, draws []float64) (rank int) {
 
 // simulateFrom returns a series whose first row is given: the true start is
 // drawn about it, which is what the fit assumes.
-func simulateFrom(t *testing.T, d draw, first State, length int, rng *rand.Rand) (Series, error) {
-	e, err := Simulate(t.Context(), Simulation{Model: d.Model, TraitNames: []string{"T"}, Start: first, StartSD: d.ObservationSD,
-		ProcessSD: d.ProcessSD, ObservationSD: d.ObservationSD, Length: length, Seed: rng.Uint64()})
+func simulateFrom(t *testing.T, sim Simulation, rng *rand.Rand) (Series, error) {
+	sim.TraitNames, sim.StartSD, sim.Seed = []string{"T"}, sim.ObservationSD, rng.Uint64()
+	first := sim.Start
+	e, err := Simulate(t.Context(), sim)
 	if err != nil {
 		return Series{}, err
 	}
@@ -73,54 +78,66 @@ func simulateFrom(t *testing.T, d draw, first State, length int, rng *rand.Rand)
 }
 
 // The default priors are built on the data's scales, which calibration must
-// hold still. So this runs Fit's second half, in a frame that is given.
+// hold still. So this runs Fit in units that are given.
 func TestDefaultFitIsCalibrated(t *testing.T) {
-	given := frame{Centre: []float64{math.Log(200), 40}, Scale: []float64{1, 3}, Change: []float64{0.125, 1}, Spread: 0.125}
-	prepare := func(s Series, seed uint64) (*study, error) {
-		st, err := arrange(s, Options{Draws: 400, MinESS: 100, Workers: 1, Seed: seed})
+	const length = 25
+	weather := noiseSeries(1).Traits[0].Mean
+	weather = append(weather, weather[3:8]...)
+	options := Options{Draws: 400, MinESS: 100, Workers: 1, Effects: []Effect{{Covariate: "E"}, {Covariate: "E", On: OnOptimum}}}
+	prepare := func(s Series, seed uint64) (design, *filter.Filter, error) {
+		d, err := newDesign(s, options)
 		if err != nil {
-			return nil, err
+			return d, nil, err
 		}
-		return st, st.adopt(given)
+		d.options.Seed, d.adopt = seed, func(f *units.Frame) {
+			f.Variables = []units.Variable{
+				{Axis: units.Axis{Centre: math.Log(200), Scale: 1}, Change: 0.125, Spread: 0.125, Follows: []float64{0, 0}},
+				{Axis: units.Axis{Centre: 40, Scale: 3}, Change: 1, Spread: 1, Follows: []float64{0, 0}}}
+		}
+		m, err := d.model()
+		if err != nil {
+			return d, nil, err
+		}
+		return d, filter.New(m), nil
 	}
-	blank, err := prepare(Series{Time: []float64{0}, Density: []float64{1}, Traits: []Trait{{Name: "T", Mean: []float64{0}}}}, 0)
+	blank := Series{Density: weather, Traits: []Trait{{Name: "T", Mean: weather}}, Covariates: []Covariate{{"E", weather}},
+		Time: floats.Span(make([]float64, length), 1, length)}
+	_, prior, err := prepare(blank, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	prior, l := newCoordinates(blank, allLinks), &blank.layout
-	_, names := prior.box()
-	calibrate(t, 80, append(names, "log-likelihood"), func(rng *rand.Rand) ([]int, error) {
+	calibrate(t, 80, append(posterior.Problem(prior).Names, "log-likelihood"), func(rng *rand.Rand) ([]int, error) {
 		for {
-			truth := prior.priorRows(1, rng)[0]
-			value := func(at int) float64 { return l.slots[at].natural(truth[at]) }
-			s, err := simulateFrom(t, draw{Model: blank.modelOf(value), ProcessSD: []float64{value(l.process), value(l.process + 1)},
-				ObservationSD: []float64{value(l.observation), value(l.observation + 1)}}, State{given.Centre[0], given.Centre[1:]}, 25, rng)
+			truth, values := posterior.PriorRows(prior.Model, 1, rng)[0], map[string]float64{"start[density]": 200, "start[T]": 40}
+			for at, s := range prior.Slots {
+				values[s.Name] = prior.Value(truth, at)
+			}
+			sim, err := Simulation{TraitNames: []string{"T"}, Covariates: blank.Covariates, Length: length}.WithValues(values)
+			if err != nil {
+				return nil, err
+			}
+			s, err := simulateFrom(t, sim, rng)
 			// Choosing by the data alone leaves the ranks uniform. Wilder
 			// series are beyond what the filter is meant to approximate.
 			if err != nil || s.Density == nil || !(slices.Max(s.Density) < 10*slices.Min(s.Density)) {
 				continue
 			}
 			s.Density[7], s.Traits[0].Mean[7], s.Traits[0].Mean[12] = math.NaN(), math.NaN(), math.NaN()
-			st, err := prepare(s, rng.Uint64())
+			d, f, err := prepare(s, rng.Uint64())
 			if err != nil {
 				return nil, err
 			}
-			r, err := st.fitPosterior(t.Context())
+			r, err := d.fitPosterior(t.Context(), f)
 			if err != nil {
 				return nil, err
 			}
 			var ranks []int
-			for _, a := range prior.axes {
-				p, _ := r.Parameter(l.slots[a.slot].name)
-				ranks = append(ranks, rankAmong(value(a.slot), slices.Concat(p.Draws...)))
+			for _, at := range f.Free() {
+				ranks = append(ranks, rankAmong(f.Value(truth, at), f.Column(r.draws, at)))
 			}
 			// The likelihood's rank sees faults that leave each marginal plausible.
-			rows := append(thin(r.draws, rankedDraws), truth)
-			costs, likelihood := make([]float64, len(rows)), newLikelihood(st, allLinks)
-			for k := range rows {
-				likelihood.subtract(costs[k:k+1], rows[k:])
-			}
-			return append(ranks, rankAmong(costs[rankedDraws], costs[:rankedDraws])), nil
+			likelihoods := f.LogLikelihoods(append(draws.Thin(r.draws, rankedDraws), truth))
+			return append(ranks, rankAmong(likelihoods[rankedDraws], likelihoods[:rankedDraws])), nil
 		}
 	})
 }
@@ -132,7 +149,7 @@ func TestFitWithGivenPriorsIsCalibrated(t *testing.T) {
 	calibrate(t, 100, names, func(rng *rand.Rand) ([]int, error) {
 		truth := []float64{2.5 * math.Exp(0.2*rng.NormFloat64()), 8 + 12*rng.Float64(), 0.05 + 0.03*rng.NormFloat64(), 0.5 * math.Pow(4, rng.Float64())}
 		model := Model{B0: truth[0], C0: 0.004, W: truth[1:2], Kappa: truth[2:3], U: []float64{35}, Optimum: []float64{30}, Sigma: [][]float64{{15}}}
-		s, err := simulateFrom(t, draw{Model: model, ProcessSD: []float64{0.1, truth[3]}}, State{math.Log(60), []float64{24}}, 15, rng)
+		s, err := simulateFrom(t, Simulation{Model: model, ProcessSD: []float64{0.1, truth[3]}, Start: State{math.Log(60), []float64{24}}, Length: 15}, rng)
 		if err != nil {
 			return nil, err
 		}

@@ -2,30 +2,40 @@ package darwinfit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/verdict"
+	"github.com/darwinlab/darwinlab/internal/text"
 )
 
 // Comparison answers "is evolution needed?".
 type Comparison struct {
-	// Rivals holds the Darwinian model and then its simpler rivals.
+	// Rivals holds the model that the options ask for, and then its rivals.
 	Rivals []Rival
 
 	// LogBayesFactor is the log of how many times better the models that link
 	// trait and density predict the data, on average, than the better of those
-	// that do not.
+	// that do not. It is NaN if no rival has such a link.
 	LogBayesFactor, LogBayesFactorError float64
 
 	// Linked reports that the data show such a link: the Bayes factor exceeds
 	// 3 by more than twice its error, even without the worst outlier if there
-	// is one. False does not mean that there is none.
+	// is one, and their shocks within a step are not correlated. False does not
+	// mean that there is none.
 	Linked bool
 
-	// Conclusion is the answer in one sentence.
+	// Conclusion is the answer in a sentence or two.
 	Conclusion string
 
 	// Warnings says what should not be trusted.
@@ -50,183 +60,102 @@ type Rival struct {
 	Probability float64
 }
 
-// linkFactor is the Bayes factor from which a link is claimed.
-const linkFactor = 3
-
-type rival struct {
-	name, meaning string
-	links         links
-}
-
-func (r rival) linked() bool { return r.links.traitToDensity || r.links.densityToTrait }
-
-func (st *study) rivals() []rival {
-	rivals := []rival{
-		{"Darwinian", "trait and density affect each other", allLinks},
-		{"trait → density", "the trait affects growth, but density does not select (kappa = 0)", links{true, true, false}},
-		{"density → trait", "the trait follows density, but does not affect growth", links{true, false, true}},
-		{"Ricker", "density is regulated, and the trait drifts on its own", links{regulation: true}},
-		{"random walk", "nothing is regulated", links{}},
-	}
-	if st.hidden {
-		// A hidden trait that does not affect growth leaves plain Ricker.
-		return slices.Delete(rivals, 2, 3)
-	}
-	return rivals
-}
-
-// Compare fits the Darwinian model beside its simpler rivals: the model
-// without each link between trait and density, Ricker's model with a trait
-// that drifts on its own, and a random walk. The rivals share its priors, and
-// the fixed values of the parameters that they keep. It costs about ten fits.
+// Compare fits the Darwinian model beside its simpler rivals: the model without
+// each link between trait and density, Ricker's model with a trait that drifts on
+// its own, and a random walk. With covariates it adds the environment alone and
+// plasticity alone, and with counts alone the named models. A model given as
+// o.Fitness comes first. The rivals share the priors and the fixed values of the
+// parameters that they keep. It costs about ten fits.
 //
 // The evidence comes first, and the scores take longer. If ctx is cancelled
 // between the two, Compare returns ctx's error with all but the scores.
 func Compare(ctx context.Context, s Series, o Options) (*Comparison, error) {
-	st, err := newPosteriorStudy(s, o, "a comparison of models")
+	d, _, err := prepareFor("a comparison of models", s, o)
 	if err != nil {
 		return nil, err
 	}
-	c, simple, err := st.weigh(ctx)
+	w, err := d.weigh(ctx)
 	if err != nil {
-		return nil, err
+		return nil, exported(err)
 	}
+	c := newComparison(w)
 	if c.Linked {
-		if err := st.challenge(ctx, c, simple); err != nil {
+		if err := c.challenge(ctx, d, w); err != nil {
 			return nil, err
 		}
 	}
-	return c, st.score(ctx, c)
+	return c, exported(c.score(ctx, d, w))
 }
 
 // weighShare is the part of Compare's work that the evidence takes.
 const weighShare = 0.4
 
-// weigh compares the rivals by their evidence. It also returns the draws of the
-// best one without a link.
-func (st *study) weigh(ctx context.Context) (*Comparison, *sample, error) {
-	c, rivals, o := new(Comparison), st.rivals(), st.options.goal()
-	// The evidence needs far fewer draws than the tails of a marginal do.
-	o.Progress, o.MinESS = nil, st.options.MinESS
-	evidence, samples := make([]float64, len(rivals)), make([]*sample, len(rivals))
-	for i, r := range rivals {
-		row := Rival{Name: r.name, Meaning: r.meaning, Score: math.NaN(), ScoreError: math.NaN()}
-		s, err := st.sampleRoughly(ctx, r.links, o)
+// weigh samples each rival.
+func (d design) weigh(ctx context.Context) (*verdict.Weighing, error) {
+	darwinian, err := d.rival("")
+	if err != nil {
+		return nil, err
+	}
+	rivals, done := verdict.Rivals(darwinian, d.options.Fitness), 0.0
+	return verdict.Weigh(ctx, rivals, func(ctx context.Context, r verdict.Rival) (*posterior.Run, error) {
+		m, err := d.rival(r.Fitness)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		samples[i] = s
-		if evidence[i], row.LogEvidenceError = st.inDataUnits(s.LogEvidence), s.LogEvidenceError; !s.converged() {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("The chains of the %s model did not converge, so its evidence cannot be trusted.", r.name))
-		}
-		c.Rivals = append(c.Rivals, row)
-		st.report("evidence", weighShare*float64(i+1)/float64(len(rivals)))
-	}
-	best, total := floats.Max(evidence), floats.LogSumExp(evidence)
-	for i, e := range evidence {
-		c.Rivals[i].LogEvidence, c.Rivals[i].Probability = e-best, math.Exp(e-total)
-	}
-
-	firstUnlinked := slices.IndexFunc(rivals, func(r rival) bool { return !r.linked() })
-	linked := evidence[:firstUnlinked]
-	bestLinked, bestUnlinked := floats.MaxIdx(linked), firstUnlinked+floats.MaxIdx(evidence[firstUnlinked:])
-	c.LogBayesFactor = floats.LogSumExp(linked) - math.Log(float64(len(linked))) - evidence[bestUnlinked]
-	c.LogBayesFactorError = math.Hypot(c.Rivals[bestLinked].LogEvidenceError, c.Rivals[bestUnlinked].LogEvidenceError)
-	c.Linked = c.LogBayesFactor-2*c.LogBayesFactorError > math.Log(linkFactor) && c.Warnings == nil
-	c.Conclusion = c.conclude(st.hidden, rivals[bestLinked], rivals[bestUnlinked])
-	return c, samples[bestUnlinked], nil
+		done++
+		defer d.options.report("evidence", weighShare*done/float64(len(rivals)))
+		return posterior.SampleRoughly(ctx, filter.New(m.With(r.Links)), d.options.roughGoal())
+	})
 }
 
-// challenge withdraws a link that rests on one outlier. Gaussian noise cannot
-// explain such a value, so any model that can bend toward it wins by far.
-func (st *study) challenge(ctx context.Context, c *Comparison, simple *sample) error {
-	const chance = 0.05
-	residuals := st.residuals(thin(simple.rows, st.affordable(200)), simple.links)
-	largest, odd := outlierScore(residuals, chance), []moment(nil)
-	for _, res := range residuals {
-		for k, v := range res.Values {
-			if math.Abs(v) > largest {
-				largest, odd = math.Abs(v), []moment{{res.Population, res.Time[k]}}
-			}
-		}
+func newComparison(w *verdict.Weighing) *Comparison {
+	c := new(Comparison)
+	best, total := floats.Max(w.Evidence), floats.LogSumExp(w.Evidence)
+	for i, r := range w.Rivals {
+		c.Rivals = append(c.Rivals, Rival{Name: r.Name, Meaning: r.Meaning, Score: math.NaN(), ScoreError: math.NaN(),
+			LogEvidence: w.Evidence[i] - best, LogEvidenceError: w.Runs[i].LogEvidenceError, Probability: math.Exp(w.Evidence[i] - total)})
 	}
-	if odd == nil {
+	for _, r := range w.Unsound() {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("The chains of the %s model did not converge, so its evidence cannot be trusted.", r.Name))
+	}
+	c.LogBayesFactor, c.LogBayesFactorError = w.LogBayesFactor()
+	c.Linked, c.Conclusion = w.Conclude()
+	return c
+}
+
+// challenge withdraws a link that rests on one outlier.
+func (c *Comparison) challenge(ctx context.Context, d design, w *verdict.Weighing) error {
+	odd, found := w.OddRow()
+	if !found {
 		return nil
 	}
-	s, o := st.series, st.options
-	rest := s.subset(func(row int) bool {
-		return s.Time[row] != odd[0].time || s.Population != nil && s.Population[row] != odd[0].population
-	})
-	rest.Step, o.Progress = st.step, nil
-	var without *Comparison
+	d.table, d.options.Progress = d.table.Without(odd), nil
 	// A series that is too poor to fit without that row shows no link either.
-	if other, err := newStudy(rest, o); err == nil {
-		if without, _, err = other.weigh(ctx); err != nil {
-			return err
-		}
-	}
-	if without == nil || !without.Linked {
-		c.Linked = false
-		c.Conclusion = fmt.Sprintf("These data cannot tell whether evolution is at work: the evidence for a link between trait and density "+
-			"(Bayes factor %s) rests on one unusual row, at %s.", formatFactor(c.LogBayesFactor), st.listMoments(odd))
+	without, err := d.weigh(ctx)
+	if poor := new(census.Fault); err != nil && !errors.As(err, &poor) {
+		return err
+	} else if err != nil || !without.ShowsLink() {
+		c.Linked, c.Conclusion = false, w.OnOneRow(w.Runs[0].Filter.List([]census.Moment{odd}))
 	}
 	return nil
 }
 
-func (c *Comparison) conclude(hidden bool, linked, unlinked rival) string {
-	simple := "a random walk"
-	if unlinked.links.regulation {
-		simple = "plain density dependence (Ricker)"
-	}
-	factor := "Bayes factor " + formatFactor(c.LogBayesFactor)
-	switch {
-	case c.Warnings != nil:
-		return "No conclusion can be drawn, since some of the fits did not converge."
-	case c.Linked && hidden:
-		return fmt.Sprintf("The counts need more than %s (%s), and an evolving trait would explain them, "+
-			"but so might age structure, food or weather, since no trait was measured.", simple, factor)
-	case c.Linked && !linked.links.traitToDensity:
-		return fmt.Sprintf("The trait follows density (%s for a link) with no sign that it affects growth, "+
-			"so it may be plastic, or share a cause with density, rather than evolving.", factor)
-	case c.Linked:
-		return fmt.Sprintf("Trait and density are linked (%s), as selection would link them, "+
-			"but a series of means cannot tell evolution from plasticity or a shared cause.", factor)
-	case c.LogBayesFactor < -math.Log(linkFactor):
-		return fmt.Sprintf("Evolution is not needed to explain these data: %s does better (%s for a link), "+
-			"though a weak link could go unseen.", simple, factor)
-	}
-	return fmt.Sprintf("These data cannot tell whether evolution is at work: %s explains them about as well as "+
-		"a link between trait and density (%s for a link).", simple, factor)
-}
-
-func formatFactor(logFactor float64) string {
-	switch factor := math.Exp(logFactor); {
-	case factor > 1000:
-		return "over 1,000"
-	case factor < 0.001:
-		return "below 0.001"
-	case factor >= 10:
-		return fmt.Sprintf("%.0f", factor)
-	default:
-		return fmt.Sprintf("%.2g", factor)
-	}
-}
-
 // score adds the rivals' out-of-sample scores to c.
-func (st *study) score(ctx context.Context, c *Comparison) error {
-	rivals := st.rivals()
-	scores, totals := make([][]float64, len(rivals)), make([]float64, len(rivals))
-	for i, r := range rivals {
+func (c *Comparison) score(ctx context.Context, d design, w *verdict.Weighing) error {
+	const refitBelow = 0.2
+	scores, totals := make([][]float64, len(w.Rivals)), make([]float64, len(w.Rivals))
+	for i, r := range w.Rivals {
 		progress := func(share float64) {
-			st.report("forecast scores", weighShare+(1-weighShare)*(float64(i)+share)/float64(len(rivals)))
+			d.options.report("forecast scores", weighShare+(1-weighShare)*(float64(i)+share)/float64(len(w.Rivals)))
 		}
 		progress(0)
-		all, warnings, err := roll{links: r.links, refitBelow: 0.2, progress: progress}.run(ctx, st)
+		roll := predict.Roll{Fit: d.refit(r.Fitness, r.Links), RefitBelow: refitBelow, Seed: d.options.Seed, Progress: progress}
+		all, warnings, err := roll.Run(ctx, w.Runs[i].Filter.Census)
 		if err != nil {
 			return err
 		}
-		for _, w := range warnings {
-			c.Warnings = append(c.Warnings, r.name+": "+w)
+		for _, warning := range warnings {
+			c.Warnings = append(c.Warnings, r.Name+": "+warning)
 		}
 		scores[i] = all
 	}
@@ -234,18 +163,45 @@ func (st *study) score(ctx context.Context, c *Comparison) error {
 	common := func(at int) bool {
 		return !slices.ContainsFunc(scores, func(s []float64) bool { return math.IsNaN(s[at]) })
 	}
-	kept := make([][]float64, len(rivals))
+	kept := make([][]float64, len(scores))
 	for i := range scores {
-		kept[i] = pick(scores[i], common)
+		kept[i] = draws.Pick(scores[i], common)
 		totals[i] = floats.Sum(kept[i])
 	}
 	best := kept[floats.MaxIdx(totals)]
-	for i := range c.Rivals {
-		r := &c.Rivals[i]
-		if len(best) > 1 {
-			differences := floats.SubTo(make([]float64, len(best)), kept[i], best)
-			r.Score, r.ScoreError = floats.Sum(differences), stat.StdDev(differences, nil)*math.Sqrt(float64(len(best)))
-		}
+	for i := 0; i < len(c.Rivals) && len(best) > 1; i++ {
+		differences := floats.SubTo(make([]float64, len(best)), kept[i], best)
+		c.Rivals[i].Score, c.Rivals[i].ScoreError = floats.Sum(differences), stat.StdDev(differences, nil)*math.Sqrt(float64(len(best)))
 	}
 	return nil
+}
+
+// Table returns the rivals as rows of text, the header first.
+func (c *Comparison) Table() [][]string {
+	rows := [][]string{{"model", "log evidence", "probability", "forecast score", "meaning"}}
+	withError := func(v, err float64, decimals int) string {
+		if math.IsNaN(v) {
+			return "none"
+		}
+		return text.Fixed(v, decimals) + " ± " + text.Fixed(err, decimals)
+	}
+	for _, r := range c.Rivals {
+		rows = append(rows, []string{r.Name, withError(r.LogEvidence, r.LogEvidenceError, 2),
+			text.Percent(r.Probability), withError(r.Score, r.ScoreError, 1), r.Meaning})
+	}
+	return rows
+}
+
+// String returns the table of rivals and the conclusion.
+func (c *Comparison) String() string {
+	question := "Is evolution needed?"
+	if len(c.Rivals) > 0 && c.Rivals[0].Name != "Darwinian" {
+		question = "Which model do the data favour?"
+	}
+	var p text.Page
+	p.Table(question+" Evidence and score are relative to the best model's, which is 0.", c.Table())
+	p.WriteString("\n")
+	p.Paragraph("", c.Conclusion)
+	p.List("Warnings", c.Warnings)
+	return p.String()
 }

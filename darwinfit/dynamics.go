@@ -9,39 +9,10 @@ import (
 	"math/cmplx"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 )
-
-// Jacobian returns the derivative of Step at s. Row and column 0 belong to
-// ln density, and the others to the traits.
-func (m Model) Jacobian(s State) *mat.Dense {
-	size := len(s.Traits) + 1
-	if !m.accepts(s) {
-		return mat.NewDense(size, size, slices.Repeat([]float64{math.NaN()}, size*size))
-	}
-	jacobian := mat.NewDense(size, size, nil)
-	m.linearise(jacobian, s.Traits, m.Load(s))
-	return jacobian
-}
-
-// linearise stores in dst the Jacobian at the given traits and load.
-func (m Model) linearise(dst *mat.Dense, traits []float64, z float64) {
-	relief := 0.0 // −∂z/∂θᵢ = relief·κᵢ
-	if m.Competition == FixedCompetition {
-		relief = z
-	}
-	dst.Set(0, 0, 1-z)
-	for i, row := range m.Sigma {
-		response := floats.Dot(row, m.Kappa)
-		dst.Set(0, i+1, m.gradient(i, traits[i], relief))
-		dst.Set(i+1, 0, z*response)
-		for j, w := range m.W {
-			dst.Set(i+1, j+1, -row[j]/(w*w)-relief*response*m.Kappa[j])
-		}
-		dst.Set(i+1, i+1, 1+dst.At(i+1, i+1))
-	}
-}
 
 // Eigenvalues returns those of the Jacobian at the equilibrium, largest
 // modulus first. The equilibrium is stable if the first modulus is below 1.
@@ -55,11 +26,9 @@ func (m Model) Eigenvalues() ([]complex128, error) {
 
 // eigenvaluesAt returns the eigenvalues of the equilibrium whose load is z.
 func (m Model) eigenvaluesAt(z float64) ([]complex128, error) {
-	size := len(m.W) + 1
-	jacobian := mat.NewDense(size, size, nil)
-	m.linearise(jacobian, m.equilibriumAt(z).Traits, z)
+	jacobian := m.Jacobian(m.equilibriumAt(z))
 	var eigen mat.Eigen
-	if !allFinite(jacobian.RawMatrix().Data...) || !eigen.Factorize(jacobian, mat.EigenNone) {
+	if !draws.AllFinite(jacobian.RawMatrix().Data...) || !eigen.Factorize(jacobian, mat.EigenNone) {
 		return nil, errors.New("darwinfit: the Jacobian's eigenvalues cannot be computed: check that w, kappa and sigma are in the same units")
 	}
 	values := eigen.Values(nil)
@@ -129,7 +98,7 @@ func (m Model) FirstBifurcation() (Bifurcation, error) {
 			lower = z
 		}
 	}
-	b := Bifurcation{Kind: Flip, B0: math.Exp(upper + m.linkStrength()*upper*upper/2), Load: upper}
+	b := Bifurcation{Kind: Flip, B0: math.Exp(upper + m.formulas().LinkStrength()*upper*upper/2), Load: upper}
 	switch {
 	case math.Abs(imag(leading)) > 1e-6:
 		b.Kind = NeimarkSacker
@@ -153,8 +122,7 @@ func (m Model) Lyapunov(ctx context.Context, start State, steps int) (float64, e
 	steps = cmp.Or(steps, 10_000)
 
 	size := len(m.W) + 1
-	s, next := sim.Start.clone(), sim.Start.clone()
-	jacobian := mat.NewDense(size, size, nil)
+	s := sim.Start
 	tangent, image := mat.NewVecDense(size, nil), mat.NewVecDense(size, nil)
 	for i := range size {
 		tangent.SetVec(i, math.Sqrt(float64(i+2))) // in no direction that symmetry keeps
@@ -165,8 +133,7 @@ func (m Model) Lyapunov(ctx context.Context, start State, steps int) (float64, e
 		if k%4096 == 0 && ctx.Err() != nil {
 			return 0, ctx.Err()
 		}
-		m.linearise(jacobian, s.Traits, m.Load(s))
-		image.MulVec(jacobian, tangent)
+		image.MulVec(m.Jacobian(s), tangent)
 		stretch := image.Norm(2)
 		if stretch == 0 {
 			return math.Inf(-1), nil
@@ -175,8 +142,7 @@ func (m Model) Lyapunov(ctx context.Context, start State, steps int) (float64, e
 		if k >= 0 {
 			sum += math.Log(stretch)
 		}
-		m.advance(&next, s)
-		if s, next = next, s; !s.finite() {
+		if s = m.Step(s); !s.finite() {
 			return 0, errors.New("darwinfit: the orbit overflows, so it has no Lyapunov exponent: lower sigma or b0, or start nearer the equilibrium")
 		}
 	}

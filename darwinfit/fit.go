@@ -1,79 +1,71 @@
 package darwinfit
 
 import (
+	"cmp"
 	"context"
-	"math/rand/v2"
 	"slices"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/caution"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/leastsquares"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
 )
 
-// Fit estimates the Darwinian model from a series. By default it samples the
-// posterior of the state-space model, under priors that are built on the
-// data's own scales and shrink toward "no evolution", until every parameter
-// has converged. Read the result's Warnings before its numbers.
+// Fit estimates the Darwinian model, or that of o.Fitness, from a series. By
+// default it samples the posterior of the state-space model until every parameter
+// has converged. The priors are built on the data's own scales, and shrink toward
+// "no evolution" and "no change in the environment". Read the result's Warnings
+// before its numbers.
 //
 // A fault in the series is reported as a *SeriesError. If ctx is cancelled,
 // Fit returns ctx's error with a result from the draws so far, or with nil.
 func Fit(ctx context.Context, s Series, o Options) (*Result, error) {
-	st, err := newStudy(s, o)
+	d, m, err := prepare(s, o)
 	if err != nil {
 		return nil, err
+	} else if o.Method == Transitions {
+		return d.fitTransitions(ctx, filter.New(m))
 	}
-	if o.Method == Transitions {
-		return st.fitTransitions(ctx)
-	}
-	return st.fitPosterior(ctx)
+	return d.fitPosterior(ctx, filter.New(m))
 }
 
-func (st *study) fitPosterior(ctx context.Context) (*Result, error) {
-	s, err := st.sample(ctx, allLinks, st.options.goal())
-	if s == nil {
+func (d design) fitPosterior(ctx context.Context, f *filter.Filter) (*Result, error) {
+	goal := d.options.goal()
+	run, err := posterior.Sample(ctx, f, goal)
+	if run == nil {
 		return nil, err
 	}
-	goal := s.settings.MinESS
-	r := st.newResult(s.rows, s.Chains)
+	r := d.newResult(f, run.Rows, run.Chains)
 	// The sampler watches its own coordinates, and the named parameters may lag.
-	const mostExtensions = 4
+	const mostExtensions, growth = 4, 1.3
 	for range mostExtensions {
-		if err != nil || len(r.unconverged(goal)) == 0 || s.Evaluations > s.settings.MaxEvaluations*9/10 {
+		if err != nil || len(r.unconverged(goal.MinESS)) == 0 || run.Evaluations > run.Settings.MaxEvaluations*9/10 {
 			break
 		}
-		var more *sample
-		if more, err = s.extend(ctx, 1.3); more != nil {
-			s, r = more, st.newResult(more.rows, more.Chains)
+		var more *posterior.Run
+		if more, err = run.Extend(ctx, growth); more != nil {
+			run, r = more, d.newResult(f, more.Rows, more.Chains)
 		}
 	}
-	r.LogEvidence, r.LogEvidenceError, r.Evaluations = st.inDataUnits(s.LogEvidence), s.LogEvidenceError, s.Evaluations
+	r.LogEvidence, r.LogEvidenceError, r.Evaluations = run.Evidence(), run.LogEvidenceError, run.Evaluations
 	if err != nil {
 		r.Warnings = append(r.Warnings, "The fit was interrupted, and these results rest on the draws so far.")
 	}
 	r.complete()
-	r.Warnings = slices.Concat(r.Warnings, r.convergenceWarnings(goal), st.dataWarnings(), s.conflictWarnings(),
-		r.outlierWarnings(), r.noiseWarnings(), r.reachWarnings(), r.learningWarnings())
+	r.Warnings = slices.Concat(r.Warnings, r.convergenceWarnings(goal.MinESS), caution.Short(f.Census), r.dataWarnings(), caution.Conflicts(run),
+		caution.Outliers(f, r.draws), r.sameStepWarnings(), caution.Traits(&f.Layout, r.draws), r.learningWarnings())
 	return r, err
 }
 
-func (st *study) fitTransitions(ctx context.Context) (*Result, error) {
-	draws, warnings, err := estimateTransitions(ctx, st)
+func (d design) fitTransitions(ctx context.Context, f *filter.Filter) (*Result, error) {
+	const defaultDraws = 4000
+	o := d.options
+	rows, warnings, err := leastsquares.Estimate(ctx, f.Model, cmp.Or(o.Draws, defaultDraws), o.random(transitionsStream), o.report)
 	if err != nil {
-		return nil, err
+		return nil, exported(err)
 	}
-	rows := make([][]float64, len(draws))
-	for i, d := range draws {
-		rows[i] = st.rowOf(d)
-	}
-	r := st.newResult(rows, 1)
+	r := d.newResult(f, rows, 1)
 	r.complete()
-	r.Warnings = append(warnings, st.dataWarnings()...)
+	r.Warnings = append(warnings, r.dataWarnings()...)
 	return r, nil
-}
-
-// Each use of random numbers has a stream of its own, apart from the sampler's.
-const (
-	priorStream = 1<<63 + iota
-	forecastStream
-	checkStream
-)
-
-func (st *study) random(stream uint64) *rand.Rand {
-	return rand.New(rand.NewPCG(st.options.Seed, stream))
 }

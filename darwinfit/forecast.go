@@ -1,21 +1,35 @@
 package darwinfit
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/darwinlab/darwinlab/internal/kernel"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
 )
 
 // Forecast is the distribution of the next observations.
 type Forecast struct {
-	// Fans holds density and then each trait, for one population after another.
+	// Fans holds density and then each trait, for one species, one population
+	// and one scenario after another.
 	Fans []Fan
+	// Lags holds each measured trait's optimum less its true mean, in the same
+	// order. It is nil where the optimum cannot move.
+	Lags []Fan
+	// Totals holds the sum of the densities of several populations, after the
+	// last observation in any of them.
+	Totals []Fan
+	// TimeName labels the times.
+	TimeName string
+	// Notes says what the forecast assumes.
+	Notes []string
 }
 
 // Fan is the forecast of one variable of one population. Its Observed values
@@ -25,6 +39,8 @@ type Fan struct {
 	// Draws[k][i] is the value at Time[k] in the i-th simulated future. The
 	// fans of one forecast share their futures.
 	Draws [][]float64
+	// Scenario is the name of its scenario, if there is one.
+	Scenario string
 }
 
 // ChanceBelow returns, for each time, the chance that the variable will have
@@ -43,139 +59,125 @@ func (f Fan) ChanceBelow(level float64) []float64 {
 	return chances
 }
 
-var errNotFitted = errors.New("darwinfit: the Result is empty: get one from Fit or Load")
-
 // Forecast simulates the observations of the given number of steps after each
 // population's last. It carries the uncertainty of the parameters, of the last
-// state, of the process and of measurement. The fit's seed fixes the outcome.
+// state, of the process and of measurement. Covariates take the values that the
+// series gives for those times, and otherwise follow their own past. The fit's
+// seed fixes the outcome.
 func (r *Result) Forecast(steps int) (*Forecast, error) {
-	st := r.study
-	if st == nil {
+	return r.forecast(steps, []predict.Scenario{{}})
+}
+
+// StepsAhead returns the number of steps after the last observation for which
+// the series gives covariates or removals.
+func (r *Result) StepsAhead() int {
+	steps := 0
+	for i := 0; r.fitted != nil && i < len(r.fitted.Populations); i++ {
+		p := &r.fitted.Populations[i]
+		steps = max(steps, p.Ahead()-lead(r.fitted.Census, p))
+	}
+	return steps
+}
+
+// lead counts the steps from a population's last observation to the last in any.
+func lead(c *census.Census, p *census.Population) int { return c.End() + 1 - p.First - len(p.Time) }
+
+// ForecastUnder is Forecast under each of the scenarios. They share their random
+// numbers, so that they differ only by what they say. With 0 steps it goes as far
+// as the scenarios reach.
+func (r *Result) ForecastUnder(steps int, scenarios ...Scenario) (*Forecast, error) {
+	if r.fitted == nil || len(scenarios) == 0 {
+		return r.Forecast(cmp.Or(steps, r.StepsAhead()))
+	}
+	var all []predict.Scenario
+	reach := 0
+	for i, s := range scenarios {
+		own := predict.Scenario{Name: cmp.Or(s.Name, fmt.Sprint("scenario ", i+1)), Time: s.Time, Population: s.Population,
+			Covariates: columnsOf(s.Covariates), Removals: s.Removals}
+		if slices.ContainsFunc(all, func(other predict.Scenario) bool { return other.Name == own.Name }) {
+			return nil, fmt.Errorf("darwinfit: two scenarios are called %q: give each a name of its own", own.Name)
+		}
+		last, err := own.Check(r.fitted.Census)
+		if err != nil {
+			return nil, err
+		}
+		all, reach = append(all, own), max(reach, last)
+	}
+	return r.forecast(cmp.Or(steps, reach), all)
+}
+
+func (r *Result) forecast(steps int, scenarios []predict.Scenario) (*Forecast, error) {
+	const mostValues, mostFutures, leastFutures = 10_000_000, 4000, 200
+	m := r.fitted
+	if m == nil {
 		return nil, errNotFitted
 	}
-	if most := MaxForecast / len(st.populations); steps < 1 || steps > most {
-		return nil, fmt.Errorf("darwinfit: cannot forecast %d steps: give from 1 to %d, since the limit is %d over all populations", steps, most, MaxForecast)
+	if most := MaxForecast / len(m.Populations) / len(scenarios); steps < 1 || steps > most {
+		return nil, fmt.Errorf("darwinfit: cannot forecast %d steps: give from 1 to %d, since the limit is %d over all populations and scenarios", steps, most, MaxForecast)
 	}
-	m := len(st.names)
-	const mostValues = 10_000_000
-	futures := min(4000, max(mostValues/(steps*m*len(st.populations)), 200))
-	rows := thin(r.draws, st.affordable(1000))
-	systems, rng := st.systemsOf(rows, allLinks), st.random(forecastStream)
-	f := new(Forecast)
-	for i, track := range st.tracks() {
-		fans := st.newFans(st.populations[i], steps, futures)
-		var last []*kernel.Belief
-		var able []*kernel.System
-		for d := range systems {
-			st.setStart(&systems[d], rows[d], i)
-			if b := filterThrough(&systems[d], &track, nil); isFinite(floats.Sum(b.Mean) + floats.Sum(b.Covariance)) {
-				last, able = append(last, b), append(able, &systems[d])
-			}
+	futures := min(mostFutures, max(mostValues/(steps*len(m.Variables)*len(m.Populations)*len(scenarios)), leastFutures))
+	f, rows := &Forecast{TimeName: m.TimeName}, draws.Thin(r.draws, m.Affordable(1000))
+	for _, s := range scenarios {
+		forecaster := predict.NewForecaster(m, rows, s, futures, r.Options.random(forecastStream), filter.NewYears(r.Options.Seed))
+		if err := f.add(m, forecaster, s.Name, steps, futures); err != nil {
+			return nil, err
 		}
-		if last == nil {
-			return nil, errors.New("darwinfit: the fitted model overflows on its own data, so it cannot forecast: see the fit's warnings")
-		}
-		w := newWalker(st.traits, rng)
-		for future := range futures {
-			d := future * len(last) / futures
-			w.start(able[d], last[d])
-			for k := range steps {
-				w.step()
-				for c := range fans {
-					fans[c].Draws[k][future] = st.frame.natural(c, w.measure(c, st.frame.standardVariance(c, st.typicalNoise[c])))
-				}
-			}
-		}
-		for _, fan := range fans {
-			for k, draws := range fan.Draws {
-				fan.Estimates[k] = estimateOf(slices.Clone(draws))
-			}
-		}
-		f.Fans = append(f.Fans, fans...)
+		f.Notes = append(f.Notes, s.Notes(m.Census, steps)...)
+	}
+	if slices.ContainsFunc(f.Fans, func(fan Fan) bool { return slices.ContainsFunc(fan.Estimates, Estimate.unbounded) }) {
+		f.Notes = append(f.Notes, "An interval that ends in ∞ holds futures in which nothing checks growth: forecast fewer steps.")
 	}
 	return f, nil
 }
 
-func (st *study) newFans(p population, steps, futures int) []Fan {
-	fans := make([]Fan, len(st.names))
-	for c := range fans {
-		times := make([]float64, steps)
-		for k := range times {
-			times[k] = p.time[len(p.time)-1] + float64(k+1)*st.step
-		}
-		fans[c] = Fan{Draws: filledRows(steps, futures, 0), Path: Path{Population: p.name, Variable: st.variable(c), Trait: c - 1,
-			Time: times, Observed: slices.Repeat([]float64{math.NaN()}, steps), Estimates: make([]Estimate, steps)}}
-	}
-	return fans
+// hasTotal reports that there are several populations, and that they can be
+// followed to the same times.
+func hasTotal(m *filter.Filter) bool {
+	return len(m.Populations) > 1 && !slices.ContainsFunc(m.Populations, func(p census.Population) bool {
+		ahead := lead(m.Census, &p)
+		return ahead > MaxGap || ahead > 0 && !m.Pooled
+	})
 }
 
-// filterThrough returns the belief after a track's last row. It shows
-// predicted, if given, the belief about each later row before that is observed.
-func filterThrough(s *kernel.System, t *kernel.Track, predicted func(step int, b *kernel.Belief)) *kernel.Belief {
-	b := kernel.NewBelief(len(t.Mean) - 1)
-	b.Start(s, t)
-	for k := 1; k < len(t.Values); k++ {
-		b.Predict(s)
-		if predicted != nil {
-			predicted(k, b)
+// add simulates every population under one scenario.
+func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenario string, steps, futures int) error {
+	newFan := func(p *census.Population, variable int, sample [][]float64) Fan {
+		fan := Fan{Path: newPath(p, m.Variables[variable]), Draws: sample[:steps], Scenario: scenario}
+		for k, values := range fan.Draws {
+			fan.Time = append(fan.Time, p.Time[len(p.Time)-1]+float64(k+1)*m.Step)
+			fan.Observed, fan.Estimates = append(fan.Observed, math.NaN()), append(fan.Estimates, summarise(values))
 		}
-		observeRow(b, s, t.Values[k], t.Noise[k])
+		return fan
 	}
-	return b
-}
-
-// observeRow conditions b on one row, and returns that row's log density.
-func observeRow(b *kernel.Belief, s *kernel.System, values, noise []float64) (logDensity float64) {
-	for c, v := range values {
-		if !math.IsNaN(v) {
-			innovation, variance := b.Observe(c, v, noise[c]+s.Observation[c])
-			logDensity -= (innovation*innovation/variance + math.Log(variance) + logTwoPi) / 2
+	totals, last := map[int][][]float64{}, 0.0
+	if hasTotal(m) {
+		for _, density := range m.Densities() {
+			totals[density] = draws.Filled(steps, futures, 0)
 		}
 	}
-	return logDensity
-}
-
-// walker simulates a system in standard units. Its state is a belief that it
-// keeps certain, so that it takes the very step that the filter assumes.
-type walker struct {
-	state  *kernel.Belief
-	system *kernel.System
-	rng    *rand.Rand
-	before []float64
-}
-
-func newWalker(traits int, rng *rand.Rand) *walker {
-	return &walker{state: kernel.NewBelief(traits), rng: rng, before: make([]float64, traits+1)}
-}
-
-// start draws a state from a belief, one component at a time.
-func (w *walker) start(s *kernel.System, from *kernel.Belief) {
-	w.system = s
-	b := w.state
-	copy(b.Mean, from.Mean)
-	copy(b.Covariance, from.Covariance)
-	for c := range b.Mean {
-		if variance := b.Covariance[c*(len(b.Mean)+1)]; variance > 0 {
-			b.Observe(c, b.Mean[c]+math.Sqrt(variance)*w.rng.NormFloat64(), 0)
+	for site := range m.Populations {
+		p, ahead := &m.Populations[site], 0
+		if len(totals) > 0 {
+			ahead = lead(m.Census, p)
+		}
+		if ahead == 0 {
+			last = p.Time[len(p.Time)-1]
+		}
+		out, err := forecaster.Simulate(site, ahead+steps)
+		if err != nil {
+			return err
+		}
+		for v, sample := range out.Measured {
+			if f.Fans = append(f.Fans, newFan(p, v, sample)); out.Lags[v] != nil && m.OptimumMoves() {
+				f.Lags = append(f.Lags, newFan(p, v, out.Lags[v]))
+			}
+			for k, sums := range totals[v] {
+				floats.Add(sums, sample[ahead+k])
+			}
 		}
 	}
-}
-
-func (w *walker) step() {
-	copy(w.before, w.state.Mean)
-	clear(w.state.Covariance)
-	w.state.Predict(w.system)
-	for c := range w.state.Mean {
-		w.state.Mean[c] += math.Sqrt(w.system.Process[c]) * w.rng.NormFloat64()
+	for _, density := range slices.Sorted(maps.Keys(totals)) {
+		f.Totals = append(f.Totals, newFan(&census.Population{Time: []float64{last}}, density, totals[density]))
 	}
-	// The map overflows only when its energy does, which ends the population.
-	if !(floats.Norm(w.state.Mean, 1) < largestValue) {
-		copy(w.state.Mean, w.before)
-		w.state.Mean[0] = -largestValue
-	}
-}
-
-// measure observes a component with the system's error and a known variance.
-func (w *walker) measure(component int, noise float64) float64 {
-	return w.state.Mean[component] + math.Sqrt(noise+w.system.Observation[component])*w.rng.NormFloat64()
+	return nil
 }

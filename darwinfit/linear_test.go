@@ -3,14 +3,17 @@ package darwinfit
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/darwinlab/darwinlab/internal/kernel"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
 )
 
 // A linear model's states and measurements are jointly normal, which gives
@@ -74,31 +77,58 @@ func (j *jointNormal) given(a affine) distuv.Normal {
 	return n.MarginalNormalSingle(0, nil)
 }
 
+// The formula makes growth and selection linear in the trait.
 func TestSmootherMatchesTheJointNormal(t *testing.T) {
-	s := &kernel.NewSystems(1, 1)[0]
-	s.LogLoad, s.Growth, s.Slope[0], s.Drift[0], s.Pull[0] = math.Inf(-1), 0.1, 0.6, 0.2, 0.3
-	s.Process, s.Observation = []float64{0.04, 0.25}, []float64{0.09, 0.16}
-	nan, none := math.NaN(), []float64{0, 0}
-	track := kernel.Track{Mean: []float64{1, -1}, Variance: []float64{0.25, 1},
-		Values: [][]float64{nil, {0.3, -0.2}, {nan, nan}, {0.9, nan}, {nan, 1.1}, {2.5, 0.4}},
-		Noise:  [][]float64{nil, none, none, none, none, {0, 0.09}}}
+	nan, weather := math.NaN(), []float64{1, -2, 0, 3, -1, 0.5, -1.5}
+	logs, trait := []float64{5, 5.3, nan, 5.9, nan, 6.5, 6.1}, []float64{-1, -0.2, nan, nan, 1.1, 0.4, 0}
+	s := Series{Time: []float64{0, 1, 2, 3, 4, 5, 6}, LogDensity: logs, Traits: []Trait{{"T", trait, []float64{0, 0, 0, 0, 0, 0.3, 0}}},
+		Covariates: []Covariate{{"E", weather}}}
+	r := fromPrior(t, s, Options{Fitness: "0.1 + 0.6*mean(T) + (T - mean(T))*(0.2 - 0.3*mean(T))", Fixed: map[string]float64{
+		"sigma[T]": 1, "sd_process[density]": 0.2, "sd_process[T]": 0.5, "sd_observation[density]": 0.3, "sd_observation[T]": 0.4,
+		"sd_drift": 0.1, "correlation[T]": 0.6, "growth[E]": 0.05, "plasticity[T,E]": 0.25}}, 1)
 
 	var j jointNormal
-	states := []affine{j.normal(1, 0.5), j.normal(-1, 1)}
-	for k := 1; k < len(track.Values); k++ {
-		y, trait := states[2*k-2], states[2*k-1]
-		y, trait = j.normal(0.1, 0.2).plus(1, y).plus(0.6, trait), j.normal(0.2, 0.5).plus(0.7, trait)
-		j.measure(y, 0.3, track.Values[k][0])
-		j.measure(trait, math.Sqrt(0.16+track.Noise[k][1]), track.Values[k][1])
-		states = append(states, y, trait)
+	drift := make([]affine, len(logs)) // a random walk in both directions from the middle
+	for k := 1; k <= 3; k++ {
+		drift[3+k], drift[3-k] = j.normal(0, 0.1).plus(1, drift[2+k]), j.normal(0, 0.1).plus(1, drift[4-k])
 	}
-	smoother := newSmoother(1, &track)
-	smoother.run(s)
+	states := []affine{j.normal(5, 0.3), j.normal(-1, 0.4)}
+	for k := 1; k < len(logs); k++ {
+		y, mean, shock := states[2*k-2], states[2*k-1], j.normal(0, 1)
+		y = affine{0.1 + 0.05*weather[k-1]}.plus(1, y).plus(0.6, mean).plus(1, drift[k-1]).plus(0.2, shock)
+		mean = j.normal(0.2+0.25*(weather[k]-weather[k-1]), 0.5*0.8).plus(0.7, mean).plus(0.5*0.6, shock)
+		j.measure(y, 0.3, logs[k])
+		j.measure(mean, math.Hypot(0.4, s.Traits[0].SE[k]), trait[k])
+		states = append(states, y, mean)
+	}
+	r.complete()
 	for i, state := range states {
-		want := j.given(state)
-		if !(math.Abs(smoother.means[i]-want.Mu)+math.Abs(smoother.variances[i]-want.Variance()) < 1e-10) {
-			t.Errorf("step %d, component %d: mean %v and variance %v, want %v and %v",
-				i/2, i%2, smoother.means[i], smoother.variances[i], want.Mu, want.Variance())
+		got, want := r.Paths[i%2].Estimates[i/2].words(), j.given(state)
+		if i%2 == 0 {
+			got = got.Map(math.Log)
+		}
+		// Standard units round the data to eight digits.
+		if !(math.Abs(got.Median-want.Mu)+math.Abs(got.Upper-want.Quantile(0.95)) < 1e-6) {
+			t.Errorf("step %d, variable %d: %v, want mean %v and sd %v", i/2, i%2, got, want.Mu, want.Sigma)
+		}
+	}
+
+	// Histories drawn backwards have the same means and variances.
+	const count = 4000
+	samples, f := make([][]float64, len(logs)), r.fitted
+	f.Histories(f.Tracks[0], slices.Repeat(r.draws, count), r.Options.random(0), func(_ int, history [][]float64) {
+		for k, state := range history {
+			samples[k] = append(samples[k], state[2])
+		}
+	})
+	for k, sample := range samples {
+		mean, sd := stat.MeanStdDev(sample, nil)
+		if k == 3 {
+			if mean != 0 || sd > 1e-9 {
+				t.Errorf("the drift in the middle is %v ± %v, want 0", mean, sd)
+			}
+		} else if want := j.given(drift[k]); !(max(math.Abs(mean-want.Mu), math.Sqrt2*math.Abs(sd-want.Sigma)) < 4*want.Sigma/math.Sqrt(count)) {
+			t.Errorf("the drift at step %d is %v ± %v, want %v ± %v", k, mean, sd, want.Mu, want.Sigma)
 		}
 	}
 }
@@ -115,7 +145,7 @@ func TestFitMatchesTheExactAnswersOfALinearModel(t *testing.T) {
 		trait.Mean, trait.SE = append(trait.Mean, 70+5*rng.NormFloat64()), append(trait.SE, 1.5)
 	}
 	s.Density[4], trait.Mean[4], s.Density[7], trait.Mean[9] = math.NaN(), math.NaN(), math.NaN(), math.NaN()
-	r, err := Fit(t.Context(), s, Options{Draws: 8000, MinESS: 4000,
+	r, err := Fit(t.Context(), s, Options{Draws: 8000, MinESS: 4000, Environment: StableEnvironment,
 		Fixed: map[string]float64{"c0": 1e-200, "kappa[T]": 0, "w[T]": 1e6, "sigma[T]": 0.4e12,
 			"sd_process[density]": 0.1, "sd_observation[density]": 0.15, "sd_process[T]": 3, "sd_observation[T]": 2},
 		Priors: map[string]Prior{"b0": LogNormal(1, 0.1), "optimum[T]": Normal(65, 10)}})
@@ -177,21 +207,25 @@ func TestFitMatchesTheExactAnswersOfALinearModel(t *testing.T) {
 // The scores of successive forecasts sum to the rise in the evidence, whether
 // each comes from a new fit or from reweighting the last.
 func TestForecastScoresSumToTheRiseInEvidence(t *testing.T) {
-	st := noiseStudy(t, 1, Options{Draws: 2000,
+	d, m, err := prepare(noiseSeries(1), Options{Draws: 2000,
 		Fixed:  map[string]float64{"u[A]": 5, "optimum[A]": 5, "kappa[A]": 0.05, "w[A]": 5, "sigma[A]": 20, "c0": 0.003, "sd_process[A]": 1},
 		Priors: map[string]Prior{"b0": LogNormal(2.5, 0.3), "sd_process[density]": LogNormal(0.3, 0.5)}, ObservationError: NoObservationError})
+	if err != nil {
+		t.Fatal(err)
+	}
 	evidence := func(rows int) float64 {
-		r, err := Fit(t.Context(), st.series.subset(func(row int) bool { return row < rows }), st.options)
+		s := d.series
+		r, err := Fit(t.Context(), Series{Time: s.Time[:rows], Density: s.Density[:rows], Traits: []Trait{{Name: "A", Mean: s.Traits[0].Mean[:rows]}}}, d.options)
 		if err != nil {
 			t.Fatal(err)
 		}
 		return r.LogEvidence
 	}
-	want := evidence(20) - evidence(leastPast)
+	want := evidence(20) - evidence(predict.LeastPast)
 	for _, refitBelow := range []float64{0, math.Inf(1)} {
-		scores, _, err := roll{links: allLinks, refitBelow: refitBelow, progress: func(float64) {}}.run(t.Context(), st)
+		scores, _, err := predict.Roll{Fit: d.refit("", model.AllLinks()), RefitBelow: refitBelow, Progress: func(float64) {}}.Run(t.Context(), m.Census)
 		// 500 draws leave the sum an error of about 0.04.
-		if got := floats.Sum(scores); err != nil || len(scores) != 20-leastPast || !(math.Abs(got-want) < 0.2) {
+		if got := floats.Sum(scores); err != nil || len(scores) != 20-predict.LeastPast || !(math.Abs(got-want) < 0.2) {
 			t.Errorf("refitting below %g: %d scores sum to %.3f, want %.3f (%v)", refitBelow, len(scores), got, want, err)
 		}
 	}

@@ -1,7 +1,11 @@
 package darwinfit
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
 
 	"github.com/darwinlab/darwinlab/sfpl"
 )
@@ -94,7 +98,8 @@ type Options struct {
 	// Fixed holds parameters at known values, in the data's units. For traits
 	// T and S the names are b0, c0, w[T], kappa[T], u[T], optimum[T],
 	// sigma[T], sigma[T,S], sd_process[density], sd_process[T],
-	// sd_observation[density] and sd_observation[T].
+	// sd_observation[density] and sd_observation[T]. docs/model.md lists
+	// those of the environment, of sites and of species.
 	//
 	// By default u[T] is fixed at the trait's mean. Fixing both sigma[T] and
 	// sigma[S] fixes sigma[T,S] at 0, unless it is named here or in Priors.
@@ -152,6 +157,9 @@ func (o Options) validate() error {
 		{"Competition", float64(o.Competition), float64(RelativeCompetition)},
 		{"ObservationError", float64(o.ObservationError), float64(NoObservationError)},
 		{"Method", float64(o.Method), float64(Transitions)},
+		{"Environment", float64(o.Environment), float64(StableEnvironment)},
+		{"Pooling", float64(o.Pooling), float64(CompletePooling)},
+		{"Horizon", float64(o.Horizon), MaxGap},
 		{"Draws", float64(o.Draws), MaxDraws},
 		{"MinESS", o.MinESS, MaxDraws},
 		{"Workers", float64(o.Workers), 1e6},
@@ -162,3 +170,51 @@ func (o Options) validate() error {
 	}
 	return nil
 }
+
+// resolved returns a copy of o that names the environment and the pooling.
+func (o Options) resolved() Options {
+	environment, pooling := DriftingEnvironment, PartialPooling
+	if o.ObservationError == NoObservationError || o.Method == Transitions {
+		environment, pooling = StableEnvironment, CompletePooling
+	}
+	o.Environment, o.Pooling = cmp.Or(o.Environment, environment), cmp.Or(o.Pooling, pooling)
+	o.Fixed, o.Priors, o.Effects, o.BySite = maps.Clone(o.Fixed), maps.Clone(o.Priors), slices.Clone(o.Effects), slices.Clone(o.BySite)
+	return o
+}
+
+// goal returns the sampler's options.
+func (o Options) goal() sfpl.Options {
+	const defaultDraws, defaultESS, leastDraws = 2000, 1000, 100
+	goal := sfpl.Options{Seed: o.Seed, Workers: o.Workers, Progress: o.Progress, Draws: defaultDraws, MinESS: defaultESS}
+	if o.Draws > 0 {
+		goal.Draws = max(o.Draws, leastDraws)
+		goal.MinESS = min(defaultESS, float64(goal.Draws)/4)
+	}
+	goal.MinESS = cmp.Or(o.MinESS, goal.MinESS)
+	return goal
+}
+
+// roughGoal is for one of many fits. The evidence and a forecast need far fewer
+// draws than the tails of a marginal do.
+func (o Options) roughGoal() sfpl.Options {
+	goal := o.goal()
+	goal.Progress, goal.MinESS = nil, o.MinESS
+	return goal
+}
+
+func (o Options) report(stage string, fraction float64) {
+	if o.Progress != nil {
+		o.Progress(sfpl.Progress{Stage: stage, Fraction: fraction})
+	}
+}
+
+// Each use of random numbers has a stream of its own, apart from the sampler's.
+const (
+	priorStream = 1<<63 + iota
+	forecastStream
+	checkStream
+	findingsStream
+	transitionsStream = 0x7472616e73
+)
+
+func (o Options) random(stream uint64) *rand.Rand { return rand.New(rand.NewPCG(o.Seed, stream)) }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 )
 
 // Report gathers a fit and what was derived from it, for printing and for
@@ -17,7 +19,8 @@ type Report struct {
 
 	// Below, if positive, adds to the forecast the chance that density will
 	// have been observed below this level.
-	Below float64
+	Below    float64
+	Findings *Findings
 }
 
 // String returns the tables one after another.
@@ -25,6 +28,9 @@ func (r Report) String() string {
 	var parts []string
 	if r.Result != nil {
 		parts = append(parts, r.Result.String())
+	}
+	if r.Findings != nil {
+		parts = append(parts, r.Findings.String())
 	}
 	if r.Checks != nil {
 		parts = append(parts, r.Checks.String())
@@ -48,7 +54,7 @@ type object = map[string]any
 
 // finiteOrNull returns what JSON can hold of v.
 func finiteOrNull(v float64) any {
-	if !isFinite(v) {
+	if !draws.Finite(v) {
 		return nil
 	}
 	return v
@@ -68,7 +74,7 @@ func (r Report) MarshalJSON() ([]byte, error) {
 			out["draws"], out["evaluations"] = len(res.draws), res.Evaluations
 			out["log_evidence"], out["log_evidence_error"] = finiteOrNull(res.LogEvidence), finiteOrNull(res.LogEvidenceError)
 		}
-		if res.study != nil && res.study.hidden {
+		if res.fitted != nil && res.fitted.Hidden() {
 			out["hidden_trait"] = res.hiddenObjects()
 		}
 		warnings = append(warnings, res.Warnings...)
@@ -88,7 +94,10 @@ func (r Report) MarshalJSON() ([]byte, error) {
 		out["backtest"], warnings = r.Hindcast.objects(), append(warnings, r.Hindcast.Warnings...)
 	}
 	if r.Forecast != nil {
-		out["forecast"] = r.Forecast.objects(r.Below)
+		r.Forecast.addObjects(out, r.Below)
+	}
+	if r.Findings != nil {
+		out["findings"] = r.Findings.object()
 	}
 	out["warnings"] = warnings
 	return json.Marshal(out)
@@ -114,12 +123,20 @@ func (r *Result) objects() object {
 	return parameters
 }
 
-// at starts the object of one time of a path.
-func (p Path) at(k int, o object) object {
-	if o["time"] = p.Time[k]; p.Population != "" {
-		o["population"] = p.Population
+// labelled adds to o the labels that are not empty.
+func labelled(o object, population, species, scenario string) object {
+	for key, label := range map[string]string{"population": population, "species": species, "scenario": scenario} {
+		if label != "" {
+			o[key] = label
+		}
 	}
 	return o
+}
+
+// at starts the object of one time of a path.
+func (p Path) at(k int, o object) object {
+	o["time"] = p.Time[k]
+	return labelled(o, p.Population, p.Species, "")
 }
 
 func (r *Result) hiddenObjects() []object {
@@ -134,23 +151,51 @@ func (r *Result) hiddenObjects() []object {
 	return list
 }
 
-func (f *Forecast) objects(below float64) []object {
+func (f *Forecast) addObjects(out object, below float64) {
+	if out["forecast"] = fanObjects(f.Fans, f.Lags, below); f.Totals != nil {
+		out["forecast_totals"] = fanObjects(f.Totals, nil, below)
+	}
+	if f.Notes != nil {
+		out["forecast_notes"] = f.Notes
+	}
+}
+
+func fanObjects(fans, lags []Fan, below float64) []object {
 	list := []object{}
-	for _, fans := range f.byPopulation() {
-		chances := fans[0].ChanceBelow(below)
-		for k, e := range fans[0].Estimates {
-			traits := object{}
-			for _, fan := range fans[1:] {
-				traits[fan.Variable] = fan.Estimates[k].object()
+	for _, g := range groupFans(fans, lags) {
+		chances := g.density.ChanceBelow(below)
+		for k, e := range g.density.Estimates {
+			byTrait := func(fans []Fan) object {
+				o := object{}
+				for _, fan := range fans {
+					o[fan.Variable] = fan.Estimates[k].object()
+				}
+				return o
 			}
-			o := fans[0].at(k, object{"density": e.object(), "traits": traits})
+			o := labelled(g.density.at(k, object{"density": e.object(), "traits": byTrait(g.traits)}), "", "", g.density.Scenario)
 			if below > 0 {
 				o["chance_below"] = chances[k]
+			}
+			if g.lags != nil {
+				o["lags"] = byTrait(g.lags)
 			}
 			list = append(list, o)
 		}
 	}
 	return list
+}
+
+func (f *Findings) object() object {
+	quantities, risks := []object{}, []object{}
+	for _, q := range f.Quantities {
+		o := labelled(q.object(), q.Population, q.Species, "")
+		o["name"], o["variable"], o["meaning"] = q.Name, q.Variable, q.Meaning
+		quantities = append(quantities, o)
+	}
+	for _, r := range f.Outrun {
+		risks = append(risks, labelled(object{"variable": r.Variable, "probability": finiteOrNull(r.Probability)}, r.Population, r.Species, ""))
+	}
+	return object{"conclusion": f.Conclusion, "quantities": quantities, "outrun": risks, "notes": append([]string{}, f.Notes...)}
 }
 
 func (c *Checks) objects() []object {
@@ -175,7 +220,7 @@ func (c *Comparison) object() object {
 func (h *Hindcast) objects() []object {
 	list := []object{}
 	for _, s := range h.Skills {
-		list = append(list, object{"variable": s.Variable, "forecasts": s.Forecasts, "error": finiteOrNull(s.Error),
+		list = append(list, object{"variable": s.Variable, "horizon": s.Horizon, "forecasts": s.Forecasts, "error": finiteOrNull(s.Error),
 			"naive_error": finiteOrNull(s.NaiveError), "relative_error": finiteOrNull(s.RelativeError), "coverage": finiteOrNull(s.Coverage)})
 	}
 	return list

@@ -1,10 +1,14 @@
 package darwinfit
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
 	"github.com/darwinlab/darwinlab/sfpl"
 )
 
@@ -78,12 +82,15 @@ type Path struct {
 	Observed []float64
 	// Estimates holds the model's estimate at each time.
 	Estimates []Estimate
+	// Species is "" for a Series without species.
+	Species string
 }
 
 // Result is a fitted model. Its methods read its fields, so leave them as
 // they are.
 type Result struct {
-	// Series and Options are copies of what Fit was given.
+	// Series and Options are copies of what Fit was given, with the default
+	// environment and pooling named.
 	Series  Series
 	Options Options
 
@@ -91,7 +98,7 @@ type Result struct {
 	Parameters []Parameter
 
 	// Paths holds the smoothed estimates of the true density and then of each
-	// trait, for one population after another.
+	// trait, for one species and one population after another.
 	Paths []Path
 
 	// LogEvidence is the log of the probability density that the model and
@@ -109,10 +116,11 @@ type Result struct {
 	// Warnings says what should not be trusted, and what the data left open.
 	Warnings []string
 
-	study  *study
-	draws  [][]float64 // one row a draw, as study.layout arranges it
-	chains int
-	slots  []int // of the Parameters
+	fitted *filter.Filter
+	// draws and prior hold rows of parameters, as the fitted model lays them out.
+	draws, prior [][]float64
+	chains       int
+	slots        []int // of the Parameters
 }
 
 // Parameter returns the parameter of the given name, and whether there is one.
@@ -123,3 +131,30 @@ func (r *Result) Parameter(name string) (Parameter, bool) {
 	}
 	return r.Parameters[i], true
 }
+
+var errNotFitted = errors.New("darwinfit: the Result is empty: get one from Fit or Load")
+
+// newPath returns a path of one variable with no times.
+func newPath(p *census.Population, v census.Variable) Path {
+	return Path{Population: p.Name, Variable: v.Name, Trait: v.Trait, Species: v.Species}
+}
+
+// observedPath returns a path of all of a population's steps.
+func observedPath(c *census.Census, site, variable int, estimates []draws.Estimate) Path {
+	p := &c.Populations[site]
+	path := newPath(p, c.Variables[variable])
+	path.Time = slices.Clone(p.Time)
+	for k, row := range p.Shown {
+		path.Observed, path.Estimates = append(path.Observed, row[variable]), append(path.Estimates, Estimate(estimates[k]))
+	}
+	return path
+}
+
+// summarise returns the estimate from a sample, which it leaves as it is.
+func summarise(sample []float64) Estimate { return Estimate(draws.Summarise(slices.Clone(sample))) }
+
+// words returns the estimate in the form that can write itself.
+func (e Estimate) words() draws.Estimate { return draws.Estimate(e) }
+
+// unbounded reports that the interval is written with an ∞.
+func (e Estimate) unbounded() bool { return e.Upper >= math.MaxFloat64 }

@@ -2,6 +2,8 @@ package darwinfit
 
 import (
 	"bytes"
+	"encoding/gob"
+	"errors"
 	"flag"
 	"math"
 	"os"
@@ -9,6 +11,9 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
 )
 
 var writeSaved = flag.Bool("write-saved", false, "write the test file of the current saved format, if there is none")
@@ -18,7 +23,8 @@ func smallFit(t testing.TB) *Result {
 	nan := math.NaN()
 	r, err := Fit(t.Context(), Series{TimeName: "year", DensityName: "pairs",
 		Time: []float64{2001, 2002, 2003, 2005, 2006, 2007}, Density: []float64{12, 5, 0, 3, 9, 14},
-		Traits: []Trait{{"mass", []float64{18.2, 18.9, nan, 19.4, 18.8, 18.1}, []float64{0.2, 0.3, nan, 0.4, 0.2, 0.2}}},
+		Traits:     []Trait{{"mass", []float64{18.2, 18.9, nan, 19.4, 18.8, 18.1}, []float64{0.2, 0.3, nan, 0.4, 0.2, 0.2}}},
+		Covariates: []Covariate{{"snow", []float64{3, 9, 14, nan, 5, 2}}}, Removals: []float64{1, 0, 0, 0, 2, 0},
 	}, Options{Seed: 7, Draws: 100, MinESS: 1, Competition: RelativeCompetition,
 		Fixed: map[string]float64{"sigma[mass]": 0.5}, Priors: map[string]Prior{"optimum[mass]": Normal(18, 1)}})
 	if err != nil {
@@ -27,9 +33,9 @@ func smallFit(t testing.TB) *Result {
 	return r
 }
 
-func reportOf(t *testing.T, r *Result) Report {
+func reportOf(t *testing.T, r *Result, steps int) Report {
 	t.Helper()
-	f, err := r.Forecast(3)
+	f, err := r.Forecast(steps)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +55,7 @@ func TestALoadedFitEqualsTheSavedOne(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := reportOf(t, loaded), reportOf(t, saved); got.String() != want.String() ||
+	if got, want := reportOf(t, loaded, 3), reportOf(t, saved, 3); got.String() != want.String() ||
 		!reflect.DeepEqual(loaded.Parameters, saved.Parameters) || !reflect.DeepEqual(loaded.Options, saved.Options) || loaded.LogEvidence != saved.LogEvidence {
 		t.Errorf("loaded\n%v\nsaved\n%v", got, want)
 	}
@@ -58,11 +64,6 @@ func TestALoadedFitEqualsTheSavedOne(t *testing.T) {
 // The file is never rewritten: it stands for those that users have kept.
 func TestFormat1StillLoads(t *testing.T) {
 	const path = "testdata/format1.fit"
-	if _, err := os.Stat(path); err != nil && *writeSaved {
-		if err := smallFit(t).Save(path); err != nil {
-			t.Fatal(err)
-		}
-	}
 	r, err := Load(path)
 	if err != nil {
 		t.Fatal(err)
@@ -73,8 +74,26 @@ func TestFormat1StillLoads(t *testing.T) {
 			t.Errorf("%s is %.12g, want %.12g", name, p.Median, want)
 		}
 	}
-	if r.Options.Seed != 7 || r.Options.Priors["optimum[mass]"] != Normal(18, 1) || r.Series.Density[5] != 14 || reportOf(t, r).Forecast.Fans[0].Time[0] != 2008 {
+	if r.Options.Seed != 7 || r.Options.Priors["optimum[mass]"] != Normal(18, 1) || r.Series.Density[5] != 14 || reportOf(t, r, 3).Forecast.Fans[0].Time[0] != 2008 {
 		t.Errorf("the settings or the data were lost: %+v %+v", r.Options, r.Series)
+	}
+}
+
+// Nor is this one, with what was printed for it.
+func TestFormat2StillLoads(t *testing.T) {
+	const path = "testdata/format2.fit"
+	if _, err := os.Stat(path); err != nil && *writeSaved {
+		r := smallFit(t)
+		if err := errors.Join(r.Save(path), os.WriteFile("testdata/format2.txt", []byte(reportOf(t, r, 3).String()), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	r, err := Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want, err := os.ReadFile("testdata/format2.txt"); err != nil || reportOf(t, r, 3).String() != string(want) {
+		t.Errorf("it prints\n%s\nwant\n%s (%v)", reportOf(t, r, 3), want, err)
 	}
 }
 
@@ -94,7 +113,7 @@ func TestABadFileGetsAClearError(t *testing.T) {
 		{good[:len(good)-1], "cut off"},
 		{good[:26], "cut off"},
 		{flipped, "damaged"},
-		{bytes.Replace(good, []byte("format 1"), []byte("format 2"), 1), "newer"},
+		{bytes.Replace(good, []byte("format 1"), []byte("format 3"), 1), "upgrade"},
 	} {
 		if err := new(Result).UnmarshalBinary(c.data); err == nil || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("%d bytes: got %v, want an error with %q", len(c.data), err, c.says)
@@ -112,20 +131,36 @@ func FuzzUnmarshalBinary(f *testing.F) {
 		f.Fatal(err)
 	}
 	// With few draws, most mutations fall on the structure.
-	small.draws, small.chains, small.Warnings = small.draws[:4], 1, nil
-	good, err := small.MarshalBinary()
-	if err != nil {
-		f.Fatal(err)
+	small.draws, small.prior, small.chains, small.Warnings = small.draws[:4], small.prior[:2], 1, nil
+	saved := small.saved()
+	old := struct {
+		Series  Series
+		Options Options
+		Frame   struct {
+			Centre, Scale, Change []float64
+			Spread                float64
+		}
+		Names  []string
+		Rows   []float64
+		Chains int
+	}{Series: saved.Series, Options: saved.Options, Names: saved.Names, Rows: saved.Rows, Chains: 1}
+	old.Frame.Centre, old.Frame.Scale, old.Frame.Change, old.Frame.Spread = []float64{2, 18}, []float64{1, 0.5}, []float64{1, 1}, 1
+	for i, value := range []any{old, saved} {
+		var body bytes.Buffer
+		if err := gob.NewEncoder(&body).Encode(value); err != nil || new(Result).UnmarshalBinary(savedKind().Wrap(i+1, body.Bytes())) != nil {
+			f.Fatalf("the seed of format %d does not load: %v", i+1, err)
+		}
+		f.Add(i == 1, body.Bytes())
 	}
-	f.Add(good[len(seal(nil)):])
-	f.Fuzz(func(t *testing.T, body []byte) {
+	f.Fuzz(func(t *testing.T, newer bool, body []byte) {
 		r := new(Result)
-		if r.UnmarshalBinary(seal(body)) != nil {
+		if r.UnmarshalBinary(savedKind().Wrap(map[bool]int{false: 1, true: 2}[newer], body)) != nil {
 			return
 		}
 		report := Report{Result: r}
 		report.Forecast, _ = r.Forecast(1) // absurd draws may be refused, but must not panic
 		report.Checks, _ = r.Check()
+		report.Findings, _ = r.Findings()
 		if _, err := report.MarshalJSON(); err != nil || report.String() == "" {
 			t.Errorf("a fit that loaded cannot be reported: %v", err)
 		}
@@ -138,13 +173,13 @@ func FuzzSeries(f *testing.F) {
 	f.Fuzz(func(t *testing.T, t1, t2, t3, count1, count2, trait, se, step float64) {
 		s := Series{Step: step, Time: []float64{t1, t2, t3, 2005, 2006}, Density: []float64{count1, count2, 3, 9, 4},
 			Traits: []Trait{{"T", []float64{trait, 19, 18, math.NaN(), 17}, []float64{se, 1, 1, 1, 1}}}}
-		st, err := newStudy(s, Options{})
+		_, m, err := prepare(s, Options{})
 		if err != nil {
 			return
 		}
-		problem := newCoordinates(st, allLinks).problem()
-		if cost := problem.Cost(make([]float64, len(problem.Bounds))); math.IsNaN(cost) || !st.frame.valid(2) {
-			t.Errorf("an accepted series has cost %v and frame %+v", cost, st.frame)
+		problem := posterior.Problem(filter.New(m))
+		if cost := problem.Cost(make([]float64, len(problem.Bounds))); math.IsNaN(cost) {
+			t.Errorf("an accepted series has cost %v and frame %+v", cost, m.Frame)
 		}
 	})
 }

@@ -31,7 +31,7 @@ type Series struct {
 	TimeName, DensityName string
 
 	// Notes says in words what was done to the data on their way here. A fit
-	// repeats them in its summary.
+	// repeats them in its summary, as a warning if one starts with "Warning: ".
 	Notes []string
 
 	// Covariates holds the weather, or anything else that may drive the

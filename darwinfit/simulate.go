@@ -3,12 +3,13 @@ package darwinfit
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strconv"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/simulate"
 )
 
 const (
@@ -51,6 +52,23 @@ type Simulation struct {
 	// Seed fixes the noise. A population's states depend neither on how many
 	// others there are nor on ObservationSD.
 	Seed uint64
+
+	// Values sets, by a fit's names, what Model has no field for: trend[T],
+	// correlation[T], sd_drift, theta, growth[E], plasticity[T,E], optimum[T,E],
+	// sd_year, sd_site[c0], sd_site[optimum[T]], interaction[A,B], and the
+	// parameters of Fitness. A name that ends in @A holds for species A alone.
+	// Whatever is not set has no effect.
+	Values map[string]float64
+	// Covariates holds a value for each time. One with no values is drawn: it
+	// is standard normal, plus the slope that Values gives as trend[E].
+	Covariates []Covariate
+	// Fitness replaces the Darwinian fitness function, as in Options. Of Model,
+	// only the number of traits and Sigma are then used.
+	Fitness string
+	// Species names two to five that interact. Each has all the traits.
+	Species []string
+	// Removals holds the number taken out after each count. It may be nil.
+	Removals []float64
 }
 
 // Trajectory is one population's states, a step apart.
@@ -79,7 +97,8 @@ func (t Trajectory) Trait(i int) []float64 {
 
 // Ensemble is the outcome of a Simulation.
 type Ensemble struct {
-	// Trajectories holds the true states of each population.
+	// Trajectories holds the true states of each population, or of each
+	// species in one population after another.
 	Trajectories []Trajectory
 
 	// Series holds the observations, population after population, at times
@@ -90,24 +109,108 @@ type Ensemble struct {
 
 // Simulate iterates the model. The same Simulation always gives the same Ensemble.
 func Simulate(ctx context.Context, sim Simulation) (*Ensemble, error) {
-	sim, err := sim.withDefaults()
+	sim, simulator, err := sim.compile()
 	if err != nil {
 		return nil, err
 	}
-	e := &Ensemble{Trajectories: make([]Trajectory, sim.Populations)}
-	for p := range e.Trajectories {
-		if e.Trajectories[p], err = sim.trajectory(ctx, p); err != nil {
-			return nil, err
+	outcomes, err := simulator.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	e, n := new(Ensemble), len(sim.TraitNames)
+	for _, name := range sim.TraitNames {
+		e.Series.Traits = append(e.Series.Traits, Trait{Name: name})
+	}
+	for _, c := range simulator.Drawn {
+		e.Series.Covariates = append(e.Series.Covariates, Covariate{c.Name, slices.Repeat(c.Values, len(outcomes)*max(len(sim.Species), 1))})
+	}
+	for p, outcome := range outcomes {
+		for i := range max(len(sim.Species), 1) {
+			path, first := make(Trajectory, sim.Length), i*(n+1)
+			for k, state := range outcome.True {
+				path[k] = State{state[first], state[first+1:][:n:n]}
+				e.Series.add(float64(k+1), outcome.Observed[k][first:])
+			}
+			e.Trajectories, e.Series.Removals = append(e.Trajectories, path), append(e.Series.Removals, sim.Removals...)
+			if len(outcomes) > 1 {
+				e.Series.Population = append(e.Series.Population, slices.Repeat([]string{strconv.Itoa(p + 1)}, sim.Length)...)
+			}
+			if sim.Species != nil {
+				e.Series.Species = append(e.Series.Species, slices.Repeat(sim.Species[i:i+1], sim.Length)...)
+			}
 		}
 	}
-	e.Series = sim.observe(e.Trajectories)
+	e.Series.exponentiate()
 	return e, nil
+}
+
+// add appends a row of ln density and traits.
+func (s *Series) add(time float64, values []float64) {
+	s.Time, s.LogDensity = append(s.Time, time), append(s.LogDensity, values[0])
+	for i := range s.Traits {
+		s.Traits[i].Mean = append(s.Traits[i].Mean, values[i+1])
+	}
+}
+
+// exponentiate moves LogDensity to Density, if a float64 holds them all in full precision.
+func (s *Series) exponentiate() {
+	const widestLog = 708
+	if slices.Min(s.LogDensity) > -widestLog && slices.Max(s.LogDensity) < widestLog {
+		s.Density, s.LogDensity = s.LogDensity, nil
+		for k, v := range s.Density {
+			s.Density[k] = math.Exp(v)
+		}
+	}
+}
+
+// compile checks sim, and returns it with its defaults and with its simulator.
+func (sim Simulation) compile() (Simulation, *simulate.Simulator, error) {
+	sim, err := sim.withDefaults()
+	if err != nil {
+		return sim, nil, err
+	}
+	simulator, err := simulate.New(simulate.World{Traits: sim.TraitNames, Species: sim.Species, Covariates: columnsOf(sim.Covariates),
+		Removals: sim.Removals, Fitness: sim.Fitness, Relative: sim.Model.Competition == RelativeCompetition,
+		Length: sim.Length, Populations: sim.Populations, Seed: sim.Seed, Values: sim.Values, Defaults: sim.byName()})
+	return sim, simulator, err
+}
+
+// byName returns the values of sim's other fields, by the names that a fit gives them.
+func (sim Simulation) byName() map[string]float64 {
+	m, values := sim.Model, map[string]float64{simulate.LogStart: sim.Start.LogDensity}
+	set := func(kind string, labels []string, all []float64) {
+		for i, label := range labels {
+			values[kind+"["+label+"]"] = element(all, i)
+		}
+	}
+	traits, columns := sim.TraitNames, append([]string{"density"}, sim.TraitNames...)
+	if sim.Fitness == "" {
+		values["b0"], values["c0"] = m.B0, m.C0
+		set("w", traits, m.W)
+		set("kappa", traits, m.Kappa)
+		set("u", traits, m.U)
+		set("optimum", traits, m.Optimum)
+	}
+	for i, row := range m.Sigma {
+		values["sigma["+traits[i]+"]"] = row[i]
+		for j, other := range traits[:i] {
+			values["sigma["+other+","+traits[i]+"]"] = row[j]
+		}
+	}
+	set("start", traits, sim.Start.Traits)
+	set("sd_start", columns, sim.StartSD)
+	set("sd_process", columns, sim.ProcessSD)
+	set("sd_observation", columns, sim.ObservationSD)
+	return values
 }
 
 func (sim Simulation) withDefaults() (Simulation, error) {
 	n := len(sim.Model.W)
 	if err := checkSimulatedTraits(n); err != nil {
 		return sim, err
+	}
+	if sim.Fitness != "" {
+		sim.Model.B0 = cmp.Or(sim.Model.B0, 1) // it is not used
 	}
 	if err := sim.Model.Validate(); err != nil {
 		return sim, err
@@ -125,7 +228,7 @@ func (sim Simulation) withDefaults() (Simulation, error) {
 	switch {
 	case sim.Length < 0 || sim.Populations < 0:
 		return sim, fmt.Errorf("darwinfit: cannot simulate %d populations of length %d: give 1 or more of each", sim.Populations, sim.Length)
-	case sim.Length > maxSimulatedValues/(n+1)/sim.Populations:
+	case sim.Length > maxSimulatedValues/((n+1)*max(len(sim.Species), 1)+len(sim.Covariates))/sim.Populations:
 		return sim, fmt.Errorf("darwinfit: %d populations of length %d exceed the limit of %d densities and traits: simulate fewer at a time",
 			sim.Populations, sim.Length, maxSimulatedValues)
 	case len(sim.TraitNames) != n:
@@ -134,7 +237,7 @@ func (sim Simulation) withDefaults() (Simulation, error) {
 		return sim, fmt.Errorf("darwinfit: the start is %v: give a density above 0 and %d finite traits", sim.Start, n)
 	}
 	for i, sd := range [][]float64{sim.StartSD, sim.ProcessSD, sim.ObservationSD} {
-		if sd != nil && (len(sd) != n+1 || !allFinite(sd...) || slices.Min(sd) < 0) {
+		if sd != nil && (len(sd) != n+1 || !draws.AllFinite(sd...) || slices.Min(sd) < 0) {
 			return sim, fmt.Errorf("darwinfit: the %s noise is %v: give %d standard deviations of 0 or more, for ln density and then each trait",
 				[]string{"start", "process", "observation"}[i], sd, n+1)
 		}
@@ -147,79 +250,4 @@ func checkSimulatedTraits(n int) error {
 		return fmt.Errorf("darwinfit: cannot simulate %d traits: the limit is %d", n, maxSimulatedTraits)
 	}
 	return nil
-}
-
-// stream returns one of a population's two sources of noise. ChaCha8 keeps
-// neighbouring seeds and populations independent.
-func (sim Simulation) stream(population int, purpose byte) *rand.Rand {
-	key := [32]byte{31: purpose}
-	binary.LittleEndian.PutUint64(key[0:], sim.Seed)
-	binary.LittleEndian.PutUint64(key[8:], uint64(population))
-	return rand.New(rand.NewChaCha8(key))
-}
-
-func (sim Simulation) trajectory(ctx context.Context, population int) (Trajectory, error) {
-	rng := sim.stream(population, 'p')
-	n := len(sim.Model.W)
-	path := make(Trajectory, sim.Length)
-	traits := make([]float64, sim.Length*n)
-	for k := range path {
-		if k%4096 == 0 && ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		s := &path[k]
-		s.Traits = traits[k*n : (k+1)*n : (k+1)*n]
-		if k == 0 {
-			s.LogDensity = sim.Start.LogDensity
-			copy(s.Traits, sim.Start.Traits)
-			s.perturb(sim.StartSD, rng)
-		} else {
-			sim.Model.advance(s, path[k-1])
-			s.perturb(sim.ProcessSD, rng)
-		}
-		if !s.finite() {
-			return nil, fmt.Errorf("darwinfit: population %d overflows at time %d: the traits overshoot further at each step, "+
-				"so lower sigma, widen w or start nearer the equilibrium", population+1, k+1)
-		}
-	}
-	return path, nil
-}
-
-func (s *State) perturb(sd []float64, rng *rand.Rand) {
-	s.LogDensity += element(sd, 0) * rng.NormFloat64()
-	for i := range s.Traits {
-		s.Traits[i] += element(sd, i+1) * rng.NormFloat64()
-	}
-}
-
-func (sim Simulation) observe(paths []Trajectory) Series {
-	var series Series
-	for _, name := range sim.TraitNames {
-		series.Traits = append(series.Traits, Trait{Name: name})
-	}
-	seen := sim.Start.clone()
-	for p, path := range paths {
-		rng := sim.stream(p, 'o')
-		for k, s := range path {
-			seen.LogDensity = s.LogDensity
-			copy(seen.Traits, s.Traits)
-			seen.perturb(sim.ObservationSD, rng)
-			series.Time = append(series.Time, float64(k+1))
-			series.LogDensity = append(series.LogDensity, seen.LogDensity)
-			for i, theta := range seen.Traits {
-				series.Traits[i].Mean = append(series.Traits[i].Mean, theta)
-			}
-		}
-		if len(paths) > 1 {
-			series.Population = append(series.Population, slices.Repeat([]string{strconv.Itoa(p + 1)}, len(path))...)
-		}
-	}
-	const widestLog = 708 // exp(±708) is a normal float64
-	if slices.Min(series.LogDensity) > -widestLog && slices.Max(series.LogDensity) < widestLog {
-		series.Density, series.LogDensity = series.LogDensity, nil
-		for k, v := range series.Density {
-			series.Density[k] = math.Exp(v)
-		}
-	}
-	return series
 }

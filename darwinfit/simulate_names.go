@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -16,9 +17,17 @@ import (
 //	optimum[T] = 0   u[T] = optimum[T]   start[T] = optimum[T]   start[density] = 1
 //	sd_process, sd_observation and sd_start, each of [density] and [T], = 0
 //
-// The standard deviations of density are those of its logarithm.
+// The standard deviations of density are those of its logarithm. The names
+// of Simulation.Values are accepted too, and a covariate that they name is drawn.
 func NewSimulation(traits []string, values map[string]float64) (Simulation, error) {
-	n := len(traits)
+	return Simulation{TraitNames: slices.Clone(traits)}.WithValues(values)
+}
+
+// WithValues is NewSimulation for a simulation that has its TraitNames, and any of
+// Fitness, Species, Covariates, Removals and Length. It replaces the parameters,
+// the start and the noise.
+func (sim Simulation) WithValues(values map[string]float64) (Simulation, error) {
+	traits, n := sim.TraitNames, len(sim.TraitNames)
 	if err := checkSimulatedTraits(n); err != nil {
 		return Simulation{}, err
 	}
@@ -28,10 +37,12 @@ func NewSimulation(traits []string, values map[string]float64) (Simulation, erro
 		}
 	}
 
-	var known []string
+	rest := maps.Clone(values)
 	value := func(name string, fallback float64) float64 {
-		known = append(known, name)
-		if v, ok := values[name]; ok {
+		kind, _, _ := strings.Cut(name, "[")
+		unused := sim.Fitness != "" && slices.Contains([]string{"b0", "c0", "w", "kappa", "u", "optimum"}, kind)
+		if v, ok := values[name]; ok && !unused {
+			delete(rest, name)
 			return v
 		}
 		return fallback
@@ -48,7 +59,7 @@ func NewSimulation(traits []string, values map[string]float64) (Simulation, erro
 	m := Model{
 		B0: value("b0", 3), C0: value("c0", 0.01),
 		W: each("w", traits, same(2)), Kappa: each("kappa", traits, same(0.4)),
-		Optimum: each("optimum", traits, nil),
+		Optimum: each("optimum", traits, nil), Competition: sim.Model.Competition,
 	}
 	m.U = each("u", traits, m.Optimum)
 	for i, variance := range each("sigma", traits, same(0.1)) {
@@ -64,21 +75,25 @@ func NewSimulation(traits []string, values map[string]float64) (Simulation, erro
 		}
 	}
 	columns := append([]string{"density"}, traits...)
-	sim := Simulation{
-		Model:         m,
-		TraitNames:    slices.Clone(traits),
-		ProcessSD:     each("sd_process", columns, nil),
-		ObservationSD: each("sd_observation", columns, nil),
-		Start:         State{math.Log(value("start[density]", 1)), each("start", traits, m.Optimum)},
-		StartSD:       each("sd_start", columns, nil),
+	sim.Model, sim.Start = m, State{math.Log(value("start[density]", 1)), each("start", traits, m.Optimum)}
+	sim.StartSD, sim.ProcessSD, sim.ObservationSD = each("sd_start", columns, nil), each("sd_process", columns, nil), each("sd_observation", columns, nil)
+	if sim.Values = nil; len(rest) > 0 {
+		sim.Values, sim.Covariates = rest, withNamedCovariates(sim.Covariates, rest)
 	}
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		if !slices.Contains(known, name) {
-			return Simulation{}, fmt.Errorf("darwinfit: there is no parameter %q to simulate with: use %s", name, strings.Join(known, ", "))
-		}
-	}
-	if _, err := sim.withDefaults(); err != nil {
+	if _, _, err := sim.compile(); err != nil {
 		return Simulation{}, err
 	}
 	return sim, nil
+}
+
+// withNamedCovariates adds to covariates those whose effects have a value.
+func withNamedCovariates(covariates []Covariate, values map[string]float64) []Covariate {
+	effect := regexp.MustCompile(`^(?:growth\[|(?:plasticity|optimum)\[[^,]*,)([^,]+)(?:,lag \d+)?\](?:@.*)?$`)
+	covariates = slices.Clone(covariates)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if match := effect.FindStringSubmatch(name); match != nil && !slices.ContainsFunc(covariates, func(c Covariate) bool { return c.Name == match[1] }) {
+			covariates = append(covariates, Covariate{Name: match[1]})
+		}
+	}
+	return covariates
 }

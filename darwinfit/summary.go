@@ -2,150 +2,127 @@ package darwinfit
 
 import (
 	"cmp"
-	"math"
 	"runtime"
 	"slices"
-	"sort"
+	"strings"
 
-	"github.com/darwinlab/darwinlab/internal/order"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/caution"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
 	"github.com/darwinlab/darwinlab/internal/parallel"
 	"github.com/darwinlab/darwinlab/sfpl"
-)
-
-// tailMass is the probability on each side of an Estimate's interval, and
-// tailScore the standard normal value that leaves that much above it.
-const (
-	tailMass  = 0.05
-	tailScore = 1.6448536269514722
 )
 
 // beyondOneSD is the probability that a standard normal value exceeds 1.
 const beyondOneSD = 0.15865525393145707
 
-// estimateOf summarises draws, which it sorts.
-func estimateOf(draws []float64) Estimate {
-	order.Sort(draws)
-	return Estimate{quantile(draws, 0.5), quantile(draws, tailMass), quantile(draws, 1-tailMass)}
-}
-
-// quantile interpolates between sorted values, which may be infinite.
-func quantile(sorted []float64, p float64) float64 {
-	whole, part := math.Modf(p * float64(len(sorted)-1))
-	below := sorted[int(whole)]
-	if part == 0 || below == sorted[int(whole)+1] {
-		return below
-	}
-	return (1-part)*below + part*sorted[int(whole)+1]
-}
-
-// column returns one parameter of every row, in the data's units.
-func (st *study) column(rows [][]float64, at int) []float64 {
-	values := make([]float64, len(rows))
-	for i, row := range rows {
-		values[i] = st.layout.slots[at].natural(row[at])
-	}
-	return values
-}
-
 // forEach runs jobs that cannot fail on the workers that the options allow.
-func (st *study) forEach(n int, job func(i int)) {
-	_ = parallel.For(n, cmp.Or(st.options.Workers, runtime.GOMAXPROCS(0)), func(i int) error {
+func (r *Result) forEach(n int, job func(i int)) {
+	_ = parallel.For(n, cmp.Or(r.Options.Workers, runtime.GOMAXPROCS(0)), func(i int) error {
 		job(i)
 		return nil
 	})
 }
 
 // newResult summarises the parameters from rows that hold chain after chain.
-func (st *study) newResult(rows [][]float64, chains int) *Result {
-	r := &Result{Series: st.series, Options: st.options, study: st, draws: rows, chains: chains}
-	for at, s := range st.layout.slots {
-		if !s.unused {
+func (d design) newResult(f *filter.Filter, rows [][]float64, chains int) *Result {
+	r := &Result{Series: d.series, Options: d.options, fitted: f, draws: rows, chains: chains}
+	for at, s := range f.Slots {
+		if !s.Latent() {
 			r.slots = append(r.slots, at)
 		}
 	}
 	r.Parameters = make([]Parameter, len(r.slots))
-	st.forEach(len(r.slots), func(i int) {
-		s := st.layout.slots[r.slots[i]]
-		p := &r.Parameters[i]
-		*p = Parameter{Name: s.name, Meaning: s.meaning, Positive: s.positive}
-		if v, ok := st.fixed[s.name]; ok {
+	r.forEach(len(r.slots), func(i int) {
+		s, p := f.Slots[r.slots[i]], &r.Parameters[i]
+		*p = Parameter{Name: s.Name, Meaning: s.Meaning, Positive: s.Positive()}
+		if v, ok := f.Held[s.Name]; ok {
 			p.Fixed, p.Estimate = true, Estimate{v, v, v}
 			return
 		}
-		values := st.column(rows, r.slots[i])
+		values := f.Column(rows, r.slots[i])
 		p.Draws = slices.Collect(slices.Chunk(values, len(values)/chains))
 		sorted := slices.Clone(values)
-		p.Estimate = estimateOf(sorted)
-		p.SE = (quantile(sorted, 1-beyondOneSD) - quantile(sorted, beyondOneSD)) / 2
-		if st.options.Method == Posterior {
-			d := sfpl.Diagnose(p.Draws)
-			p.RHat, p.ESSBulk, p.ESSTail = d.RHat, d.ESSBulk, d.ESSTail
+		p.Estimate = Estimate(draws.Summarise(sorted))
+		p.SE = (draws.Quantile(sorted, 1-beyondOneSD) - draws.Quantile(sorted, beyondOneSD)) / 2
+		if d.options.Method == Posterior {
+			diagnostic := sfpl.Diagnose(p.Draws)
+			p.RHat, p.ESSBulk, p.ESSTail = diagnostic.RHat, diagnostic.ESSBulk, diagnostic.ESSTail
 		}
 	})
 	return r
 }
 
+// priorDraws is the number of draws from the prior that a result keeps.
+const priorDraws = 2000
+
 // complete adds the parts of a result that sampling does not wait on.
 func (r *Result) complete() {
-	st := r.study
-	r.Paths = st.smooth(r.draws)
-	r.Notes = append(slices.Clone(st.notes), st.conventionNotes()...)
-	r.Notes = append(r.Notes, r.growthNotes()...)
-	if st.options.Method == Transitions {
-		return
+	f, n := r.fitted, len(r.fitted.Variables)
+	rows := draws.Thin(r.draws, f.Affordable(200))
+	r.Paths = make([]Path, len(f.Tracks)*n)
+	r.forEach(len(f.Tracks), func(site int) {
+		for v, estimates := range predict.Paths(f, f.Tracks[site], rows) {
+			r.Paths[site*n+v] = observedPath(f.Census, site, v, estimates)
+		}
+	})
+	given := draws.Pick(r.Series.Notes, func(i int) bool { return !strings.HasPrefix(r.Series.Notes[i], warningPrefix) })
+	r.Notes = slices.Concat(given, f.Notes, caution.Conventions(&f.Layout), caution.Growth(&f.Layout, r.draws))
+	if r.Options.Method == Posterior {
+		r.compareWith(posterior.PriorRows(f.Model, priorDraws, r.Options.random(priorStream)))
 	}
-	const priorDraws = 2000
-	prior := newCoordinates(st, allLinks).priorRows(priorDraws, st.random(priorStream))
-	posterior := thin(r.draws, 2*priorDraws)
+}
+
+// compareWith sets what each parameter has learned from draws of the prior.
+func (r *Result) compareWith(prior [][]float64) {
+	rows := draws.Thin(r.draws, 2*priorDraws)
+	r.prior = prior
 	for i, at := range r.slots {
 		if p := &r.Parameters[i]; !p.Fixed && len(prior) > 0 {
-			p.PriorDraws = st.column(prior, at)
-			p.Learned = separation(slices.Clone(p.PriorDraws), st.column(posterior, at))
+			p.PriorDraws = r.fitted.Column(prior, at)
+			p.Learned = draws.Separation(slices.Clone(p.PriorDraws), r.fitted.Column(rows, at))
 		}
 	}
 }
 
-// separation is one minus the overlap of two distributions, judged on the
-// quantiles of the first and scaled to reach 1. It sorts prior.
-func separation(prior, posterior []float64) float64 {
-	const bins = 20
-	order.Sort(prior)
-	edges := make([]float64, bins-1)
-	for i := range edges {
-		edges[i] = quantile(prior, float64(i+1)/bins)
-	}
-	var shares [bins]float64
-	for _, v := range posterior {
-		shares[sort.SearchFloat64s(edges, v)] += 1 / float64(len(posterior))
-	}
-	var overlap float64
-	for _, share := range shares {
-		overlap += min(share, 1.0/bins)
-	}
-	return min((1-overlap)/(1-1.0/bins), 1)
-}
-
-// Models returns the models of at most n evenly spaced draws.
+// Models returns the models of at most n evenly spaced draws: those of a typical
+// site, in the middle of the series and at the covariates' means. It is nil for a
+// fit that a Model cannot hold: one of Options.Fitness, or of several species.
 func (r *Result) Models(n int) []Model {
 	var models []Model
-	for _, row := range thin(r.draws, n) {
-		models = append(models, r.study.modelOf(func(at int) float64 {
-			s := r.study.layout.slots[at]
-			if v, ok := r.study.fixed[s.name]; ok {
-				return v
-			}
-			return s.natural(row[at])
-		}))
+	for _, row := range draws.Thin(r.draws, n) {
+		if m, ok := r.modelOf(func(at int) float64 { return r.fitted.Value(row, at) }); ok {
+			models = append(models, m)
+		}
 	}
 	return models
 }
 
-// MedianModel returns the model whose parameters are the medians. Where
-// parameters trade off it may fit the data worse than any one draw, so prefer
-// Models for predictions.
+// MedianModel returns the model whose parameters are the medians, or the zero
+// Model where Models is nil. Where parameters trade off it may fit the data worse
+// than any one draw, so prefer Models for predictions.
 func (r *Result) MedianModel() Model {
-	if r.study == nil {
-		return Model{}
+	m, _ := r.modelOf(func(at int) float64 { return r.Parameters[slices.Index(r.slots, at)].Median })
+	return m
+}
+
+func (r *Result) modelOf(value func(at int) float64) (Model, bool) {
+	f := r.fitted
+	if f == nil || f.Formula != nil || len(f.Densities()) > 1 {
+		return Model{}, false
 	}
-	return r.study.modelOf(func(at int) float64 { return r.Parameters[slices.Index(r.slots, at)].Median })
+	m := Model{B0: value(f.Shared(model.B0, 0)), C0: value(f.Shared(model.C0, 0)), Competition: r.Options.Competition}
+	for _, a := range f.Traits(0) {
+		m.W, m.Kappa = append(m.W, value(f.Shared(model.W, a))), append(m.Kappa, value(f.Shared(model.Kappa, a)))
+		m.U, m.Optimum = append(m.U, value(f.Shared(model.U, a))), append(m.Optimum, value(f.Shared(model.Optimum, a)))
+		var row []float64
+		for _, b := range f.Traits(0) {
+			row = append(row, value(f.At(model.Pair(a, b), model.AllSites)))
+		}
+		m.Sigma = append(m.Sigma, row)
+	}
+	return m, true
 }

@@ -39,6 +39,10 @@ func (cmd *fitCommand) define(flags *pflag.FlagSet) {
 	o := &cmd.options
 	cmd.input.define(flags)
 	competitionFlag(flags, &o.Competition)
+	defaultedChoiceFlag(flags, &o.Environment, "environment", "may growth drift, and the optimum have a trend?", "drifting", "stable")
+	defaultedChoiceFlag(flags, &o.Pooling, "pooling", "populations differ about a mean, or share all", "partial", "complete")
+	flags.StringArrayVar(&o.BySite, "by-site", nil, "`NAME...` one more parameter that differs between populations")
+	fitnessFlag(flags, &o.Fitness)
 	choiceFlag(flags, &o.ObservationError, "observation-error", "error of the measurements", "estimate", "none")
 	choiceFlag(flags, &o.Method, "method", "estimator", "posterior", "transitions")
 	parameterFlag(flags, &o.Fixed, "fix", "`NAME=VALUE...` hold a parameter at a value", parseNumber)

@@ -15,14 +15,28 @@ import (
 
 // choiceFlag defines a flag that sets target to the index of one of the names.
 func choiceFlag[T ~int](flags *pflag.FlagSet, target *T, name, meaning string, names ...string) {
+	choiceFrom(flags, target, 0, name, meaning, names)
+}
+
+// choiceFrom gives the names the values from first on.
+func choiceFrom[T ~int](flags *pflag.FlagSet, target *T, first T, name, meaning string, names []string) {
 	flags.Func(name, fmt.Sprintf("`%s` %s (default: %s)", strings.Join(names, "|"), meaning, names[0]), func(text string) error {
 		i := slices.Index(names, strings.ToLower(text))
 		if i < 0 {
 			return fmt.Errorf("give %s", strings.Join(names, " or "))
 		}
-		*target = T(i)
+		*target = first + T(i)
 		return nil
 	})
+}
+
+// defaultedChoiceFlag is choiceFlag for a type whose zero value leaves the choice to the library.
+func defaultedChoiceFlag[T ~int](flags *pflag.FlagSet, target *T, name, meaning string, names ...string) {
+	choiceFrom(flags, target, 1, name, meaning, names)
+}
+
+func fitnessFlag(flags *pflag.FlagSet, target *string) {
+	flags.StringVar(target, "fitness", "", "`FORMULA` an individual's log fitness, or a model's name such as ricker")
 }
 
 func competitionFlag(flags *pflag.FlagSet, target *darwinfit.Competition) {

@@ -18,7 +18,7 @@ import (
 
 // output holds the flags that say what to derive from a fit, and where to put it.
 type output struct {
-	forecast                 int
+	forecast, horizon        int
 	below                    float64
 	compare, check, backtest bool
 	threads                  int
@@ -34,6 +34,7 @@ func (o *output) define(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.compare, "compare", false, "is evolution needed? Fit simpler rivals too")
 	flags.BoolVar(&o.check, "check", false, "add posterior predictive checks and one-step residuals")
 	flags.BoolVar(&o.backtest, "backtest", false, `score past one-step forecasts against "same as last year"`)
+	countFlag(flags, &o.horizon, "horizon", "`STEPS` how far ahead --backtest scores (default: 1)", 1, darwinfit.MaxGap)
 	countFlag(flags, &o.threads, "threads", "`N` the most cores to use (default: all)", 0, mostThreads)
 	flags.BoolVar(&o.json, "json", false, "print JSON in place of tables")
 	flags.StringVar(&o.folder, "out", "", "`DIR` write report.html, tables as CSV, figures and the fit")
@@ -51,6 +52,9 @@ func (o *output) define(flags *pflag.FlagSet) {
 func (o *output) prepare(s darwinfit.Series) error {
 	if o.below > 0 && o.forecast == 0 {
 		return misuse("--below needs --forecast, to say how many steps to look ahead")
+	}
+	if o.horizon > 0 && !o.backtest {
+		return misuse("--horizon needs --backtest: for a forecast, give --forecast %d", o.horizon)
 	}
 	if last, steps := slices.Max(s.Time), float64(o.forecast); last > 1800 && last < steps && steps <= last+100 {
 		return misuse("--forecast counts steps, and %d looks like a year: the data end in %g, so give %g for yearly data", o.forecast, last, math.Ceil(steps-last))
@@ -98,7 +102,7 @@ func (o *output) report(ctx context.Context, result *darwinfit.Result, bar *prog
 	defer bar.clear()
 	r := darwinfit.Report{Result: result, Below: o.below}
 	options := result.Options
-	options.Workers = o.threads
+	options.Workers, options.Horizon = o.threads, o.horizon
 	var forecastErr, checkErr, compareErr, backtestErr error
 	if o.forecast > 0 {
 		r.Forecast, forecastErr = result.Forecast(o.forecast)

@@ -11,12 +11,10 @@ import (
 )
 
 type simulateCommand struct {
-	traits              []string
-	values              map[string]float64
-	competition         darwinfit.Competition
-	length, populations int
-	seed                uint64
-	file                string
+	simulation darwinfit.Simulation
+	covariates []string
+	values     map[string]float64
+	file       string
 }
 
 func (*simulateCommand) usage() string {
@@ -34,16 +32,24 @@ For traits T and S, --set takes these names, shown with their defaults:
   b0=3  c0=0.01  w[T]=2  kappa[T]=0.4  sigma[T]=0.1  sigma[T,S]=0  optimum[T]=0
   start[density]=1, and u[T] and start[T], which default to optimum[T]
   sd_process, sd_observation and sd_start, each of [density] and [T], all 0
+These have no effect unless they are set, for a covariate E and species A and B:
+  trend[T]  correlation[T]  sd_drift  theta  sd_year  sd_site[c0]  sd_site[optimum[T]]
+  growth[E]  plasticity[T,E]  optimum[T,E]  trend[E]  interaction[A,B]
+A covariate is standard normal about its trend. NAME@A holds for species A alone.
 `
 }
 
 func (cmd *simulateCommand) define(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&cmd.traits, "trait", nil, "`NAME...` a trait (default: one, named trait1)")
+	sim := &cmd.simulation
+	flags.StringArrayVar(&sim.TraitNames, "trait", nil, "`NAME...` a trait (default: trait1, or none with --fitness or --species)")
+	flags.StringArrayVar(&cmd.covariates, "covariate", nil, "`NAME...` a covariate, drawn at random")
+	flags.StringArrayVar(&sim.Species, "species", nil, "`NAME...` two to five species that interact")
+	fitnessFlag(flags, &sim.Fitness)
 	parameterFlag(flags, &cmd.values, "set", "`NAME=VALUE...` give a parameter a value", parseNumber)
-	competitionFlag(flags, &cmd.competition)
-	countFlag(flags, &cmd.length, "length", "`N` rows for each population (default: 100)", 1, math.MaxInt32)
-	countFlag(flags, &cmd.populations, "populations", "`N` independent populations (default: 1)", 1, math.MaxInt32)
-	seedFlag(flags, &cmd.seed)
+	competitionFlag(flags, &sim.Model.Competition)
+	countFlag(flags, &sim.Length, "length", "`N` rows for each population (default: 100)", 1, math.MaxInt32)
+	countFlag(flags, &sim.Populations, "populations", "`N` populations (default: 1)", 1, math.MaxInt32)
+	seedFlag(flags, &sim.Seed)
 	flags.StringVar(&cmd.file, "out", "", "`FILE` write there in place of standard output")
 }
 
@@ -51,14 +57,17 @@ func (cmd *simulateCommand) run(ctx context.Context, file string, c console) err
 	if file != "" {
 		return misuse("simulate reads no file: to write one, give --out %s", file)
 	}
-	if cmd.traits == nil {
-		cmd.traits = []string{"trait1"}
+	sim := cmd.simulation
+	if sim.TraitNames == nil && sim.Fitness == "" && sim.Species == nil {
+		sim.TraitNames = []string{"trait1"}
 	}
-	sim, err := darwinfit.NewSimulation(cmd.traits, cmd.values)
+	for _, name := range cmd.covariates {
+		sim.Covariates = append(sim.Covariates, darwinfit.Covariate{Name: name})
+	}
+	sim, err := sim.WithValues(cmd.values)
 	if err != nil {
 		return err
 	}
-	sim.Model.Competition, sim.Length, sim.Populations, sim.Seed = cmd.competition, cmd.length, cmd.populations, cmd.seed
 	ensemble, err := darwinfit.Simulate(ctx, sim)
 	if err != nil {
 		return err

@@ -2,15 +2,9 @@
 
 package kernel
 
-const vectorised, hasAVX512 = false, false
-
-var filterAVX2 []filterKernel
+const vectorised = false
 
 func (function) applyAVX2(_, _ []float64) { panic("kernel: no AVX2 in this build") }
-
-func loadSumsAVX2(_ []partialSum, _, _ []float64, _ int) { panic("kernel: no AVX2 in this build") }
-
-func loadSumsAVX512(_ []partialSum, _, _ []float64, _ int) { panic("kernel: no AVX-512 in this build") }
 
 func distancesAVX2(_ []float64, _ [][]float64, _, _, _ []float64) {
 	panic("kernel: no AVX2 in this build")

@@ -21,7 +21,10 @@ func distancesGo(dst []float64, first int, columns [][]float64, centre, lower, s
 		sum, rows := 0.0, lower
 		for i, column := range columns {
 			scratch[i] = column[k] - centre[i]
-			whitened := dot(scratch[:i+1], rows)
+			var whitened float64
+			for j, v := range rows[:i+1] {
+				whitened += scratch[j] * v
+			}
 			sum, rows = sum+whitened*whitened, rows[i+1:]
 		}
 		dst[k] = sum

@@ -54,3 +54,7 @@ func BenchmarkDistances(b *testing.B) {
 	timeEach(b, "kernel", points, func() { Distances(dst, columns, lower, lower, scratch) })
 	timeEach(b, "go", points, func() { distancesGo(dst, 0, columns, lower, lower, scratch) })
 }
+
+func near(got, want, tolerance float64) bool {
+	return got == want || !math.IsInf(want, 0) && math.Abs(got-want) <= tolerance*max(1, math.Abs(want))
+}

@@ -1,14 +1,12 @@
-// Package kernel holds darwinlab's hot loops: elementwise functions, the
-// likelihood of exactly observed transitions, and the likelihood of the
-// extended Kalman filter.
+// Package kernel holds the samplers' hot loops: elementwise functions, affine
+// maps, distances, a network's layers and the leapfrog step.
 //
 // Each loop has a pure-Go twin and an AVX2 version, which is chosen at run
 // time on amd64 processors with AVX2 and FMA. The build tag purego leaves the
-// assembly out. The two versions agree to rounding, not to the last bit. The
-// transitions' pass over the data also has an AVX-512 version, which gives the
-// same bits as AVX2. There is no NEON version.
+// assembly out. The two versions agree to rounding, not to the last bit.
+// There is no NEON version.
 //
-// Nothing here allocates after its constructor. Callers check their input:
+// Nothing here allocates. Callers check their input:
 // slices of the wrong length cause a panic.
 package kernel
 

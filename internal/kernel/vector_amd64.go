@@ -34,16 +34,6 @@ func mulAVX2(dst []float64, x []float64, y []float64)
 //go:noescape
 func distancesAVX2(dst []float64, columns [][]float64, centre []float64, lower []float64, scratch []float64)
 
-// loadSumsAVX2 is a vector twin of loadSumsGo.
-//
-//go:noescape
-func loadSumsAVX2(sums [][8]float64, tiles []float64, rates []float64, count int)
-
-// loadSumsAVX512 is a vector twin of loadSumsGo.
-//
-//go:noescape
-func loadSumsAVX512(sums [][8]float64, tiles []float64, rates []float64, count int)
-
 // combineAVX2 is Combine for whole groups of four rows.
 //
 //go:noescape
@@ -78,63 +68,3 @@ func spreadAVX2(n int, a *float64, b *float64, p *float64, q *float64) (alongP f
 //
 //go:noescape
 func mulAddAVX2(n int, dst *float64, x *float64, y *float64, z *float64)
-
-// filter0AVX2 runs the filter whose state has 1 components.
-//
-//go:noescape
-func filter0AVX2(lanes [][4]float64, groups int, observations []struct {
-	steps     int
-	component int
-	value     float64
-	noise     float64
-})
-
-// filter1AVX2 runs the filter whose state has 2 components.
-//
-//go:noescape
-func filter1AVX2(lanes [][4]float64, groups int, observations []struct {
-	steps     int
-	component int
-	value     float64
-	noise     float64
-})
-
-// filter2AVX2 runs the filter whose state has 3 components.
-//
-//go:noescape
-func filter2AVX2(lanes [][4]float64, groups int, observations []struct {
-	steps     int
-	component int
-	value     float64
-	noise     float64
-})
-
-// filter3AVX2 runs the filter whose state has 4 components.
-//
-//go:noescape
-func filter3AVX2(lanes [][4]float64, groups int, observations []struct {
-	steps     int
-	component int
-	value     float64
-	noise     float64
-})
-
-// filter4AVX2 runs the filter whose state has 5 components.
-//
-//go:noescape
-func filter4AVX2(lanes [][4]float64, groups int, observations []struct {
-	steps     int
-	component int
-	value     float64
-	noise     float64
-})
-
-// filter5AVX2 runs the filter whose state has 6 components.
-//
-//go:noescape
-func filter5AVX2(lanes [][4]float64, groups int, observations []struct {
-	steps     int
-	component int
-	value     float64
-	noise     float64
-})

@@ -4,9 +4,6 @@ package main
 
 import "github.com/mmcloughlin/avo/build"
 
-// maxTraits is the most traits that get a filter. Its code grows as their cube.
-const maxTraits = 5
-
 func main() {
 	build.ConstraintExpr("amd64,!purego")
 	elementwise("exp", 4, exp)
@@ -15,12 +12,7 @@ func main() {
 	affine()
 	product()
 	distances()
-	loadSums("AVX2", narrow)
-	loadSums("AVX512", wide)
 	layer()
 	leapfrog()
-	for traits := range maxTraits + 1 {
-		filter(traits)
-	}
 	build.Generate()
 }

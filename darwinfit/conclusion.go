@@ -1,0 +1,132 @@
+package darwinfit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/caution"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/findings"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/internal/text"
+)
+
+// conclude answers in a few sentences whether the population keeps up with its
+// environment, and how sure that is.
+func conclude(r *Result, quantities []Quantity, outrun []Risk) string {
+	m := r.fitted
+	var sentences []string
+	if r.Options.Method == Posterior && r.convergenceWarnings(r.Options.goal().MinESS) != nil {
+		sentences = append(sentences, "The chains have not converged, so do not rely on what follows.")
+	}
+	for v, variable := range m.Variables[:m.Measured()] {
+		own := func(kind findings.Kind) []Quantity {
+			return draws.Pick(quantities, func(i int) bool {
+				q := quantities[i]
+				return q.Name == string(kind) && q.Variable == variable.Name && q.Species == variable.Species
+			})
+		}
+		if variable.IsDensity() {
+			sentences = append(sentences, densityWords(r, v, own))
+		} else {
+			sentences = append(sentences, traitWords(variable, own), keepingUpWords(r, v, outrun))
+		}
+	}
+	sentences = append(sentences, effectWords(r))
+	if caution.SameStep(&m.Layout, r.draws) != nil {
+		sentences = append(sentences, "Trait and density also change together within a step, as year classes would make them, so what looks like selection may not be.")
+	}
+	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
+}
+
+func densityWords(r *Result, v int, own func(findings.Kind) []Quantity) string {
+	m := r.fitted
+	name, fell := m.Variables[v].Title(), 0
+	for site := range m.Populations {
+		path := r.Paths[site*len(m.Variables)+v]
+		end := len(path.Time) - 1
+		first, last := path.Estimates[0], path.Estimates[end]
+		if len(m.Populations) == 1 {
+			capacity := own(findings.CapacityNow)[0]
+			words := "The carrying capacity is now " + capacity.words().Words() + "."
+			if capacity.Lower == 0 || capacity.unbounded() {
+				words = "The data cannot pin down today's carrying capacity."
+			}
+			if capacity.Median == 0 {
+				words = "As things are now, it more likely than not shrinks at any density."
+			}
+			return fmt.Sprintf("From %s to %s, %s went from about %s to %s. %s", text.Time(path.Time[0]), text.Time(path.Time[end]), name,
+				text.Within(first.Median, 0), text.Within(last.Median, 0), words)
+		} else if last.Median < first.Median {
+			fell++
+		}
+	}
+	words := fmt.Sprintf("Over the series, %s fell in %d of %d populations.", name, fell, len(m.Populations))
+	for _, q := range own(findings.Synchrony) {
+		words += fmt.Sprintf(" They share %s (%s to %s) of the variance of their shocks.", text.Percent(q.Median), text.Percent(q.Lower), text.Percent(q.Upper))
+	}
+	return words
+}
+
+func traitWords(v census.Variable, own func(findings.Kind) []Quantity) string {
+	changes := own(findings.Change)
+	if len(changes) > 1 {
+		rose := draws.Pick(changes, func(i int) bool { return changes[i].Lower > 0 })
+		fell := draws.Pick(changes, func(i int) bool { return changes[i].Upper < 0 })
+		return fmt.Sprintf("Mean %s clearly rose in %d and fell in %d.", v.Title(), len(rose), len(fell))
+	}
+	var parts []string
+	if direct := own(findings.Plasticity)[0]; direct.Lower != direct.Upper {
+		parts = append(parts, direct.words().Words()+" is plasticity")
+	}
+	parts = append(parts, own(findings.Selection)[0].words().Words()+" is put down to selection")
+	return fmt.Sprintf("Mean %s changed by %s, of which %s.", v.Title(), changes[0].words().Words(), text.Join(parts))
+}
+
+// keepingUpWords gives the risk that a trait's optimum outruns it, at the site where that is highest.
+func keepingUpWords(r *Result, v int, outrun []Risk) string {
+	variable := r.fitted.Variables[v]
+	outrun = draws.Pick(outrun, func(i int) bool { return outrun[i].Variable == variable.Name && outrun[i].Species == variable.Species })
+	if outrun == nil {
+		return ""
+	}
+	worst := slices.MaxFunc(outrun, func(a, b Risk) int { return cmp.Compare(a.Probability, b.Probability) })
+	chance := text.Percent(worst.Probability)
+	if worst.Probability < 0.01 {
+		chance = "below 1%"
+	} else if worst.Probability > 0.99 {
+		chance = "above 99%"
+	} else if len(outrun) > 1 {
+		chance = "up to " + chance
+	}
+	words := "The probability that its optimum moves too fast for the population to persist is " + chance
+	if sigma := r.Parameters[slices.Index(r.slots, r.fitted.Shared(model.Sigma, v))]; !sigma.Fixed && sigma.Learned < halfLearnt {
+		words += ", but that leans on the prior of " + sigma.Name
+	}
+	return words + "."
+}
+
+// effectWords names the effects of covariates and of other species whose sign is clear.
+func effectWords(r *Result) string {
+	var clear, open []string
+	for i, p := range r.Parameters {
+		s := r.fitted.Slots[r.slots[i]]
+		if p.Fixed || s.Hierarchical() || !slices.Contains([]model.Kind{model.Growth, model.Plasticity, model.Shift, model.Interaction}, s.Kind) {
+			continue
+		} else if p.Lower > 0 || p.Upper < 0 {
+			clear = append(clear, p.Name+" = "+p.words().Words())
+		} else {
+			open = append(open, p.Name)
+		}
+	}
+	switch {
+	case clear != nil:
+		return "Effects whose sign is clear: " + text.Join(clear) + "."
+	case open != nil:
+		return "The data leave the sign of " + text.Join(open) + " open."
+	}
+	return ""
+}

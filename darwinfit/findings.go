@@ -1,0 +1,133 @@
+package darwinfit
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/findings"
+	"github.com/darwinlab/darwinlab/internal/text"
+)
+
+// Findings holds the answers that studies publish. They follow from the
+// parameters and the true states together, and are often known better than any
+// one parameter.
+type Findings struct {
+	// Conclusion is the answer in a few sentences.
+	Conclusion string
+	// Quantities holds, for one population after another:
+	//
+	//   - for density, capacity, capacity_now and lag_cost;
+	//   - for each measured trait, selection_gradient, lag, net_rate, critical_rate,
+	//     change, change_by_plasticity, change_by_selection and change_by_noise.
+	//
+	// Under partial pooling, synchrony comes last. Where a quantity changes
+	// through time, this is its value at the series' means.
+	Quantities []Quantity
+	// Curves holds capacity, lag_cost, selection_gradient and lag through time.
+	Curves []Curve
+	// Outrun holds, for each trait whose optimum can move, the probability that
+	// its net_rate exceeds its critical_rate.
+	Outrun []Risk
+	// TimeName labels the curves' times.
+	TimeName string
+	// Notes says how to read them.
+	Notes []string
+}
+
+// Findings derives carrying capacity, selection, the lag behind the optimum and
+// the causes of each trait's change. The fit's seed fixes the outcome.
+func (r *Result) Findings() (*Findings, error) {
+	m := r.fitted
+	if m == nil {
+		return nil, errNotFitted
+	}
+	f := &Findings{TimeName: m.TimeName}
+	for i, site := range findings.Find(m, draws.Thin(r.draws, m.Affordable(1000)), r.Options.random(findingsStream)) {
+		if site.Keys == nil {
+			return nil, errors.New("darwinfit: the fitted model overflows on its own data, so nothing follows from it: see the fit's warnings")
+		}
+		p := &m.Populations[i]
+		for _, key := range site.Keys {
+			v := m.Variables[key.Variable]
+			add := func(kind findings.Kind, sample []float64) {
+				f.Quantities = append(f.Quantities, Quantity{string(kind), kind.Meaning(), p.Name, v.Species, v.Name, summarise(sample)})
+			}
+			if key.Kind == findings.NetRate && !m.OptimumMoves() {
+				continue
+			}
+			add(key.Kind, site.Values[key])
+			if samples := site.Curves[key]; samples != nil {
+				c := Curve{string(key.Kind), key.Kind.Meaning(), newPath(p, v)}
+				for k, sample := range samples {
+					c.Time, c.Observed, c.Estimates = append(c.Time, p.Time[k]), append(c.Observed, math.NaN()), append(c.Estimates, summarise(sample))
+				}
+				if f.Curves = append(f.Curves, c); key.Kind == findings.Capacity {
+					add(findings.CapacityNow, samples[len(samples)-1])
+				}
+			}
+			if key.Kind == findings.NetRate {
+				f.Outrun = append(f.Outrun, Risk{p.Name, v.Species, v.Name, site.Outrun(key.Variable)})
+			}
+		}
+	}
+	for _, density := range m.Densities() {
+		if v := m.Variables[density]; m.Pooled {
+			f.Quantities = append(f.Quantities, Quantity{string(findings.Synchrony), findings.Synchrony.Meaning(), "", v.Species, v.Name,
+				summarise(findings.Synchronies(&m.Layout, r.draws, density))})
+		}
+	}
+	f.Notes = f.notes()
+	f.Conclusion = conclude(r, f.Quantities, f.Outrun)
+	return f, nil
+}
+
+// Quantity returns the first quantity of the given name for a variable, and
+// whether there is one.
+func (f *Findings) Quantity(name, variable string) (Quantity, bool) {
+	i := slices.IndexFunc(f.Quantities, func(q Quantity) bool { return q.Name == name && q.Variable == variable })
+	if i < 0 {
+		return Quantity{}, false
+	}
+	return f.Quantities[i], true
+}
+
+func (f *Findings) notes() (notes []string) {
+	add := func(note string, when func(Quantity) bool) {
+		if slices.ContainsFunc(f.Quantities, when) {
+			notes = append(notes, note)
+		}
+	}
+	add("An interval that ends in ∞ means that the data allow that nothing limits it.", Quantity.unbounded)
+	add("A capacity of 0 means that the population would shrink at any density.", func(q Quantity) bool {
+		return (q.Name == string(findings.Capacity) || q.Name == string(findings.CapacityNow)) && q.Lower == 0
+	})
+	add("Only a pedigree or an experiment can show that a response to selection is inherited.", func(q Quantity) bool {
+		return q.Name == string(findings.Selection)
+	})
+	return notes
+}
+
+// Table returns the quantities and the risks as rows of text, the header first.
+func (f *Findings) Table() [][]string {
+	rows := [][]string{{"population", "species", "variable", "finding", "estimate", "90% interval", "meaning"}}
+	for _, q := range f.Quantities {
+		rows = append(rows, []string{q.Population, q.Species, q.Variable, q.Name, q.words().Centre(), q.words().Interval(), q.Meaning})
+		for _, r := range f.Outrun {
+			if q.Name == string(findings.CriticalRate) && r == (Risk{q.Population, q.Species, q.Variable, r.Probability}) {
+				rows = append(rows, []string{q.Population, q.Species, q.Variable, "outrun", text.Percent(r.Probability), "",
+					"probability that the net rate exceeds the critical rate"})
+			}
+		}
+	}
+	return text.DropEmptyColumns(rows, 2)
+}
+
+// String returns the table of findings and the notes.
+func (f *Findings) String() string {
+	var p text.Page
+	p.Table("What follows from the fit:", f.Table())
+	p.List("Notes", f.Notes)
+	return p.String()
+}

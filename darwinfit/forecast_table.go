@@ -1,0 +1,99 @@
+package darwinfit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/darwinlab/darwinlab/internal/text"
+)
+
+// fanGroup holds the fans of one species in one population and scenario.
+type fanGroup struct {
+	density      Fan
+	traits, lags []Fan
+}
+
+func groupFans(fans, lags []Fan) []fanGroup {
+	var groups []fanGroup
+	for _, fan := range fans {
+		if fan.Trait < 0 || groups == nil {
+			groups = append(groups, fanGroup{density: fan})
+			continue
+		}
+		g := &groups[len(groups)-1]
+		g.traits = append(g.traits, fan)
+		if len(lags) > 0 && lags[0].Variable == fan.Variable && lags[0].Species == fan.Species {
+			g.lags, lags = append(g.lags, lags[0]), lags[1:]
+		}
+	}
+	return groups
+}
+
+// Table returns the forecast as rows of text, the header first.
+func (f *Forecast) Table() [][]string { return f.table(groupFans(f.Fans, f.Lags)) }
+
+// table has a column for each trait that any species has, and leaves out labels that no fan has.
+func (f *Forecast) table(groups []fanGroup) [][]string {
+	const labels = 3
+	var columns []string
+	cells := make([]map[string]Fan, len(groups))
+	for i, g := range groups {
+		cells[i] = map[string]Fan{}
+		for j, fan := range slices.Concat([]Fan{g.density}, g.traits, g.lags) {
+			name := fan.Variable
+			if j > len(g.traits) {
+				name = "lag of " + name
+			}
+			if cells[i][name] = fan; !slices.Contains(columns, name) {
+				columns = append(columns, name)
+			}
+		}
+	}
+	rows := [][]string{{"scenario", "population", "species", cmp.Or(f.TimeName, "time")}}
+	for _, name := range columns {
+		rows[0] = append(rows[0], name, "90% interval")
+	}
+	for i, g := range groups {
+		for k, time := range g.density.Time {
+			row := []string{g.density.Scenario, g.density.Population, g.density.Species, text.Time(time)}
+			for _, name := range columns {
+				if fan, ok := cells[i][name]; ok {
+					row = append(row, fan.Estimates[k].words().Centre(), fan.Estimates[k].words().Interval())
+				} else {
+					row = append(row, "", "")
+				}
+			}
+			rows = append(rows, row)
+		}
+	}
+	return text.DropEmptyColumns(rows, labels)
+}
+
+// String returns the forecast as a table.
+func (f *Forecast) String() string { return f.text(0) }
+
+// text adds the chances of falling below a level of density, if that is positive.
+func (f *Forecast) text(below float64) string {
+	var p text.Page
+	write := func(title string, groups []fanGroup) {
+		rows, next := f.table(groups), 1
+		if below > 0 {
+			rows[0] = append(rows[0], fmt.Sprintf("below %g by then", below))
+			for _, g := range groups {
+				for _, chance := range g.density.ChanceBelow(below) {
+					rows[next] = append(rows[next], text.Chance(chance))
+					next++
+				}
+			}
+		}
+		p.Table(title, rows)
+	}
+	write("Forecast of the next observations:", groupFans(f.Fans, f.Lags))
+	if f.Totals != nil {
+		p.WriteString("\n")
+		write("The total of all populations:", groupFans(f.Totals, nil))
+	}
+	p.List("Notes", f.Notes)
+	return p.String()
+}

@@ -1,0 +1,93 @@
+// Package caution says in words what should not be trusted in a fit, and which
+// conventions it rests on. docs/results.md explains each threshold.
+package caution
+
+import (
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/internal/text"
+)
+
+// Data names what is doubtful in the data themselves.
+func Data(l *model.Layout) []string {
+	const leastGap = 10
+	warnings := slices.Clone(l.Warnings)
+	for _, p := range l.Populations {
+		seen, last, longest, after := 0, 0, 0, 0
+		for k, row := range p.Values {
+			if slices.ContainsFunc(row, draws.Finite) {
+				if k-last > longest {
+					longest, after = k-last, last
+				}
+				seen, last = seen+1, k
+			}
+		}
+		if longest > max(seen, leastGap) {
+			warnings = append(warnings, fmt.Sprintf("The gap from %s to %s%s is longer than all the observed steps together: check those times.",
+				text.Time(p.Time[after]), text.Time(p.Time[after+longest]), text.InPopulation(p.Name)))
+		}
+	}
+	if l.Hidden() {
+		warnings = append(warnings, "No trait was measured. The hidden trait stands for anything slow that the counts reveal, "+
+			"which may be age structure, food or weather rather than evolution.")
+	}
+	return append(warnings, collinear(l)...)
+}
+
+// Short warns of a series so short that the priors matter.
+func Short(c *census.Census) []string {
+	const fewChanges = 15
+	if _, changes := c.Observations(0); len(changes) < fewChanges {
+		return []string{fmt.Sprintf("The counts show only %s, so the priors shape much of this result.", text.Plural(len(changes), "change"))}
+	}
+	return nil
+}
+
+// collinear names the covariates that the others, or time, nearly determine.
+// The measure is the variance inflation factor, 1/(1 − R²).
+func collinear(l *model.Layout) []string {
+	const mostInflation, ridge = 5, 1e-6
+	n := len(l.Drivers)
+	if n == 1 {
+		return nil
+	}
+	var values []float64
+	for i := range l.Populations {
+		for k := range l.Populations[i].Time {
+			values = append(values, l.Inputs(&l.Populations[i], k)[l.DriverInput(0):][:n]...)
+		}
+	}
+	var correlation, inverse mat.SymDense
+	var factor mat.Cholesky
+	stat.CorrelationMatrix(&correlation, mat.NewDense(len(values)/n, n, values), nil)
+	for j := range n {
+		correlation.SetSym(j, j, 1+ridge)
+	}
+	if !factor.Factorize(&correlation) || factor.InverseTo(&inverse) != nil {
+		return nil
+	}
+	var names []string
+	for j, d := range slices.Backward(l.Drivers) {
+		if inverse.At(j, j) <= mostInflation {
+			continue
+		} else if d.Covariate == census.Calendar {
+			names = append(names, "a steady trend through time")
+		} else if names = slices.Insert(names, 0, l.Covariates[d.Covariate]); d.Lag > 0 {
+			names[0] += fmt.Sprintf(" at lag %d", d.Lag)
+		}
+	}
+	if len(names) == 1 {
+		names = append(names, "the other covariates")
+	} else if names == nil {
+		return nil
+	}
+	return []string{"These data can hardly tell " + text.Join(names) + " apart, since they vary together. " +
+		"Their joint effect is known better than any one, and forecasts in which they part ways rest on the priors."}
+}

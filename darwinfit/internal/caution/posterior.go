@@ -1,0 +1,123 @@
+package caution
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
+)
+
+// Conflicts names the parameters that the data push far into a prior's tail.
+func Conflicts(run *posterior.Run) []string {
+	const givenTail = 3 // standard deviations of a given prior
+	var warnings []string
+	f := run.Filter
+	for j, at := range f.Free() {
+		var mean float64
+		for _, point := range run.Draws {
+			mean += point[j] / float64(len(run.Draws))
+		}
+		s := f.Slots[at]
+		switch prior, given := f.Priors[s.Name]; {
+		case given && math.Abs(mean) > givenTail:
+			warnings = append(warnings, fmt.Sprintf("The data push %s to the edge of its prior, %v: check the prior and its units, or widen it.", s.Name, prior))
+		case !s.Hierarchical() && math.Abs(mean) > posterior.Reach-1:
+			warnings = append(warnings, fmt.Sprintf("The data push %s to the edge of its default prior, so its interval cannot be trusted: "+
+				"check the fixed values, or give it a prior.", s.Name))
+		}
+	}
+	for v, variable := range f.Variables[:f.Measured()] {
+		process := f.Shared(model.Process, v)
+		noisy := func(row []float64) bool { return row[process]+errorVariance(&f.Layout, row, v) > 4*f.LeastVariance(v) }
+		if slices.Contains(f.Free(), process) && variable.TypicalNoise == 0 && !slices.ContainsFunc(run.Rows, noisy) {
+			warnings = append(warnings, fmt.Sprintf("%s has less noise than the default priors allow, so the intervals are too wide. "+
+				"For exact data use the transitions method.", variable.Title()))
+		}
+	}
+	return warnings
+}
+
+// errorVariance is that of a typical measurement, in standard units.
+func errorVariance(l *model.Layout, row []float64, variable int) float64 {
+	if at := l.Shared(model.Observation, variable); at >= 0 {
+		return row[at] + l.KnownNoise(variable)
+	}
+	return l.KnownNoise(variable)
+}
+
+// Surprising is the tail probability at which a check fails.
+const Surprising = 0.01
+
+// Outliers names the observations that are too far from their predictions.
+func Outliers(f *filter.Filter, rows [][]float64) []string {
+	// A long series has a narrow posterior, which few draws stand for.
+	const steps, mostDraws = 2000, 50
+	outliers, limit := predict.Outliers(predict.AllResiduals(f, draws.Thin(rows, min(steps/f.Span()+1, mostDraws))), Surprising)
+	var warnings []string
+	for len(outliers) > 0 {
+		first := outliers[0]
+		var moments []census.Moment
+		for len(outliers) > 0 && outliers[0].Variable == first.Variable && outliers[0].Population == first.Population && outliers[0].First == first.First {
+			moments, outliers = append(moments, outliers[0].Moment), outliers[1:]
+		}
+		name, when := f.Variables[first.Variable].Title(), f.List(moments)
+		if first.First {
+			warnings = append(warnings, fmt.Sprintf("%s at %s, its first value, is far from the next, and the fit takes it on trust: check the record.", name, when))
+		} else {
+			warnings = append(warnings, fmt.Sprintf("%s at %s is more than %.1f standard deviations from its prediction: check the record.", name, when, limit))
+		}
+	}
+	return warnings
+}
+
+// Traits names those that the fit puts down to measurement error, and those
+// whose optimum may lie far from any value that was seen.
+func Traits(l *model.Layout, rows [][]float64) []string {
+	const (
+		mostlyNoise = 0.5 // of the trait's variance
+		farOptimum  = 20  // width of its interval, in the trait's standard deviations
+	)
+	var noisy, far []string
+	for _, v := range l.Where(func(v census.Variable) bool { return !v.IsDensity() && !v.Hidden }) {
+		var variances []float64
+		for _, row := range draws.Thin(rows, 1000) {
+			variances = append(variances, errorVariance(l, row, v))
+		}
+		name := l.Variables[v].Title()
+		if draws.Summarise(variances).Lower > mostlyNoise {
+			noisy = append(noisy, fmt.Sprintf("Most of the variation in %s is put down to measurement error, "+
+				"so what the fit says about selection on it rests mainly on the counts.", name))
+		}
+		at := l.Shared(model.Optimum, v)
+		if at < 0 {
+			continue
+		} else if e := draws.Summarise(l.Column(rows, at)); e.Upper-e.Lower > farOptimum*l.Frame.Variables[v].Scale {
+			far = append(far, fmt.Sprintf("%s may lie far outside the observed range of %s, where selection would only push one way. "+
+				"It and b0 are then extrapolations: do not report them, or give %[1]s a prior.", l.Slots[at].Name, name))
+		}
+	}
+	return append(noisy, far...)
+}
+
+// SameStep names the traits whose shocks go with those to density in the same
+// step. Selection cannot do that, since it acts a step later.
+func SameStep(l *model.Layout, rows [][]float64) (findings []string) {
+	for at, s := range l.Slots {
+		if _, held := l.HeldAt(at); s.Kind != model.Correlation || held {
+			continue
+		}
+		if e := draws.Summarise(l.Column(rows, at)); e.Lower > 0 || e.Upper < 0 {
+			findings = append(findings, fmt.Sprintf("%s and density change together within a step (correlation %s)", l.Variables[s.A].Title(), e.Words()))
+		}
+	}
+	return findings
+}
+
+// YearClasses is the likely cause of what SameStep finds.
+const YearClasses = "year classes, as when a good year adds many young animals, or weather that is not among the covariates"

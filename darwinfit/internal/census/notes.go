@@ -1,0 +1,72 @@
+package census
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+)
+
+// eventKind is a way in which a row can be other than plain.
+type eventKind int
+
+const (
+	gap eventKind = iota
+	missingValue
+	missingError
+	zeroCount
+	offStep
+	emptyEnd
+	missingCovariate
+	overdrawn
+)
+
+// event is such a kind, with the variable or covariate that it befell.
+type event struct {
+	kind    eventKind
+	subject int
+}
+
+// journal records where each event happened, so that none passes in silence.
+type journal map[event][]Moment
+
+func (j journal) add(e event, population string, time float64) {
+	j[e] = append(j[e], Moment{population, time})
+}
+
+// describe says in words what was done about each event. zeros holds, by
+// variable, the ln density that stands for a zero.
+func (j journal) describe(c *Census, zeros []float64) []string {
+	var notes []string
+	for _, e := range slices.SortedFunc(maps.Keys(j), func(a, b event) int {
+		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.subject, b.subject))
+	}) {
+		when, note := c.List(j[e]), ""
+		switch e.kind {
+		case gap:
+			note = fmt.Sprintf("Nothing was observed at %s: the model steps across the gap.", when)
+		case missingValue:
+			note = fmt.Sprintf("%s is missing at %s: the rest of the row is used.", c.Variables[e.subject].Title(), when)
+		case missingError:
+			note = fmt.Sprintf("%s has no standard error at %s: the root mean square of the others, %.3g, is used.",
+				c.Variables[e.subject].Title(), when, math.Sqrt(c.Variables[e.subject].TypicalNoise))
+		case zeroCount:
+			note = fmt.Sprintf("%s is zero at %s: a zero is read as %.4g, known only to a factor of two. "+
+				"That is half the counts' common unit, or a twentieth of the smallest count if they have none that large. "+
+				"If there was no survey, leave the count empty instead.",
+				c.Variables[e.subject].Title(), when, math.Exp(zeros[e.subject]))
+		case offStep:
+			note = fmt.Sprintf("The rows at %s are not a whole step after those before: each is placed on the nearest step.", when)
+		case emptyEnd:
+			note = fmt.Sprintf("The rows at %s are empty and lie outside the observed span: they are left out.", when)
+		case missingCovariate:
+			note = fmt.Sprintf("%s is missing at %s: its straight trend through time stands in, and the row is kept.", c.Covariates[e.subject], when)
+		case overdrawn:
+			note = fmt.Sprintf("The removals exceed the %s at %s: the model takes the count as too low, or leaves a remnant. "+
+				"Check that both are in the same units.", c.Variables[e.subject].Title(), when)
+		}
+		notes = append(notes, note)
+	}
+	return notes
+}

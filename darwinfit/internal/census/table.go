@@ -1,0 +1,151 @@
+// Package census checks a table of observations, and lays it out on the
+// model's steps, in the data's own units.
+package census
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+)
+
+// Limits on a Table. Package darwinfit documents them.
+const (
+	MaxRows       = 200_000
+	MaxTraits     = 10
+	MaxSteps      = 400_000
+	MaxGap        = 100
+	MaxSpecies    = 5
+	MaxCovariates = 50
+)
+
+// Table has the columns of a darwinfit.Series, with both names filled in.
+type Table struct {
+	TimeName, DensityName       string
+	Step                        float64
+	Time, Density, LogDensity   []float64
+	DensitySE, Effort, Removals []float64
+	Population, Species         []string
+	Traits                      []Trait
+	Covariates                  []Column
+}
+
+// Trait is a trait's means, with their standard errors or nil.
+type Trait struct {
+	Name     string
+	Mean, SE []float64
+}
+
+// Column is a named column of numbers.
+type Column struct {
+	Name   string
+	Values []float64
+}
+
+// Fault is a fault in one cell of a Table, or in a whole column if Row is -1.
+type Fault struct {
+	Row             int
+	Column, Problem string
+}
+
+func (f *Fault) Error() string {
+	if f.Row < 0 {
+		return fmt.Sprintf("darwinfit: column %q: %s", f.Column, f.Problem)
+	}
+	return fmt.Sprintf("darwinfit: row %d, column %q: %s", f.Row+1, f.Column, f.Problem)
+}
+
+// Faultf returns a *Fault.
+func Faultf(row int, column, format string, args ...any) error {
+	return &Fault{row, column, fmt.Sprintf(format, args...)}
+}
+
+// Subset returns a copy of the rows of a valid table that keep accepts.
+func (s Table) Subset(keep func(row int) bool) Table {
+	part := s
+	if s.Density != nil {
+		part.LogDensity = nil
+	}
+	for _, column := range []*[]float64{&part.Time, &part.Density, &part.LogDensity, &part.DensitySE, &part.Effort, &part.Removals} {
+		*column = draws.Pick(*column, keep)
+	}
+	part.Population, part.Species = draws.Pick(s.Population, keep), draws.Pick(s.Species, keep)
+	part.Traits, part.Covariates = nil, nil
+	for _, t := range s.Traits {
+		part.Traits = append(part.Traits, Trait{t.Name, draws.Pick(t.Mean, keep), draws.Pick(t.SE, keep)})
+	}
+	for _, c := range s.Covariates {
+		part.Covariates = append(part.Covariates, Column{c.Name, draws.Pick(c.Values, keep)})
+	}
+	return part
+}
+
+// Without returns a copy of a valid table in which nothing was observed at one moment.
+func (s Table) Without(m Moment) Table {
+	rest := s.Subset(func(int) bool { return true })
+	for row, time := range s.Time {
+		if time != m.Time || label(s.Population, row) != m.Population {
+			continue
+		}
+		if rest.Density != nil {
+			rest.Density[row] = math.NaN()
+		} else {
+			rest.LogDensity[row] = math.NaN()
+		}
+		for _, t := range rest.Traits {
+			t.Mean[row] = math.NaN()
+		}
+	}
+	return rest
+}
+
+// Moment is a time in one population.
+type Moment struct {
+	Population string
+	Time       float64
+}
+
+// extras returns the optional columns that say how the counts came about.
+func (s Table) extras() []Column {
+	return []Column{{s.DensityName + " SE", s.DensitySE}, {"effort", s.Effort}, {"removals", s.Removals}}
+}
+
+// species returns the labels of the species in order: one empty label if there are none.
+func (s Table) species() []string {
+	if s.Species == nil {
+		return []string{""}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(s.Species)))
+}
+
+func label(labels []string, row int) string {
+	if labels == nil {
+		return ""
+	}
+	return labels[row]
+}
+
+// logDensity is -Inf for a zero, and NaN for a missing count or one with no effort.
+func (s Table) logDensity(row int) float64 {
+	y := math.NaN()
+	if s.Density == nil {
+		y = s.LogDensity[row]
+	} else {
+		y = math.Log(s.Density[row])
+	}
+	if s.Effort != nil && s.Effort[row] == 0 && math.IsInf(y, -1) {
+		return math.NaN()
+	}
+	return y
+}
+
+func (s Table) isEmpty(row int) bool {
+	return math.IsNaN(s.logDensity(row)) && !slices.ContainsFunc(s.Traits, func(t Trait) bool { return !math.IsNaN(t.Mean[row]) })
+}
+
+// hasDrivers reports that a row holds a covariate or a removal.
+func (s Table) hasDrivers(row int) bool {
+	return s.Removals != nil && !math.IsNaN(s.Removals[row]) ||
+		slices.ContainsFunc(s.Covariates, func(c Column) bool { return !math.IsNaN(c.Values[row]) })
+}

@@ -1,0 +1,34 @@
+package filter
+
+import (
+	"sync"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+)
+
+// Filter is a model with its data. It is safe for concurrent use.
+type Filter struct {
+	*model.Model
+	Tracks []*Track
+
+	// Each program is compiled when it is first needed.
+	starting, advancing, moving func() *program
+}
+
+// New returns the filter of a model.
+func New(m *model.Model) *Filter {
+	f := NewWithoutData(m)
+	for site := range m.Populations {
+		f.Tracks = append(f.Tracks, NewTrack(&m.Layout, &m.Populations[site], site))
+	}
+	return f
+}
+
+// NewWithoutData returns a filter with no tracks, which can only move states.
+func NewWithoutData(m *model.Model) *Filter {
+	f := &Filter{Model: m}
+	f.starting = sync.OnceValue(func() *program { return compile(&m.Layout, startProgram) })
+	f.advancing = sync.OnceValue(func() *program { return compile(&m.Layout, advanceProgram) })
+	f.moving = sync.OnceValue(func() *program { return compile(&m.Layout, moveProgram) })
+	return f
+}

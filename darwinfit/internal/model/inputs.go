@@ -1,0 +1,62 @@
+package model
+
+import (
+	"math"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/units"
+)
+
+// The inputs of a step are what is known of it beforehand, in standard units.
+// They start with these, and go on with the drivers, and then with a removal and
+// a year effect for each species.
+const (
+	// holdInput is the part of the drift that the step keeps.
+	holdInput = iota
+	// distanceInput counts the steps from the middle of the series.
+	distanceInput
+	firstDriverInput
+)
+
+// InputCount returns the number of inputs.
+func (l *Layout) InputCount() int { return l.YearInput(len(l.Densities())) }
+
+// DriverInput returns the index of a driver among the inputs.
+func (l *Layout) DriverInput(driver int) int { return firstDriverInput + driver }
+
+// RemovalInput returns the index of the removal from the i-th species.
+func (l *Layout) RemovalInput(i int) int { return l.DriverInput(len(l.Drivers)) + i }
+
+// YearInput returns the index of the year effect of the i-th species.
+func (l *Layout) YearInput(i int) int { return l.RemovalInput(len(l.Densities())) + i }
+
+// Inputs returns those of one step of a population. The year effects are left
+// at 0, since they are parameters.
+//
+// The drift is a random walk that is 0 in the middle of the series, so that b0
+// is the growth factor there. Before the middle that is a Brownian bridge: with
+// k steps to go, it keeps 1 − 1/k of itself and of a step's variance.
+func (l *Layout) Inputs(p *census.Population, step int) []float64 {
+	in := make([]float64, l.InputCount())
+	toGo := math.Floor(l.Frame.Drivers[TimeDriver].Centre) - float64(p.First+step)
+	if in[holdInput], in[distanceInput] = 1, math.Abs(toGo); toGo > 0 {
+		in[holdInput] = 1 - 1/toGo
+	}
+	for j, d := range l.Drivers {
+		in[l.DriverInput(j)] = l.Frame.Drivers[j].Standard(p.Drive(d, step))
+	}
+	for i, density := range l.Densities() {
+		if p.Removals != nil {
+			in[l.RemovalInput(i)] = l.StandardRemoval(density, p.Removals[density].Given(step))
+		}
+	}
+	return in
+}
+
+// StandardRemoval converts a number of animals to standard units. NaN is none.
+func (l *Layout) StandardRemoval(density int, animals float64) float64 {
+	if math.IsNaN(animals) || animals == 0 {
+		return 0
+	}
+	return units.Axis{Scale: math.Exp(l.Frame.Variables[density].Centre)}.Standard(animals)
+}

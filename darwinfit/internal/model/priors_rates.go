@@ -1,0 +1,194 @@
+package model
+
+import (
+	"math"
+
+	"github.com/darwinlab/darwinlab/internal/expr"
+)
+
+// The default priors of selection and competition. docs/model.md gives them in words.
+const (
+	// The rates at which density and a trait return to their means, before
+	// softplus makes them positive.
+	returnCentre, returnWidth = 0.3, 0.3
+	softness                  = 0.15
+
+	meanChangeWidth = 0.4  // the change of a variable at the means, in sds of its long-run noise
+	responseWidth   = 0.2  // σκz times the spread of density, in trait sds
+	feedbackWidth   = 0.15 // κ²z, or κz under relative competition, in typical changes of ln density
+	foldedKappa     = 0.7  // about the median of |t|, for a kappa that is positive by convention
+	mostCompetitive = 2    // the most of a trait's return that competition may supply
+)
+
+// softplus leaves large values nearly as they are, and bends the others so that
+// they fall exponentially toward 0.
+func softplus(v expr.Node) expr.Node { return v.Scale(1 / softness).Softplus().Scale(softness) }
+
+// theta is the power of density in the load.
+func (d *decoder) theta(density int) expr.Node {
+	if d.Shared(Theta, density) < 0 {
+		return d.g.Const(1)
+	}
+	return d.of(Theta, density)
+}
+
+// baseLoad is z at the mean density and traits. A c0 that is given holds at U
+// and not at the means, and serves as it is for the priors of κ and w.
+func (d *decoder) baseLoad(density int) expr.Node {
+	if !d.byDefault(C0, density) {
+		return d.of(C0, density).Exp()
+	}
+	return softplus(d.scoreOf(C0, density).Scale(returnWidth).Shift(returnCentre)).Div(d.theta(density))
+}
+
+// relief is ln z at the mean traits, less ln z at U.
+func (d *decoder) relief(density int) expr.Node {
+	sum := d.g.Const(0)
+	for _, trait := range d.Traits(density) {
+		if d.loadDependsOnTraits() {
+			sum = sum.Add(d.of(Kappa, trait).Mul(d.of(U, trait)))
+		}
+	}
+	return sum
+}
+
+// load is z at the mean density and traits.
+func (d *decoder) load(density int) expr.Node {
+	if d.byDefault(C0, density) {
+		return d.baseLoad(density)
+	}
+	return d.of(C0, density).Add(d.relief(density)).Exp()
+}
+
+// returnRate is the rate at which ln density returns to its mean.
+func (d *decoder) returnRate(density int) expr.Node {
+	if d.Formula != nil {
+		return d.g.Const(returnCentre)
+	}
+	return d.load(density).Mul(d.theta(density))
+}
+
+func c0Prior(d *decoder, s Slot) expr.Node {
+	logC0 := d.baseLoad(s.A).Log().Sub(d.relief(s.A))
+	if d.Hidden() && d.loadDependsOnTraits() {
+		offset, _ := d.hiddenOffset()
+		logC0 = logC0.Add(d.of(Kappa, hiddenTrait).Mul(d.of(Optimum, hiddenTrait).Add(offset)))
+	}
+	return logC0
+}
+
+// kappaPrior takes as its unit the κ at which the larger of its two effects, on
+// the trait and on density, is as large as the priors expect.
+func kappaPrior(d *decoder, s Slot) expr.Node {
+	density := d.Variables[s.A].Density
+	unit, load := d.Frame.Variables[density], d.baseLoad(density)
+	onTrait := d.speed(s.A).Mul(load).Mul(d.theta(density)).Scale(unit.Spread / responseWidth)
+	onDensity := load.Scale(1 / (feedbackWidth * unit.Change))
+	if !d.Links.TraitToDensity {
+		onDensity = d.g.Const(0)
+	} else if d.Relative {
+		onDensity = onDensity.Square()
+	}
+	size := d.score(s)
+	if d.Mirrored() {
+		size = logNormal(size, foldedKappa, 1)
+	}
+	return size.Div(onTrait.Square().Add(onDensity).Sqrt())
+}
+
+// wPrior is set on the trait's rate of return, σ/w² + σκ²z, of which a series
+// shows only the sum.
+func wPrior(d *decoder, s Slot) expr.Node {
+	rate := d.score(s).Scale(returnWidth).Shift(returnCentre)
+	if d.loadDependsOnTraits() {
+		rate = rate.Sub(atMost(d.speed(s.A).Mul(d.of(Kappa, s.A).Square()).Mul(d.baseLoad(d.Variables[s.A].Density)), mostCompetitive))
+	}
+	pull := softplus(rate)
+	if d.Variables[s.A].Hidden {
+		// To counts, a trait that overshoots the optimum looks like one that does not.
+		pull = pull.Div(pull.Square().Shift(1).Sqrt())
+	}
+	return pull.Div(d.speed(s.A))
+}
+
+// pull is σ/w², the rate at which stabilising selection returns a trait.
+func (d *decoder) pull(trait int) expr.Node { return d.speed(trait).Mul(d.of(W, trait)) }
+
+// optimumPrior is set on the trait's change at the means, σ(μ/w² + κz), less
+// the trend that the optimum itself has.
+func optimumPrior(d *decoder, s Slot) expr.Node {
+	change := d.score(s).Scale(meanChangeWidth).Mul(d.longRunNoise(s.A, d.pull(s.A)))
+	change = change.Add(d.of(Trend, s.A).Scale(1 / d.Frame.Drivers[TimeDriver].Scale))
+	return change.Div(d.speed(s.A)).Sub(d.of(Kappa, s.A).Mul(d.load(d.Variables[s.A].Density))).Div(d.of(W, s.A))
+}
+
+// b0Prior is set on the growth of ln density at the means.
+func b0Prior(d *decoder, s Slot) expr.Node {
+	balance, doubt := d.balance(s.A)
+	return balance.Add(d.score(s).Scale(meanChangeWidth).Mul(d.longRunNoise(s.A, d.returnRate(s.A)).Square().Add(doubt.Square()).Sqrt()))
+}
+
+// balance returns the ln b0 at which a species would neither grow nor shrink on
+// average, and the doubt about that where it rests on a hidden trait.
+func (d *decoder) balance(density int) (logB0, doubt expr.Node) {
+	// For a lognormal density of mean 1, E x^θ = (1 + cv²)^(θ(θ−1)/2).
+	theta, spread := d.theta(density), d.Frame.Variables[density].Spread
+	logB0 = d.load(density).Mul(theta.Mul(theta.Shift(-1)).Scale(math.Log1p(spread*spread) / 2).Exp())
+	for _, other := range d.Densities() {
+		logB0 = logB0.Sub(d.get(Interaction, density, other))
+	}
+	if !d.Links.TraitToDensity {
+		return logB0, d.g.Const(0)
+	} else if d.Hidden() {
+		cost := d.hiddenCost()
+		return logB0.Add(cost), cost.Scale(2)
+	}
+	for _, trait := range d.Traits(density) {
+		logB0 = logB0.Add(d.of(W, trait).Mul(d.of(Optimum, trait).Square().Add(d.lagVariance(trait))).Scale(0.5))
+	}
+	return logB0, d.g.Const(0)
+}
+
+// lagVariance is about the variance through time of a trait's distance from its optimum.
+func (d *decoder) lagVariance(trait int) expr.Node {
+	// The measured means have variance 1, of which this much is real.
+	variance, noise := d.g.Const(1), d.measurementVariance(trait)
+	if v, ok := noise.Value(); !ok || v > 0 {
+		process, pull := d.of(Process, trait), atMost(d.pull(trait), 1)
+		variance = process.Div(process.Add(noise.Mul(pull).Mul(pull.Neg().Shift(2))))
+	}
+	for j, follows := range d.Frame.Variables[trait].Follows {
+		slope := d.get(Shift, trait, j)
+		if j == TimeDriver {
+			slope = d.of(Trend, trait)
+		}
+		variance = variance.Add(slope.Mul(slope.Shift(-2 * follows)))
+	}
+	return variance
+}
+
+// hiddenOffset returns how far competition carries a hidden trait from its
+// optimum within the series, and the steps for which the trait remembers.
+func (d *decoder) hiddenOffset() (offset, memory expr.Node) {
+	memory = d.pull(hiddenTrait).Shift(1 / d.halfLength()).Inverse()
+	return d.speed(hiddenTrait).Mul(d.of(Kappa, hiddenTrait)).Mul(d.load(0)).Mul(memory), memory
+}
+
+// halfLength is half the steps of a population, on average.
+func (d *decoder) halfLength() float64 { return float64(d.Span()) / float64(2*len(d.Populations)) }
+
+// hiddenCost is the model's own rough idea of what a hidden trait costs in growth.
+func (d *decoder) hiddenCost() expr.Node {
+	squares := d.g.Const(0)
+	for site := range d.Populations {
+		squares = squares.Add(d.value(d.At(Key{Start, hiddenTrait, 0}, site)).Sub(d.of(Optimum, hiddenTrait)).Square())
+	}
+	offset, memory := d.hiddenOffset()
+	fading := squares.Mul(memory).Scale(1 / (d.halfLength() * float64(len(d.Populations))))
+	return d.of(W, hiddenTrait).Mul(offset.Square().Add(fading)).Scale(0.5)
+}
+
+// startPrior puts (θ−μ)/w at about the square root of the spread of density.
+func startPrior(d *decoder, s Slot) expr.Node {
+	return d.of(Optimum, s.A).Add(d.score(s).Scale(math.Sqrt(d.Frame.Variables[0].Spread)).Div(d.of(W, s.A).Sqrt()))
+}

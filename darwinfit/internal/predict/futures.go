@@ -1,0 +1,116 @@
+package predict
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+)
+
+// Futures holds simulated futures of one population, in the data's units, by
+// variable, step after its last observation, and future.
+type Futures struct {
+	// Measured holds the observations, and Lags each trait's optimum less its true mean.
+	Measured, Lags [][][]float64
+}
+
+// Forecaster simulates the futures of one population after another. They share
+// their weather and year effects.
+type Forecaster struct {
+	filter   *filter.Filter
+	rows     [][]float64
+	scenario Scenario
+	count    int
+	random   *rand.Rand
+	years    *filter.Years
+}
+
+// NewForecaster returns one that makes count futures from the given draws.
+func NewForecaster(f *filter.Filter, rows [][]float64, s Scenario, count int, rng *rand.Rand, years *filter.Years) *Forecaster {
+	if s.Removals != nil && !f.Removals {
+		m, c := *f.Model, *f.Census
+		c.Removals, m.Census = true, &c
+		f = filter.New(&m)
+	}
+	return &Forecaster{f, rows, s, count, rng, years}
+}
+
+// Simulate returns the futures of a site. They carry the uncertainty of the
+// parameters, the last state, the weather, the process and the measurements.
+func (c *Forecaster) Simulate(site, steps int) (Futures, error) {
+	f, t := c.filter, c.filter.Tracks[site]
+	cloud := f.Follow(t, c.rows)
+	cloud.AdvanceTo(len(t.Time) - 1)
+	var able, trips []filter.Trip
+	for d, row := range c.rows {
+		if last := cloud.Belief(d); last != nil {
+			able = append(able, filter.Trip{Track: t, Row: row, Start: last, From: cloud.Step, Steps: steps})
+		}
+	}
+	if able == nil {
+		return Futures{}, errors.New("darwinfit: the fitted model overflows on its own data, so it cannot forecast: see the fit's warnings")
+	}
+	for future := range c.count {
+		trips = append(trips, able[future*len(able)/c.count])
+		trips[future].Future = future
+	}
+	var out Futures
+	for _, v := range f.Variables {
+		var lags [][]float64
+		if !v.IsDensity() && !v.Hidden && f.Formula == nil {
+			lags = draws.Filled(steps, c.count, 0)
+		}
+		out.Measured, out.Lags = append(out.Measured, draws.Filled(steps, c.count, 0)), append(out.Lags, lags)
+	}
+	f.Simulate(trips, filter.Walk{Random: c.random, Years: c.years, Inputs: c.inputs(t, steps), Known: typicalNoise(f),
+		Visit: func(trip *filter.Trip, step int, measured, lags []float64) {
+			for v, value := range measured {
+				k := step - trip.From - 1
+				if out.Measured[v][k][trip.Future] = f.Natural(v, value); out.Lags[v] != nil {
+					out.Lags[v][k][trip.Future] = lags[v] * f.Frame.Variables[v].Scale
+				}
+			}
+		}})
+	return out, nil
+}
+
+// typicalNoise gives future measurements the known variance of past ones.
+func typicalNoise(f *filter.Filter) func(*filter.Trip, int, int) float64 {
+	known := make([]float64, len(f.Variables))
+	for v := range known {
+		known[v] = f.KnownNoise(v)
+	}
+	return func(_ *filter.Trip, _, v int) float64 { return known[v] }
+}
+
+// inputs returns the function that gives each future of a track its covariates
+// and removals.
+func (c *Forecaster) inputs(t *filter.Track, steps int) func([]float64, *filter.Trip, int) {
+	f, last := c.filter, len(t.Time)-1
+	given, removals := c.scenario.given(f.Census, t.Population, steps)
+	var shared [][]float64 // by step from the last
+	for k, planned := range removals {
+		if shared = append(shared, f.Inputs(t.Population, last+k)); !math.IsNaN(planned) {
+			shared[k][f.RemovalInput(0)] = f.StandardRemoval(0, planned)
+		}
+	}
+	weather := make([][][]float64, len(given)) // by covariate, future and step after the last
+	for j := range weather {
+		past := newClimate(t.Covariates[j], len(t.Time))
+		weather[j] = draws.Filled(c.count, steps, 0)
+		for future, path := range weather[j] {
+			past.future(path, given[j], t.Population, j, c.years, future)
+		}
+	}
+	return func(in []float64, trip *filter.Trip, step int) {
+		copy(in, shared[step-last])
+		for i, d := range f.Drivers {
+			if k := step - d.Lag - last - 1; k >= 0 && d.Covariate != census.Calendar {
+				in[f.DriverInput(i)] = f.Frame.Drivers[i].Standard(weather[d.Covariate][trip.Future][k])
+			}
+		}
+	}
+}

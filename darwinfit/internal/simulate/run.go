@@ -1,0 +1,134 @@
+package simulate
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+)
+
+// Outcome holds one population by step and variable, with densities as logarithms.
+type Outcome struct {
+	True, Observed [][]float64
+}
+
+// population is one lane of a run.
+type population struct {
+	Outcome
+	// The variables' shocks and errors have streams of their own, so that a
+	// drift or an error changes no other random number.
+	process, observation, other *rand.Rand
+}
+
+// Run simulates every population.
+func (s *Simulator) Run(ctx context.Context) ([]Outcome, error) {
+	const mostLanes = 64
+	var all []Outcome
+	mover := s.NewMover(min(s.World.Populations, mostLanes))
+	for first := 0; first < s.World.Populations; first += mostLanes {
+		part := make([]population, min(mostLanes, s.World.Populations-first))
+		for lane := range part {
+			part[lane] = s.begin(mover, lane, first+lane)
+		}
+		if err := s.advance(ctx, mover, part, first); err != nil {
+			return nil, err
+		}
+		for _, p := range part {
+			all = append(all, p.Outcome)
+		}
+	}
+	return all, nil
+}
+
+// begin gives a lane the parameters and the first state of a population.
+func (s *Simulator) begin(mover *filter.Mover, lane, number int) population {
+	n, shared := len(s.Variables), &s.Census.Populations[0]
+	p := population{Outcome{draws.Filled(s.Length, n, 0), draws.Filled(s.Length, n, 0)},
+		s.stream(number, 'p'), s.stream(number, 'o'), s.stream(number, 'e')}
+	row, state, in := slices.Clone(s.row), mover.State(lane), s.Inputs(shared, 0)
+	for v := range n {
+		p.True[0][v] = s.start[v] + s.startSD[v]*p.process.NormFloat64()
+	}
+	// A site's first density and traits move with its size and optimum.
+	for at, slot := range s.Slots {
+		sd, _ := s.value(string(model.SiteSD)+"["+slot.Name+"]", "", false)
+		if !s.SizeLike(slot) || sd == 0 {
+			continue
+		}
+		switch shift := sd * p.other.NormFloat64(); slot.Kind {
+		case model.C0:
+			row[at], p.True[0][slot.A] = row[at]-shift, p.True[0][slot.A]+shift
+		case model.Optimum:
+			row[at], p.True[0][slot.A] = row[at]+shift, p.True[0][slot.A]+shift
+		default:
+			row[at], p.True[0][slot.A] = row[at]*math.Exp(shift), p.True[0][slot.A]+shift
+		}
+	}
+	mover.Bind(lane, row, 0)
+	copy(state, p.True[0])
+	for at, slot := range s.Slots {
+		if slot.Kind == model.Plasticity {
+			state[slot.A] -= row[at] * in[s.DriverInput(slot.B)]
+		}
+	}
+	for i, density := range s.Densities() {
+		state[s.DriftState(i)] = math.Sqrt(row[s.Shared(model.Drift, density)]*float64((s.Length-1)/2)) * p.other.NormFloat64()
+		if previous := s.PreviousState(i); previous >= 0 {
+			state[previous] = state[density]
+		}
+	}
+	s.observe(&p, 0)
+	return p
+}
+
+func (s *Simulator) observe(p *population, step int) {
+	for v, value := range p.True[step] {
+		p.Observed[step][v] = value + s.Held[s.Slots[s.Shared(model.Observation, v)].Name]*p.observation.NormFloat64()
+	}
+}
+
+// advance takes the populations in the mover's lanes through all their steps.
+func (s *Simulator) advance(ctx context.Context, mover *filter.Mover, part []population, first int) error {
+	shared, years, densities := &s.Census.Populations[0], s.stream(0, 'y'), s.Densities()
+	ahead := s.Inputs(shared, 0)
+	for k := 1; k < s.Length; k++ {
+		if k%1024 == 1 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		in := ahead
+		ahead = s.Inputs(shared, k)
+		for i, density := range densities {
+			sd, _ := s.value(string(model.YearSD), s.Variables[density].Species, false)
+			in[s.YearInput(i)] = sd * years.NormFloat64()
+		}
+		for lane, p := range part {
+			now, next := mover.Inputs(lane)
+			copy(now, in)
+			copy(next, ahead)
+			for c, shocks := 0, mover.Shocks(lane); c < len(shocks); c++ {
+				if c < len(s.Variables) {
+					shocks[c] = p.process.NormFloat64()
+				} else {
+					shocks[c] = p.other.NormFloat64()
+				}
+			}
+		}
+		mover.Move(len(part))
+		for lane := range part {
+			means, _ := mover.Measurements(lane)
+			if !draws.AllFinite(means...) {
+				return fmt.Errorf("darwinfit: population %d overflows at time %d: the traits overshoot further at each step, "+
+					"so lower sigma, widen w or start nearer the equilibrium", first+lane+1, k+1)
+			}
+			copy(mover.State(lane), mover.Next(lane))
+			copy(part[lane].True[k], means)
+			s.observe(&part[lane], k)
+		}
+	}
+	return nil
+}

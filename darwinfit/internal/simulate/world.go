@@ -1,0 +1,225 @@
+// Package simulate runs the model forward from given parameters, in the data's units.
+package simulate
+
+import (
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/units"
+	"github.com/darwinlab/darwinlab/internal/text"
+)
+
+// World describes what to simulate. Package darwinfit documents it.
+type World struct {
+	Traits, Species []string
+	// Covariates have a value for each time, or none to have them drawn.
+	Covariates []census.Column
+	Removals   []float64
+	Fitness    string
+	Relative   bool
+
+	Length, Populations int
+	Seed                uint64
+
+	// Values holds what the user set by name. A name that ends in no species
+	// holds for them all. Defaults holds values that need not be used, with the
+	// logarithm of the first density under LogStart.
+	Values, Defaults map[string]float64
+}
+
+// LogStart is the name under which a World's defaults hold the first ln density.
+const LogStart = "log start"
+
+// Simulator is a World whose names have been checked.
+type Simulator struct {
+	World
+	*filter.Filter
+	// Drawn holds each covariate's values.
+	Drawn []census.Column
+
+	row            []float64
+	start, startSD []float64
+	known          []string // the names that were looked up
+}
+
+// New checks a World. Its lengths must be positive.
+func New(w World) (*Simulator, error) {
+	s := &Simulator{World: w}
+	c, err := s.census()
+	if err != nil {
+		return nil, err
+	}
+	spec, err := s.spec(c)
+	if err != nil {
+		return nil, err
+	}
+	m := model.Draft(spec)
+	m.Held = map[string]float64{}
+	s.Filter = filter.NewWithoutData(m)
+	if err := s.fillRow(); err != nil {
+		return nil, err
+	}
+	for _, v := range c.Variables {
+		own := func(kind string) string { return kind + "[" + v.Key + "]" }
+		start, _ := s.value(own("optimum"), v.Species, false)
+		if given, ok := s.value(own("start"), v.Species, true); v.IsDensity() && !ok {
+			start = w.Defaults[LogStart]
+		} else if v.IsDensity() {
+			start = math.Log(given)
+		} else if ok {
+			start = given
+		}
+		sd, _ := s.value(own("sd_start"), v.Species, true)
+		if s.start, s.startSD = append(s.start, start), append(s.startSD, sd); !draws.AllFinite(start, sd) || sd < 0 {
+			return nil, fmt.Errorf("darwinfit: cannot simulate from that start of %s: give a finite one, a density above 0, and an sd of 0 or more", v.Title())
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.Values)) {
+		if !slices.Contains(s.known, name) {
+			return nil, fmt.Errorf("darwinfit: there is no parameter %q to simulate with: use %s", name, text.Join(slices.Compact(s.known)))
+		}
+	}
+	return s, nil
+}
+
+// value returns the value of a name for a species, and whether it has one.
+func (s *Simulator) value(name, species string, offered bool) (float64, bool) {
+	names := []string{name}
+	if species != "" {
+		names = []string{name + "@" + species, name}
+	}
+	if offered {
+		s.known = append(s.known, names...)
+	}
+	for _, values := range []map[string]float64{s.Values, s.Defaults} {
+		for _, name := range names {
+			if v, ok := values[name]; ok {
+				return v, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// stream returns one of a population's sources of noise. ChaCha8 keeps
+// neighbouring seeds and populations independent.
+func (s *Simulator) stream(population int, purpose byte) *rand.Rand {
+	key := [32]byte{31: purpose}
+	binary.LittleEndian.PutUint64(key[0:], s.Seed)
+	binary.LittleEndian.PutUint64(key[8:], uint64(population))
+	return rand.New(rand.NewChaCha8(key))
+}
+
+// census returns one with no observations. Its one population stands for all,
+// since they share their covariates and removals.
+func (s *Simulator) census() (*census.Census, error) {
+	w := &s.World
+	c := &census.Census{TimeName: "time", Step: 1, Origin: 1, Removals: w.Removals != nil}
+	species := w.Species
+	if species == nil {
+		species = []string{""}
+	} else if len(species) > census.MaxSpecies || slices.Contains(species, "") || len(slices.Compact(slices.Sorted(slices.Values(species)))) < len(species) {
+		return nil, fmt.Errorf("darwinfit: cannot simulate the species %q: give at most %d, each with a name of its own", species, census.MaxSpecies)
+	}
+	for _, name := range species {
+		density := len(c.Variables)
+		c.Variables = append(c.Variables, census.Variable{Name: "density", Key: "density", Species: name, Density: density, Trait: -1})
+		for i, trait := range w.Traits {
+			c.Variables = append(c.Variables, census.Variable{Name: trait, Key: trait, Species: name, Density: density, Trait: i})
+		}
+	}
+	if c.Removals && (len(w.Removals) != w.Length || len(species) > 1) {
+		return nil, fmt.Errorf("darwinfit: cannot simulate %d removals: give one for each of the %d times, and one species", len(w.Removals), w.Length)
+	}
+	p := census.Population{Removals: make([]census.Record, len(c.Variables))}
+	p.Removals[0].Values = w.Removals
+	for j, column := range w.Covariates {
+		if column.Values == nil {
+			trend, _ := s.value("trend["+column.Name+"]", "", true)
+			for k, rng := 0, s.stream(j, 'c'); k < w.Length; k++ {
+				column.Values = append(column.Values, trend*(float64(k)-float64(w.Length-1)/2)+rng.NormFloat64())
+			}
+		}
+		if taken := slices.Concat([]string{"", "density"}, w.Traits, c.Covariates); slices.Contains(taken, column.Name) ||
+			len(column.Values) != w.Length || !draws.AllFinite(column.Values...) {
+			return nil, fmt.Errorf("darwinfit: cannot simulate with the covariate %q: give it a name of its own, and a number for each of the %d times or none", column.Name, w.Length)
+		}
+		c.Covariates, s.Drawn = append(c.Covariates, column.Name), append(s.Drawn, column)
+		p.Covariates = append(p.Covariates, census.Record{Values: column.Values, Level: stat.Mean(column.Values, nil)})
+	}
+	c.Populations = []census.Population{p}
+	return c, nil
+}
+
+// spec returns the model with every part that a name might set. Time and the
+// covariates are centred as a fit centres them.
+func (s *Simulator) spec(c *census.Census) (spec model.Spec, err error) {
+	spec = model.Spec{Census: c, Relative: s.World.Relative, Drifting: true, Drivers: []census.Driver{{Covariate: census.Calendar}}}
+	if s.Fitness != "" {
+		if spec.Formula, err = model.ParseFormula(s.Fitness, c); err != nil {
+			return spec, err
+		}
+	}
+	axes := []units.Axis{{Centre: float64(s.Length-1) / 2, Scale: 1}}
+	for j, name := range c.Covariates {
+		for lag := 0; lag <= census.MaxGap; lag++ {
+			label := model.EffectLabel(name, lag)
+			if lag > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(s.Values)), func(key string) bool { return strings.Contains(key, label+"]") }) {
+				continue
+			}
+			for _, on := range []model.Kind{model.Growth, model.Plasticity, model.Shift} {
+				spec.Effects = append(spec.Effects, model.Effect{On: on, Driver: len(spec.Drivers), Label: label})
+			}
+			spec.Drivers = append(spec.Drivers, census.Driver{Covariate: j, Lag: lag})
+			axes = append(axes, units.Axis{Centre: c.Populations[0].Covariates[j].Level, Scale: 1})
+		}
+	}
+	spec.Frame = units.Identity(len(c.Variables), len(axes))
+	spec.Frame.Drivers, spec.Fixed = axes, map[string]float64{}
+	for name, v := range s.Values {
+		if strings.HasPrefix(name, string(model.Theta)) && spec.Formula == nil {
+			spec.Fixed[string(model.Theta)] = v // which gives the model that parameter
+		}
+	}
+	return spec, nil
+}
+
+// fillRow looks up the value of each of the model's parameters.
+func (s *Simulator) fillRow() error {
+	for _, slot := range s.Slots {
+		species := s.Variables[slot.A].Species
+		if slot.Kind == model.Interaction {
+			species = ""
+		}
+		v, given := s.value(strings.TrimSuffix(slot.Name, "@"+species), species, true)
+		if !given && slot.Kind == model.Free {
+			return fmt.Errorf("darwinfit: %s in the fitness function has no value: give one, as in --set %[1]s=1 (Simulation.Values)", slot.Name)
+		} else if !given && slot.Kind == model.Theta {
+			v = 1
+		}
+		if !(slot.Min <= v && v <= slot.Max) || math.IsInf(v, 0) && slot.Kind != model.W || v == 0 && (slot.Kind == model.B0 || slot.Kind == model.W) {
+			return fmt.Errorf("darwinfit: cannot simulate with %s = %g: give a finite value between %g and %g", slot.Name, v, slot.Min, slot.Max)
+		}
+		s.row, s.Held[slot.Name] = append(s.row, slot.Standard(v)), v
+	}
+	for _, density := range s.Densities() {
+		s.value(string(model.YearSD), s.Variables[density].Species, true)
+	}
+	for _, slot := range s.Slots {
+		if s.SizeLike(slot) {
+			s.value(string(model.SiteSD)+"["+slot.Name+"]", "", true)
+		}
+	}
+	return nil
+}

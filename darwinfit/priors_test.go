@@ -1,0 +1,89 @@
+package darwinfit
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/verdict"
+)
+
+func TestSigmaStaysACovarianceMatrix(t *testing.T) {
+	o := Options{Fixed: map[string]float64{"sigma[A,C]": 300}, Priors: map[string]Prior{"sigma[B,D]": Normal(0, 1e5)}}
+	models := fromPrior(t, noiseSeries(4), o, 500).Models(500)
+	if len(models) < 100 || len(models) == 500 {
+		t.Fatalf("%d of 500 draws were kept: the given covariances should rule out some, not most", len(models))
+	}
+	for _, m := range models {
+		sigma := mat.NewSymDense(4, nil)
+		for i := range 4 {
+			for j := range 4 {
+				sigma.SetSym(i, j, m.Sigma[i][j])
+			}
+		}
+		if !new(mat.Cholesky).Factorize(sigma) || math.Abs(m.Sigma[0][2]-300) > 1e-9 {
+			t.Fatalf("Σ is %v: want it positive definite, with 300 for A and C", m.Sigma)
+		}
+	}
+}
+
+func TestRivalsLackTheirLinks(t *testing.T) {
+	s := noiseSeries(2)
+	s.Covariates, s.Traits = []Covariate{{"E", s.Traits[1].Mean}}, s.Traits[:1]
+	m := fromPrior(t, s, Options{}, 4).fitted.Model
+	rivals := verdict.Rivals(m, "")
+	for _, r := range rivals {
+		f := filter.New(m.With(r.Links))
+		mover := f.NewMover(1)
+		mover.Bind(0, posterior.PriorRows(f.Model, 1, Options{}.random(priorStream))[0], 0)
+		// change returns the step of ln density and of the measured trait.
+		change := func(logDensity, trait, weather float64) (float64, float64) {
+			now, next := mover.Inputs(0)
+			now[f.DriverInput(1)], next[f.DriverInput(1)] = weather, weather
+			copy(mover.State(0), []float64{logDensity, trait})
+			mover.Move(1)
+			means, _ := mover.Measurements(0)
+			return means[0] - logDensity, means[1] - trait
+		}
+		growth, response := change(0, 0, 0)
+		crowded, selected := change(1, 0, 0)
+		larger, _ := change(0, 1, 0)
+		warmer, plastic := change(0, 0, 1)
+		differ := func(a, b float64) bool { return math.Abs(a-b) > 1e-12 }
+		got := model.Links{Regulation: differ(crowded, growth), TraitToDensity: differ(larger, growth), DensityToTrait: differ(selected, response),
+			Weather: differ(warmer, growth), Plasticity: differ(plastic, response)}
+		if got != r.Links {
+			t.Errorf("%s shows %+v, want %+v", r.Name, got, r.Links)
+		}
+	}
+	if len(rivals) != 7 {
+		t.Errorf("there are %d rivals, want 7", len(rivals))
+	}
+}
+
+func TestPriorsMapScoresToTheirQuantiles(t *testing.T) {
+	cut := distuv.Normal{Mu: 1, Sigma: 2}
+	for _, c := range []struct {
+		prior    Prior
+		positive bool
+		cdf      func(float64) float64
+	}{
+		{Normal(1, 2), false, cut.CDF},
+		{Normal(1, 2), true, func(x float64) float64 { return (cut.CDF(x) - cut.CDF(0)) / cut.Survival(0) }},
+		{LogNormal(3, 0.5), true, distuv.LogNormal{Mu: math.Log(3), Sigma: 0.5}.CDF},
+		{Uniform(-1, 4), false, distuv.Uniform{Min: -1, Max: 4}.CDF},
+		{Uniform(-1, 4), true, distuv.Uniform{Min: 0, Max: 4}.CDF},
+		{LogUniform(0.1, 10), true, func(x float64) float64 { return (math.Log10(x) + 1) / 2 }},
+	} {
+		for z := -6.0; z <= 6; z += 0.5 {
+			if got, want := c.cdf(model.Prior(c.prior).AtScore(z, c.positive)), distuv.UnitNormal.CDF(z); !(math.Abs(got-want) < 1e-12) {
+				t.Errorf("%v, positive %t: score %g has rank %g, want %g", c.prior, c.positive, z, got, want)
+			}
+		}
+	}
+}
