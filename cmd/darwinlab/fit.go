@@ -61,6 +61,7 @@ func (cmd *fitCommand) run(ctx context.Context, file string, c console) error {
 		return err
 	}
 	bar := newProgressBar(c.err)
+	cmd.options.Effects = cmd.input.effects()
 	cmd.options.Workers, cmd.options.Progress = cmd.output.threads, bar.of("fit")
 	result, err := darwinfit.Fit(ctx, s, cmd.options)
 	bar.clear()

@@ -20,6 +20,9 @@ type input struct {
 	format  data.Format
 	columns data.Columns
 	example string
+	joins   joins
+	// The values of --covariate, with an effect or a lag and without.
+	named, bare []darwinfit.Effect
 }
 
 func (in *input) define(flags *pflag.FlagSet) {
@@ -27,9 +30,12 @@ func (in *input) define(flags *pflag.FlagSet) {
 	columnFlag(flags, &c.Time, "time", "`COL` years, dates, or year,month,day (default: time, year or date)")
 	columnFlag(flags, &c.Density, "density", "`COL` counts or densities (default: density or count)")
 	columnFlag(flags, &c.LogDensity, "log-density", "`COL` their natural logarithms, in place of --density")
+	columnFlag(flags, &c.DensitySE, "density-se", "`COL` the counts' standard errors")
 	flags.StringArrayVar(&c.Traits, "trait", nil, "`COL...` a mean trait (default: estimate one hidden trait)")
 	flags.StringArrayVar(&c.TraitSEs, "trait-se", nil, "`COL...` each trait's standard errors, in the same order")
 	columnFlag(flags, &c.Population, "population", "`COL` labels of populations that share parameters")
+	columnFlag(flags, &c.Species, "species", "`COL` labels of two to five species that interact")
+	in.defineCovariates(flags)
 	flags.Func("where", "`COL=VALUE...` keep these rows; also !=, <, <=, > and >=", in.addCondition)
 	flags.BoolVar(&c.Individuals, "individuals", false, "each row is one animal: count and average them")
 	flags.BoolVar(&c.NoZeros, "no-zeros", false, "with --individuals, a time without any is always a gap")
@@ -56,7 +62,7 @@ func (in *input) define(flags *pflag.FlagSet) {
 		}
 		return nil
 	})
-	flags.Func("na", "`TEXT...` another mark for a missing value, such as -999", func(text string) error {
+	flags.Func("na", "`TEXT...` another mark for a missing value: -999, or count=-1", func(text string) error {
 		in.format.Missing += "|" + text
 		return nil
 	})
@@ -94,46 +100,52 @@ func answerFlag(flags *pflag.FlagSet, target *data.Answer, name, question string
 	})
 }
 
-const exampleNames = "trout, trout-by-section, kangaroo-rats or bison"
+const exampleNames = "trout, trout-by-section, kangaroo-rats, kangaroo-rats-rain or bison"
 
 // series reads the file, which is "-" for standard input and "" for an example.
-func (in *input) series(file string, stdin io.Reader) (darwinfit.Series, error) {
-	switch {
-	case file == "":
-		return in.exampleSeries()
-	case in.example != "":
-		return darwinfit.Series{}, misuse("both %s and --example were given: give one", file)
+func (in *input) series(file string, stdin io.Reader) (s darwinfit.Series, err error) {
+	if file != "" && in.example != "" {
+		return s, misuse("both %s and --example were given: give one", file)
 	}
-	return in.fileSeries(file, stdin)
-}
-
-func (in *input) fileSeries(file string, stdin io.Reader) (darwinfit.Series, error) {
-	if c := in.columns; !c.Individuals && !c.Sum && c.Where == nil && c.Conditions == nil {
-		in.format.MaxRows = darwinfit.MaxRows // Every row will be in the series.
-	}
-	if file != "-" {
-		return data.ReadSeries(file, in.format, in.columns)
-	}
-	s, err := data.ParseSeries(stdin, in.format, in.columns)
+	columns, err := in.readJoins()
 	if err != nil {
-		return s, fmt.Errorf("standard input: %w", err)
+		return s, err
 	}
-	return s, nil
+	format := in.format
+	if c := columns; !c.Individuals && !c.Sum && c.Where == nil && c.Conditions == nil {
+		format.MaxRows = darwinfit.MaxRows // Every row will be in the series.
+	}
+	switch file {
+	case "":
+		s, err = in.exampleSeries(columns)
+	case "-":
+		if s, err = data.ParseSeries(stdin, format, columns); err != nil {
+			err = fmt.Errorf("standard input: %w", err)
+		}
+	default:
+		s, err = data.ReadSeries(file, format, columns)
+	}
+	return s, in.explain(err)
 }
 
-func (in *input) exampleSeries() (darwinfit.Series, error) {
+// exampleSeries takes from the example's usual analysis what columns leaves unsaid.
+func (in *input) exampleSeries(columns data.Columns) (darwinfit.Series, error) {
 	name := cmp.Or(in.example, "trout")
 	load := map[string]func() data.Dataset{
-		"trout": data.Trout, "trout-by-section": data.TroutBySection, "kangaroo-rats": data.KangarooRats, "bison": data.Bison,
+		"trout": data.Trout, "trout-by-section": data.TroutBySection, "bison": data.Bison,
+		"kangaroo-rats": data.KangarooRats, "kangaroo-rats-rain": data.KangarooRatsWithRain,
 	}[name]
 	if load == nil {
 		return darwinfit.Series{}, misuse("there is no example %q: give %s", name, exampleNames)
 	}
-	if in.columns.Individuals || in.format != (data.Format{}) {
+	if columns.Individuals || in.format != (data.Format{}) && columns.Joins == nil {
 		return darwinfit.Series{}, misuse("--individuals, --sheet, --encoding, --decimal, --na and the like describe a file, but none was given")
 	}
-	set, columns := load(), in.columns
-	columns.Population = cmp.Or(columns.Population, set.Columns.Population)
+	set := load()
+	columns.Population, columns.Effort = cmp.Or(columns.Population, set.Columns.Population), cmp.Or(columns.Effort, set.Columns.Effort)
+	if columns.Covariates == nil && columns.Windows == nil {
+		columns.Covariates = set.Columns.Covariates
+	}
 	if columns.Traits == nil {
 		columns.Traits = set.Columns.Traits
 	}
@@ -163,6 +175,7 @@ Examples:
   darwinlab series captures.csv --individuals --where species=DM --trait weight > yearly.csv
   darwinlab series plots.csv --sum --where 'year!=1977' --na -1
   darwinlab series sites.xlsx --wide north:south
+  darwinlab series counts.csv --join weather.csv --window 'rain=sum(prcp,Oct..Mar)'
 `
 }
 
