@@ -70,7 +70,7 @@ func TestLearnACentredHierarchy(t *testing.T) {
 	total := quad.Fixed(density, 0, 200, 400, nil, 0)
 	res := mustLearn(t, p, sfpl.Options{Seed: 1, MinESS: 2000})
 	e := cdfError(res.Marginals[1], func(tau float64) float64 { return quad.Fixed(density, 0, tau, 50, nil, 0) / total })
-	if e > 4*res.Diagnostics[1].CDFError || res.Evaluations > 500_000 {
+	if e > 3*res.Diagnostics[1].CDFError || res.Evaluations > 500_000 {
 		t.Errorf("CDF error %.4f\n%v", e, res)
 	}
 }

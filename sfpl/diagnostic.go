@@ -16,14 +16,23 @@ type Diagnostic struct {
 	ESSBulk float64
 	// ESSTail is the same for the 5% and 95% quantiles.
 	ESSTail float64
-	// CDFError is the standard error of the marginal CDF, where it is largest.
+	// CDFError is the likely size of the marginal CDF's largest error. In about
+	// 95% of runs the whole CDF lies within twice this of the truth.
 	CDFError float64
 }
+
+// bandFactor turns the standard error of a CDF at its median, 0.5/√N, into
+// CDFError: half of Kolmogorov's 95% band for the whole CDF, 1.36/√N.
+const bandFactor = 1.36
 
 // Diagnose returns the diagnostics of one quantity from its draws by chain.
 // Longer chains are cut to the shortest. All fields are NaN if a draw is NaN
 // or a chain has fewer than four. A constant has an RHat of 1 and no error.
-func Diagnose(chains [][]float64) Diagnostic { return new(diagnoser).diagnose(chains, 0) }
+func Diagnose(chains [][]float64) Diagnostic {
+	d := new(diagnoser).diagnose(chains, 0)
+	d.CDFError *= bandFactor
+	return d
+}
 
 // diagnoser diagnoses one quantity after another in the same memory.
 type diagnoser struct {
@@ -32,7 +41,7 @@ type diagnoser struct {
 }
 
 // diagnose saves the rest of its work if ESSBulk is below least. ESSTail is
-// then infinite.
+// then infinite. Its CDFError is a plain standard error, without bandFactor.
 func (g *diagnoser) diagnose(chains [][]float64, least float64) Diagnostic {
 	var length int
 	nan := math.NaN()

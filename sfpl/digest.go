@@ -11,7 +11,7 @@ import (
 // digest is all that one free parameter's marginal needs from the draws.
 type digest struct {
 	Diagnostic
-	// noise is the part of CDFError that more draws would shrink.
+	// noise is the standard error of the CDF, where it is largest.
 	noise float64
 	// unreachable is the probability that lies too close to a wall for a float64.
 	unreachable float64
@@ -26,7 +26,7 @@ type digest struct {
 func newDigest(runs []*run, i int, bounds Interval, draws [][]float64, least float64, d *diagnoser) digest {
 	g := digest{Diagnostic: d.diagnose(draws, least)}
 	g.weights, g.noise = blend(runs, i, drawVariance/(g.CDFError*g.CDFError))
-	g.CDFError = g.noise
+	g.CDFError = bandFactor * g.noise
 	if g.ESSBulk < least || runs[0].Method != Adaptive {
 		return g
 	}
@@ -88,8 +88,8 @@ func blend(runs []*run, i int, size float64) (weights []float64, standardError f
 	var precision, count float64
 	for k, r := range runs {
 		sum := sumConditionals(r.Chains, i)
-		weights[k] = float64(sum.Count) / sum.variance()
-		precision, count = precision+weights[k], count+float64(sum.Count)
+		weights[k] = sum.effectiveCount() / sum.variance()
+		precision, count = precision+weights[k], count+sum.effectiveCount()
 	}
 	if precision == 0 {
 		return weights, math.Sqrt(drawVariance / size)

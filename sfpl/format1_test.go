@@ -62,7 +62,7 @@ func TestReleasedResultsResumeAndMerge(t *testing.T) {
 			t.Fatalf("%s: %v", r.name, err)
 		}
 		for _, res := range []*sfpl.Result{longer, merged} {
-			if e := cdfError(res.Marginals[0], r.cdf); e > 4*res.Diagnostics[0].CDFError {
+			if e := cdfError(res.Marginals[0], r.cdf); e > 3*res.Diagnostics[0].CDFError {
 				t.Errorf("%s: CDF error %.4f against a stated %.4f", r.name, e, res.Diagnostics[0].CDFError)
 			}
 		}

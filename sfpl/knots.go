@@ -24,7 +24,7 @@ func knotsAmong(distinct []float64, span Interval) []float64 {
 	n := min(sections, len(distinct)-1)
 	edges := []float64{distinct[0]}
 	for j := range n {
-		edges = appendSections(edges, distinct[j*(len(distinct)-1)/n:(j+1)*(len(distinct)-1)/n+1])
+		edges = appendSections(edges, distinct[j*(len(distinct)-1)/n:(j+1)*(len(distinct)-1)/n+1], j == 0, j == n-1)
 	}
 	knots := []float64{span.Min}
 	for x := span.Min; x < span.Max; {
@@ -50,15 +50,17 @@ func knotsAmong(distinct []float64, span Interval) []float64 {
 
 // appendSections appends the upper edge of a section of sorted draws. If half
 // of them crowd into a small part of it, as beside a pole of the density, it
-// halves the section first, and so follows them down to any scale.
-func appendSections(edges, draws []float64) []float64 {
-	const leastDraws, crowded = 8, 0.07
+// halves the section first, and so follows them down to any scale. Towards the
+// outer end of the lowest or the highest section, even a mild pole counts.
+func appendSections(edges, draws []float64, lowest, highest bool) []float64 {
+	const leastDraws, crowded, leaning = 8, 0.07, 0.35
 	last := len(draws) - 1
 	place := (draws[last/2] - draws[0]) / (draws[last] - draws[0])
-	if last < leastDraws || !(min(place, 1-place) < crowded) {
+	pole := min(place, 1-place) < crowded || lowest && place < leaning || highest && 1-place < leaning
+	if last < leastDraws || !pole {
 		return append(edges, draws[last])
 	}
-	return appendSections(appendSections(edges, draws[:last/2+1]), draws[last/2:])
+	return appendSections(appendSections(edges, draws[:last/2+1], lowest, false), draws[last/2:], false, highest)
 }
 
 // knotsToWalls is placeKnots for the whole of a parameter's bounds. Far from the

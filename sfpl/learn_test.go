@@ -199,7 +199,7 @@ func TestLearnFixedParameter(t *testing.T) {
 		if m.Mean() != 2 || m.StdDev() != 0 || m.Quantile(0.1) != 2 || m.CDF(1.9) != 0 || m.CDF(2) != 1 || res.Draws[9][0] != 2 || res.Warnings != nil {
 			t.Errorf("%s:\n%v", name, res)
 		}
-		if d := res.Diagnostics[1]; cdfError(res.Marginals[1], normalCDF(2, 1)) > 0.001+5*d.CDFError {
+		if d := res.Diagnostics[1]; cdfError(res.Marginals[1], normalCDF(2, 1)) > 0.001+3.5*d.CDFError {
 			t.Errorf("%s: the free parameter is wrong:\n%v", name, res)
 		}
 	}
@@ -334,7 +334,7 @@ func TestLearnStopsAtItsGoalAndReportsProgress(t *testing.T) {
 		if s := min(test.surplus(res, res.Diagnostics[0]), test.surplus(res, res.Diagnostics[1])); s < 1 || s > 1.6 {
 			t.Errorf("%s: stopped at %.2f times the goal", name, s)
 		}
-		if e := targets.Error(target, res.Marginals); e > 5*res.Diagnostics[0].CDFError {
+		if e := targets.Error(target, res.Marginals); e > 3.5*res.Diagnostics[0].CDFError {
 			t.Errorf("%s: CDF error %.4f against a stated %.4f", name, e, res.Diagnostics[0].CDFError)
 		}
 		if last.Fraction != 1 || last.Evaluations != res.Evaluations || !stages["warm-up"] || !stages["sampling"] {
@@ -367,7 +367,7 @@ func TestLearnWithAGradientInManyDimensions(t *testing.T) {
 	}
 	res := mustLearn(t, p, sfpl.Options{Seed: 1, MinESS: 400, MaxEvaluations: 300_000})
 	for i, m := range res.Marginals {
-		if e := cdfError(m, distuv.Logistic{S: width(i)}.CDF); e > 5*res.Diagnostics[i].CDFError {
+		if e := cdfError(m, distuv.Logistic{S: width(i)}.CDF); e > 3.5*res.Diagnostics[i].CDFError {
 			t.Errorf("parameter %d has a CDF error of %.4f against a stated %.4f", i, e, res.Diagnostics[i].CDFError)
 		}
 	}

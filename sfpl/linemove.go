@@ -11,8 +11,9 @@ import (
 const lineSpan = 6
 
 // learnLine finds the conditional distribution along the line on which the
-// covariance C regresses every parameter on parameter i, which is C·eᵢ, adds it to i's marginal and
-// moves by it. For a normal target that conditional is the marginal itself.
+// covariance C regresses every parameter on parameter i, which is C·eᵢ. It adds
+// that to i's marginal, and moves by it. For a normal target that conditional is
+// the marginal itself.
 //
 // The conditional q comes from a few nodes, so it is not exact. Metropolis'
 // rule corrects the move, and what the rule refuses corrects the marginal.
@@ -26,8 +27,7 @@ func (w *walker) learnLine(i int) {
 	inBox := chord(w.bounds, w.X, w.direction)
 	span := Interval{max(x+inBox.Min, centre-reach), min(x+inBox.Max, centre+reach)}
 
-	sum, from := &w.Sums[i], cellOf(knots, x)
-	l := &w.line
+	l, from := &w.line, cellOf(knots, x)
 	l.masses = resized(l.masses, len(knots)-1)
 	clear(l.masses)
 	refused := 1.0
@@ -44,13 +44,11 @@ func (w *walker) learnLine(i int) {
 	}
 	l.masses[from] += refused
 
-	sum.Count++
-	floats.Add(sum.Masses, l.masses)
+	var probes [3]float64
 	for k, quartile := range w.Quartiles[i] {
-		cdf := floats.Sum(l.masses[:cellOf(knots, quartile)])
-		sum.Probes[k] += cdf
-		sum.Squares[k] += cdf * cdf
+		probes[k] = floats.Sum(l.masses[:cellOf(knots, quartile)])
 	}
+	w.Sums[i].addLine(l.masses, probes)
 }
 
 // probe evaluates the cost at five nodes, and then halves the most doubtful

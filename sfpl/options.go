@@ -83,7 +83,7 @@ type Options struct {
 	// MinESS is the bulk effective sample size that every parameter must reach.
 	MinESS float64
 
-	// Tolerance is the standard error that every marginal CDF must reach.
+	// Tolerance is the CDFError that every marginal must reach.
 	Tolerance float64
 }
 

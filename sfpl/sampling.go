@@ -124,7 +124,7 @@ func (s *sampling) nextStage() int {
 func (s *sampling) boundMemory() {
 	needed := s.opts.MinESS
 	if s.opts.Tolerance > 0 && s.Knots == nil {
-		needed = max(needed, drawVariance/(s.opts.Tolerance*s.opts.Tolerance))
+		needed = max(needed, drawVariance*math.Pow(bandFactor/s.opts.Tolerance, 2))
 	}
 	n := len(s.bounds)
 	total := max(min(keptDraws, keptValues/n), leastKept, int(min(drawsPerEffective*needed, float64(2*maxValues/n))))
@@ -187,7 +187,7 @@ func (s *sampling) progressOf(i int, d *diagnoser) (found digest, nearness float
 	found = newDigest([]*run{s.run}, i, s.bounds[i], trace(s.Chains, i), least, d)
 	nearness = min(found.ESSBulk/least, found.ESSTail/leastESS)
 	if s.opts.Tolerance > 0 {
-		ratio := s.opts.Tolerance / found.noise
+		ratio := s.opts.Tolerance / (bandFactor * found.noise)
 		nearness = min(nearness, ratio*ratio)
 	}
 	if !(found.RHat < maxRHat) {

@@ -82,7 +82,7 @@ func TestMerge(t *testing.T) {
 	for _, r := range runs {
 		worstAlone = max(worstAlone, r.Diagnostics[0].CDFError)
 	}
-	if e := targets.Error(target, merged.Marginals); merged.Chains != 16 || e > 5*stated || stated > 0.7*worstAlone ||
+	if e := targets.Error(target, merged.Marginals); merged.Chains != 16 || e > 3.5*stated || stated > 0.7*worstAlone ||
 		math.Abs(merged.LogEvidence-math.Log(math.Pi)) > 4*merged.LogEvidenceError || merged.Evaluations < 120_000 {
 		t.Errorf("CDF error %.4f, stated %.4f (%.4f alone), log evidence %g\n%v", e, stated, worstAlone, merged.LogEvidence, merged)
 	}

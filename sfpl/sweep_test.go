@@ -79,7 +79,7 @@ func TestSweepsLearnACorrelatedTarget(t *testing.T) {
 	target := targets.Gaussian(3, 0.6)
 	for _, method := range []sfpl.Method{sfpl.Grid, sfpl.Collocation} {
 		res := mustLearn(t, problemOf(target), sfpl.Options{Seed: 1, Method: method, Nodes: 50, Chains: 1, Draws: 3000})
-		limit := 4 * res.Diagnostics[0].CDFError
+		limit := 3 * res.Diagnostics[0].CDFError
 		if e := targets.Error(target, res.Marginals); e > limit || limit > 0.05 || res.Repairs > 0 {
 			t.Errorf("method %d: CDF error %.4f, limit %.4f, %d repairs", method, e, limit, res.Repairs)
 		}

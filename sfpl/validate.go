@@ -65,7 +65,7 @@ func (r *run) validChain(c *chain, bounds []Interval, length int) bool {
 		terms = r.Nodes
 	}
 	for i, sum := range c.Sums {
-		if sum.Count < 0 || len(sum.Masses) != len(r.Knots[i])-1 || len(sum.Series) != terms {
+		if sum.Count < 0 || sum.Pairs < 0 || len(sum.Masses) != len(r.Knots[i])-1 || len(sum.Series) != terms {
 			return false
 		}
 	}
@@ -77,7 +77,7 @@ func (u tuning) valid(n int, hasKnots bool) bool {
 		slices.ContainsFunc(u.Shares, func(s float64) bool { return !(0 <= s && s <= 1) }) {
 		return false
 	}
-	if learnsLines := len(u.Shares) > int(lineMove) && u.Shares[lineMove] > 0; learnsLines && !(hasKnots && len(u.Quartiles) == n) {
+	if learnsLines := len(u.Shares) > int(lineMove) && u.Shares[lineMove] > 0; learnsLines && (!hasKnots || len(u.Quartiles) != n) {
 		return false
 	}
 	return len(u.Map) > 0 && !slices.ContainsFunc(u.Map, func(s mixture.Student) bool { return !s.Valid(n) }) &&

@@ -82,4 +82,3 @@ func (s *Search) Run(start []float64) (settled bool) {
 	}
 	return false
 }
-

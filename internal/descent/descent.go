@@ -105,4 +105,3 @@ func (s *search) iterate() ending {
 		s.model.update(moved, change, expected)
 	}
 }
-

@@ -152,4 +152,3 @@ func (s *Student) Spread(rng *rand.Rand, distance float64, dim int) float64 {
 	precision := distuv.Gamma{Alpha: (s.DoF + float64(dim)) / 2, Beta: (s.DoF + distance) / 2, Src: rng}
 	return 1 / math.Sqrt(precision.Rand())
 }
-
