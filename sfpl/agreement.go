@@ -22,8 +22,9 @@ const (
 	checkedPoints = 9
 	// checkedDirections is the most directions along which a gradient is checked.
 	checkedDirections = 16
-	// slopeSteps is the number of step lengths tried, each a tenth of the one before.
-	slopeSteps = 7
+	// slopeSteps is the number of step lengths tried, each 1/e² of the one before.
+	// A whole ratio would let a rounded cost give the same wrong slope twice.
+	slopeSteps = 8
 )
 
 func sameCost(a, b float64) bool {
@@ -160,22 +161,22 @@ func (a agreement) checkGradients(x []float64, cost float64, batched []float64) 
 }
 
 // refute returns the index of a slope that central differences contradict, and
-// their value, or −1. They count only if two step lengths in a row give the
+// their value, or −1. They count only if three step lengths in a row give the
 // same value, from both sides, and no length confirms the slope.
 func (a agreement) refute(slopes, x []float64, cost float64, direction []float64) (wrong int, measured float64) {
-	confirmed, settled, previous := make([]bool, len(slopes)), false, math.NaN()
+	confirmed, settled, previous, repeats := make([]bool, len(slopes)), false, math.NaN(), 0
 	points, costs := matrix(2, len(x)), make([]float64, 2)
 	for k := range slopeSteps {
 		if !a.affords(2) {
 			return -1, 0
 		}
-		h := math.Pow(10, float64(-2-k))
+		h := math.Exp(float64(-2*k)) / 100
 		for side, y := range points {
 			costs[side] = a.cost(along(y, a.bounds, x, alternate(side)*h, direction))
 		}
 		slope, bend := (costs[0]-costs[1])/(2*h), (costs[0]-2*cost+costs[1])/h
 		rounding := 1e-14 * math.Abs(cost) / h
-		if rounding > slopeTolerance*math.Abs(slope) && k > 1 {
+		if rounding > slopeTolerance*math.Abs(slope) && k > 2 {
 			break
 		}
 		for j, s := range slopes {
@@ -184,7 +185,9 @@ func (a agreement) refute(slopes, x []float64, cost float64, direction []float64
 		if !slices.Contains(confirmed, false) {
 			return -1, 0
 		}
-		if math.Abs(slope-previous) < slopeTolerance/10*math.Abs(slope) && math.Abs(bend) < math.Abs(slope)/10 {
+		if same := math.Abs(slope-previous) < slopeTolerance/10*math.Abs(slope) && math.Abs(bend) < math.Abs(slope)/10; !same {
+			repeats = 0
+		} else if repeats++; repeats >= 2 {
 			settled, measured = true, slope
 		}
 		previous = slope

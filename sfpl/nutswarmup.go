@@ -18,8 +18,8 @@ const (
 	// cost, when NUTS is compared with the map. A gradient by reverse
 	// differentiation takes about three times as long as its cost.
 	leapfrogWork = 3
-	// deepest is the most times that a trajectory doubles.
-	deepest = 10
+	// The limit on the times that a trajectory doubles is within these.
+	shallowest, deepest = 2, 10
 	// pilotDraws is the number of draws, over all chains, that test a tuned sampler.
 	pilotDraws = 256
 	// A pilot that diverges is run again, up to maxPilots times, with a step
@@ -159,7 +159,9 @@ func (t *nutsTrial) tune(rival float64) error {
 	options, leapfrogs := &t.engine.Options, 0.0
 	for !t.engine.Tuned() {
 		// Shorter trajectories stretch a small budget, and never overrun it by much.
-		for options.MaxDepth = deepest; options.MaxDepth > 2 && 4*t.dearest() > t.warmUpLeft(); {
+		options.MaxDepth = shallowest
+		spare := t.warmUpLeft() - (options.WarmUp-t.engine.Tunings)*t.dearest()
+		for options.MaxDepth = deepest; options.MaxDepth > shallowest && 4*t.dearest() > spare; {
 			options.MaxDepth--
 		}
 		hopeless := t.engine.Tunings > options.WarmUp/3 && leapfrogWork*leapfrogs > rival

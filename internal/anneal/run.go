@@ -12,6 +12,9 @@ const (
 	plentyOfHits = 200
 )
 
+// mostTries bounds the points from which a first start is chosen, given a gradient.
+const mostTries = 64
+
 // MaxSwept is the most parameters for which the search looks along every axis.
 // Beyond it, one such sweep costs as much as thousands of descents.
 const MaxSwept = 2000
@@ -35,8 +38,13 @@ func (s *Search) Run(start []float64) (settled bool) {
 	if start != nil {
 		s.polish(s.point(slices.Clone(start)))
 	}
+	// The first start takes about as long to choose as one gradient by differences.
+	tries := 10 + len(s.obj.Lower)
+	if s.obj.Gradient != nil {
+		tries = min(tries, mostTries)
+	}
 	for s.Best.X == nil && !s.spent() {
-		s.polish(s.randomStart(10 + len(s.obj.Lower)))
+		s.polish(s.randomStart(tries))
 	}
 	s.Hits = 1
 

@@ -14,7 +14,7 @@ import (
 
 // maxDense is the most parameters for which a descent with a gradient keeps
 // the whole inverse Hessian. Beyond it, that would cost more than the gradient.
-const maxDense = 300
+const maxDense = 128
 
 // Minimize descends from start, whose cost is given, and never ends higher.
 func Minimize(obj Objective, start []float64, cost float64, settings Settings) Result {
