@@ -28,20 +28,19 @@ func readJSON(t *testing.T, path string, value any) {
 	}
 }
 
-// The limits are those of the method's prototype, and on the banana and the funnel that of
-// ideal independent draws. bench/accuracy adds the logistic regressions.
+// Each limit is about one and a half times the median that bench/accuracy measures.
 func TestLearnAccuracyOnHardShapes(t *testing.T) {
 	for _, test := range []struct {
 		target targets.Target
 		limit  float64
 	}{
-		{targets.Gaussian(10, 0.95), 0.0002}, {targets.TwoModes(5), 0.0076}, {targets.Banana(0.1), 0.0091}, {targets.Funnel(10), 0.0091},
+		{targets.Gaussian(10, 0.95), 0.00012}, {targets.TwoModes(5), 0.0055}, {targets.Banana(0.1), 0.0055}, {targets.Funnel(10), 0.0075},
 	} {
 		var errs []float64
 		for seed := range uint64(5) {
 			res := mustLearn(t, problemOf(test.target), sfpl.Options{Seed: seed, MaxEvaluations: 100_000})
 			e := targets.Error(test.target, res.Marginals)
-			if e > 0.05 && res.Warnings == nil {
+			if e > 0.02 && res.Warnings == nil {
 				t.Errorf("%s, seed %d: a CDF error of %.3f, and no warning", test.target.Name, seed, e)
 			}
 			errs = append(errs, e)

@@ -77,6 +77,11 @@ func (j *job) sweepCost() int {
 
 func (j *job) hasGoal() bool { return j.opts.Draws > 0 || j.seeksAccuracy() }
 
+// leftToItself reports whether the user gave neither a goal nor a budget.
+func (j *job) leftToItself() bool {
+	return j.asked.MaxEvaluations == 0 && j.asked.Draws == 0 && j.asked.MinESS == 0 && j.asked.Tolerance == 0
+}
+
 func (j *job) seeksAccuracy() bool { return j.opts.MinESS > 0 || j.opts.Tolerance > 0 }
 
 // learnsLines reports whether the marginals' accuracy is what counts. Lines

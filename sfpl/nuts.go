@@ -30,14 +30,22 @@ func newNUTS(j *job, engine *hamiltonian.Sampler, coordinates []unbound.Coordina
 	return s
 }
 
+var errDamagedSampler = errors.New("sfpl: the saved sampler is damaged: restore the file, or start afresh with Learn")
+
 // resumeNUTS returns the sampler of a run that has one.
 func resumeNUTS(j *job) (*nuts, error) {
 	engine := new(hamiltonian.Sampler)
 	err := gob.NewDecoder(bytes.NewReader(j.NUTS.Sampler)).Decode(engine)
 	if err != nil || !engine.Valid(len(j.bounds)) || len(engine.Chains) != len(j.Chains) || engine.Stats().Draws != j.NUTS.Trajectories {
-		return nil, errors.New("sfpl: the saved sampler is damaged: restore the file, or start afresh with Learn")
+		return nil, errDamagedSampler
 	}
-	return newNUTS(j, engine, j.NUTS.Coordinates), nil
+	s, x := newNUTS(j, engine, j.NUTS.Coordinates), make([]float64, len(j.bounds))
+	for _, c := range engine.Chains {
+		if s.spaces[0].Confine(x, c.Position()); !s.workers.targets[0].contains(x) {
+			return nil, errDamagedSampler
+		}
+	}
+	return s, nil
 }
 
 // commit makes state, with the engine as it is now, that of the run.

@@ -13,6 +13,9 @@ import (
 const (
 	// A run by NUTS with no goal and no budget aims at defaultESS, within defaultNUTSBudget.
 	defaultESS, defaultNUTSBudget = 1000, 2_000_000
+	// One that follows a map of manyParameters or more ends early at defaultTolerance,
+	// since the map's own work for each point grows with their square.
+	manyParameters, defaultTolerance = 50, 0.01
 	// A long run is thinned to keptDraws, or keptValues numbers, but to no
 	// fewer than leastKept draws, nor drawsPerEffective for each that a goal needs.
 	keptDraws, keptValues, leastKept, drawsPerEffective = 200_000, 2_000_000, 4000, 8
@@ -39,7 +42,7 @@ func sample(j *job) (*Result, error) {
 	}
 	switch {
 	case j.NUTS != nil:
-		if !j.hasGoal() && j.asked.MaxEvaluations == 0 {
+		if j.leftToItself() {
 			j.opts.MinESS, j.opts.MaxEvaluations = defaultESS, j.WarmUp.Evaluations+defaultNUTSBudget
 		}
 		var err error
@@ -47,6 +50,9 @@ func sample(j *job) (*Result, error) {
 			return nil, err
 		}
 	case j.Method == Adaptive:
+		if j.leftToItself() && len(j.bounds) >= manyParameters {
+			j.opts.Tolerance = defaultTolerance
+		}
 		s.sampler = newMapSampler(j)
 	default:
 		s.sampler = newSweepSampler(j)
@@ -202,7 +208,7 @@ func (s *sampling) outOfBudget() (*Result, error) {
 		return nil, fmt.Errorf("sfpl: Options.MaxEvaluations (%d) ran out before the first draw: raise it", s.opts.MaxEvaluations)
 	}
 	digests := s.checkGoal()
-	if shortest(s.Chains) < s.drawsPerChain() || s.seeksAccuracy() && digests == nil {
+	if shortest(s.Chains) < s.drawsPerChain() || s.seeksAccuracy() && digests == nil && !s.leftToItself() {
 		return s.result(nil, fmt.Sprintf("the budget of %d evaluations ran out before the goal was met: "+
 			"raise Options.MaxEvaluations, and Resume", s.opts.MaxEvaluations))
 	}

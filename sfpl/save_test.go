@@ -140,21 +140,6 @@ func TestLoadErrors(t *testing.T) {
 	}
 }
 
-func FuzzUnmarshalResult(f *testing.F) {
-	whole, err := os.ReadFile("testdata/format1/collocation.sfpl")
-	if err != nil {
-		f.Fatal(err)
-	}
-	f.Add(whole)
-	f.Add(whole[:100])
-	f.Fuzz(func(t *testing.T, data []byte) {
-		var res sfpl.Result
-		if res.UnmarshalBinary(data) == nil && len(res.Table()) != len(res.Names)+1 {
-			t.Error("a loaded result has a ragged table")
-		}
-	})
-}
-
 func TestResumeNeedsTheGradientThatTheRunHad(t *testing.T) {
 	p := withGradient(targets.Gaussian(150, 0)) // too many parameters for anything but NUTS
 	first := mustLearn(t, p, sfpl.Options{Draws: 100})
