@@ -41,6 +41,9 @@ type Fan struct {
 	Draws [][]float64
 	// Scenario is the name of its scenario, if there is one.
 	Scenario string
+	// Extinct[k] is the probability that the population will have died out by
+	// Time[k]. It is nil unless the densities are whole numbers of animals.
+	Extinct []float64
 }
 
 // ChanceBelow returns, for each time, the chance that the variable will have
@@ -116,14 +119,15 @@ func (r *Result) forecast(steps int, scenarios []predict.Scenario) (*Forecast, e
 		return nil, fmt.Errorf("darwinfit: cannot forecast %d steps: give from 1 to %d, since the limit is %d over all populations and scenarios", steps, most, MaxForecast)
 	}
 	futures := min(mostFutures, max(mostValues/(steps*len(m.Variables)*len(m.Populations)*len(scenarios)), leastFutures))
-	f, rows := &Forecast{TimeName: m.TimeName}, draws.Thin(r.draws, m.Affordable(1000))
+	f, now := &Forecast{TimeName: m.TimeName}, predict.NewPresent(m, draws.Thin(r.draws, m.Affordable(1000)), r.Options.random(particleStream))
 	for _, s := range scenarios {
-		forecaster := predict.NewForecaster(m, rows, s, futures, r.Options.random(forecastStream), filter.NewYears(r.Options.Seed))
+		forecaster := predict.NewForecaster(now, s, futures, r.Options.random(forecastStream), filter.NewYears(r.Options.Seed))
 		if err := f.add(m, forecaster, s.Name, steps, futures); err != nil {
 			return nil, err
 		}
 		f.Notes = append(f.Notes, s.Notes(m.Census, steps)...)
 	}
+	f.noteSmallCounts(m.Census, now)
 	if slices.ContainsFunc(f.Fans, func(fan Fan) bool { return slices.ContainsFunc(fan.Estimates, Estimate.unbounded) }) {
 		f.Notes = append(f.Notes, "An interval that ends in ∞ holds futures in which nothing checks growth: forecast fewer steps.")
 	}
@@ -168,7 +172,14 @@ func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenari
 			return err
 		}
 		for v, sample := range out.Measured {
-			if f.Fans = append(f.Fans, newFan(p, v, sample)); out.Lags[v] != nil && m.OptimumMoves() {
+			fan := newFan(p, v, sample)
+			if out.Extinct[v] != nil {
+				fan.Extinct = out.Extinct[v][:steps]
+			}
+			if v == 0 {
+				f.noteOverdrawn(fan, out.Overdrawn)
+			}
+			if f.Fans = append(f.Fans, fan); out.Lags[v] != nil && m.OptimumMoves() {
 				f.Lags = append(f.Lags, newFan(p, v, out.Lags[v]))
 			}
 			for k, sums := range totals[v] {

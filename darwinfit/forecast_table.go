@@ -54,6 +54,10 @@ func (f *Forecast) table(groups []fanGroup) [][]string {
 	for _, name := range columns {
 		rows[0] = append(rows[0], name, "90% interval")
 	}
+	risky := atRisk(groups)
+	if risky {
+		rows[0] = append(rows[0], "extinct by then")
+	}
 	for i, g := range groups {
 		for k, time := range g.density.Time {
 			row := []string{g.density.Scenario, g.density.Population, g.density.Species, text.Time(time)}
@@ -63,6 +67,11 @@ func (f *Forecast) table(groups []fanGroup) [][]string {
 				} else {
 					row = append(row, "", "")
 				}
+			}
+			if k < len(g.density.Extinct) && risky {
+				row = append(row, text.Chance(g.density.Extinct[k]))
+			} else if risky {
+				row = append(row, "")
 			}
 			rows = append(rows, row)
 		}

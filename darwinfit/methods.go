@@ -40,7 +40,7 @@ func (r *Result) Methods() string {
 	}
 	say(effects != nil, "Covariates act linearly: %s.", text.Join(effects))
 	say(m.Removals, "Removals were taken out after each count.")
-	say(m.Individuals, "Small counts have demographic and counting noise.")
+	say(m.Individuals(), "Small counts have demographic and counting noise.")
 	say(m.Pooled, "Populations were partially pooled, and share year effects.")
 	say(!m.Pooled && len(m.Populations) > 1, "Populations share all their parameters.")
 	say(m.Exact, "Measurements were taken as exact.")

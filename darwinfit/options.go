@@ -214,6 +214,7 @@ const (
 	forecastStream
 	checkStream
 	findingsStream
+	particleStream
 	transitionsStream = 0x7472616e73
 )
 

@@ -176,6 +176,9 @@ func fanObjects(fans, lags []Fan, below float64) []object {
 			if below > 0 {
 				o["chance_below"] = chances[k]
 			}
+			if k < len(g.density.Extinct) {
+				o["chance_extinct"] = g.density.Extinct[k]
+			}
 			if g.lags != nil {
 				o["lags"] = byTrait(g.lags)
 			}

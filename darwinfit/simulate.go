@@ -69,6 +69,9 @@ type Simulation struct {
 	Species []string
 	// Removals holds the number taken out after each count. It may be nil.
 	Removals []float64
+	// Individuals makes density a whole number of animals. Births and deaths
+	// are then Poisson, as is each count, and a population can die out.
+	Individuals bool
 }
 
 // Trajectory is one population's states, a step apart.
@@ -140,7 +143,7 @@ func Simulate(ctx context.Context, sim Simulation) (*Ensemble, error) {
 			}
 		}
 	}
-	e.Series.exponentiate()
+	e.Series.exponentiate(sim.Individuals)
 	return e, nil
 }
 
@@ -153,12 +156,14 @@ func (s *Series) add(time float64, values []float64) {
 }
 
 // exponentiate moves LogDensity to Density, if a float64 holds them all in full precision.
-func (s *Series) exponentiate() {
+func (s *Series) exponentiate(whole bool) {
 	const widestLog = 708
-	if slices.Min(s.LogDensity) > -widestLog && slices.Max(s.LogDensity) < widestLog {
+	if (whole || slices.Min(s.LogDensity) > -widestLog) && slices.Max(s.LogDensity) < widestLog {
 		s.Density, s.LogDensity = s.LogDensity, nil
 		for k, v := range s.Density {
-			s.Density[k] = math.Exp(v)
+			if s.Density[k] = math.Exp(v); whole {
+				s.Density[k] = math.Round(s.Density[k])
+			}
 		}
 	}
 }
@@ -170,7 +175,7 @@ func (sim Simulation) compile() (Simulation, *simulate.Simulator, error) {
 		return sim, nil, err
 	}
 	simulator, err := simulate.New(simulate.World{Traits: sim.TraitNames, Species: sim.Species, Covariates: columnsOf(sim.Covariates),
-		Removals: sim.Removals, Fitness: sim.Fitness, Relative: sim.Model.Competition == RelativeCompetition,
+		Removals: sim.Removals, Fitness: sim.Fitness, Individuals: sim.Individuals, Relative: sim.Model.Competition == RelativeCompetition,
 		Length: sim.Length, Populations: sim.Populations, Seed: sim.Seed, Values: sim.Values, Defaults: sim.byName()})
 	return sim, simulator, err
 }

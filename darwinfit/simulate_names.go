@@ -24,7 +24,7 @@ func NewSimulation(traits []string, values map[string]float64) (Simulation, erro
 }
 
 // WithValues is NewSimulation for a simulation that has its TraitNames, and any of
-// Fitness, Species, Covariates, Removals and Length. It replaces the parameters,
+// Fitness, Species, Covariates, Removals, Individuals and Length. It replaces the parameters,
 // the start and the noise.
 func (sim Simulation) WithValues(values map[string]float64) (Simulation, error) {
 	traits, n := sim.TraitNames, len(sim.TraitNames)

@@ -17,7 +17,7 @@ type Rules struct {
 	HiddenTrait bool
 	// SkipEmptySites leaves out populations whose every count is zero.
 	SkipEmptySites bool
-	// Individuals takes small whole counts as numbers of animals.
+	// Individuals takes whole counts as numbers of animals.
 	Individuals bool
 	// Lags holds the lags at which each covariate is used.
 	Lags [][]int
@@ -38,13 +38,12 @@ func Arrange(s Table, rules Rules) (*Census, error) {
 		return nil, err
 	}
 	a := &arranger{table: s, log: journal{}, Census: &Census{TimeName: s.TimeName, Step: step, Origin: math.Inf(1), Exact: rules.Exact,
-		Individuals: rules.Individuals && s.fewIndividuals(),
-		Removals:    slices.ContainsFunc(s.Removals, func(v float64) bool { return math.Abs(v) > 0 })}}
+		Removals: slices.ContainsFunc(s.Removals, func(v float64) bool { return math.Abs(v) > 0 })}}
 	for _, c := range s.Covariates {
 		a.Covariates = append(a.Covariates, c.Name)
 	}
 	for _, species := range s.species() {
-		if err := a.addSpecies(species, lines); err != nil {
+		if err := a.addSpecies(species, lines, rules.Individuals); err != nil {
 			return nil, err
 		}
 	}
@@ -82,12 +81,11 @@ func (s Table) alwaysZero(lines []timeline) bool {
 }
 
 // addSpecies adds a species' density, and the traits that were measured on it.
-func (a *arranger) addSpecies(species string, lines []timeline) error {
+func (a *arranger) addSpecies(species string, lines []timeline, individuals bool) error {
 	var rows []int
+	lines = draws.Pick(lines, func(i int) bool { return lines[i].species == species })
 	for _, l := range lines {
-		if l.species == species {
-			rows = append(rows, l.rows...)
-		}
+		rows = append(rows, l.rows...)
 	}
 	// typical returns the mean of the known variances. The rows are in order, so
 	// the order of the table does not change its last bit.
@@ -105,7 +103,10 @@ func (a *arranger) addSpecies(species string, lines []timeline) error {
 	}
 	c := newCounter(a.table, rows)
 	density := Variable{Name: a.table.DensityName, Key: "density", Species: species, Density: len(a.Variables), Trait: -1,
-		TypicalNoise: typical(a.table.DensitySE != nil, c.surveyVariance)}
+		TypicalNoise: typical(a.table.DensitySE != nil, c.surveyVariance), Zero: c.zero}
+	if individuals {
+		density.Counting, density.Demographic = c.classify(lines, a.Exact)
+	}
 	if math.IsNaN(c.zero) {
 		return Faultf(-1, density.Title(), "every count is zero or missing, so nothing can be estimated")
 	}
@@ -167,6 +168,9 @@ func (a *arranger) addPopulation(lines []timeline, lags [][]int) error {
 	n, nan := len(a.Variables), math.NaN()
 	p := Population{Name: lines[0].name, Time: slices.Repeat([]float64{nan}, steps),
 		Values: draws.Filled(steps, n, nan), Noise: draws.Filled(steps, n, 0), Shown: draws.Filled(steps, n, nan)}
+	if a.table.Effort != nil {
+		p.Exposure = draws.Filled(steps, n, 1)
+	}
 	for _, r := range rows {
 		if 0 <= r.step && r.step < steps {
 			p.Time[r.step] = a.table.Time[r.row]
@@ -213,7 +217,11 @@ func (a *arranger) measure(p *Population, r placed) {
 		}
 		noise[v] = variance
 	}
-	switch y := s.logDensity(r.row); {
+	y := s.logDensity(r.row)
+	if p.Exposure != nil && !math.IsNaN(y) {
+		p.Exposure[r.step][r.density] = c.exposure(r.row)
+	}
+	switch {
 	case math.IsNaN(y):
 	case math.IsInf(y, -1):
 		values[r.density], noise[r.density], shown[r.density] = c.zero-math.Log(c.exposure(r.row)), zeroVariance, 0
@@ -222,7 +230,7 @@ func (a *arranger) measure(p *Population, r placed) {
 		values[r.density], shown[r.density] = y-math.Log(c.exposure(r.row)), c.count(r.row)/c.exposure(r.row)
 		if s.DensitySE != nil && !a.Exact {
 			known(r.density, c.surveyVariance(r.row))
-		} else if a.Individuals && !a.Exact {
+		} else if a.Variables[r.density].Counting == Sampled {
 			noise[r.density] = CountingVariance(c.count(r.row))
 		}
 	}
@@ -289,11 +297,7 @@ func (a *arranger) writeNotes() {
 	if a.Step != 1 {
 		a.Notes = append(a.Notes, fmt.Sprintf("One step of the model is %.6g units of %s, and all rates are for one step.", a.Step, a.TimeName))
 	}
-	var zeros []float64
-	for _, c := range a.counters {
-		zeros = append(zeros, c.zero)
-	}
-	a.Notes = append(a.Notes, a.log.describe(a.Census, zeros)...)
+	a.Notes = append(a.Notes, a.log.describe(a.Census)...)
 	for _, t := range append([]Trait{{Name: a.table.DensityName, SE: a.table.DensitySE}}, a.table.Traits...) {
 		if t.SE != nil && a.Exact {
 			a.Notes = append(a.Notes, fmt.Sprintf("The standard errors of %s are not used, since measurements are taken as exact.", t.Name))
@@ -304,8 +308,8 @@ func (a *arranger) writeNotes() {
 			a.Notes = append(a.Notes, fmt.Sprintf("%s is scaled to the median effort, %.6g, in the fit, the paths and the forecasts.",
 				a.Variables[v].Title(), a.counters[v].effort))
 		}
-	}
-	if a.Individuals {
-		a.Notes = append(a.Notes, "The counts are small whole numbers, so they are taken as numbers of animals, with chance births, deaths and sightings.")
+		if note := a.Variables[v].counted(); note != "" {
+			a.Notes = append(a.Notes, note)
+		}
 	}
 }

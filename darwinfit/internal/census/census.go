@@ -28,8 +28,6 @@ type Census struct {
 	Exact bool
 	// Removals reports that animals were taken out or released.
 	Removals bool
-	// Individuals reports that the densities are small whole numbers of animals.
-	Individuals bool
 
 	// Rows counts the table's rows that hold an observation.
 	Rows int
@@ -52,6 +50,13 @@ type Variable struct {
 	// TypicalNoise is the mean of its known variances. It stands in for a
 	// missing standard error, and for those of future measurements.
 	TypicalNoise float64
+
+	// Counting says what a density's values are. If they are whole, Demographic
+	// is the variance of the number that one animal leaves in a step.
+	Counting    Counting
+	Demographic float64
+	// Zero is the ln density that stands for a count of zero.
+	Zero float64
 }
 
 // IsDensity reports that the variable is not a trait.
@@ -75,10 +80,21 @@ type Population struct {
 	// missing. Noise holds their known variances. Shown is Values as a user
 	// knows them: densities in place of their logarithms, and zeros as zeros.
 	Values, Noise, Shown [][]float64
+	// Exposure holds the effort behind each count over the median effort. It is
+	// nil if there is no effort.
+	Exposure [][]float64
 
 	// Covariates holds a record for each, and Removals one for each variable
 	// that is a density. They may start before the observations and end after.
 	Covariates, Removals []Record
+}
+
+// Exposed returns the relative effort behind a count, which is 1 by default.
+func (p *Population) Exposed(step, variable int) float64 {
+	if p.Exposure == nil || step >= len(p.Time) {
+		return 1
+	}
+	return p.Exposure[step][variable]
 }
 
 // Record is a column on a population's steps.
@@ -188,6 +204,24 @@ func (c *Census) Observations(variable int) (values, changes []float64) {
 
 // Hidden reports that no trait was measured, and that a hidden one stands in.
 func (c *Census) Hidden() bool { return c.Variables[len(c.Variables)-1].Hidden }
+
+// Individuals reports that some species is counted in small numbers of animals.
+func (c *Census) Individuals() bool {
+	return slices.ContainsFunc(c.Variables, func(v Variable) bool { return v.Counting.Few() })
+}
+
+// Returned reports that some count of zero is followed by a positive one.
+func (c *Census) Returned() bool {
+	for _, p := range c.Populations {
+		for _, density := range c.Densities() {
+			zero := slices.IndexFunc(p.Shown, func(row []float64) bool { return row[density] == 0 })
+			if zero >= 0 && slices.ContainsFunc(p.Shown[zero:], func(row []float64) bool { return row[density] > 0 }) {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // Measured counts the variables that have a column. They come first.
 func (c *Census) Measured() int {

@@ -1,6 +1,7 @@
 package census
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -11,8 +12,8 @@ const (
 	// zeroVariance leaves the value that stands for a zero count uncertain by a
 	// factor of two.
 	zeroVariance = math.Ln2 * math.Ln2
-	// fewAnimals is the count below which chance births, deaths and sightings matter.
-	fewAnimals = 20
+	// FewAnimals is the count below which chance births, deaths and sightings matter.
+	FewAnimals = 20
 )
 
 // counter turns one species' counts into ln densities with known variances.
@@ -87,8 +88,73 @@ func (c counter) surveyVariance(row int) float64 {
 // CountingVariance is about the variance of the logarithm of a Poisson count.
 func CountingVariance(count float64) float64 { return 1 / (count + 0.5) }
 
-// fewIndividuals reports that all counts are whole, and that some are small.
-func (s Table) fewIndividuals() bool {
-	return !slices.ContainsFunc(s.Density, func(x float64) bool { return x != math.Round(x) && !math.IsNaN(x) }) &&
-		slices.ContainsFunc(s.Density, func(x float64) bool { return x < fewAnimals })
+// Counting says what a species' densities are.
+type Counting int
+
+const (
+	// Continuous densities are not numbers of animals.
+	Continuous Counting = iota
+	// Plenty are whole numbers too large for chance births, deaths and sightings
+	// to matter, though they may in a forecast.
+	Plenty
+	// Sampled are small whole numbers, each a Poisson count of the animals.
+	Sampled
+	// Tallied are small whole numbers with no such error: a census.
+	Tallied
+)
+
+// Few reports that chance births and deaths matter to the fit.
+func (c Counting) Few() bool { return c == Sampled || c == Tallied }
+
+// classify says what the counts in the given timelines are, and returns their
+// demographic variance for each animal.
+//
+// Poisson counting alone makes the squared change from one count to the next
+// twice their mean, and Poisson births and deaths add the mean once more. Counts
+// that are steadier than that, as in a census of long-lived animals, would
+// otherwise be given a risk of extinction that their past belies.
+func (c counter) classify(lines []timeline, exact bool) (kind Counting, demographic float64) {
+	const countingAlone, leastDemographic = 2, 0.2
+	var squares, changes float64
+	smallest := math.Inf(1)
+	for _, l := range lines {
+		last := math.NaN()
+		for _, row := range l.rows {
+			count := c.count(row)
+			if math.IsNaN(count) {
+				continue
+			} else if c.table.Density == nil || count != math.Round(count) {
+				return Continuous, 0
+			}
+			smallest, count = min(smallest, count), count/c.exposure(row)
+			if mean := (count + last) / 2; mean > 0 {
+				squares, changes = squares+(count-last)*(count-last)/mean, changes+1
+			}
+			last = count
+		}
+	}
+	dispersion, given := squares/max(changes, 1), exact || c.table.DensitySE != nil
+	demographic = min(max(dispersion, leastDemographic), 1)
+	switch {
+	case smallest >= FewAnimals:
+		return Plenty, demographic
+	case c.table.Effort != nil && given:
+		return Continuous, 0
+	case c.table.Effort == nil && (given || dispersion < countingAlone):
+		return Tallied, demographic
+	}
+	return Sampled, 1
+}
+
+// counted says in words how a species' small counts are read, or returns "".
+func (v Variable) counted() string {
+	const index = " If they are an index, or in thousands, the chance of extinction does not apply."
+	switch v.Counting {
+	case Sampled:
+		return v.Title() + " is in small whole numbers, so they are taken as animals, with chance births, deaths and sightings." + index
+	case Tallied:
+		return fmt.Sprintf("%s is in small whole numbers, so they are taken as a census of animals, with chance births and deaths "+
+			"(a demographic variance of %.2g for each).%s", v.Title(), v.Demographic, index)
+	}
+	return ""
 }

@@ -35,9 +35,8 @@ func (j journal) add(e event, population string, time float64) {
 	j[e] = append(j[e], Moment{population, time})
 }
 
-// describe says in words what was done about each event. zeros holds, by
-// variable, the ln density that stands for a zero.
-func (j journal) describe(c *Census, zeros []float64) []string {
+// describe says in words what was done about each event.
+func (j journal) describe(c *Census) []string {
 	var notes []string
 	for _, e := range slices.SortedFunc(maps.Keys(j), func(a, b event) int {
 		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.subject, b.subject))
@@ -55,7 +54,10 @@ func (j journal) describe(c *Census, zeros []float64) []string {
 			note = fmt.Sprintf("%s is zero at %s: a zero is read as %.4g, known only to a factor of two. "+
 				"That is half the counts' common unit, or a twentieth of the smallest count if they have none that large. "+
 				"If there was no survey, leave the count empty instead.",
-				c.Variables[e.subject].Title(), when, math.Exp(zeros[e.subject]))
+				c.Variables[e.subject].Title(), when, math.Exp(c.Variables[e.subject].Zero))
+			if c.Variables[e.subject].Counting.Few() {
+				note += " Forecasts take it as no animal seen: before a positive count, that means missed animals or new arrivals."
+			}
 		case offStep:
 			note = fmt.Sprintf("The rows at %s are not a whole step after those before: each is placed on the nearest step.", when)
 		case emptyEnd:

@@ -110,6 +110,11 @@ func predict(p model.Population, b belief, in []expr.Node) (next belief, jacobia
 		}
 		return covariance
 	})
+	// Chance births and deaths leave the mean of x as it is, so they lower that of ln x.
+	for _, density := range p.Densities() {
+		chance := p.Demography(density, next.mean[density])
+		next.mean[density], next.covariance[density][density] = next.mean[density].Sub(chance.Scale(0.5)), next.covariance[density][density].Add(chance)
+	}
 
 	all := g.Substitute(slices.Concat(next.flat(), slices.Concat(jacobian...)), atMean)
 	return beliefOf(n, all), slices.Collect(slices.Chunk(all[beliefSize(n):], n))

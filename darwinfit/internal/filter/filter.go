@@ -12,7 +12,7 @@ type Filter struct {
 	Tracks []*Track
 
 	// Each program is compiled when it is first needed.
-	starting, advancing, moving func() *program
+	starting, advancing, moving, proposing func() *program
 }
 
 // New returns the filter of a model.
@@ -30,5 +30,6 @@ func NewWithoutData(m *model.Model) *Filter {
 	f.starting = sync.OnceValue(func() *program { return compile(&m.Layout, startProgram) })
 	f.advancing = sync.OnceValue(func() *program { return compile(&m.Layout, advanceProgram) })
 	f.moving = sync.OnceValue(func() *program { return compile(&m.Layout, moveProgram) })
+	f.proposing = sync.OnceValue(func() *program { return compile(&m.Layout, proposeProgram) })
 	return f
 }

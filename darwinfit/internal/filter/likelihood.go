@@ -19,7 +19,7 @@ func (f *Filter) Cost(g *expr.Graph, parameters []expr.Node) expr.Node {
 			s.moves = append(s.moves, move{t, k})
 		}
 	}
-	if f.Complete() && f.StateSize() == len(f.Variables) && !f.Pooled && !f.Individuals {
+	if f.Complete() && f.StateSize() == len(f.Variables) && !f.Pooled && !f.Individuals() {
 		return finiteOr(s.exact(), math.Inf(1))
 	}
 	return finiteOr(s.filtered(), math.Inf(1))

@@ -21,6 +21,7 @@ const (
 	seen
 	before  // a belief, or a state
 	normals // one for each component of the state
+	misses  // standard normal too, and one for each variable
 
 	// Outputs.
 	after     // a belief that has seen the row, or the next state

@@ -19,6 +19,13 @@ type Trip struct {
 	From, Steps int
 	// Future numbers the future, which populations share.
 	Future int
+	// Arrivals is the mean number of animals that reach an empty site in a step.
+	Arrivals float64
+
+	// At each visit, Empty says by variable whether the step began or ended with no
+	// animal, and Overdrawn whether it was to remove more than there were.
+	Empty     []bool
+	Overdrawn bool
 }
 
 // Walk says how trips are simulated.
@@ -30,8 +37,20 @@ type Walk struct {
 	// Known returns the known variance of a measurement, or NaN if none is made.
 	Known func(t *Trip, step, variable int) float64
 	// Visit is given the measurements at each step after the start, and each
-	// variable's lag behind its optimum. It must not keep them.
+	// variable's lag behind its optimum. A count of zero is −Inf. It must not keep them.
 	Visit func(t *Trip, step int, measured, lags []float64)
+}
+
+// chancesPerStep counts the uniform numbers that a herd needs: to breed and to be counted.
+const chancesPerStep = 2
+
+// AsFitted returns a simulated measurement as a fit would read it, with a
+// stand-in for a count of zero.
+func (f *Filter) AsFitted(variable int, measured float64) float64 {
+	if math.IsInf(measured, -1) {
+		return f.Frame.Variables[variable].Standard(f.Variables[variable].Zero)
+	}
+	return measured
 }
 
 // Simulate takes the trips. They use the random numbers one after another, so
@@ -45,7 +64,9 @@ func (f *Filter) Simulate(trips []Trip, w Walk) {
 	if w.Inputs == nil {
 		w.Inputs = func(in []float64, t *Trip, step int) { copy(in, t.Track.Inputs[step]) }
 	}
-	each := f.StateSize() + n // normals for one step
+	herds := Herds(&f.Layout)
+	chances := chancesPerStep * len(herds)
+	each := f.StateSize() + chances + n // random numbers for one step
 	count := min(max(mostNormals/(longest*each), 1), mostLanes)
 	mover, normals := f.NewMover(count), make([]float64, count*longest*each)
 	measured, densities := make([]float64, n), f.Densities()
@@ -54,10 +75,16 @@ func (f *Filter) Simulate(trips []Trip, w Walk) {
 			t := &part[lane]
 			mover.Bind(lane, t.Row, t.Track.Site)
 			t.Start.Sample(mover.State(lane), w.Random)
+			t.Empty = make([]bool, n)
+			for _, h := range herds {
+				h.Round(mover.State(lane), 0)
+			}
 			_, next := mover.Inputs(lane)
 			w.Inputs(next, t, t.From)
 			for i := range t.Steps * each {
-				if v := i%each - f.StateSize(); v < 0 || !math.IsNaN(w.Known(t, t.From+i/each+1, v)) {
+				if v := i%each - f.StateSize() - chances; -chances <= v && v < 0 {
+					normals[lane*longest*each+i] = w.Random.Float64()
+				} else if v < 0 || !math.IsNaN(w.Known(t, t.From+i/each+1, v)) {
 					normals[lane*longest*each+i] = w.Random.NormFloat64()
 				}
 			}
@@ -79,7 +106,17 @@ func (f *Filter) Simulate(trips []Trip, w Walk) {
 					continue
 				}
 				means, variances := mover.Measurements(lane)
-				if state := mover.State(lane); floats.Norm(mover.Next(lane), 1) < census.LargestValue {
+				now, _ := mover.Inputs(lane)
+				state, numbers := mover.State(lane), normals[(lane*longest+k)*each:][f.StateSize():each]
+				t.Overdrawn = false
+				for i, density := range densities {
+					t.Overdrawn = t.Overdrawn || f.Removals && now[f.RemovalInput(i)] > math.Exp(state[density])
+				}
+				for j, h := range herds {
+					t.Empty[h.Density] = h.vacant(state, now)
+					h.Breed(mover.Next(lane), state, now, t.Arrivals, numbers[chancesPerStep*j])
+				}
+				if floats.Norm(mover.Next(lane), 1) < census.LargestValue {
 					copy(state, mover.Next(lane))
 				} else { // The map overflows only when its energy does, which ends the population.
 					for _, density := range densities {
@@ -87,8 +124,17 @@ func (f *Filter) Simulate(trips []Trip, w Walk) {
 					}
 					means = state
 				}
-				for v, score := range normals[(lane*longest+k+1)*each-n:][:n] {
+				for v, score := range numbers[chances:] {
 					measured[v] = means[v] + math.Sqrt(w.Known(t, step, v)+variances[v])*score
+				}
+				for j, h := range herds {
+					v := h.Density
+					if t.Empty[v] = t.Empty[v] || h.Animals(state) == 0; math.IsNaN(measured[v]) {
+						continue
+					} else if h.Counting != census.Sampled { // whose known variance is that of the counting itself
+						variances[v] += w.Known(t, step, v)
+					}
+					measured[v] = h.Count(state, math.Sqrt(variances[v])*numbers[chances+v], t.Track.Exposed(step, v), numbers[chancesPerStep*j+1])
 				}
 				_, lags := mover.Lags(lane)
 				w.Visit(t, step, measured, lags)

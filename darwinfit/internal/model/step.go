@@ -92,7 +92,7 @@ func (p Population) Step(state, in []expr.Node) Transition {
 	}
 	for i, density := range p.Densities() {
 		t.Forces[density] = t.Forces[density].Add(in[p.YearInput(i)])
-		p.shock(&t, density, now[density])
+		p.shock(&t, density)
 		if drift := p.DriftState(i); drift >= 0 {
 			t.Forces[density] = t.Forces[density].Add(state[drift])
 			t.Forces[drift] = in[holdInput].Shift(-1).Mul(state[drift])
@@ -108,12 +108,15 @@ func (p Population) Step(state, in []expr.Node) Transition {
 	return t
 }
 
+// Remnant is the share of a population that outlives a removal of more than all of it.
+const Remnant = 1e-3
+
 // logSurvival returns ln(1 − removed/x). Where the removal nears or passes the
 // whole population, a softplus leaves a remnant in place of a negative number.
 func logSurvival(removed, logDensity expr.Node) expr.Node {
-	const bend, remnant = 0.02, 1e-3
-	share := removed.Mul(logDensity.Neg().Exp()).Neg().Shift(1 - remnant)
-	return expr.Where(removed.Equal(removed.Graph().Const(0)), removed, share.Scale(1/bend).Softplus().Scale(bend).Shift(remnant).Log())
+	const bend = 0.02
+	share := removed.Mul(logDensity.Neg().Exp()).Neg().Shift(1 - Remnant)
+	return expr.Where(removed.Equal(removed.Graph().Const(0)), removed, share.Scale(1/bend).Softplus().Scale(bend).Shift(Remnant).Log())
 }
 
 // regulate adds the growth of the i-th species, and selection on its traits.
@@ -142,18 +145,24 @@ func (p Population) regulate(t *Transition, i int, now, state, in []expr.Node) {
 
 // shock fills in the process noise of a species. Each trait shares a part of
 // density's shock, which keeps the covariance positive definite.
-func (p Population) shock(t *Transition, density int, logDensity expr.Node) {
-	variance := p.get(Process, density, 0)
-	if p.Individuals {
-		// Chance births and deaths give ln x a variance of about 1/x (Lande, Engen
-		// and Sæther 2003). The 1 keeps it finite in an empty population.
-		variance = variance.Add(logDensity.Shift(p.Frame.Variables[density].Centre).Exp().Shift(1).Inverse())
-	}
-	t.Shocks[density][density] = variance.Sqrt()
+func (p Population) shock(t *Transition, density int) {
+	t.Shocks[density][density] = p.get(Process, density, 0).Sqrt()
 	for _, trait := range p.Traits(density) {
 		sd, rho := p.get(Process, trait, 0).Sqrt(), p.get(Correlation, trait, 0)
 		t.Shocks[trait][density], t.Shocks[trait][trait] = sd.Mul(rho), sd.Mul(rho.Square().Neg().Shift(1).Sqrt())
 	}
+}
+
+// Demography returns the variance that chance births and deaths add to a ln
+// density which is expected to reach the given value. For x animals that is
+// about their demographic variance over x (Lande, Engen and Sæther 2003). The 1
+// added to x keeps it finite in an empty population.
+func (p Population) Demography(density int, expected expr.Node) expr.Node {
+	v := p.Variables[density]
+	if !v.Counting.Few() {
+		return p.g.Const(0)
+	}
+	return expected.Shift(p.Frame.Variables[density].Centre).Neg().Logistic().Scale(v.Demographic)
 }
 
 // driven returns the sum of a variable's effects of one kind, times their drivers.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
@@ -15,49 +17,49 @@ import (
 type Futures struct {
 	// Measured holds the observations, and Lags each trait's optimum less its true mean.
 	Measured, Lags [][][]float64
+	// Extinct holds, for a density that is a number of animals, the chance by
+	// each step that none was left. Overdrawn holds the chance that a removal
+	// was more than there was.
+	Extinct   [][]float64
+	Overdrawn []float64
 }
 
 // Forecaster simulates the futures of one population after another. They share
 // their weather and year effects.
 type Forecaster struct {
 	filter   *filter.Filter
-	rows     [][]float64
+	present  *Present
 	scenario Scenario
 	count    int
 	random   *rand.Rand
 	years    *filter.Years
 }
 
-// NewForecaster returns one that makes count futures from the given draws.
-func NewForecaster(f *filter.Filter, rows [][]float64, s Scenario, count int, rng *rand.Rand, years *filter.Years) *Forecaster {
+// NewForecaster returns one that makes count futures from the present.
+func NewForecaster(now *Present, s Scenario, count int, rng *rand.Rand, years *filter.Years) *Forecaster {
+	f := now.filter
 	if s.Removals != nil && !f.Removals {
 		m, c := *f.Model, *f.Census
 		c.Removals, m.Census = true, &c
 		f = filter.New(&m)
 	}
-	return &Forecaster{f, rows, s, count, rng, years}
+	return &Forecaster{f, now, s, count, rng, years}
 }
 
 // Simulate returns the futures of a site. They carry the uncertainty of the
 // parameters, the last state, the weather, the process and the measurements.
 func (c *Forecaster) Simulate(site, steps int) (Futures, error) {
 	f, t := c.filter, c.filter.Tracks[site]
-	cloud := f.Follow(t, c.rows)
-	cloud.AdvanceTo(len(t.Time) - 1)
-	var able, trips []filter.Trip
-	for d, row := range c.rows {
-		if last := cloud.Belief(d); last != nil {
-			able = append(able, filter.Trip{Track: t, Row: row, Start: last, From: cloud.Step, Steps: steps})
-		}
-	}
-	if able == nil {
+	trips := c.present.trips(site, c.count)
+	if trips == nil {
 		return Futures{}, errors.New("darwinfit: the fitted model overflows on its own data, so it cannot forecast: see the fit's warnings")
 	}
-	for future := range c.count {
-		trips = append(trips, able[future*len(able)/c.count])
-		trips[future].Future = future
+	for future := range trips {
+		trips[future].Steps = steps
 	}
-	var out Futures
+	out := Futures{Extinct: make([][]float64, len(f.Variables))}
+	// These hold the steps that each future lasts before it is first empty, or overdrawn.
+	alive, solvent := draws.Filled(len(f.Variables), c.count, float64(steps)), draws.Filled(1, c.count, float64(steps))[0]
 	for _, v := range f.Variables {
 		var lags [][]float64
 		if !v.IsDensity() && !v.Hidden && f.Formula == nil {
@@ -67,14 +69,43 @@ func (c *Forecaster) Simulate(site, steps int) (Futures, error) {
 	}
 	f.Simulate(trips, filter.Walk{Random: c.random, Years: c.years, Inputs: c.inputs(t, steps), Known: typicalNoise(f),
 		Visit: func(trip *filter.Trip, step int, measured, lags []float64) {
+			k := step - trip.From - 1
+			if trip.Overdrawn {
+				solvent[trip.Future] = min(solvent[trip.Future], float64(k))
+			}
 			for v, value := range measured {
-				k := step - trip.From - 1
+				if trip.Empty[v] {
+					alive[v][trip.Future] = min(alive[v][trip.Future], float64(k))
+				}
 				if out.Measured[v][k][trip.Future] = f.Natural(v, value); out.Lags[v] != nil {
 					out.Lags[v][k][trip.Future] = lags[v] * f.Frame.Variables[v].Scale
 				}
 			}
 		}})
+	for _, h := range filter.Herds(&f.Layout) {
+		out.Extinct[h.Density] = shareEnded(alive[h.Density], steps)
+		for _, counts := range out.Measured[h.Density] {
+			for i, count := range counts {
+				if h.Counting.Few() || count < census.FewAnimals { // whole already, but for the logarithm's rounding
+					counts[i] = math.Round(count)
+				}
+			}
+		}
+	}
+	out.Overdrawn = shareEnded(solvent, steps)
 	return out, nil
+}
+
+// shareEnded returns, for each step, the share of the lifetimes that have ended by it.
+func shareEnded(lifetimes []float64, steps int) []float64 {
+	shares := make([]float64, steps+1)
+	for _, k := range lifetimes {
+		shares[int(k)]++
+	}
+	for k, ended := range floats.CumSum(shares, shares) {
+		shares[k] = ended / float64(len(lifetimes))
+	}
+	return shares[:steps]
 }
 
 // typicalNoise gives future measurements the known variance of past ones.

@@ -150,7 +150,9 @@ func simulateAgain(f *filter.Filter, rows [][]float64, rng *rand.Rand) []series 
 	f.Simulate(trips, filter.Walk{Random: rng,
 		Known: func(t *filter.Trip, step, v int) float64 { return t.Track.Known[step][v] + 0*t.Track.Standard[step][v] },
 		Visit: func(t *filter.Trip, step int, measured, _ []float64) {
-			copy(all[t.Future][t.Track.Site][step], measured)
+			for v, value := range measured {
+				all[t.Future][t.Track.Site][step][v] = f.AsFitted(v, value)
+			}
 		},
 	})
 	return all

@@ -72,7 +72,7 @@ func (w *swarm) next(population, variable int) draws.Estimate {
 	for d, logWeight := range w.logWeights {
 		mean, variance := c.Prediction(d, variable)
 		known := w.Past.KnownNoise(variable)
-		if w.Past.Individuals && known == 0 && w.Past.Variables[variable].IsDensity() {
+		if w.Past.Variables[variable].Counting == census.Sampled {
 			known = census.CountingVariance(w.Past.Natural(variable, mean))
 		}
 		n := distuv.Normal{Mu: mean, Sigma: math.Sqrt(variance + known)}
@@ -121,7 +121,7 @@ func (w *swarm) later(population, steps int, rng *rand.Rand) [][]draws.Estimate 
 	w.Past.Simulate(trips, filter.Walk{Random: rng, Years: w.years, Known: typicalNoise(w.Past),
 		Visit: func(t *filter.Trip, step int, measured, _ []float64) {
 			for v, value := range measured {
-				samples[(step-t.From-1)*n+v][t.Future] = value
+				samples[(step-t.From-1)*n+v][t.Future] = w.Past.AsFitted(v, value)
 			}
 		}})
 	var estimates []draws.Estimate

@@ -82,6 +82,10 @@ func (s *Simulator) begin(mover *filter.Mover, lane, number int) population {
 			state[previous] = state[density]
 		}
 	}
+	for _, h := range s.herds {
+		h.Round(state, 1)
+		p.True[0][h.Density] = state[h.Density]
+	}
 	s.observe(&p, 0)
 	return p
 }
@@ -89,6 +93,11 @@ func (s *Simulator) begin(mover *filter.Mover, lane, number int) population {
 func (s *Simulator) observe(p *population, step int) {
 	for v, value := range p.True[step] {
 		p.Observed[step][v] = value + s.Held[s.Slots[s.Shared(model.Observation, v)].Name]*p.observation.NormFloat64()
+	}
+	for _, h := range s.herds {
+		truth, v := p.True[step], h.Density
+		p.Observed[step][v] = h.Count(truth, p.Observed[step][v]-truth[v], 1, p.observation.Float64())
+		truth[v] = math.Log(h.Animals(truth))
 	}
 }
 
@@ -124,6 +133,10 @@ func (s *Simulator) advance(ctx context.Context, mover *filter.Mover, part []pop
 			if !draws.AllFinite(means...) {
 				return fmt.Errorf("darwinfit: population %d overflows at time %d: the traits overshoot further at each step, "+
 					"so lower sigma, widen w or start nearer the equilibrium", first+lane+1, k+1)
+			}
+			for _, h := range s.herds {
+				h.Breed(mover.Next(lane), mover.State(lane), in, 0, part[lane].other.Float64())
+				means[h.Density] = mover.Next(lane)[h.Density]
 			}
 			copy(mover.State(lane), mover.Next(lane))
 			copy(part[lane].True[k], means)

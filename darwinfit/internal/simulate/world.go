@@ -24,10 +24,10 @@ import (
 type World struct {
 	Traits, Species []string
 	// Covariates have a value for each time, or none to have them drawn.
-	Covariates []census.Column
-	Removals   []float64
-	Fitness    string
-	Relative   bool
+	Covariates            []census.Column
+	Removals              []float64
+	Fitness               string
+	Relative, Individuals bool
 
 	Length, Populations int
 	Seed                uint64
@@ -48,6 +48,7 @@ type Simulator struct {
 	// Drawn holds each covariate's values.
 	Drawn []census.Column
 
+	herds          []filter.Herd
 	row            []float64
 	start, startSD []float64
 	known          []string // the names that were looked up
@@ -66,7 +67,7 @@ func New(w World) (*Simulator, error) {
 	}
 	m := model.Draft(spec)
 	m.Held = map[string]float64{}
-	s.Filter = filter.NewWithoutData(m)
+	s.Filter, s.herds = filter.NewWithoutData(m), filter.Herds(&m.Layout)
 	if err := s.fillRow(); err != nil {
 		return nil, err
 	}
@@ -135,6 +136,9 @@ func (s *Simulator) census() (*census.Census, error) {
 	for _, name := range species {
 		density := len(c.Variables)
 		c.Variables = append(c.Variables, census.Variable{Name: "density", Key: "density", Species: name, Density: density, Trait: -1})
+		if w.Individuals {
+			c.Variables[density].Counting, c.Variables[density].Demographic = census.Sampled, 1
+		}
 		for i, trait := range w.Traits {
 			c.Variables = append(c.Variables, census.Variable{Name: trait, Key: trait, Species: name, Density: density, Trait: i})
 		}
