@@ -87,60 +87,149 @@ func warningsAbout(p darwinfit.Parameter, warnings []string) string {
 	return strings.Join(about, " ")
 }
 
-// A moment is one time of a path.
-type moment struct {
-	path *darwinfit.Path
-	k    int
+// labelColumn returns a column of labels, or none if they are all empty.
+func labelColumn[Row any](name string, rows []Row, of func(Row) string) []series.Series {
+	if !slices.ContainsFunc(rows, func(row Row) bool { return of(row) != "" }) {
+		return nil
+	}
+	return []series.Series{resultColumn(name, rows, of)}
 }
 
-// pathColumns returns the columns that States and Forecast share.
-func pathColumns(paths []darwinfit.Path) (columns []series.Series, rows []moment) {
-	for i := range paths {
-		for k := range paths[i].Time {
-			rows = append(rows, moment{&paths[i], k})
+// variableColumns says whose each row is: population and species where there
+// are several, and variable.
+func variableColumns[Row any](rows []Row, of func(Row) *darwinfit.Path) []series.Series {
+	return slices.Concat(
+		labelColumn("population", rows, func(row Row) string { return of(row).Population }),
+		labelColumn("species", rows, func(row Row) string { return of(row).Species }),
+		[]series.Series{resultColumn("variable", rows, func(row Row) string { return of(row).Variable })})
+}
+
+// A moment is one time of the i-th of some paths.
+type moment struct {
+	path *darwinfit.Path
+	i, k int
+}
+
+// pathColumns returns the columns that all tables through time share.
+func pathColumns[Whole any](wholes []Whole, pathOf func(Whole) darwinfit.Path) (columns []series.Series, rows []moment) {
+	for i, whole := range wholes {
+		path := pathOf(whole)
+		for k := range path.Time {
+			rows = append(rows, moment{&path, i, k})
 		}
 	}
-	if slices.ContainsFunc(paths, func(p darwinfit.Path) bool { return p.Population != "" }) {
-		columns = append(columns, resultColumn("population", rows, func(m moment) string { return m.path.Population }))
-	}
-	columns = append(columns,
-		resultColumn("variable", rows, func(m moment) string { return m.path.Variable }),
+	columns = append(variableColumns(rows, func(m moment) *darwinfit.Path { return m.path }),
 		resultColumn("time", rows, func(m moment) float64 { return m.path.Time[m.k] }))
 	return append(columns, estimateColumns(rows, func(m moment) darwinfit.Estimate { return m.path.Estimates[m.k] })...), rows
 }
 
 // States returns a fit's estimates of the true density and traits, gaps
-// included. The columns are population if there are several, variable, time,
-// estimate, lower, upper and observed.
+// included. The columns are population and species if there are several,
+// variable, time, estimate, lower, upper and observed.
 func States(result *darwinfit.Result) dataframe.DataFrame {
 	if result == nil {
 		return noResult("fit", "Fit")
 	}
-	columns, rows := pathColumns(result.Paths)
+	columns, rows := pathColumns(result.Paths, func(p darwinfit.Path) darwinfit.Path { return p })
 	return dataframe.New(append(columns, resultColumn("observed", rows, func(m moment) float64 { return m.path.Observed[m.k] }))...)
 }
 
-// Forecast returns the columns population if there are several, variable, time,
-// estimate, lower and upper. If below is positive, chance_below follows: in the
-// rows of density, the chance of an observation below that level by then.
+// Forecast returns the columns scenario, population and species where there are
+// any, variable, time, estimate, lower and upper. If below is positive,
+// chance_below follows: in the rows of density, the chance of an observation
+// below that level by then.
 func Forecast(forecast *darwinfit.Forecast, below float64) dataframe.DataFrame {
 	if forecast == nil {
 		return noResult("forecast", "Forecast")
 	}
-	var paths []darwinfit.Path
-	var chances []float64
-	for _, fan := range forecast.Fans {
-		if paths = append(paths, fan.Path); fan.Trait < 0 {
-			chances = append(chances, fan.ChanceBelow(below)...)
-		} else {
-			chances = append(chances, slices.Repeat([]float64{math.NaN()}, len(fan.Time))...)
-		}
+	return fanFrame(forecast.Fans, below)
+}
+
+// ForecastTotals is [Forecast] for the sum of several populations.
+func ForecastTotals(forecast *darwinfit.Forecast, below float64) dataframe.DataFrame {
+	if forecast == nil {
+		return noResult("forecast", "Forecast")
 	}
-	columns, _ := pathColumns(paths)
+	return fanFrame(forecast.Totals, below)
+}
+
+// ForecastLags is [Forecast] for each trait's lag behind its optimum.
+func ForecastLags(forecast *darwinfit.Forecast) dataframe.DataFrame {
+	if forecast == nil {
+		return noResult("forecast", "Forecast")
+	}
+	return fanFrame(forecast.Lags, 0)
+}
+
+func fanFrame(fans []darwinfit.Fan, below float64) dataframe.DataFrame {
+	columns, rows := pathColumns(fans, func(f darwinfit.Fan) darwinfit.Path { return f.Path })
+	columns = append(labelColumn("scenario", rows, func(m moment) string { return fans[m.i].Scenario }), columns...)
+	ofDensity := func(name string, chancesOf func(darwinfit.Fan) []float64) {
+		var chances []float64
+		for _, fan := range fans {
+			if fan.Trait < 0 {
+				chances = append(chances, chancesOf(fan)...)
+			} else {
+				chances = append(chances, slices.Repeat([]float64{math.NaN()}, len(fan.Time))...)
+			}
+		}
+		columns = append(columns, series.New(chances, series.Float, name))
+	}
 	if below > 0 {
-		columns = append(columns, series.New(chances, series.Float, "chance_below"))
+		ofDensity("chance_below", func(fan darwinfit.Fan) []float64 { return fan.ChanceBelow(below) })
 	}
 	return dataframe.New(columns...)
+}
+
+// Findings returns a row for each finding, with the columns population and
+// species if there are several, variable, finding, estimate, lower, upper and
+// meaning. The finding outrun is a probability, and has no interval.
+func Findings(findings *darwinfit.Findings) dataframe.DataFrame {
+	if findings == nil {
+		return noResult("finding", "Findings")
+	}
+	type quantity = darwinfit.Quantity
+	rows := slices.Clone(findings.Quantities)
+	for _, r := range findings.Outrun {
+		rows = append(rows, quantity{Name: "outrun", Meaning: "probability that the net rate exceeds the critical rate",
+			Population: r.Population, Species: r.Species, Variable: r.Variable,
+			Estimate: darwinfit.Estimate{Median: r.Probability, Lower: math.NaN(), Upper: math.NaN()}})
+	}
+	return dataframe.New(slices.Concat(
+		variableColumns(rows, func(q quantity) *darwinfit.Path {
+			return &darwinfit.Path{Population: q.Population, Species: q.Species, Variable: q.Variable}
+		}),
+		[]series.Series{resultColumn("finding", rows, func(q quantity) string { return q.Name })},
+		estimateColumns(rows, func(q quantity) darwinfit.Estimate { return q.Estimate }),
+		[]series.Series{resultColumn("meaning", rows, func(q quantity) string { return q.Meaning })})...)
+}
+
+// Curves returns the findings that change through time, with the column finding
+// and then those of [States] but observed.
+func Curves(findings *darwinfit.Findings) dataframe.DataFrame {
+	if findings == nil {
+		return noResult("finding", "Findings")
+	}
+	columns, rows := pathColumns(findings.Curves, func(c darwinfit.Curve) darwinfit.Path { return c.Path })
+	return dataframe.New(slices.Insert(columns, 0, resultColumn("finding", rows, func(m moment) string { return findings.Curves[m.i].Name }))...)
+}
+
+// Backtest returns a row for each variable and horizon, with the columns
+// variable, horizon, forecasts, error, naive_error, relative_error and coverage.
+func Backtest(hindcast *darwinfit.Hindcast) dataframe.DataFrame {
+	if hindcast == nil {
+		return noResult("backtest", "Backtest")
+	}
+	type skill = darwinfit.Skill
+	rows := hindcast.Skills
+	return dataframe.New(
+		resultColumn("variable", rows, func(s skill) string { return s.Variable }),
+		resultColumn("horizon", rows, func(s skill) float64 { return float64(s.Horizon) }),
+		resultColumn("forecasts", rows, func(s skill) float64 { return float64(s.Forecasts) }),
+		resultColumn("error", rows, func(s skill) float64 { return s.Error }),
+		resultColumn("naive_error", rows, func(s skill) float64 { return s.NaiveError }),
+		resultColumn("relative_error", rows, func(s skill) float64 { return s.RelativeError }),
+		resultColumn("coverage", rows, func(s skill) float64 { return s.Coverage }))
 }
 
 // Comparison returns a row for each rival model, with the columns model,

@@ -54,8 +54,33 @@ func TestStatesAndForecastsAreTidy(t *testing.T) {
 		"'@north,count,2011,5,4,6,0.25", "'@north,count,2012,8,7,9,0.5", "'@north,mass,2011,5,4,6,NA", "'@north,mass,2012,8,7,9,NA")
 }
 
+func TestScenariosAndSpeciesGetColumns(t *testing.T) {
+	fan := func(variable string, trait int, median float64) []darwinfit.Fan {
+		return []darwinfit.Fan{{Scenario: "dry", Draws: [][]float64{{1, 5}}, Path: darwinfit.Path{
+			Species: "DM", Variable: variable, Trait: trait, Time: []float64{2011}, Estimates: []darwinfit.Estimate{{Median: median, Upper: 9}}}}}
+	}
+	forecast := &darwinfit.Forecast{Fans: fan("count", -1, 1), Totals: fan("count", -1, 2), Lags: fan("mass", 0, 3)}
+	const header = "scenario,species,variable,time,estimate,lower,upper"
+	wantResultCSV(t, data.Forecast(forecast, 0), header, "dry,DM,count,2011,1,0,9")
+	wantResultCSV(t, data.ForecastTotals(forecast, 2), header+",chance_below", "dry,DM,count,2011,2,0,9,0.5")
+	wantResultCSV(t, data.ForecastLags(forecast), header, "dry,DM,mass,2011,3,0,9")
+}
+
+func TestFindingsAreTidy(t *testing.T) {
+	lag := darwinfit.Estimate{Median: 2, Lower: -1, Upper: 3}
+	findings := &darwinfit.Findings{
+		Quantities: []darwinfit.Quantity{{Name: "lag", Meaning: "behind", Population: "north", Variable: "mass", Estimate: lag}},
+		Outrun:     []darwinfit.Risk{{Population: "north", Variable: "mass", Probability: 0.25}},
+		Curves:     []darwinfit.Curve{{Name: "lag", Path: darwinfit.Path{Variable: "mass", Time: []float64{2011}, Estimates: []darwinfit.Estimate{lag}}}},
+	}
+	wantResultCSV(t, data.Findings(findings), "population,variable,finding,estimate,lower,upper,meaning",
+		"north,mass,lag,2,-1,3,behind", "north,mass,outrun,0.25,NA,NA,probability that the net rate exceeds the critical rate")
+	wantResultCSV(t, data.Curves(findings), "finding,variable,time,estimate,lower,upper", "lag,mass,2011,2,-1,3")
+}
+
 func TestNoResultGivesAnError(t *testing.T) {
-	for i, frame := range []dataframe.DataFrame{data.Parameters(nil), data.States(nil), data.Forecast(nil, 0), data.Comparison(nil)} {
+	for i, frame := range []dataframe.DataFrame{data.Parameters(nil), data.States(nil), data.Forecast(nil, 0), data.Comparison(nil),
+		data.ForecastTotals(nil, 0), data.ForecastLags(nil), data.Findings(nil), data.Curves(nil), data.Backtest(nil)} {
 		if frame.Err == nil {
 			t.Errorf("case %d has no error", i)
 		}

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -20,13 +21,11 @@ func Residuals(checks *darwinfit.Checks) *Figure {
 	var variables []string
 	times, values := map[string][]float64{}, map[string][]float64{}
 	for _, r := range checks.Residuals {
-		if !slices.Contains(variables, r.Variable) {
-			variables = append(variables, r.Variable)
-		}
-		times[r.Variable], values[r.Variable] = append(times[r.Variable], r.Time...), append(values[r.Variable], r.Values...)
+		name := variableOf(darwinfit.Path{Variable: r.Variable, Species: r.Species})
+		variables, times[name], values[name] = append(variables, name), append(times[name], r.Time...), append(values[name], r.Values...)
 	}
 	var panels []*Figure
-	for _, name := range variables {
+	for _, name := range distinct(variables) {
 		const dots, expected = "one-step error", "expected"
 		label, limit := name+": error (sd)", distuv.UnitNormal.Quantile(0.975)
 		first, last := scale{}.extent(times[name])
@@ -35,7 +34,7 @@ func Residuals(checks *darwinfit.Checks) *Figure {
 			return distuv.UnitNormal.Quantile((rank - 0.5) / float64(len(sorted)))
 		}, counting(len(sorted)))
 		panels = append(panels,
-			Plot(Axes{X: "time", Y: label},
+			Plot(Axes{X: cmp.Or(checks.TimeName, "time"), Y: label},
 				Band("where 95% should fall", []float64{first, last}, []float64{-limit, -limit}, []float64{limit, limit}).Colour(Sky),
 				Line(expected, []float64{first, last}, []float64{0, 0}).Colour(Blue).Dashed(),
 				Points(dots, times[name], values[name]).Colour(Black)),

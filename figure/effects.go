@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
@@ -71,4 +72,37 @@ func Effects(fit *darwinfit.Result) *Figure {
 		columns = 2
 	}
 	return titled(firstOf(len(panels), len(effects), "effects"), columns, 2.6, panels)
+}
+
+func interactionsOf(fit *darwinfit.Result) []darwinfit.Parameter {
+	sites := populationsOf(fit.Paths)
+	return slices.DeleteFunc(slices.Clone(fit.Parameters), func(p darwinfit.Parameter) bool {
+		return !strings.HasPrefix(p.Name, "interaction[") || siteOf(p.Name, sites) != ""
+	})
+}
+
+// Interactions draws what each species does to the growth of each other. Effects
+// are for one unit of the acting species, so each of those has its own axis.
+func Interactions(fit *darwinfit.Result) *Figure {
+	if fit == nil || len(interactionsOf(fit)) == 0 {
+		return failed("there is no interaction to draw: give the fit of a series with Species")
+	}
+	var panels []*Figure
+	species := distinct(apply(func(p darwinfit.Path) string { return p.Species }, fit.Paths))
+	for _, actor := range species {
+		var labels []string
+		var values []darwinfit.Estimate
+		for _, target := range species {
+			if p, found := fit.Parameter("interaction[" + target + "," + actor + "]"); found {
+				labels, values = append(labels, "on "+target), append(values, p.Estimate)
+			}
+		}
+		if labels != nil {
+			panels = append(panels, Forest(Axes{Title: "The effect of " + actor, X: "change in log growth for each unit of " + actor},
+				labels, values, VLine("no effect", 0).Colour(Grey)))
+		}
+	}
+	f := forests(panels)
+	f.Columns = 2
+	return f
 }

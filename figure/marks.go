@@ -27,8 +27,9 @@ func (m marks) Plot(c draw.Canvas, p *plot.Plot) {
 		return point, finite(float64(point.X + point.Y))
 	}
 	segment := func(u0, v0, u1, v1 float64) {
-		from, ok := at(u0, v0)
-		if to, also := at(u1, v1); ok && also {
+		// An unbounded end runs off the panel.
+		from, ok := at(max(u0, -math.MaxFloat64), max(v0, -math.MaxFloat64))
+		if to, also := at(min(u1, math.MaxFloat64), min(v1, math.MaxFloat64)); ok && also {
 			c.StrokeLines(m.stroke(), c.ClipLinesXY([]vg.Point{from, to})...)
 		}
 	}

@@ -15,11 +15,44 @@ const fewPopulations, smallColumns, maxSmallPanels = 4, 5, 150
 
 // populationsOf returns the populations of some paths, in order.
 func populationsOf(paths []darwinfit.Path) []string {
-	return slices.Compact(apply(func(p darwinfit.Path) string { return p.Population }, paths))
+	return distinct(apply(func(p darwinfit.Path) string { return p.Population }, paths))
+}
+
+// distinct returns the first of each name.
+func distinct(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	})
+}
+
+// variableOf names a path's variable as darwinfit's tables do.
+func variableOf(path darwinfit.Path) string {
+	return path.Variable + onlyIf(path.Species != "", " of "+path.Species)
+}
+
+// A sheet collects panels through time that are not all of one kind.
+type sheet struct {
+	paths []darwinfit.Path // which only label them
+	draws []func(Axes) *Figure
+}
+
+func (s *sheet) add(population, label string, log bool, draw func(Axes) *Figure) {
+	path := darwinfit.Path{Population: population, Variable: label}
+	if log {
+		path.Trait = -1
+	}
+	s.paths, s.draws = append(s.paths, path), append(s.draws, draw)
+}
+
+func (s *sheet) figure(populations []string, timeName string) *Figure {
+	return byPopulation(s.paths, populations, timeName, func(i int, axes Axes) *Figure { return s.draws[i](axes) })
 }
 
 // byPopulation returns a grid with a panel for each path of the chosen
-// populations, or of all. The paths of one population are together.
+// populations, or of all.
 func byPopulation(paths []darwinfit.Path, populations []string, timeName string, draw func(i int, axes Axes) *Figure) *Figure {
 	all, members := populationsOf(paths), map[string][]int{}
 	for i, path := range paths {
@@ -41,7 +74,7 @@ func byPopulation(paths []darwinfit.Path, populations []string, timeName string,
 		groups = append(groups, members[name])
 	}
 	axesOf := func(i int) Axes {
-		return Axes{Title: paths[i].Population, X: cmp.Or(timeName, "time"), Y: paths[i].Variable, LogY: paths[i].Trait < 0}
+		return Axes{Title: paths[i].Population, X: cmp.Or(timeName, "time"), Y: variableOf(paths[i]), LogY: paths[i].Trait < 0}
 	}
 	if len(groups) > fewPopulations {
 		return smallMultiples(title, byVariable(paths, slices.Concat(groups...)), axesOf, draw)
@@ -69,7 +102,7 @@ func byPopulation(paths []darwinfit.Path, populations []string, timeName string,
 // byVariable sorts the indices of paths into a group for each variable.
 func byVariable(paths []darwinfit.Path, indices []int) (groups [][]int) {
 	for _, i := range indices {
-		g := slices.IndexFunc(groups, func(group []int) bool { return paths[group[0]].Variable == paths[i].Variable })
+		g := slices.IndexFunc(groups, func(group []int) bool { return variableOf(paths[group[0]]) == variableOf(paths[i]) })
 		if g < 0 {
 			g, groups = len(groups), append(groups, nil)
 		}

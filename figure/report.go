@@ -1,44 +1,61 @@
 package figure
 
-import "github.com/darwinlab/darwinlab/darwinfit"
+import (
+	"slices"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+)
+
+// mostFollowed is how many populations a report follows through time in more
+// than their paths and forecasts.
+const mostFollowed = 12
 
 // Report returns the figures of whichever parts a report has, by names that
-// suit files: paths, posteriors, traces, pairs, forecast, residuals, checks,
-// comparison and backtest.
+// suit files:
+//
+//   - of the fit, paths, posteriors, traces, pairs, sites, effects and interactions;
+//   - of its findings, capacity, selection, lag, trait_change and critical_rate;
+//   - of its forecast, forecast, scenarios, risk and totals;
+//   - residuals, checks, comparison, backtest and horizons.
 func Report(r darwinfit.Report) map[string]*Figure {
 	figures := map[string]*Figure{}
+	add := func(name string, wanted bool, draw func() *Figure) {
+		if wanted {
+			figures[name] = draw()
+		}
+	}
 	if fit := r.Result; fit != nil {
+		free, few := len(freeOfFit(fit)), len(populationsOf(fit.Paths)) <= mostFollowed
+		local, _ := localParameters(fit)
 		figures["paths"] = Paths(fit)
-		if free := len(freeOfFit(fit)); free > 0 {
-			figures["posteriors"] = Posteriors(fit)
-			if fit.Options.Method == darwinfit.Posterior {
-				figures["traces"] = FitTraces(fit)
-			}
-			if free > 1 {
-				figures["pairs"] = FitPairs(fit)
-			}
+		add("posteriors", free > 0, func() *Figure { return Posteriors(fit) })
+		add("traces", free > 0 && fit.Options.Method == darwinfit.Posterior, func() *Figure { return FitTraces(fit) })
+		add("pairs", free > 1, func() *Figure { return FitPairs(fit) })
+		add("sites", local != nil, func() *Figure { return Sites(fit) })
+		add("effects", effectsOf(fit) != nil, func() *Figure { return Effects(fit) })
+		add("interactions", len(interactionsOf(fit)) > 0, func() *Figure { return Interactions(fit) })
+		if f := r.Findings; f != nil {
+			add("capacity", few && curvesOf(f, "capacity") != nil, func() *Figure { return Capacity(fit, f) })
+			add("selection", few && curvesOf(f, "selection_gradient") != nil, func() *Figure { return Selection(f) })
+			add("lag", few && curvesOf(f, "lag") != nil, func() *Figure { return Lag(f) })
+			add("trait_change", hasQuantity(f, "change", nil), func() *Figure { return TraitChange(f) })
+			add("critical_rate", len(f.Outrun) > 0, func() *Figure { return CriticalRate(f) })
 		}
-		if names, _ := localParameters(fit); names != nil {
-			figures["sites"] = Sites(fit)
-		}
-		if effectsOf(fit) != nil {
-			figures["effects"] = Effects(fit)
-		}
-		if r.Forecast != nil {
-			figures["forecast"] = Forecast(fit, r.Forecast)
+		if f := r.Forecast; f != nil {
+			figures["forecast"] = Forecast(fit, f)
+			add("scenarios", few && hasScenarios(f) && (f.Lags != nil || r.Below > 0), func() *Figure { return Scenarios(fit, f, r.Below) })
+			add("risk", r.Below > 0, func() *Figure { return Risk(f, r.Below) })
+			add("totals", len(f.Totals) > 0, func() *Figure { return Totals(fit, f) })
 		}
 	}
-	if r.Checks != nil && len(r.Checks.Residuals) > 0 {
-		figures["residuals"] = Residuals(r.Checks)
+	if c := r.Checks; c != nil {
+		add("residuals", len(c.Residuals) > 0, func() *Figure { return Residuals(c) })
+		add("checks", len(c.Statistics) > 0, func() *Figure { return Checks(c) })
 	}
-	if r.Checks != nil && len(r.Checks.Statistics) > 0 {
-		figures["checks"] = Checks(r.Checks)
-	}
-	if r.Comparison != nil {
-		figures["comparison"] = Comparison(r.Comparison)
-	}
-	if r.Hindcast != nil && len(r.Hindcast.Paths) > 0 {
-		figures["backtest"] = Backtest(r.Hindcast)
+	add("comparison", r.Comparison != nil, func() *Figure { return Comparison(r.Comparison) })
+	if h := r.Hindcast; h != nil {
+		add("backtest", len(h.Paths) > 0, func() *Figure { return Backtest(h) })
+		add("horizons", slices.ContainsFunc(h.Skills, func(s darwinfit.Skill) bool { return s.Horizon > 1 }), func() *Figure { return Horizons(h) })
 	}
 	return figures
 }

@@ -2,7 +2,6 @@ package figure
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -24,18 +23,26 @@ func observed(path darwinfit.Path) []Layer {
 	return layers
 }
 
-// Series draws the counts and mean traits through time, for a first look.
-// Lines break at gaps. It shows the named populations, or all.
+// Series draws the counts, mean traits and covariates through time, for a first
+// look. Lines break at gaps. It shows the named populations, or all.
 func Series(s darwinfit.Series, populations ...string) *Figure {
-	density := darwinfit.Trait{Name: cmp.Or(s.DensityName, "density"), Mean: s.Density}
+	density := darwinfit.Trait{Name: cmp.Or(s.DensityName, "density"), Mean: s.Density, SE: s.DensitySE}
 	logged := s.Density == nil
 	if logged {
 		density = darwinfit.Trait{Name: "ln " + density.Name, Mean: s.LogDensity}
 	}
 	columns := append([]darwinfit.Trait{density}, s.Traits...)
+	for _, column := range []darwinfit.Trait{{Name: "effort", Mean: s.Effort}, {Name: "removals", Mean: s.Removals}} {
+		if column.Mean != nil {
+			columns = append(columns, column)
+		}
+	}
+	for _, c := range s.Covariates {
+		columns = append(columns, darwinfit.Trait{Name: c.Name, Mean: c.Values})
+	}
 	n := len(s.Time)
 	for _, column := range columns {
-		if len(column.Mean) != n || column.SE != nil && len(column.SE) != n || s.Population != nil && len(s.Population) != n {
+		if len(column.Mean) != n || column.SE != nil && len(column.SE) != n || s.Population != nil && len(s.Population) != n || s.Species != nil && len(s.Species) != n {
 			return failed("the series' columns differ in length: give each one value for each of the %d times", n)
 		}
 	}
@@ -43,16 +50,24 @@ func Series(s darwinfit.Series, populations ...string) *Figure {
 	var (
 		paths  []darwinfit.Path
 		errors [][]float64
+		taken  = map[[2]string]bool{}
 	)
-	names, rowsOf := rowsByPopulation(s)
-	for _, name := range names {
-		rows := rowsOf[name]
+	stocks, rowsOf := rowsByStock(s)
+	for _, of := range stocks {
+		rows := rowsOf[of]
 		for c, column := range columns {
-			paths = append(paths, darwinfit.Path{Population: name, Variable: column.Name, Trait: c - 1, Time: pick(s.Time, rows), Observed: pick(column.Mean, rows)})
+			path := darwinfit.Path{Population: of.population, Species: of.species, Variable: column.Name, Trait: c - 1,
+				Time: pick(s.Time, rows), Observed: pick(column.Mean, rows)}
 			if logged {
-				paths[len(paths)-1].Trait = c // already on a log scale
+				path.Trait = c // already on a log scale
 			}
-			errors = append(errors, pick(column.SE, rows))
+			if c >= len(columns)-len(s.Covariates) {
+				path.Species = "" // Species share the weather.
+			}
+			if panel := [2]string{path.Population, variableOf(path)}; c == 0 || of.species == "" || !taken[panel] && slices.ContainsFunc(path.Observed, finite) {
+				taken[panel] = true
+				paths, errors = append(paths, path), append(errors, pick(column.SE, rows))
+			}
 		}
 	}
 	return byPopulation(paths, populations, s.TimeName, func(i int, axes Axes) *Figure {
@@ -71,35 +86,41 @@ func Series(s darwinfit.Series, populations ...string) *Figure {
 	})
 }
 
-// rowsByPopulation returns each population's rows in order of time, with -1 for each gap.
-func rowsByPopulation(s darwinfit.Series) (names []string, rowsOf map[string][]int) {
-	rowsOf = map[string][]int{}
+// A stock is one species in one population.
+type stock struct{ population, species string }
+
+// rowsByStock returns each stock's rows in order of time, with -1 for each gap.
+func rowsByStock(s darwinfit.Series) (stocks []stock, rowsOf map[stock][]int) {
+	rowsOf = map[stock][]int{}
 	for row := range s.Time {
-		name := ""
+		var of stock
 		if s.Population != nil {
-			name = s.Population[row]
+			of.population = s.Population[row]
 		}
-		if rowsOf[name] == nil {
-			names = append(names, name)
+		if s.Species != nil {
+			of.species = s.Species[row]
 		}
-		rowsOf[name] = append(rowsOf[name], row)
+		if rowsOf[of] == nil {
+			stocks = append(stocks, of)
+		}
+		rowsOf[of] = append(rowsOf[of], row)
 	}
-	for name, rows := range rowsOf {
+	for of, rows := range rowsOf {
 		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(s.Time[a], s.Time[b]) })
 		intervals := make([]float64, len(rows))
 		for k := 1; k < len(rows); k++ {
 			intervals[k] = s.Time[rows[k]] - s.Time[rows[k-1]]
 		}
 		step := cmp.Or(s.Step, quantile(sortedOn(scale{log: true}, intervals), 0.5))
-		rowsOf[name] = nil
+		rowsOf[of] = nil
 		for k, row := range rows {
 			if intervals[k] > 1.5*step {
-				rowsOf[name] = append(rowsOf[name], -1)
+				rowsOf[of] = append(rowsOf[of], -1)
 			}
-			rowsOf[name] = append(rowsOf[name], row)
+			rowsOf[of] = append(rowsOf[of], row)
 		}
 	}
-	return names, rowsOf
+	return stocks, rowsOf
 }
 
 func pick(column []float64, rows []int) []float64 {
@@ -122,17 +143,27 @@ func shifted(values, errors []float64, times float64) []float64 {
 
 var noEstimate = darwinfit.Estimate{Median: math.NaN(), Lower: math.NaN(), Upper: math.NaN()}
 
+// estimates returns an overflow as infinite, so that it does not stretch an axis.
 func estimates(values []darwinfit.Estimate) (lower, median, upper []float64) {
+	open := func(v float64) float64 {
+		if math.Abs(v) == math.MaxFloat64 {
+			return 2 * v
+		}
+		return v
+	}
 	for _, e := range values {
-		lower, median, upper = append(lower, e.Lower), append(median, e.Median), append(upper, e.Upper)
+		lower, median, upper = append(lower, open(e.Lower)), append(median, open(e.Median)), append(upper, open(e.Upper))
 	}
 	return lower, median, upper
 }
 
-func fittedBand(path darwinfit.Path) []Layer {
-	const name = "fit: median and 90% interval"
+func estimatedBand(name string, path darwinfit.Path) []Layer {
 	lower, median, upper := estimates(path.Estimates)
-	return append([]Layer{Band(name, path.Time, lower, upper).Colour(Blue), Line(name, path.Time, median)}, observed(path)...)
+	return []Layer{Band(name, path.Time, lower, upper).Colour(Blue), Line(name, path.Time, median)}
+}
+
+func fittedBand(path darwinfit.Path) []Layer {
+	return append(estimatedBand("fit: "+medianAndInterval, path), observed(path)...)
 }
 
 // Paths draws the observations with the fit's estimate of the true density and
@@ -143,50 +174,5 @@ func Paths(fit *darwinfit.Result, populations ...string) *Figure {
 	}
 	return byPopulation(fit.Paths, populations, fit.Series.TimeName, func(i int, axes Axes) *Figure {
 		return Plot(axes, fittedBand(fit.Paths[i])...)
-	})
-}
-
-// Forecast draws [Paths] followed by the fan of a forecast from that fit.
-func Forecast(fit *darwinfit.Result, forecast *darwinfit.Forecast, populations ...string) *Figure {
-	if fit == nil || forecast == nil {
-		return failed("a fan chart needs a fit and its forecast")
-	}
-	return byPopulation(fit.Paths, populations, fit.Series.TimeName, func(i int, axes Axes) *Figure {
-		path := fit.Paths[i]
-		k := slices.IndexFunc(forecast.Fans, func(f darwinfit.Fan) bool { return f.Population == path.Population && f.Variable == path.Variable })
-		if k < 0 {
-			return failed("the forecast has no %s: give the fit that it was made from", path.Variable)
-		}
-		const name = "forecast: median, 50% and 90% intervals"
-		fan := forecast.Fans[k]
-		lower, median, upper := estimates(fan.Estimates)
-		var first, third []float64
-		for _, draws := range fan.Draws {
-			sorted := sortedOn(scale{}, draws)
-			first, third = append(first, quantile(sorted, 0.25)), append(third, quantile(sorted, 0.75))
-		}
-		return Plot(axes, append(fittedBand(path),
-			Band(name, fan.Time, lower, upper).Colour(Red), Band(name, fan.Time, first, third), Line(name, fan.Time, median))...)
-	})
-}
-
-// Backtest draws each one-step forecast beside what was then observed. It
-// shows the named populations, or all.
-func Backtest(hindcast *darwinfit.Hindcast, populations ...string) *Figure {
-	if hindcast == nil {
-		return failed("there is no backtest to draw")
-	}
-	return byPopulation(hindcast.Paths, populations, "time", func(i int, axes Axes) *Figure {
-		const name = "forecast: median and 90% interval"
-		path := hindcast.Paths[i]
-		for _, skill := range hindcast.Skills {
-			if skill.Variable == path.Variable && path.Population == "" {
-				axes.Title = fmt.Sprintf("error %.2f times that of “same as last time”; %.0f%% inside the intervals", skill.RelativeError, 100*skill.Coverage)
-			}
-		}
-		lower, median, upper := estimates(path.Estimates)
-		return Plot(axes, append([]Layer{
-			ErrorBars(name, path.Time, lower, upper).Colour(Red), Points(name, path.Time, median).Dashed(),
-		}, observed(path)...)...)
 	})
 }

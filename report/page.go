@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/internal/text"
 	"github.com/darwinlab/darwinlab/internal/version"
 )
 
@@ -18,7 +19,8 @@ import (
 var pageTemplate string
 
 // WriteHTML writes a report as one page that holds its figures and has no
-// scripts. If the report has no checks, the page makes them, where the fit allows.
+// scripts. If the report has no findings or checks, the page makes them, where
+// the fit allows.
 func WriteHTML(w io.Writer, r darwinfit.Report, options Options) error {
 	if r.Result == nil {
 		return errNoFit
@@ -26,7 +28,7 @@ func WriteHTML(w io.Writer, r darwinfit.Report, options Options) error {
 	if err := options.validate(); err != nil {
 		return err
 	}
-	return writePage(w, r, options, gallery{})
+	return writePage(w, withFindings(r), options, gallery{})
 }
 
 // An image is a figure within the page, or the reason why it is not there.
@@ -60,7 +62,7 @@ func title(s darwinfit.Series) string {
 	for _, trait := range s.Traits {
 		names = append(names, trait.Name)
 	}
-	return "A population model of " + strings.Join(names, ", ")
+	return "A population model of " + text.Join(names)
 }
 
 // image returns nil if the report has no such figure.

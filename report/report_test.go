@@ -14,6 +14,7 @@ import (
 
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/data"
+	"github.com/darwinlab/darwinlab/internal/version"
 )
 
 // awkwardName is markup, a spreadsheet's formula, and not all in the figures' font.
@@ -68,8 +69,10 @@ func TestThePageHoldsTheWholeReport(t *testing.T) {
 		t.Error("the user's text became markup, or a figure failed")
 	}
 	text := html.UnescapeString(page)
-	wanted := slices.Concat(r.Result.Warnings, r.Result.Notes, r.Comparison.Warnings, []string{r.Comparison.Conclusion, "below 500 by then"})
-	for _, table := range [][][]string{r.Result.Table(), r.Forecast.Table(), r.Comparison.Table(), must(r.Result.Check()).Table()} {
+	findings := must(r.Result.Findings())
+	wanted := slices.Concat(r.Result.Warnings, r.Result.Notes, r.Comparison.Warnings, r.Result.References(), data.Describe(r.Result.Series),
+		[]string{findings.Conclusion, r.Comparison.Conclusion, r.Result.Methods(), "The seed was 7", version.Number, "prior median", "below 500 by then"})
+	for _, table := range [][][]string{r.Result.Table(), findings.Table(), r.Forecast.Table(), r.Comparison.Table(), must(r.Result.Check()).Table()} {
 		wanted = append(wanted, slices.Concat(table...)...)
 	}
 	for _, chance := range regexp.MustCompile(`[\d.]+%\n`).FindAllString(r.String()[strings.Index(r.String(), "below 500"):], -1) {
@@ -88,6 +91,23 @@ func TestThePageHoldsTheWholeReport(t *testing.T) {
 	}
 	if paths := string(must(base64.StdEncoding.DecodeString(images[0][2]))); images[0][1] != "svg+xml" || !strings.Contains(paths, html.EscapeString(awkwardName)) {
 		t.Errorf("the first figure is a %s without the trait's name", images[0][1])
+	}
+}
+
+func TestTheTextLeadsWithTheAnswer(t *testing.T) {
+	r := fullReport()
+	r.Findings = &darwinfit.Findings{Conclusion: "It grew.", Quantities: []darwinfit.Quantity{{Name: "capacity_now"}}}
+	written := func() string {
+		var b strings.Builder
+		check(t, WriteText(&b, r))
+		return b.String()
+	}
+	if got := written(); !strings.HasPrefix(got, "It grew.\n\nThese data cannot tell. Read the") || !strings.HasSuffix(got, r.String()) {
+		t.Errorf("got\n%s", got)
+	}
+	r.Findings.Quantities = slices.Repeat(r.Findings.Quantities, 500)
+	if got := written(); strings.Contains(got, "capacity_now") || !strings.Contains(got, "The 500 findings") {
+		t.Errorf("with many findings, got\n%s", got)
 	}
 }
 

@@ -48,8 +48,21 @@ func files(r darwinfit.Report, o Options, pictures gallery) []file {
 		table("parameters.csv", func() dataframe.DataFrame { return data.Parameters(r.Result) }),
 		table("states.csv", func() dataframe.DataFrame { return data.States(r.Result) }),
 	}
-	if r.Forecast != nil {
-		list = append(list, table("forecast.csv", func() dataframe.DataFrame { return data.Forecast(r.Forecast, r.Below) }))
+	if r.Findings != nil {
+		list = append(list, table("findings.csv", func() dataframe.DataFrame { return data.Findings(r.Findings) }),
+			table("curves.csv", func() dataframe.DataFrame { return data.Curves(r.Findings) }))
+	}
+	if f := r.Forecast; f != nil {
+		list = append(list, table("forecast.csv", func() dataframe.DataFrame { return data.Forecast(f, r.Below) }))
+		if f.Lags != nil {
+			list = append(list, table("forecast_lags.csv", func() dataframe.DataFrame { return data.ForecastLags(f) }))
+		}
+		if f.Totals != nil {
+			list = append(list, table("forecast_totals.csv", func() dataframe.DataFrame { return data.ForecastTotals(f, r.Below) }))
+		}
+	}
+	if r.Hindcast != nil {
+		list = append(list, table("backtest.csv", func() dataframe.DataFrame { return data.Backtest(r.Hindcast) }))
 	}
 	if r.Comparison != nil {
 		list = append(list, table("comparison.csv", func() dataframe.DataFrame { return data.Comparison(r.Comparison) }))
@@ -74,7 +87,7 @@ func Prepare(path string, options Options) error {
 		return err
 	}
 	err = f.check(FitFile)
-	for _, file := range files(darwinfit.Report{}, options, nil) {
+	for _, file := range files(darwinfit.Report{Findings: new(darwinfit.Findings)}, options, nil) {
 		err = cmp.Or(err, f.check(file.name))
 	}
 	return err
@@ -82,12 +95,13 @@ func Prepare(path string, options Options) error {
 
 // Save writes a report to a folder, which it makes if need be: the fit itself,
 // its summary as text and JSON, its tables as CSV, its figures, and report.html.
-// One file that fails does not stop the others.
+// If the report has no findings, Save derives them. One file that fails does not
+// stop the others.
 //
 // Afterwards the folder holds the files of this fit and of no other. It records
 // them in darwinlab.sha256, and so tells them from the user's own, which it
 // never removes. It replaces one of those only if it is named as the fit, the
-// summaries, the draws or a PNG figure is.
+// summaries, the draws or a figure of v0.1.0 is.
 func Save(path string, r darwinfit.Report, options Options) (saved Saved, err error) {
 	if r.Result == nil {
 		return saved, errNoFit
@@ -100,6 +114,7 @@ func Save(path string, r darwinfit.Report, options Options) (saved Saved, err er
 	if err = r.Result.Save(f.join(FitFile)); err == nil {
 		saved.Files, f.written = []string{FitFile}, append(f.written, entry{f.digest(FitFile), FitFile})
 	}
+	r = withFindings(r)
 	pictures := gallery{}.add(r, options)
 	if options.format() != "svg" {
 		saved.MissingCharacters = pictures.missingCharacters()

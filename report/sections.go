@@ -2,9 +2,12 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data"
+	"github.com/darwinlab/darwinlab/internal/text"
 )
 
 // A section is one part of the page. The template shows its fields in this order.
@@ -19,24 +22,39 @@ type section struct {
 // sections lays out the page. A figure that no section names goes in one of its own.
 func sections(r darwinfit.Report, figures []string) []section {
 	fit := r.Result
-	read := describe(fit.Series)
+	read, cautions := data.Describe(fit.Series), warnings(r)
+	if cautions == nil {
+		cautions = []string{"There are none."}
+	}
 	list := []section{
 		{ID: "answer", Title: "The answer", Paragraphs: answer(r), Figures: []string{"paths"}},
-		{ID: "warnings", Title: "Warnings", List: warnings(r)},
+		{ID: "warnings", Title: "Warnings", List: cautions},
 		{ID: "data", Title: "What was read", List: read},
-		{ID: "parameters", Title: "Parameters", Table: fit.Table(), Figures: []string{"posteriors"},
-			List: slices.DeleteFunc(slices.Clone(fit.Notes), func(note string) bool { return slices.Contains(read, note) })},
+		{ID: "parameters", Title: "Parameters", Table: fit.Table(), Figures: []string{"posteriors", "sites", "effects", "interactions"},
+			List: parameterNotes(fit, read)},
 	}
-	if r.Comparison != nil {
-		list = append(list, section{ID: "comparison", Title: "Is evolution needed?", Table: r.Comparison.Table(), Figures: []string{"comparison"},
-			Paragraphs: []string{"Evidence and score are relative to the best model's, which is 0."}})
+	if f := r.Findings; f != nil {
+		list = append(list, section{ID: "findings", Title: "What follows from the fit", Table: f.Table(), List: f.Notes,
+			Figures: []string{"capacity", "selection", "lag", "trait_change", "critical_rate"}})
 	}
-	if r.Forecast != nil {
-		list = append(list, section{ID: "forecast", Title: "Forecast", Table: forecastTable(r), Figures: []string{"forecast"},
+	if c := r.Comparison; c != nil {
+		list = append(list, section{ID: "comparison", Title: "Rival models", Table: c.Table(), Figures: []string{"comparison"},
+			Paragraphs: []string{c.Conclusion, "Evidence and score are relative to the best model's, which is 0."}})
+	}
+	if f := r.Forecast; f != nil {
+		shown := []string{"forecast", "risk"}
+		if slices.Contains(figures, "scenarios") { // which holds both
+			figures, shown = without(figures, shown), []string{"scenarios"}
+		}
+		list = append(list, section{ID: "forecast", Title: "Forecast", Table: forecastTable(f, r.Below), List: f.Notes, Figures: shown,
 			Paragraphs: []string{"The forecast is of the next observations, so it includes their errors of measurement."}})
+		if f.Totals != nil {
+			list = append(list, section{ID: "totals", Title: "The total of all populations", Figures: []string{"totals"},
+				Table: forecastTable(&darwinfit.Forecast{Fans: f.Totals, TimeName: f.TimeName}, r.Below)})
+		}
 	}
 	if r.Hindcast != nil {
-		list = append(list, section{ID: "backtest", Title: "Past forecasts", Table: r.Hindcast.Table(), Figures: []string{"backtest"},
+		list = append(list, section{ID: "backtest", Title: "Past forecasts", Table: r.Hindcast.Table(), Figures: []string{"backtest", "horizons"},
 			Paragraphs: []string{"Each was made from earlier data alone. A ratio below 1 beats “same as last time”."}})
 	}
 	if r.Checks != nil {
@@ -50,23 +68,24 @@ func sections(r darwinfit.Report, figures []string) []section {
 	for _, s := range list {
 		named = append(named, s.Figures...)
 	}
-	if others := slices.DeleteFunc(figures, func(name string) bool { return slices.Contains(named, name) }); len(others) > 0 {
+	if others := without(figures, named); len(others) > 0 {
 		list = append(list, section{ID: "more", Title: "More figures", Figures: others})
 	}
-	return append(list, computation, section{ID: "methods", Title: "Methods", Paragraphs: methods(r)})
+	return slices.Concat(list, []section{computation}, methods(fit))
 }
 
-func describe(s darwinfit.Series) []string { return s.Notes }
+func without(all, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(s string) bool { return slices.Contains(unwanted, s) })
+}
 
-func answer(r darwinfit.Report) []string {
-	var paragraphs []string
-	if r.Comparison != nil {
-		paragraphs = append(paragraphs, r.Comparison.Conclusion)
+// parameterNotes leaves out the notes that the page has already given.
+func parameterNotes(fit *darwinfit.Result, given []string) []string {
+	notes := without(fit.Notes, given)
+	if slices.ContainsFunc(fit.Parameters, func(p darwinfit.Parameter) bool { return p.Upper >= math.MaxFloat64 }) {
+		notes = append(notes, "An interval that ends in ∞ has no upper limit that these data can find.")
 	}
-	return paragraphs
+	return notes
 }
-
-func methods(r darwinfit.Report) []string { return nil }
 
 // warnings gathers those of all the parts, once each.
 func warnings(r darwinfit.Report) []string {
@@ -86,30 +105,22 @@ func warnings(r darwinfit.Report) []string {
 			distinct = append(distinct, warning)
 		}
 	}
-	if distinct == nil {
-		return []string{"There are none."}
-	}
 	return distinct
 }
 
-// forecastTable adds the chances of falling below the report's level, if it has one.
-func forecastTable(r darwinfit.Report) [][]string {
-	const leastChance = 0.001 // that a few thousand futures can show
-	rows := r.Forecast.Table()
-	if r.Below <= 0 {
+// forecastTable adds the chances of falling below a level, if that is positive.
+func forecastTable(f *darwinfit.Forecast, below float64) [][]string {
+	rows := f.Table()
+	if below <= 0 {
 		return rows
 	}
-	cells := []string{fmt.Sprintf("below %g by then", r.Below)}
-	for _, fan := range r.Forecast.Fans {
+	cells := []string{fmt.Sprintf("below %g by then", below)}
+	for _, fan := range f.Fans {
 		if fan.Trait >= 0 {
 			continue
 		}
-		for _, chance := range fan.ChanceBelow(r.Below) {
-			if chance < leastChance {
-				cells = append(cells, "<0.1%")
-			} else {
-				cells = append(cells, fmt.Sprintf("%.1f%%", 100*chance))
-			}
+		for _, chance := range fan.ChanceBelow(below) {
+			cells = append(cells, text.Chance(chance))
 		}
 	}
 	for i := range min(len(rows), len(cells)) {

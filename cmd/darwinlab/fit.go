@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data"
 )
 
 type fitCommand struct {
@@ -57,6 +58,7 @@ func (cmd *fitCommand) run(ctx context.Context, file string, c console) error {
 	if err != nil {
 		return err
 	}
+	cmd.output.scenarioFormat = data.Format{Encoding: cmd.input.format.Encoding, Missing: cmd.input.format.Missing}
 	if err := cmd.output.prepare(s); err != nil {
 		return err
 	}

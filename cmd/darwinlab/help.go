@@ -11,7 +11,8 @@ import (
 // flagGroups sorts the help by task. A flag that is not named here goes with
 // the one that is defined before it.
 var flagGroups = []struct{ title, flags string }{
-	{"Name the columns", "time density log-density trait trait-se population species covariate"},
+	{"Name the columns", "time density log-density trait trait-se population species"},
+	{"Add the weather, effort and harvests", "effort removals covariate"},
 	{"Choose and combine the rows", "where individuals no-zeros sum step"},
 	{"Read the file", "sheet encoding decimal na example"},
 	{"Choose the model", "competition observation-error environment pooling fitness fix prior set"},

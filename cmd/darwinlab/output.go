@@ -11,8 +11,10 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data"
 	"github.com/darwinlab/darwinlab/report"
 )
 
@@ -21,6 +23,8 @@ type output struct {
 	forecast, horizon        int
 	below                    float64
 	compare, check, backtest bool
+	scenarioFiles            []string
+	scenarioFormat           data.Format
 	threads                  int
 	json                     bool
 	folder                   string
@@ -30,10 +34,11 @@ type output struct {
 func (o *output) define(flags *pflag.FlagSet) {
 	const mostThreads = 4096
 	countFlag(flags, &o.forecast, "forecast", "`STEPS` forecast this many observations", 0, darwinfit.MaxForecast)
-	positiveFlag(flags, &o.below, "below", "`COUNT` with --forecast, the chance of falling below it")
+	flags.StringArrayVar(&o.scenarioFiles, "scenario", nil, "`FILE...` forecast under this table of future covariates or removals")
+	positiveFlag(flags, &o.below, "below", "`COUNT` add to a forecast the chance of falling below it")
 	flags.BoolVar(&o.compare, "compare", false, "is evolution needed? Fit simpler rivals too")
 	flags.BoolVar(&o.check, "check", false, "add posterior predictive checks and one-step residuals")
-	flags.BoolVar(&o.backtest, "backtest", false, `score past one-step forecasts against "same as last year"`)
+	flags.BoolVar(&o.backtest, "backtest", false, `score past forecasts against "same as last year"`)
 	countFlag(flags, &o.horizon, "horizon", "`STEPS` how far ahead --backtest scores (default: 1)", 1, darwinfit.MaxGap)
 	countFlag(flags, &o.threads, "threads", "`N` the most cores to use (default: all)", 0, mostThreads)
 	flags.BoolVar(&o.json, "json", false, "print JSON in place of tables")
@@ -50,8 +55,11 @@ func (o *output) define(flags *pflag.FlagSet) {
 
 // prepare finds before a long fit what would fail after it.
 func (o *output) prepare(s darwinfit.Series) error {
-	if o.below > 0 && o.forecast == 0 {
+	if o.below > 0 && o.forecast == 0 && o.scenarioFiles == nil && !endsUncounted(s) {
 		return misuse("--below needs --forecast, to say how many steps to look ahead")
+	}
+	if _, err := o.scenarios(s); err != nil {
+		return err
 	}
 	if o.horizon > 0 && !o.backtest {
 		return misuse("--horizon needs --backtest: for a forecast, give --forecast %d", o.horizon)
@@ -74,6 +82,35 @@ func (o *output) prepare(s darwinfit.Series) error {
 		}
 	}
 	return nil
+}
+
+// endsUncounted reports that the last time has no count, as when covariates go on into the future.
+func endsUncounted(s darwinfit.Series) bool {
+	last := floats.MaxIdx(s.Time)
+	return s.Density != nil && math.IsNaN(s.Density[last]) || s.LogDensity != nil && math.IsNaN(s.LogDensity[last])
+}
+
+func (o *output) scenarios(s darwinfit.Series) (all []darwinfit.Scenario, _ error) {
+	for _, file := range o.scenarioFiles {
+		scenario, err := data.ReadScenario(file, o.scenarioFormat, s)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(all, func(other darwinfit.Scenario) bool { return other.Name == scenario.Name }) {
+			return nil, misuse("two scenarios are called %q, after their files: rename one", scenario.Name)
+		}
+		all = append(all, scenario)
+	}
+	return all, nil
+}
+
+// forecastFrom returns nil unless the flags or the series' last rows ask for a forecast.
+func (o *output) forecastFrom(result *darwinfit.Result) (*darwinfit.Forecast, error) {
+	scenarios, err := o.scenarios(result.Series)
+	if err != nil || o.forecast == 0 && o.below == 0 && scenarios == nil && result.StepsAhead() == 0 {
+		return nil, err
+	}
+	return result.ForecastUnder(o.forecast, scenarios...)
 }
 
 // deliver saves and prints what was asked for. A part that fails or is
@@ -104,9 +141,8 @@ func (o *output) report(ctx context.Context, result *darwinfit.Result, bar *prog
 	options := result.Options
 	options.Workers, options.Horizon = o.threads, o.horizon
 	var forecastErr, checkErr, compareErr, backtestErr error
-	if o.forecast > 0 {
-		r.Forecast, forecastErr = result.Forecast(o.forecast)
-	}
+	r.Findings, _ = result.Findings() // A fit that has none says why in its warnings.
+	r.Forecast, forecastErr = o.forecastFrom(result)
 	if o.check {
 		r.Checks, checkErr = result.Check()
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -57,6 +58,39 @@ func TestAnInterruptedComparisonKeepsTheFit(t *testing.T) {
 		t.Errorf("status %d and output %s", status, stdout)
 	}
 	wantFiles(t, folder, savedFit, "forecast.csv", "report.html")
+}
+
+func TestScenariosAreForecastSideBySide(t *testing.T) {
+	folder := t.TempDir()
+	file := func(name, content string) string {
+		path := filepath.Join(folder, name)
+		noError(t, os.WriteFile(path, []byte(content), 0o644))
+		return path
+	}
+	dry, wet := file("dry.csv", "year,summer_rain_mm\n2003,200\n2004,200\n"), file("wet.csv", "Year;summer_rain_mm\r\n2003;500\r\n2004;500\r\n")
+	const fit = "fit --example kangaroo-rats-rain --draws 400 --json --fix growth[summer_rain_mm]=0.002 --below 300"
+	got := decode(t, succeed(t, "", fit, "--scenario", dry, "--scenario", wet, "--figures", "svg", "--out", folder)).Forecast
+	// The rain of 2003 acts on the count of 2004, by a factor of exp(0.002·300).
+	if len(got) != 4 || math.Abs(math.Log(got[3].Density.Estimate/got[1].Density.Estimate)-0.6) > 0.1 || got[3].ChanceBelow >= got[1].ChanceBelow {
+		t.Errorf("the forecasts are %+v", got)
+	}
+	wantFiles(t, folder, "scenarios.svg", "forecast_lags.csv", "findings.csv", "effects.svg")
+
+	cancelled, cancel := context.WithCancel(t.Context()) // The fit is never reached.
+	cancel()
+	for want, second := range map[string]string{"two scenarios": dry, `lacks "summer_rain_mm"`: file("typo.csv", "year,rain\n2003,1\n")} {
+		if _, stderr, _ := darwinlab(cancelled, "", fit, "--scenario", dry, "--scenario", second); !strings.Contains(stderr, want) {
+			t.Errorf("the message is %q, want %q", stderr, want)
+		}
+	}
+}
+
+func TestRowsWithOnlyCovariatesAreForecast(t *testing.T) {
+	table := succeed(t, "", "series --example kangaroo-rats-rain") + "2003,,,,,300\n2004,,,,,310\n"
+	got := decode(t, succeed(t, table, "fit - --json --draws 400 --trait weight_g --covariate summer_rain_mm --below 300")).Forecast
+	if len(got) != 2 || got[1].Time != 2004 || got[1].ChanceBelow == 0 {
+		t.Errorf("the forecast is %+v", got)
+	}
 }
 
 func TestAChineseColumnGetsANote(t *testing.T) {

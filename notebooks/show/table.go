@@ -77,6 +77,10 @@ func remarks(result any) []string {
 		return append([]string{effort}, warnings(r.Warnings)...)
 	case *darwinfit.Result:
 		return slices.Concat(r.Notes, warnings(r.Warnings))
+	case *darwinfit.Findings:
+		return append([]string{r.Conclusion}, r.Notes...)
+	case *darwinfit.Forecast:
+		return r.Notes
 	case *darwinfit.Comparison:
 		return append([]string{r.Conclusion}, warnings(r.Warnings)...)
 	case *darwinfit.Hindcast:

@@ -1,0 +1,149 @@
+package figure
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+)
+
+func zeroLine() Layer { return HLine("", 0).Colour(Grey) }
+
+func lagLabel(path darwinfit.Path) string { return "lag of " + variableOf(path) }
+
+func curvesOf(findings *darwinfit.Findings, name string) (paths []darwinfit.Path) {
+	for i := 0; findings != nil && i < len(findings.Curves); i++ {
+		if findings.Curves[i].Name == name {
+			paths = append(paths, findings.Curves[i].Path)
+		}
+	}
+	return paths
+}
+
+// addCurves adds a panel for each path, with a line at zero.
+func (s *sheet) addCurves(paths []darwinfit.Path, label func(darwinfit.Path) string) {
+	for _, path := range paths {
+		s.add(path.Population, label(path), false, func(axes Axes) *Figure {
+			return Plot(axes, append([]Layer{zeroLine()}, estimatedBand(medianAndInterval, path)...)...)
+		})
+	}
+}
+
+// Selection draws each trait's selection gradient through time: the rise in log
+// fitness for one more unit of it. It shows the named populations, or all.
+func Selection(findings *darwinfit.Findings, populations ...string) *Figure {
+	var s sheet
+	s.addCurves(curvesOf(findings, "selection_gradient"), func(p darwinfit.Path) string { return "selection gradient, per unit of " + variableOf(p) })
+	if s.paths == nil {
+		return failed("there is no selection to draw: give the findings of a fit with a measured trait")
+	}
+	return s.figure(populations, findings.TimeName)
+}
+
+// Lag draws each trait's optimum less its mean through time, and the growth
+// that this costs. It shows the named populations, or all.
+func Lag(findings *darwinfit.Findings, populations ...string) *Figure {
+	var s sheet
+	s.addCurves(curvesOf(findings, "lag"), lagLabel)
+	s.addCurves(curvesOf(findings, "lag_cost"), func(p darwinfit.Path) string {
+		return "log growth lost to the lag" + onlyIf(p.Species != "", " by "+p.Species)
+	})
+	if s.paths == nil {
+		return failed("there is no lag to draw: give the findings of a Darwinian fit with a measured trait")
+	}
+	return s.figure(populations, findings.TimeName)
+}
+
+// Capacity draws the carrying capacity through time, with the observed
+// densities. A band that leaves the panel goes on far beyond them. It shows the
+// named populations, or all.
+func Capacity(fit *darwinfit.Result, findings *darwinfit.Findings, populations ...string) *Figure {
+	curves := curvesOf(findings, "capacity")
+	if fit == nil || curves == nil {
+		return failed("a figure of capacity needs a fit and its findings")
+	}
+	return byPopulation(curves, populations, findings.TimeName, func(i int, axes Axes) *Figure {
+		const reach = 5 // times the observed densities
+		curve := curves[i]
+		at := slices.IndexFunc(fit.Paths, func(p darwinfit.Path) bool {
+			return p.Population == curve.Population && variableOf(p) == variableOf(curve)
+		})
+		if at < 0 {
+			return failed("the fit has no %s: give the one that the findings come from", variableOf(curve))
+		}
+		y, counts := scale{log: true}, fit.Paths[at].Observed
+		lower, _, upper := estimates(curve.Estimates)
+		if least, most := y.extent(counts); least <= most {
+			axes.YRange[0], axes.YRange[1] = y.widen(max(min(least, slices.Min(lower)), least/reach), min(max(most, slices.Max(upper)), most*reach), 0.03)
+		}
+		return Plot(axes, append(estimatedBand("carrying capacity: "+medianAndInterval, curve), observed(fit.Paths[at])...)...)
+	})
+}
+
+// A comparand is one of the quantities that a forest plot sets against each other.
+type comparand struct{ name, label string }
+
+// compared draws quantities of one unit for each trait. One population has a
+// row for each quantity. Several have a row each, in a panel for each quantity.
+func compared(findings *darwinfit.Findings, unit string, comparands ...comparand) *Figure {
+	var traits, populations []string
+	values := map[[3]string]darwinfit.Estimate{}
+	for _, q := range findings.Quantities {
+		if trait := variableOf(darwinfit.Path{Variable: q.Variable, Species: q.Species}); slices.ContainsFunc(comparands, func(c comparand) bool { return c.name == q.Name }) {
+			traits, populations, values[[3]string{trait, q.Population, q.Name}] = append(traits, trait), append(populations, q.Population), q.Estimate
+		}
+	}
+	populations = distinct(populations)
+	var panels []*Figure
+	for _, trait := range distinct(traits) {
+		axes, zero := Axes{X: fmt.Sprintf(unit, trait)}, VLine("", 0).Colour(Grey)
+		if len(populations) == 1 {
+			panels = append(panels, Forest(axes, apply(func(c comparand) string { return c.label }, comparands),
+				apply(func(c comparand) darwinfit.Estimate { return values[[3]string{trait, populations[0], c.name}] }, comparands), zero))
+			continue
+		}
+		for _, c := range comparands {
+			axes.Title = c.label
+			panels = append(panels, Forest(axes, populations,
+				apply(func(population string) darwinfit.Estimate { return values[[3]string{trait, population, c.name}] }, populations), zero))
+		}
+	}
+	f := forests(panels)
+	if f.Columns = 2; len(populations) == 1 {
+		f.Columns = 1
+	}
+	return f
+}
+
+func hasQuantity(findings *darwinfit.Findings, name string, also func(darwinfit.Quantity) bool) bool {
+	return findings != nil && slices.ContainsFunc(findings.Quantities, func(q darwinfit.Quantity) bool { return q.Name == name && (also == nil || also(q)) })
+}
+
+// TraitChange draws each trait's change over the series, and its parts:
+// plasticity where covariates give any, the response to selection, and noise.
+func TraitChange(findings *darwinfit.Findings) *Figure {
+	if !hasQuantity(findings, "change", nil) {
+		return failed("there is no change to draw: give the findings of a fit with a measured trait")
+	}
+	parts := []comparand{{"change", "the whole change"}, {"change_by_plasticity", "plasticity"}, {"change_by_selection", "response to selection"}, {"change_by_noise", "noise"}}
+	if !hasQuantity(findings, parts[1].name, func(q darwinfit.Quantity) bool { return q.Lower != q.Upper }) {
+		parts = slices.Delete(parts, 1, 2)
+	}
+	return compared(findings, "change in %s, from first to last", parts...)
+}
+
+// CriticalRate draws the speed of each trait's optimum beside the fastest, in
+// either direction, under which the population persists.
+func CriticalRate(findings *darwinfit.Findings) *Figure {
+	if findings == nil || len(findings.Outrun) == 0 {
+		return failed("no optimum moves: give the findings of a fit with a measured trait and a drifting environment")
+	}
+	f := compared(findings, "%s in one step", comparand{"net_rate", "net movement of the optimum"}, comparand{"critical_rate", "critical rate, either way"})
+	worst := slices.MaxFunc(findings.Outrun, func(a, b darwinfit.Risk) int { return cmp.Compare(a.Probability, b.Probability) })
+	f.Title = fmt.Sprintf("The probability that the critical rate is exceeded is %s%.0f%%", onlyIf(len(findings.Outrun) > 1, "at most "), 100*worst.Probability)
+	if worst.Probability < 0.01 {
+		f.Title = "The probability that the critical rate is exceeded is below 1%"
+	}
+	return f
+}
