@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
@@ -127,6 +128,16 @@ func (d design) spec(c *census.Census, fitness string) (spec model.Spec, err err
 		if spec.Formula, err = model.ParseFormula(fitness, c); err != nil {
 			return spec, err
 		}
+	}
+	// A rival's r or K need not mean what the user's does.
+	if fitness != o.Fitness && o.Fitness != "" {
+		own, err := model.ParseFormula(o.Fitness, c)
+		if err != nil {
+			return spec, err
+		}
+		spec.Fixed = maps.Clone(spec.Fixed)
+		maps.DeleteFunc(spec.Fixed, func(name string, _ float64) bool { return own.Owns(name) })
+		maps.DeleteFunc(spec.Priors, func(name string, _ model.Prior) bool { return own.Owns(name) })
 	}
 	addEffects(&spec, o.Effects)
 	if spec.Frame = units.Measure(c, spec.Drivers, spec.Pooled); c.Hidden() {

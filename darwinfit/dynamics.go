@@ -6,12 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/cmplx"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/dynamics"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 )
 
 // Eigenvalues returns those of the Jacobian at the equilibrium, largest
@@ -26,18 +25,12 @@ func (m Model) Eigenvalues() ([]complex128, error) {
 
 // eigenvaluesAt returns the eigenvalues of the equilibrium whose load is z.
 func (m Model) eigenvaluesAt(z float64) ([]complex128, error) {
-	jacobian := m.Jacobian(m.equilibriumAt(z))
-	var eigen mat.Eigen
-	if !draws.AllFinite(jacobian.RawMatrix().Data...) || !eigen.Factorize(jacobian, mat.EigenNone) {
+	values := dynamics.Eigenvalues(m.Jacobian(m.equilibriumAt(z)))
+	if values == nil {
 		return nil, errors.New("darwinfit: the Jacobian's eigenvalues cannot be computed: check that w, kappa and sigma are in the same units")
 	}
-	values := eigen.Values(nil)
-	slices.SortStableFunc(values, func(a, b complex128) int { return cmp.Compare(cmplx.Abs(b), cmplx.Abs(a)) })
 	return values, nil
 }
-
-// unstable allows for the eigenvalue 1 of a trait that cannot evolve.
-func unstable(leading complex128) bool { return cmplx.Abs(leading) > 1+1e-13 }
 
 // BifurcationKind is the way in which an equilibrium loses its stability.
 type BifurcationKind int
@@ -48,8 +41,10 @@ const (
 	// TraitFlip starts a cycle of two steps, in which evolution overshoots.
 	TraitFlip
 	// NeimarkSacker starts longer cycles, in which traits and density chase
-	// each other. Only relative competition has it.
+	// each other. Of the built-in models, only relative competition has it.
 	NeimarkSacker
+	// Fold ends the equilibrium: it meets another, or a species dies out.
+	Fold
 )
 
 // String returns the kind's name.
@@ -61,6 +56,8 @@ func (k BifurcationKind) String() string {
 		return "trait flip"
 	case NeimarkSacker:
 		return "Neimark–Sacker"
+	case Fold:
+		return "fold"
 	}
 	return fmt.Sprintf("BifurcationKind(%d)", int(k))
 }
@@ -92,7 +89,7 @@ func (m Model) FirstBifurcation() (Bifurcation, error) {
 		if err != nil {
 			return Bifurcation{}, err
 		}
-		if unstable(values[0]) {
+		if dynamics.Unstable(values[0]) {
 			upper, leading = z, values[0]
 		} else {
 			lower = z
@@ -123,11 +120,7 @@ func (m Model) Lyapunov(ctx context.Context, start State, steps int) (float64, e
 
 	size := len(m.W) + 1
 	s := sim.Start
-	tangent, image := mat.NewVecDense(size, nil), mat.NewVecDense(size, nil)
-	for i := range size {
-		tangent.SetVec(i, math.Sqrt(float64(i+2))) // in no direction that symmetry keeps
-	}
-	tangent.ScaleVec(1/tangent.Norm(2), tangent)
+	tangent, image := dynamics.NewTangent(size), mat.NewVecDense(size, nil)
 	sum := 0.0
 	for k := -steps / 5; k < steps; k++ {
 		if k%4096 == 0 && ctx.Err() != nil {
@@ -153,9 +146,13 @@ func (m Model) Lyapunov(ctx context.Context, start State, steps int) (float64, e
 // has an equilibrium with a density above 0 and that it is stable.
 func (r *Result) ChanceStable() float64 {
 	models := r.Models(4000)
+	if r.fitted != nil && (models == nil || r.fitted.Shared(model.Theta, 0) >= 0) {
+		s, _ := r.Stability()
+		return s.ChanceStable
+	}
 	stable := 0
 	for _, m := range models {
-		if values, err := m.Eigenvalues(); err == nil && !unstable(values[0]) {
+		if values, err := m.Eigenvalues(); err == nil && !dynamics.Unstable(values[0]) {
 			stable++
 		}
 	}

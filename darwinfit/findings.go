@@ -34,6 +34,8 @@ type Findings struct {
 	TimeName string
 	// Notes says how to read them.
 	Notes []string
+	// Stability is nil but for a fit of Options.Fitness, or of several species.
+	Stability *Stability
 }
 
 // Findings derives carrying capacity, selection, the lag behind the optimum and
@@ -77,6 +79,9 @@ func (r *Result) Findings() (*Findings, error) {
 			f.Quantities = append(f.Quantities, Quantity{string(findings.Synchrony), findings.Synchrony.Meaning(), "", v.Species, v.Name,
 				summarise(findings.Synchronies(&m.Layout, r.draws, density))})
 		}
+	}
+	if m.Formula != nil || len(m.Densities()) > 1 {
+		f.Stability, _ = r.Stability()
 	}
 	f.Notes = f.notes()
 	f.Conclusion = conclude(r, f.Quantities, f.Outrun)
@@ -128,6 +133,9 @@ func (f *Findings) Table() [][]string {
 func (f *Findings) String() string {
 	var p text.Page
 	p.Table("What follows from the fit:", f.Table())
+	if f.Stability != nil {
+		p.WriteString("\n" + f.Stability.String())
+	}
 	p.List("Notes", f.Notes)
 	return p.String()
 }

@@ -198,7 +198,11 @@ func (f *Findings) object() object {
 	for _, r := range f.Outrun {
 		risks = append(risks, labelled(object{"variable": r.Variable, "probability": finiteOrNull(r.Probability)}, r.Population, r.Species, ""))
 	}
-	return object{"conclusion": f.Conclusion, "quantities": quantities, "outrun": risks, "notes": append([]string{}, f.Notes...)}
+	out := object{"conclusion": f.Conclusion, "quantities": quantities, "outrun": risks, "notes": append([]string{}, f.Notes...)}
+	if f.Stability != nil {
+		out["stability"] = f.Stability.object()
+	}
+	return out
 }
 
 func (c *Checks) objects() []object {

@@ -70,7 +70,7 @@ func (r *Result) complete() {
 		}
 	})
 	given := draws.Pick(r.Series.Notes, func(i int) bool { return !strings.HasPrefix(r.Series.Notes[i], warningPrefix) })
-	r.Notes = slices.Concat(given, f.Notes, caution.Conventions(&f.Layout), caution.Growth(&f.Layout, r.draws))
+	r.Notes = slices.Concat(given, f.Notes, caution.Conventions(&f.Layout), caution.Formula(&f.Layout), caution.Growth(&f.Layout, r.draws))
 	if r.Options.Method == Posterior {
 		r.compareWith(posterior.PriorRows(f.Model, priorDraws, r.Options.random(priorStream)))
 	}

@@ -15,8 +15,9 @@ import (
 type Formula struct {
 	// Source is the formula, and Title the name of a named model or "".
 	Source, Title string
-	// Covariates and Traits list, by index in the table, those that it uses.
-	Covariates, Traits []int
+	// Covariates lists those that it uses. Used lists the variables that it
+	// depends on, and Selected the traits whose value in an individual counts.
+	Covariates, Used, Selected []int
 
 	free    map[int][]freeName // by the density of a species
 	delayed bool               // it uses the previous density
@@ -28,8 +29,17 @@ func (f *Formula) isCapacity(density, j int) bool {
 	return f.Title != "" && f.free[density][j].name == capacityName
 }
 
-// Uncoupled reports that the formula does not itself say how species interact.
-func (f *Formula) Uncoupled() bool { return !f.coupled }
+// Owns reports that a name, with or without a species or a site, is a free name
+// of a user's formula.
+func (f *Formula) Owns(name string) bool {
+	name, _, _ = strings.Cut(name, "@")
+	for _, free := range f.free {
+		if f.Title == "" && slices.ContainsFunc(free, func(n freeName) bool { return n.name == name }) {
+			return true
+		}
+	}
+	return false
+}
 
 // ParseFormula reads a formula, or the name of a named model, against the
 // columns of a census.
@@ -68,9 +78,18 @@ func (f *Formula) inspect(c *census.Census, density int) error {
 	for range c.Variables {
 		s.means = append(s.means, g.Variable())
 	}
-	fitness, err := s.parse(f.Source, s.means[density+1:][:len(c.Traits(density))])
+	var own []expr.Node
+	for range c.Traits(density) {
+		own = append(own, g.Variable())
+	}
+	fitness, err := s.parse(f.Source, own)
 	if err != nil {
 		return err
+	}
+	for i, trait := range c.Traits(density) {
+		if fitness.DependsOn(own[i]) {
+			f.Selected = append(f.Selected, trait)
+		}
 	}
 	for name, node := range s.lacking {
 		if fitness.DependsOn(node) {
@@ -92,10 +111,9 @@ func (f *Formula) inspect(c *census.Census, density int) error {
 		}
 	}
 	for i, v := range c.Variables {
-		if used := fitness.DependsOn(s.means[i]); used && !v.IsDensity() && !slices.Contains(f.Traits, v.Trait) {
-			f.Traits = append(f.Traits, v.Trait)
+		if fitness.DependsOn(s.means[i]) {
+			f.Used, f.coupled = append(f.Used, i), f.coupled || v.Density != density
 		}
-		f.coupled = f.coupled || v.Density != density && fitness.DependsOn(s.means[i])
 	}
 	f.delayed = f.delayed || fitness.DependsOn(s.previous)
 	return nil
@@ -156,6 +174,9 @@ func (s surroundings) parse(source string, traits []expr.Node) (expr.Node, error
 			return node, nil
 		} else if name == "previous" {
 			return s.previous.Exp(), nil
+		}
+		if slices.Contains([]Kind{Drift, YearSD}, Kind(name)) {
+			return expr.Node{}, fmt.Errorf("%s is a parameter of the noise: give yours another name", name)
 		}
 		return s.free(name), nil
 	}

@@ -18,7 +18,7 @@ func NamedModels() []Named {
 		{"beverton-holt", "Beverton–Holt", "crowding caps the young, and never overshoots", `r - log1p((exp(r) - 1) * density/K)`},
 		{"theta-logistic", "theta-logistic", "growth falls with a power of density", `r * (1 - exp(theta*(log(density) - log(K))))`},
 		{"allee", "Allee", "sparse populations grow poorly too", `r * (1 - density/K) - log1p(allee/density) + log1p(allee/K)`},
-		{"delayed", "delayed", "last step's density regulates too", `r * (1 - ((1-delay)*density + delay*previous)/K)`},
+		{"delayed", "delayed", "last step's density regulates too", `r * (1 - density/K) + delay * (density - previous)/K`},
 	}
 }
 
@@ -38,7 +38,7 @@ func describeNamed(name string) freeName {
 		{capacityName, "carrying capacity", Prior{"lognormal", 1, 1}, true},
 		{"theta", "shape of competition: 1 is Ricker's, and near 0 Gompertz's", Prior{"lognormal", 1, 0.8}, false},
 		{"allee", "density at which half of the animals fail to breed", Prior{"lognormal", 0.1, 1.2}, true},
-		{"delay", "share of regulation that acts a step late", Prior{"uniform", 0, 1.5}, false},
+		{"delay", "strength of the regulation that acts a step late", Prior{"normal", 0, 0.6}, false},
 	}
 	return all[slices.IndexFunc(all, func(f freeName) bool { return f.name == name })]
 }

@@ -50,9 +50,9 @@ func (s *Simulator) begin(mover *filter.Mover, lane, number int) population {
 	n, shared := len(s.Variables), &s.Census.Populations[0]
 	p := population{Outcome{draws.Filled(s.Length, n, 0), draws.Filled(s.Length, n, 0)},
 		s.stream(number, 'p'), s.stream(number, 'o'), s.stream(number, 'e')}
-	row, state, in := slices.Clone(s.row), mover.State(lane), s.Inputs(shared, 0)
+	row, state, in := slices.Clone(s.Row), mover.State(lane), s.Inputs(shared, 0)
 	for v := range n {
-		p.True[0][v] = s.start[v] + s.startSD[v]*p.process.NormFloat64()
+		p.True[0][v] = s.Start[v] + s.startSD[v]*p.process.NormFloat64()
 	}
 	// A site's first density and traits move with its size and optimum.
 	for at, slot := range s.Slots {

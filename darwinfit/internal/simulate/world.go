@@ -47,11 +47,12 @@ type Simulator struct {
 	*filter.Filter
 	// Drawn holds each covariate's values.
 	Drawn []census.Column
+	// Row holds the parameters, and Start the first state's variables.
+	Row, Start []float64
 
-	herds          []filter.Herd
-	row            []float64
-	start, startSD []float64
-	known          []string // the names that were looked up
+	herds   []filter.Herd
+	startSD []float64
+	known   []string // the names that were looked up
 }
 
 // New checks a World. Its lengths must be positive.
@@ -82,7 +83,7 @@ func New(w World) (*Simulator, error) {
 			start = given
 		}
 		sd, _ := s.value(own("sd_start"), v.Species, true)
-		if s.start, s.startSD = append(s.start, start), append(s.startSD, sd); !draws.AllFinite(start, sd) || sd < 0 {
+		if s.Start, s.startSD = append(s.Start, start), append(s.startSD, sd); !draws.AllFinite(start, sd) || sd < 0 {
 			return nil, fmt.Errorf("darwinfit: cannot simulate from that start of %s: give a finite one, a density above 0, and an sd of 0 or more", v.Title())
 		}
 	}
@@ -215,7 +216,7 @@ func (s *Simulator) fillRow() error {
 		if !(slot.Min <= v && v <= slot.Max) || math.IsInf(v, 0) && slot.Kind != model.W || v == 0 && (slot.Kind == model.B0 || slot.Kind == model.W) {
 			return fmt.Errorf("darwinfit: cannot simulate with %s = %g: give a finite value between %g and %g", slot.Name, v, slot.Min, slot.Max)
 		}
-		s.row, s.Held[slot.Name] = append(s.row, slot.Standard(v)), v
+		s.Row, s.Held[slot.Name] = append(s.Row, slot.Standard(v)), v
 	}
 	for _, density := range s.Densities() {
 		s.value(string(model.YearSD), s.Variables[density].Species, true)
