@@ -124,12 +124,23 @@ linters:
             - gonum.org/v1/gonum
             - github.com/darwinlab/darwinlab/darwinfit$
             - github.com/darwinlab/darwinlab/internal
+        batch:
+          files: ["**/data/batch/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/go-gota/gota
+            - golang.org/x/sys
+            - github.com/darwinlab/darwinlab/darwinfit$
+            - github.com/darwinlab/darwinlab/data$
+            - github.com/darwinlab/darwinlab/internal
         figure:
           files: ["**/figure/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
             - codeberg.org/go-fonts
+            - github.com/go-gota/gota
             - golang.org/x/image
             - gonum.org/v1
             - github.com/darwinlab/darwinlab/darwinfit

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 
 	"github.com/go-gota/gota/dataframe"
+	"github.com/go-gota/gota/series"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
 )
@@ -19,6 +21,7 @@ type Parts struct {
 	// Notes says what became of the rows before they were shared out.
 	Notes []string
 
+	by    string
 	query query
 	table table
 	rows  map[string][]int
@@ -28,10 +31,36 @@ type Parts struct {
 // counts for each series, give those in Columns.Wide, and as by a name that no
 // column has.
 func Each(frame dataframe.DataFrame, by string, columns Columns) (*Parts, error) {
+	return contents{frame: frame}.each(by, columns)
+}
+
+// ReadEach is [Read] and then [Each], with notes as from [ReadSeries].
+func ReadEach(path string, format Format, by string, columns Columns) (*Parts, error) {
+	c, err := readFile(path, format)
+	if err != nil {
+		return nil, err
+	}
+	p, err := c.each(by, columns)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return p, nil
+}
+
+// ParseEach is [ReadEach] for a table that is not in a file.
+func ParseEach(r io.Reader, format Format, by string, columns Columns) (*Parts, error) {
+	c, err := parse(r, 0, format)
+	if err != nil {
+		return nil, err
+	}
+	return c.each(by, columns)
+}
+
+func (c contents) each(by string, columns Columns) (*Parts, error) {
 	if by == "" {
 		return nil, errors.New("name the column whose labels tell the series apart")
 	}
-	q, t, err := contents{frame: frame}.choose(columns, by)
+	q, t, err := c.choose(columns, by)
 	if err == nil && q.spread.holds(by) {
 		t, err = t.unfold(q.spread).where(q.later, q.Columns)
 		q.spread = nil
@@ -43,7 +72,7 @@ func Each(frame dataframe.DataFrame, by string, columns Columns) (*Parts, error)
 	if err != nil {
 		return nil, err
 	}
-	p := &Parts{query: q, table: t, rows: map[string][]int{}}
+	p := &Parts{by: by, query: q, table: t, rows: map[string][]int{}}
 	numeric := t.isNumeric(by)
 	var unlabelled []int
 	for i, label := range labels {
@@ -85,6 +114,16 @@ func (p *Parts) Series(label string) (darwinfit.Series, error) {
 	q, t := p.query, p.table.pick(p.rows[label])
 	q.label, t.notes = label, new([]string)
 	return q.series(t)
+}
+
+// Frame is [Frame] with the series' label in a first column, which is named as
+// the one that split the table, or "label" if the series has one of that name.
+func (p *Parts) Frame(label string, s darwinfit.Series) dataframe.DataFrame {
+	frame, name := Frame(s), p.by
+	if slices.ContainsFunc(frame.Names(), func(other string) bool { return fold(other) == fold(name) }) {
+		name = "label"
+	}
+	return dataframe.New(series.New(slices.Repeat([]string{label}, len(s.Time)), series.String, name)).CBind(frame)
 }
 
 func compareLabels(a, b string) int {

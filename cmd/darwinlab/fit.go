@@ -13,6 +13,7 @@ type fitCommand struct {
 	input   input
 	options darwinfit.Options
 	output  output
+	shard   shard
 }
 
 func (*fitCommand) usage() string {
@@ -26,6 +27,7 @@ Examples:
   darwinlab fit --forecast 5 --below 400
   darwinlab fit census.xlsx --time year --density pairs --trait mass --trait-se mass_se
   darwinlab fit captures.csv --individuals --where species=DM --time year --trait weight
+  darwinlab fit scheme.csv --each site --forecast 10 --out results
   darwinlab fit --example bison --compare --out bison
   darwinlab fit --fix 'kappa[length_mm]=0' --prior 'b0=lognormal(2,0.5)' --json
 
@@ -39,6 +41,7 @@ lognormal(MEDIAN,LOGSD), uniform(LOW,HIGH) or loguniform(LOW,HIGH).
 func (cmd *fitCommand) define(flags *pflag.FlagSet) {
 	o := &cmd.options
 	cmd.input.define(flags)
+	cmd.shard.define(flags)
 	competitionFlag(flags, &o.Competition)
 	defaultedChoiceFlag(flags, &o.Environment, "environment", "may growth drift, and the optimum have a trend?", "drifting", "stable")
 	defaultedChoiceFlag(flags, &o.Pooling, "pooling", "populations differ about a mean, or share all", "partial", "complete")
@@ -54,6 +57,9 @@ func (cmd *fitCommand) define(flags *pflag.FlagSet) {
 }
 
 func (cmd *fitCommand) run(ctx context.Context, file string, c console) error {
+	if cmd.input.each != "" || cmd.shard != (shard{}) {
+		return cmd.runEach(ctx, file, c)
+	}
 	s, err := cmd.input.series(file, c.in)
 	if err != nil {
 		return err

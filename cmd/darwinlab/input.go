@@ -21,6 +21,7 @@ type input struct {
 	columns data.Columns
 	example string
 	joins   joins
+	each    string
 	// The values of --covariate, with an effect or a lag and without.
 	named, bare []darwinfit.Effect
 }
@@ -70,6 +71,7 @@ func (in *input) define(flags *pflag.FlagSet) {
 	answerFlag(flags, &in.format.RowNames, "row-names", "do rows start with a name, as R writes them?")
 	answerFlag(flags, &in.format.Quotes, "quotes", "do quotation marks enclose cells?")
 	flags.StringVar(&in.example, "example", "", "`NAME` with no FILE: "+exampleNames)
+	columnFlag(flags, &in.each, "each", "`COL` take each of its labels as a series by itself")
 }
 
 // addCondition takes a value of --where. A column's name ends at the first
@@ -103,46 +105,69 @@ func answerFlag(flags *pflag.FlagSet, target *data.Answer, name, question string
 const exampleNames = "trout, trout-by-section, kangaroo-rats, kangaroo-rats-rain or bison"
 
 // series reads the file, which is "-" for standard input and "" for an example.
-func (in *input) series(file string, stdin io.Reader) (s darwinfit.Series, err error) {
+func (in *input) series(file string, stdin io.Reader) (darwinfit.Series, error) {
+	format := in.format
+	if c := in.columns; !c.Individuals && !c.Sum && c.Where == nil && c.Conditions == nil {
+		format.MaxRows = darwinfit.MaxRows // Every row will be in the series.
+	}
+	return read(in, file, data.Dataset.Series,
+		func(c data.Columns) (darwinfit.Series, error) { return data.ParseSeries(stdin, format, c) },
+		func(c data.Columns) (darwinfit.Series, error) { return data.ReadSeries(file, format, c) })
+}
+
+// parts is series for a table that --each splits.
+func (in *input) parts(file string, stdin io.Reader) (*data.Parts, error) {
+	return read(in, file,
+		func(set data.Dataset) (*data.Parts, error) { return data.Each(set.Frame, in.each, set.Columns) },
+		func(c data.Columns) (*data.Parts, error) { return data.ParseEach(stdin, in.format, in.each, c) },
+		func(c data.Columns) (*data.Parts, error) { return data.ReadEach(file, in.format, in.each, c) })
+}
+
+// read calls the one of three readers that suits the file.
+func read[T any](in *input, file string, fromExample func(data.Dataset) (T, error), fromStdin, fromFile func(data.Columns) (T, error)) (value T, err error) {
 	if file != "" && in.example != "" {
-		return s, misuse("both %s and --example were given: give one", file)
+		return value, misuse("both %s and --example were given: give one", file)
 	}
 	columns, err := in.readJoins()
 	if err != nil {
-		return s, err
-	}
-	format := in.format
-	if c := columns; !c.Individuals && !c.Sum && c.Where == nil && c.Conditions == nil {
-		format.MaxRows = darwinfit.MaxRows // Every row will be in the series.
+		return value, err
 	}
 	switch file {
 	case "":
-		s, err = in.exampleSeries(columns)
+		name := cmp.Or(in.example, "trout")
+		var set data.Dataset
+		if set, err = in.dataset(name, columns); err != nil {
+			return value, err
+		} else if value, err = fromExample(set); err != nil {
+			err = fmt.Errorf("no file was given, so the built-in %s were used: %w", name, err)
+		}
 	case "-":
-		if s, err = data.ParseSeries(stdin, format, columns); err != nil {
+		if value, err = fromStdin(columns); err != nil {
 			err = fmt.Errorf("standard input: %w", err)
 		}
 	default:
-		s, err = data.ReadSeries(file, format, columns)
+		value, err = fromFile(columns)
 	}
-	return s, in.explain(err)
+	return value, in.explain(err)
 }
 
-// exampleSeries takes from the example's usual analysis what columns leaves unsaid.
-func (in *input) exampleSeries(columns data.Columns) (darwinfit.Series, error) {
-	name := cmp.Or(in.example, "trout")
+// dataset returns an example. Its usual analysis fills in what columns leaves unsaid.
+func (in *input) dataset(name string, columns data.Columns) (data.Dataset, error) {
 	load := map[string]func() data.Dataset{
 		"trout": data.Trout, "trout-by-section": data.TroutBySection, "bison": data.Bison,
 		"kangaroo-rats": data.KangarooRats, "kangaroo-rats-rain": data.KangarooRatsWithRain,
 	}[name]
 	if load == nil {
-		return darwinfit.Series{}, misuse("there is no example %q: give %s", name, exampleNames)
+		return data.Dataset{}, misuse("there is no example %q: give %s", name, exampleNames)
 	}
 	if columns.Individuals || in.format != (data.Format{}) && columns.Joins == nil {
-		return darwinfit.Series{}, misuse("--individuals, --sheet, --encoding, --decimal, --na and the like describe a file, but none was given")
+		return data.Dataset{}, misuse("--individuals, --sheet, --encoding, --decimal, --na and the like describe a file, but none was given")
 	}
 	set := load()
-	columns.Population, columns.Effort = cmp.Or(columns.Population, set.Columns.Population), cmp.Or(columns.Effort, set.Columns.Effort)
+	columns.Effort = cmp.Or(columns.Effort, set.Columns.Effort)
+	if !strings.EqualFold(in.each, set.Columns.Population) {
+		columns.Population = cmp.Or(columns.Population, set.Columns.Population)
+	}
 	if columns.Covariates == nil && columns.Windows == nil {
 		columns.Covariates = set.Columns.Covariates
 	}
@@ -155,11 +180,7 @@ func (in *input) exampleSeries(columns data.Columns) (darwinfit.Series, error) {
 		}
 	}
 	set.Columns = columns
-	s, err := set.Series()
-	if err != nil {
-		return s, fmt.Errorf("no file was given, so the built-in %s were used: %w", name, err)
-	}
-	return s, nil
+	return set, nil
 }
 
 type seriesCommand struct{ input }
@@ -179,7 +200,10 @@ Examples:
 `
 }
 
-func (cmd *seriesCommand) run(_ context.Context, file string, c console) error {
+func (cmd *seriesCommand) run(ctx context.Context, file string, c console) error {
+	if cmd.each != "" {
+		return cmd.printEach(ctx, file, c)
+	}
 	s, err := cmd.series(file, c.in)
 	if err != nil {
 		return err

@@ -35,6 +35,7 @@ Usage:
   darwinlab fit [FILE] [flags]      fit the model to a CSV, TSV or xlsx table
   darwinlab series [FILE] [flags]   print the series that fit would use
   darwinlab report SAVED [flags]    reopen a saved fit for new forecasts and figures
+  darwinlab merge SHARD... [flags]  join the folders of fit --each --shard
   darwinlab simulate [flags]        write a simulated population as CSV
   darwinlab --version
 
@@ -70,6 +71,8 @@ func newCommand(name string) command {
 		return &seriesCommand{}
 	case "report":
 		return &reportCommand{}
+	case "merge":
+		return &mergeCommand{}
 	case "simulate":
 		return &simulateCommand{}
 	}
@@ -129,7 +132,7 @@ func dispatch(ctx context.Context, args []string, c console) error {
 	}
 	cmd := newCommand(args[0])
 	if cmd == nil {
-		return misuse("there is no command %q: start with fit, series, report or simulate, or run 'darwinlab --help'", args[0])
+		return misuse("there is no command %q: start with fit, series, report, merge or simulate, or run 'darwinlab --help'", args[0])
 	}
 	flags := newFlagSet(cmd)
 	var unknown *pflag.NotExistError
@@ -141,7 +144,7 @@ func dispatch(ctx context.Context, args []string, c console) error {
 		return misuse("flags start with two dashes: try --%s", unknown.GetSpecifiedShortnames())
 	case err != nil:
 		return usageError{err}
-	case flags.NArg() > 1:
+	case flags.NArg() > 1 && args[0] != "merge":
 		return misuse("%q and %q are both taken as files: give one file, repeat the flag for each of several values, and quote a value with spaces", flags.Arg(0), flags.Arg(1))
 	case flags.NArg() == 1 && flags.Arg(0) == "":
 		return misuse("the file's name is empty")

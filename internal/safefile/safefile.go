@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 )
 
@@ -58,6 +59,22 @@ func Exit(status int) {
 	os.Exit(status)
 }
 
+const draftPrefix = ".darwinlab-"
+
+// RemoveDrafts removes the new files that killed programs left in a folder. No
+// other program may be writing there.
+func RemoveDrafts(folder string) error {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		if digits, ok := strings.CutPrefix(entry.Name(), draftPrefix); ok && len(digits) == 16 && strings.Trim(digits, "0123456789abcdef") == "" {
+			if failure := os.Remove(filepath.Join(folder, entry.Name())); !errors.Is(failure, fs.ErrNotExist) {
+				err = errors.Join(err, failure)
+			}
+		}
+	}
+	return err
+}
+
 // A draft is a new file that is to take its target's place.
 type draft struct {
 	file   *os.File
@@ -78,7 +95,7 @@ func newDraft(path string) (*draft, error) {
 		d.old, mode = old, old.Mode().Perm()
 	}
 	folder, _ := filepath.Split(target)
-	name := fmt.Sprintf("%s.darwinlab-%016x", folder, rand.Uint64())
+	name := fmt.Sprintf("%s%s%016x", folder, draftPrefix, rand.Uint64())
 
 	unfinished.Lock()
 	defer unfinished.Unlock()

@@ -1,0 +1,134 @@
+package batch
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/darwinlab/darwinlab/internal/safefile"
+)
+
+const (
+	// resultsFile holds what Options.JSON receives.
+	resultsFile = "results.jsonl"
+	// lockFile is empty. The system frees its lock however a run ends.
+	lockFile = ".batch.lock"
+)
+
+func tableFile(name string) string { return name + ".csv" }
+
+func outputFiles() []string {
+	names := []string{resultsFile}
+	for _, name := range tableNames() {
+		names = append(names, tableFile(name))
+	}
+	return names
+}
+
+// openJournal returns the journal of a plan, with what earlier runs of it left in the folder.
+func openJournal(folder string, p plan) (j *journal, err error) {
+	j = &journal{folder: folder, plan: p, lines: map[int]span{}}
+	if folder == "" {
+		if j.file, err = os.CreateTemp("", "darwinlab-batch-"); err != nil {
+			return nil, fmt.Errorf("there is nowhere to keep the results: give a folder, or set TMPDIR: %w", err)
+		}
+		_ = os.Remove(j.file.Name()) // Where an open file can be removed, even SIGKILL leaves nothing.
+		return j, nil
+	}
+	if err = j.claimFolder(); err == nil {
+		err = j.resume(p)
+	}
+	if err != nil {
+		return nil, errors.Join(err, j.close())
+	}
+	return j, nil
+}
+
+// claimFolder makes sure, before any fit, that this run alone can write there
+// and will replace none of the user's files.
+func (j *journal) claimFolder() (err error) {
+	if err := os.MkdirAll(j.folder, 0o777); err != nil {
+		return fmt.Errorf("cannot make the folder %s: %w", j.folder, errors.Unwrap(err))
+	}
+	_, err = os.Stat(j.path())
+	fresh := errors.Is(err, fs.ErrNotExist)
+	for _, name := range outputFiles() {
+		path := filepath.Join(j.folder, name)
+		if _, err := os.Stat(path); err == nil && fresh {
+			return fmt.Errorf("%s is in the way, and no batch wrote it: move it, or choose another folder", path)
+		} else if err := safefile.Check(path); err != nil {
+			return err
+		}
+	}
+	if j.lock, err = os.OpenFile(filepath.Join(j.folder, lockFile), os.O_RDWR|os.O_CREATE, 0o666); err != nil {
+		return err
+	}
+	if heldElsewhere(j.lock) {
+		return fmt.Errorf("another run is writing to %s: wait for it to end, and give each shard a folder of its own", j.folder)
+	}
+	return safefile.RemoveDrafts(j.folder)
+}
+
+// resume opens the folder's journal if it is of the plan, or else starts one.
+func (j *journal) resume(p plan) error {
+	err := j.open(os.O_RDWR)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	} else if err == nil {
+		unlike := j.plan.unlike(p)
+		if unlike == "" && (j.plan.Shard != p.Shard || j.plan.Shards != p.Shards) {
+			unlike = fmt.Sprintf("shard %d of %d", j.plan.Shard, j.plan.Shards)
+		}
+		// A run in which every series failed, as a mistyped name makes them, leaves nothing to keep.
+		if unlike == "" {
+			return nil
+		} else if j.anyFitted || len(j.lines) < len(j.plan.share()) {
+			return fmt.Errorf("%s holds results for %s: run it as before to resume, or choose another folder", j.folder, unlike)
+		}
+	}
+	j.plan = p
+	if err := j.closeFile(); err != nil {
+		return err
+	}
+	if err := safefile.Write(j.path(), func(w io.Writer) error { return writeLine(w, p) }); err != nil {
+		return err
+	}
+	return j.open(os.O_RDWR)
+}
+
+func writeLine(w io.Writer, value any) error {
+	line, err := encode(value)
+	if err == nil {
+		_, err = w.Write(line)
+	}
+	return err
+}
+
+// publish writes a finished journal's tables, and then the journal itself in
+// the order of the labels, so that no byte tells how the work was shared out.
+// It closes the journal's file.
+func (j *journal) publish() error {
+	headings, err := j.headings()
+	if err != nil {
+		return err
+	}
+	for _, name := range tableNames() {
+		if headings[name] != nil {
+			write := func(w io.Writer) error { return j.writeTable(w, name, headings[name]) }
+			err = errors.Join(err, safefile.Write(filepath.Join(j.folder, tableFile(name)), write))
+		}
+	}
+	err = errors.Join(err, safefile.Write(filepath.Join(j.folder, resultsFile), func(w io.Writer) error {
+		return j.each(func(r record) error { return r.writeJSON(w) })
+	}))
+	return errors.Join(err, safefile.Write(j.path(), func(w io.Writer) error {
+		if err := writeLine(w, j.plan); err != nil {
+			return err
+		}
+		err := j.each(func(r record) error { return writeLine(w, r) })
+		return errors.Join(err, j.closeFile()) // Windows replaces no open file.
+	}))
+}

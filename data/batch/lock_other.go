@@ -1,0 +1,7 @@
+//go:build !unix && !windows
+
+package batch
+
+import "os"
+
+func heldElsewhere(*os.File) bool { return false }
