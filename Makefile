@@ -29,7 +29,7 @@ EXECUTE = printf '%s\0' $(NOTEBOOKS) | $(WITH_KERNEL) xargs -0 -n 1 -P $(JOBS) \
 FIRST_PAGE = $(foreach page,01-quickstart.ipynb notebooks/01-quickstart.ipynb,\
 	$(if $(wildcard $(DIR)/$(page)),--LabApp.default_url=/lab/tree/$(page)))
 
-.PHONY: help lab test test-go test-notebooks acceptance notebooks html dist lint api promise
+.PHONY: help lab test test-go test-notebooks test-slurm acceptance notebooks html dist lint api promise
 .DELETE_ON_ERROR:
 
 help: ## List the targets
@@ -46,6 +46,9 @@ test-go:
 
 test-notebooks: $(KERNEL)
 	$(EXECUTE) --output-dir .env/executed
+
+test-slurm: ## Run the job-array script on a one-node Slurm of its own
+	.ci/slurm
 
 notebooks: $(KERNEL) ## Execute the notebooks afresh, and save their outputs
 	$(EXECUTE) --inplace
