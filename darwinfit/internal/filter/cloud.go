@@ -25,10 +25,12 @@ type Cloud struct {
 func (f *Filter) Follow(t *Track, rows [][]float64) *Cloud {
 	c := &Cloud{Track: t, Rows: rows, filter: f, lanes: f.advancing().newLanes(len(rows))}
 	start, slots := f.starting().newLanes(len(rows)), localSlots(&f.Layout, t.Site)
+	addYears := c.Years.filler(&f.Layout, t.First)
 	for d, row := range rows {
 		start.bind(d, row, slots)
 		c.lanes.bind(d, row, slots)
 		copy(start.input(d, inputsNext), t.Inputs[0])
+		addYears(start.input(d, inputsNext), row, d)
 		copy(start.input(d, values), t.start)
 		copy(start.input(d, known), t.startVariance)
 	}
@@ -45,11 +47,13 @@ func (f *Filter) Follow(t *Track, rows [][]float64) *Cloud {
 func (c *Cloud) Advance() {
 	l, t := c.lanes, c.Track
 	c.Step++
+	yearsNow, yearsNext := c.Years.filler(&c.filter.Layout, t.First+c.Step-1), c.Years.filler(&c.filter.Layout, t.First+c.Step)
 	for d, row := range c.Rows {
 		copy(l.input(d, before), l.output(d, after))
 		copy(l.input(d, inputsNow), t.Inputs[c.Step-1])
 		copy(l.input(d, inputsNext), t.Inputs[c.Step])
-		c.Years.Fill(l.input(d, inputsNow), &c.filter.Layout, row, t.First+c.Step-1, d)
+		yearsNow(l.input(d, inputsNow), row, d)
+		yearsNext(l.input(d, inputsNext), row, d)
 		copy(l.input(d, known), t.Known[c.Step])
 		value, wasSeen := l.input(d, values), l.input(d, seen)
 		for v := range value {

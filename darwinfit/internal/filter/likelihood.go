@@ -76,15 +76,16 @@ func (s steps) population(r expr.Row) (p model.Population, now, next []expr.Node
 	for i, key := range s.Locals {
 		locals[i] = s.gather(r, func(m move) int { return s.At(key, m.Site) })
 	}
-	now = s.data(r, s.InputCount(), func(m move, i int) float64 { return m.Inputs[m.to-1][i] })
-	for i, density := range s.Densities() {
-		if s.Pooled {
-			now[s.YearInput(i)] = s.gather(r, func(m move) int {
-				return s.At(model.Key{Kind: model.Year, A: density, B: m.First + m.to - 1}, model.AllSites)
-			})
+	inputs := func(back int) []expr.Node {
+		in := s.data(r, s.InputCount(), func(m move, i int) float64 { return m.Inputs[m.to-back][i] })
+		for v, variable := range s.Variables[:s.Measured()] {
+			if s.Pooled && (back == 1 || !variable.IsDensity()) {
+				in[s.YearInput(v)] = s.gather(r, func(m move) int { return s.YearAt(v, m.First+m.to-back) })
+			}
 		}
+		return in
 	}
-	return s.Bind(s.g, locals), now, s.data(r, s.InputCount(), func(m move, i int) float64 { return m.Inputs[m.to][i] })
+	return s.Bind(s.g, locals), inputs(1), inputs(0)
 }
 
 // exact is the cost of steps whose two ends were both observed without error:
@@ -127,8 +128,14 @@ func (s steps) filtered() expr.Node {
 	for _, at := range localSlots(&s.Layout, first.Site) {
 		locals = append(locals, s.parameters[at])
 	}
+	in := constants(first.Inputs[0])
+	for v := range s.Variables {
+		if at := s.YearAt(v, first.First); at >= 0 {
+			in[s.YearInput(v)] = s.parameters[at]
+		}
+	}
 	var start belief
-	start.mean, start.covariance = s.Bind(g, locals).Start(constants(first.start), constants(first.startVariance), constants(first.Inputs[0]))
+	start.mean, start.covariance = s.Bind(g, locals).Start(constants(first.start), constants(first.startVariance), in)
 
 	final := g.Loop(len(s.moves), append(start.flat(), g.Const(0)), func(r expr.Row, carried []expr.Node) []expr.Node {
 		p, now, next := s.population(r)

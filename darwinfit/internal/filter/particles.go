@@ -124,6 +124,7 @@ func (p *Particles) propose() {
 	copy(l.input(0, inputsNow), t.Inputs[p.step-1])
 	(*Years)(nil).Fill(l.input(0, inputsNow), &p.filter.Layout, p.row, t.First+p.step-1, 0) // the row has those of fitted steps
 	copy(l.input(0, inputsNext), t.Inputs[p.step])
+	(*Years)(nil).Fill(l.input(0, inputsNext), &p.filter.Layout, p.row, t.First+p.step, 0)
 	copy(l.input(0, known), t.Known[p.step])
 	for v := range p.filter.Variables {
 		l.input(0, values)[v], l.input(0, seen)[v] = t.observation(p.step, v)

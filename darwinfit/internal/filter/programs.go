@@ -79,7 +79,7 @@ func startProgram(b *builder, p model.Population) {
 	in, n := b.input(inputsNext, p.InputCount()), len(p.Variables)
 	var first belief
 	first.mean, first.covariance = p.Start(b.input(values, n), b.input(known, n), in)
-	means, _ := p.Measure(first.mean, in)
+	means, _ := p.Expect(first.mean, in)
 	b.output(after, first.flat()...)
 	b.output(expected, means...)
 }
@@ -90,7 +90,7 @@ func advanceProgram(b *builder, p model.Population) {
 	const leastVariance = 1e-30
 	now, next, size, n := b.input(inputsNow, p.InputCount()), b.input(inputsNext, p.InputCount()), p.StateSize(), len(p.Variables)
 	ahead, slopes := predict(p, beliefOf(size, b.input(before, beliefSize(size))), now)
-	means, variances := p.Measure(ahead.mean, next)
+	means, variances := p.Expect(ahead.mean, next)
 	for v := range n {
 		ahead.covariance[v][v] = ahead.covariance[v][v].Shift(leastVariance)
 		variances[v] = variances[v].Add(ahead.covariance[v][v])
@@ -129,7 +129,7 @@ func moveProgram(b *builder, p model.Population) {
 		}
 		return lags
 	}
-	means, variances := p.Measure(moved, next)
+	means, variances := p.Expect(moved, next)
 	b.output(after, moved...)
 	b.output(expected, means...)
 	b.output(variance, variances...)

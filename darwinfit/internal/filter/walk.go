@@ -64,6 +64,14 @@ func (f *Filter) Simulate(trips []Trip, w Walk) {
 	if w.Inputs == nil {
 		w.Inputs = func(in []float64, t *Trip, step int) { copy(in, t.Track.Inputs[step]) }
 	}
+	fillers := map[int]func(in, row []float64, future int){} // by calendar step
+	inputs := func(in []float64, t *Trip, step int) {
+		w.Inputs(in, t, step)
+		if step += t.Track.First; fillers[step] == nil {
+			fillers[step] = w.Years.filler(&f.Layout, step)
+		}
+		fillers[step](in, t.Row, t.Future)
+	}
 	herds := Herds(&f.Layout)
 	chances := chancesPerStep * len(herds)
 	each := f.StateSize() + chances + n // random numbers for one step
@@ -80,7 +88,7 @@ func (f *Filter) Simulate(trips []Trip, w Walk) {
 				h.Round(mover.State(lane), 0)
 			}
 			_, next := mover.Inputs(lane)
-			w.Inputs(next, t, t.From)
+			inputs(next, t, t.From)
 			for i := range t.Steps * each {
 				if v := i%each - f.StateSize() - chances; -chances <= v && v < 0 {
 					normals[lane*longest*each+i] = w.Random.Float64()
@@ -94,8 +102,7 @@ func (f *Filter) Simulate(trips []Trip, w Walk) {
 				if t := &part[lane]; k < t.Steps {
 					now, next := mover.Inputs(lane)
 					copy(now, next)
-					w.Inputs(next, t, t.From+k+1)
-					w.Years.Fill(now, &f.Layout, t.Row, t.Track.First+t.From+k, t.Future)
+					inputs(next, t, t.From+k+1)
 					copy(mover.Shocks(lane), normals[(lane*longest+k)*each:])
 				}
 			}

@@ -19,7 +19,7 @@ type Years struct {
 func NewYears(seed uint64) *Years { return &Years{seed, map[[2]int][]float64{}} }
 
 // Score returns the standard normal number of one series at a calendar step.
-// The series from 0 on are the species' year effects.
+// The series from 0 on are the variables' year effects.
 func (y *Years) Score(series, step, future int) float64 {
 	const block = 256
 	key := [2]int{series, step}
@@ -37,16 +37,28 @@ func (y *Years) Score(series, step, future int) float64 {
 }
 
 // Fill stores the year effects of a calendar step among its inputs: those in
-// the row of parameters if the step was fitted, and otherwise new ones.
+// the row of parameters if the step was fitted, and otherwise new ones. A nil
+// Years makes the new ones 0.
 func (y *Years) Fill(in []float64, l *model.Layout, row []float64, step, future int) {
+	y.filler(l, step)(in, row, future)
+}
+
+// filler is Fill for many draws at one step.
+func (y *Years) filler(l *model.Layout, step int) func(in, row []float64, future int) {
 	if !l.Pooled {
-		return
+		return func(_, _ []float64, _ int) {}
 	}
-	for i, density := range l.Densities() {
-		if at := l.At(model.Key{Kind: model.Year, A: density, B: step}, model.AllSites); at >= 0 {
-			in[l.YearInput(i)] = row[at]
-		} else {
-			in[l.YearInput(i)] = math.Sqrt(row[l.Shared(model.YearSD, density)]) * y.Score(i, step, future)
+	first, fitted, variances := l.YearInput(0), make([]int, l.Measured()), make([]int, l.Measured())
+	for v := range fitted {
+		fitted[v], variances[v] = l.YearAt(v, step), l.Shared(model.YearSD, v)
+	}
+	return func(in, row []float64, future int) {
+		for v, at := range fitted {
+			if in[first+v] = 0; at >= 0 {
+				in[first+v] = row[at]
+			} else if y != nil {
+				in[first+v] = math.Sqrt(row[variances[v]]) * y.Score(v, step, future)
+			}
 		}
 	}
 }

@@ -24,6 +24,8 @@ type decoder struct {
 
 	inputs, row []expr.Node // by slot
 	cost        expr.Node   // minus the log prior density of the coordinates
+
+	families map[Key]*family // under partial pooling
 }
 
 // value returns a slot of the row.

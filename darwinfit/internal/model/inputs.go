@@ -8,8 +8,8 @@ import (
 )
 
 // The inputs of a step are what is known of it beforehand, in standard units.
-// They start with these, and go on with the drivers, and then with a removal and
-// a year effect for each species.
+// They start with these, and go on with the drivers, a removal for each species
+// and a year effect for each variable.
 const (
 	// holdInput is the part of the drift that the step keeps.
 	holdInput = iota
@@ -19,7 +19,7 @@ const (
 )
 
 // InputCount returns the number of inputs.
-func (l *Layout) InputCount() int { return l.YearInput(len(l.Densities())) }
+func (l *Layout) InputCount() int { return l.YearInput(len(l.Variables)) }
 
 // DriverInput returns the index of a driver among the inputs.
 func (l *Layout) DriverInput(driver int) int { return firstDriverInput + driver }
@@ -27,8 +27,8 @@ func (l *Layout) DriverInput(driver int) int { return firstDriverInput + driver 
 // RemovalInput returns the index of the removal from the i-th species.
 func (l *Layout) RemovalInput(i int) int { return l.DriverInput(len(l.Drivers)) + i }
 
-// YearInput returns the index of the year effect of the i-th species.
-func (l *Layout) YearInput(i int) int { return l.RemovalInput(len(l.Densities())) + i }
+// YearInput returns the index of a variable's year effect.
+func (l *Layout) YearInput(variable int) int { return l.RemovalInput(len(l.Densities())) + variable }
 
 // Inputs returns those of one step of a population. The year effects are left
 // at 0, since they are parameters.

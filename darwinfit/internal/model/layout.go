@@ -48,6 +48,9 @@ func (l *Layout) At(key Key, site int) int {
 // Shared returns the index of the shared slot of a variable's parameter, or -1.
 func (l *Layout) Shared(kind Kind, variable int) int { return l.At(Key{kind, variable, 0}, AllSites) }
 
+// YearAt returns the index of a variable's year effect at a calendar step, or -1.
+func (l *Layout) YearAt(variable, step int) int { return l.At(Key{Year, variable, step}, AllSites) }
+
 // Has reports that the model has a shared slot for the parameter.
 func (l *Layout) Has(key Key) bool { return l.At(key, AllSites) >= 0 }
 

@@ -146,17 +146,27 @@ func (m *Model) addSites() {
 			m.addSlot(own, sitePrior)
 		}
 	}
-	stepped := map[int]bool{}
+	for v, variable := range m.Variables[:m.Measured()] {
+		m.addYears(v, variable)
+	}
+}
+
+// addYears adds an effect for each step of a density, or each row of a trait.
+func (m *Model) addYears(v int, variable census.Variable) {
+	label, steps := "", map[int]bool{}
+	if !variable.IsDensity() {
+		label = variable.Key + ","
+	}
 	for _, p := range m.Populations {
-		for k := range len(p.Time) - 1 {
-			stepped[p.First+k] = true
+		for k := range p.Time {
+			if k+1 < len(p.Time) || !variable.IsDensity() {
+				steps[p.First+k] = true
+			}
 		}
 	}
-	for _, density := range m.Densities() {
-		for _, step := range slices.Sorted(maps.Keys(stepped)) {
-			m.addSlot(Slot{Key: Key{Year, density, step}, Site: AllSites, Unit: 1, Min: math.Inf(-1), Max: math.Inf(1),
-				Name: "year[" + text.Time(m.Origin+float64(step)*m.Step) + "]" + suffix(m.Variables[density].Species)}, yearPrior)
-		}
+	for _, step := range slices.Sorted(maps.Keys(steps)) {
+		m.addSlot(Slot{Key: Key{Year, v, step}, Site: AllSites, Unit: 1, Min: math.Inf(-1), Max: math.Inf(1),
+			Name: "year[" + label + text.Time(m.Origin+float64(step)*m.Step) + "]" + suffix(variable.Species)}, yearPrior)
 	}
 }
 
@@ -292,7 +302,7 @@ func HiddenAxis(s Spec) units.Axis {
 // point is possible.
 func (m *Model) Decode(g *expr.Graph, fromPrior bool) (row []expr.Node, cost expr.Node) {
 	d := &decoder{Layout: &m.Layout, g: g, defaults: m.defaults, fromPrior: fromPrior, cost: g.Const(0),
-		inputs: make([]expr.Node, len(m.Slots)), row: make([]expr.Node, len(m.Slots))}
+		inputs: make([]expr.Node, len(m.Slots)), row: make([]expr.Node, len(m.Slots)), families: map[Key]*family{}}
 	for j, at := range m.Free() {
 		d.inputs[at] = g.Input(j)
 	}
@@ -300,5 +310,6 @@ func (m *Model) Decode(g *expr.Graph, fromPrior bool) (row []expr.Node, cost exp
 		d.value(at)
 	}
 	d.requireCovariance()
+	d.toTypical()
 	return d.row, d.cost
 }

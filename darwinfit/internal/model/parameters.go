@@ -47,5 +47,7 @@ func table() []parameter {
 			meaning: "change in the first species' log growth for each unit of the second's density"},
 		{kind: YearSD, of: pooled(eachSpecies), form: Variance, prior: yearSDPrior,
 			meaning: "shock to ln density that all sites share in one step"},
+		{kind: YearSD, of: pooled(eachMeasuredTrait), form: Variance, unit: power(1), prior: yearSDPrior,
+			meaning: "passing shift of the trait that all sites share in one year"},
 	}
 }

@@ -1,54 +1,22 @@
 package model
 
 import (
-	"math"
-
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
-	"github.com/darwinlab/darwinlab/darwinfit/internal/units"
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
 
-// The default priors of partial pooling.
+// The default priors of partial pooling. docs/sites.md gives them in words.
+//
+// The other default priors are built on the data's means. Here they hold for the
+// average of the sites and years at hand, which is what the decoder's get returns.
+// The typical site in the typical year differs from that average by chance, and
+// toTypical adds the difference last.
 const (
 	siteWidth                 = 0.7      // of the log of an sd between sites
 	leastSizeSD, leastTraitSD = 0.1, 0.3 // its median for c0 and the optimum, if the sites look alike
 	siteShare                 = 0.5      // its median for other parameters, in widths of their prior
 	yearCentre, yearWidth     = 0.5, 0.7 // sd of the year effects, in typical changes; log scale
 )
-
-// partlyCentred returns a deviation whose prior is normal with sd tau, of which
-// the data give the rough estimate guess ± doubt. Its coordinate is the deviation
-// standardised by the posterior that this estimate alone would give. That is the
-// centred form where the data are strong and the non-centred one where they are
-// weak (Papaspiliopoulos, Roberts and Sköld 2007). A poor guess slows the
-// sampler, but changes no result.
-func (d *decoder) partlyCentred(s Slot, tau, guess, doubt expr.Node) expr.Node {
-	z := d.inputs[d.At(s.Key, s.Site)]
-	if !d.fromPrior && doubt != (expr.Node{}) {
-		total := tau.Square().Add(doubt.Square()).Inverse()
-		width := doubt.Mul(total.Sqrt())
-		z = z.Mul(width).Add(tau.Mul(guess).Mul(total))
-		d.cost = d.cost.Sub(width.Log())
-	}
-	d.cost = d.cost.Add(normalCost(z))
-	return tau.Mul(z)
-}
-
-// siteMean returns a variable's centre in one population and its mean change in
-// a step, in standard units, with the number of values behind them.
-func (d *decoder) siteMean(site, variable int) (centre, change, count float64) {
-	values, changes := d.Populations[site].Observations(variable)
-	if values == nil {
-		return 0, 0, 0
-	}
-	unit := d.Frame.Variables[variable]
-	if changes != nil {
-		change = unit.Standard(unit.Centre + stat.Mean(changes, nil))
-	}
-	return unit.Standard(units.Centre(values, d.Variables[variable].IsDensity())), change, float64(len(values))
-}
 
 // SizeLike reports that a parameter sets a site's size, or its mean trait.
 func (l *Layout) SizeLike(s Slot) bool {
@@ -70,79 +38,153 @@ func siteScale(s Slot) (to, from func(expr.Node) expr.Node) {
 // other parameters it is built on the width of their own prior.
 func siteSDPrior(d *decoder, s Slot) expr.Node {
 	base := d.Slots[s.B]
+	to, _ := siteScale(base)
 	median := d.g.Const(siteShare)
-	if to, _ := siteScale(base); d.SizeLike(base) {
+	switch prior, given := d.Priors[base.Name]; {
+	case d.SizeLike(base):
 		var centres []float64
 		for site := range d.Populations {
-			centre, _, _ := d.siteMean(site, base.A)
-			centres = append(centres, centre)
+			centres = append(centres, d.summary(site, base.A).centre)
 		}
 		least := leastSizeSD
 		if base.Kind == Optimum {
 			least = leastTraitSD
 		}
 		median = d.g.Const(max(draws.RootMeanSquare(centres), least))
-	} else if z := d.inputs[s.B]; z != (expr.Node{}) && !d.NamedAt(s.B) {
-		at := func(score float64) expr.Node {
-			return d.g.Substitute([]expr.Node{to(d.value(s.B))}, map[expr.Node]expr.Node{z: d.g.Const(score)})[0]
-		}
-		median = at(1).Sub(at(0)).Abs().Scale(siteShare)
-	} else if prior, given := d.Priors[base.Name]; given {
+	case base.Kind == B0: // a site's c0 follows it, so it sets the site's rate of return
+		median = d.g.Const(siteShare * returnWidth)
+	case given:
 		at := func(score float64) expr.Node {
 			return to(d.g.Const(base.Standard(prior.AtScore(score, base.Positive()))))
+		}
+		median = at(1).Sub(at(0)).Abs().Scale(siteShare)
+	case d.inputs[s.B] != expr.Node{} && !base.Positive():
+		at := func(score float64) expr.Node {
+			return d.g.Substitute([]expr.Node{d.value(s.B)}, map[expr.Node]expr.Node{d.inputs[s.B]: d.g.Const(score)})[0]
 		}
 		median = at(1).Sub(at(0)).Abs().Scale(siteShare)
 	}
 	return logNormal(d.score(s), 1, siteWidth).Mul(median)
 }
 
-// sitePrior draws a site's own value about the shared one.
+// sitePrior draws a site's own value about the typical site's.
 func sitePrior(d *decoder, s Slot) expr.Node {
-	shared := d.At(s.Key, AllSites)
-	var guess, doubt expr.Node
-	if centre, change, count := d.siteMean(s.Site, s.A); d.SizeLike(s) && count > 0 {
-		const leastRate = 0.1 // keeps a guess finite where nothing is regulated
-		var rate expr.Node
-		switch s.Kind {
-		case Optimum:
-			rate, guess = d.pull(s.A), d.g.Const(centre)
-		case Free:
-			rate, guess = d.returnRate(s.A), d.g.Const(centre)
-		default:
-			// The site's load at its own means must balance its own growth.
-			balance, _ := d.balance(s.A)
-			rate = d.load(s.A)
-			guess = d.of(B0, s.A).Sub(balance).Shift(-change).Div(rate.Shift(leastRate)).Sub(d.theta(s.A).Scale(centre))
-			for _, trait := range d.Traits(s.A) {
-				if mean, _, _ := d.siteMean(s.Site, trait); d.loadDependsOnTraits() {
-					guess = guess.Add(d.of(Kappa, trait).Scale(mean))
-				}
-			}
-		}
-		noise := d.longRunNoise(s.A, rate).Square().Scale(1 / count).Add(d.of(Drift, s.A).Scale(count / 12))
-		doubt = noise.Sqrt().Div(rate)
+	_, from := siteScale(s)
+	return from(d.typical(s.Key).Add(d.sites(s.Key).deviations[d.At(s.Key, s.Site)]))
+}
+
+// typical returns a parameter of the typical site, on the scale on which sites differ.
+func (d *decoder) typical(key Key) expr.Node {
+	shared := d.At(key, AllSites)
+	to, _ := siteScale(d.Slots[shared])
+	if !d.Has(Key{SiteSD, key.A, shared}) || d.idle(shared) {
+		return to(d.value(shared))
 	}
-	to, from := siteScale(s)
-	return from(to(d.value(shared)).Add(d.partlyCentred(s, d.get(SiteSD, s.A, shared), guess, doubt)))
+	return to(d.value(shared)).Sub(d.sites(key).mean)
+}
+
+// atSite returns a site's parameter of a variable.
+func (d *decoder) atSite(kind Kind, variable, site int) expr.Node {
+	return d.value(d.At(Key{kind, variable, 0}, site))
+}
+
+// sites returns the deviations of the sites' own values of a parameter.
+func (d *decoder) sites(key Key) *family {
+	if f := d.families[key]; f != nil {
+		return f
+	}
+	shared := d.At(key, AllSites)
+	slots, all := d.members(func(s Slot) bool { return s.Key == key && s.Site != AllSites })
+	absorbed := all && d.inputs[shared] != expr.Node{} && !d.NamedAt(shared)
+	var hints []hint
+	var total float64
+	for _, at := range slots {
+		h := d.siteHint(d.Slots[at], absorbed)
+		hints, total = append(hints, h), total+h.count
+	}
+	f := d.exchangeable(slots, d.get(SiteSD, key.A, shared), hints, absorbed)
+	for i, at := range slots {
+		tilt := d.tilt(d.Slots[at])
+		if f.deviations[at] = f.deviations[at].Add(tilt); absorbed {
+			f.mean = f.mean.Add(tilt.Scale(hints[i].count / total))
+		}
+	}
+	d.families[key] = f
+	return f
+}
+
+// tilt makes sites exchangeable in the competition at their own optimum, rather
+// than at u. Otherwise large sites that happen to have large traits would count
+// as evidence for kappa.
+func (d *decoder) tilt(s Slot) expr.Node {
+	sum := d.g.Const(0)
+	if s.Kind != C0 || !d.loadDependsOnTraits() {
+		return sum
+	}
+	for _, trait := range d.Traits(s.A) {
+		u := d.of(U, trait)
+		own := d.atSite(Kappa, trait, s.Site).Mul(d.atSite(Optimum, trait, s.Site).Sub(u))
+		sum = sum.Add(own).Sub(d.of(Kappa, trait).Mul(d.typical(Key{Optimum, trait, 0}).Sub(u)))
+	}
+	return sum
 }
 
 func yearSDPrior(d *decoder, s Slot) expr.Node {
 	return logNormal(d.score(s), yearCentre*d.Frame.Variables[s.A].Change, yearWidth).Square()
 }
 
-// yearPrior is the shock to ln density that all sites share in one step. The
-// sites' mean change in that step is the guess at it.
-func yearPrior(d *decoder, s Slot) expr.Node {
-	var sum, count float64
-	unit := d.Frame.Variables[s.A]
-	for _, p := range d.Populations {
-		if k := s.B - p.First; 0 <= k && k+1 < len(p.Time) && !math.IsNaN(p.Values[k+1][s.A]-p.Values[k][s.A]) {
-			sum, count = sum+unit.Standard(p.Values[k+1][s.A])-unit.Standard(p.Values[k][s.A]), count+1
+// yearPrior is what all sites share in one year: a shock to ln density, or a
+// passing shift of a trait.
+func yearPrior(d *decoder, s Slot) expr.Node { return d.years(s.A).deviations[d.At(s.Key, AllSites)] }
+
+// years returns a variable's year effects.
+func (d *decoder) years(variable int) *family {
+	key := Key{YearSD, variable, 0}
+	if f := d.families[key]; f != nil {
+		return f
+	}
+	slots, all := d.members(func(s Slot) bool { return s.Kind == Year && s.A == variable })
+	// A trait that nothing draws back has no level of its own.
+	absorbed := d.byDefault(Optimum, variable) || !d.Links.Regulation
+	if d.Variables[variable].IsDensity() {
+		absorbed = d.byDefault(B0, variable) || d.Formula != nil && d.Formula.Title != "" && d.Links.Regulation
+	}
+	d.families[key] = d.exchangeable(slots, d.of(YearSD, variable).Sqrt(), d.yearHints(variable, slots), all && absorbed)
+	return d.families[key]
+}
+
+// toTypical turns the row's parameters from those of the average site and year
+// at hand into those of the typical site and year.
+func (d *decoder) toTypical() {
+	if !d.Pooled {
+		return
+	}
+	final := make([]expr.Node, len(d.row))
+	for at, s := range d.Slots {
+		if final[at] = d.row[at]; d.inputs[at] == (expr.Node{}) || d.NamedAt(at) {
+			continue
+		}
+		if _, from := siteScale(s); d.Has(Key{SiteSD, s.A, at}) {
+			final[at] = from(d.typical(s.Key))
+		}
+		switch s.Kind {
+		case B0, Optimum:
+			final[at] = final[at].Sub(d.meanYear(s.A))
+		case C0:
+			for _, trait := range d.Traits(s.A) {
+				if d.loadDependsOnTraits() {
+					final[at] = final[at].Sub(d.of(Kappa, trait).Mul(d.meanYear(trait)))
+				}
+			}
 		}
 	}
-	var guess, doubt expr.Node
-	if count > 0 {
-		guess, doubt = d.g.Const(sum/count), d.of(Process, s.A).Add(d.measurementVariance(s.A)).Shift(d.LeastVariance(s.A)).Scale(1/count).Sqrt()
+	d.row = final
+}
+
+// meanYear is the part of a variable's year effects that other parameters make up for.
+func (d *decoder) meanYear(variable int) expr.Node {
+	if d.Shared(YearSD, variable) < 0 {
+		return d.g.Const(0)
 	}
-	return d.partlyCentred(s, d.of(YearSD, s.A).Sqrt(), guess, doubt)
+	return d.years(variable).mean
 }

@@ -91,7 +91,7 @@ func (p Population) Step(state, in []expr.Node) Transition {
 		}
 	}
 	for i, density := range p.Densities() {
-		t.Forces[density] = t.Forces[density].Add(in[p.YearInput(i)])
+		t.Forces[density] = t.Forces[density].Add(in[p.YearInput(density)])
 		p.shock(&t, density)
 		if drift := p.DriftState(i); drift >= 0 {
 			t.Forces[density] = t.Forces[density].Add(state[drift])
@@ -188,6 +188,18 @@ func (p Population) Measure(state, in []expr.Node) (expected, variance []expr.No
 	return expected, variance
 }
 
+// Expect is Measure with the shift of the traits that all sites share in a year.
+// Their optimum shifts with them, so selection does not see it.
+func (p Population) Expect(state, in []expr.Node) (expected, variance []expr.Node) {
+	expected, variance = p.Measure(state, in)
+	for v, variable := range p.Variables {
+		if !variable.IsDensity() {
+			expected[v] = expected[v].Add(in[p.YearInput(v)])
+		}
+	}
+	return expected, variance
+}
+
 // Start returns the mean and covariance of a population's first state, given
 // the first measurements and their known variances.
 func (p Population) Start(first, known, in []expr.Node) (mean []expr.Node, covariance [][]expr.Node) {
@@ -196,7 +208,7 @@ func (p Population) Start(first, known, in []expr.Node) (mean []expr.Node, covar
 	for range n {
 		covariance = append(covariance, slices.Repeat([]expr.Node{zero}, n))
 	}
-	offset, variance := p.Measure(mean, in)
+	offset, variance := p.Expect(mean, in)
 	for v := range p.Variables {
 		mean[v], covariance[v][v] = first[v].Sub(offset[v]).Add(p.get(Start, v, 0)), known[v].Add(variance[v])
 	}

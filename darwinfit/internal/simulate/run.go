@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
@@ -65,6 +66,9 @@ func (s *Simulator) begin(mover *filter.Mover, lane, number int) population {
 			row[at], p.True[0][slot.A] = row[at]-shift, p.True[0][slot.A]+shift
 		case model.Optimum:
 			row[at], p.True[0][slot.A] = row[at]+shift, p.True[0][slot.A]+shift
+			if !s.World.Relative { // as in a fit, the optimum leaves the site's size alone
+				row[s.Shared(model.C0, s.Variables[slot.A].Density)] += row[s.Shared(model.Kappa, slot.A)] * shift
+			}
 		default:
 			row[at], p.True[0][slot.A] = row[at]*math.Exp(shift), p.True[0][slot.A]+shift
 		}
@@ -86,7 +90,6 @@ func (s *Simulator) begin(mover *filter.Mover, lane, number int) population {
 		h.Round(state, 1)
 		p.True[0][h.Density] = state[h.Density]
 	}
-	s.observe(&p, 0)
 	return p
 }
 
@@ -103,18 +106,27 @@ func (s *Simulator) observe(p *population, step int) {
 
 // advance takes the populations in the mover's lanes through all their steps.
 func (s *Simulator) advance(ctx context.Context, mover *filter.Mover, part []population, first int) error {
-	shared, years, densities := &s.Census.Populations[0], s.stream(0, 'y'), s.Densities()
-	ahead := s.Inputs(shared, 0)
+	years := s.stream(0, 'y')
+	inputs := func(step int) []float64 {
+		in := s.Inputs(&s.Census.Populations[0], step)
+		for v, sd := range s.yearSD {
+			in[s.YearInput(v)] = sd * years.NormFloat64()
+		}
+		return in
+	}
+	ahead := inputs(0)
+	for lane := range part {
+		for _, v := range s.Where(func(v census.Variable) bool { return !v.IsDensity() }) {
+			part[lane].True[0][v] += ahead[s.YearInput(v)]
+		}
+		s.observe(&part[lane], 0)
+	}
 	for k := 1; k < s.Length; k++ {
 		if k%1024 == 1 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		in := ahead
-		ahead = s.Inputs(shared, k)
-		for i, density := range densities {
-			sd, _ := s.value(string(model.YearSD), s.Variables[density].Species, false)
-			in[s.YearInput(i)] = sd * years.NormFloat64()
-		}
+		ahead = inputs(k)
 		for lane, p := range part {
 			now, next := mover.Inputs(lane)
 			copy(now, in)

@@ -52,7 +52,8 @@ type Simulator struct {
 
 	herds   []filter.Herd
 	startSD []float64
-	known   []string // the names that were looked up
+	yearSD  []float64 // by variable
+	known   []string  // the names that were looked up
 }
 
 // New checks a World. Its lengths must be positive.
@@ -218,13 +219,29 @@ func (s *Simulator) fillRow() error {
 		}
 		s.Row, s.Held[slot.Name] = append(s.Row, slot.Standard(v)), v
 	}
-	for _, density := range s.Densities() {
-		s.value(string(model.YearSD), s.Variables[density].Species, true)
+	return s.readSpreads()
+}
+
+// readSpreads looks up how much years and sites differ.
+func (s *Simulator) readSpreads() (err error) {
+	spread := func(name, species string) float64 {
+		sd, _ := s.value(name, species, true)
+		if sd < 0 || !draws.Finite(sd) {
+			err = fmt.Errorf("darwinfit: cannot simulate with %s = %g: give a finite value of 0 or more", name, sd)
+		}
+		return sd
+	}
+	for _, v := range s.Variables {
+		name := string(model.YearSD)
+		if !v.IsDensity() {
+			name += "[" + v.Key + "]"
+		}
+		s.yearSD = append(s.yearSD, spread(name, v.Species))
 	}
 	for _, slot := range s.Slots {
 		if s.SizeLike(slot) {
-			s.value(string(model.SiteSD)+"["+slot.Name+"]", "", true)
+			spread(string(model.SiteSD)+"["+slot.Name+"]", "")
 		}
 	}
-	return nil
+	return err
 }

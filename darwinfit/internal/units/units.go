@@ -118,13 +118,14 @@ func Centre(values []float64, density bool) float64 {
 	return stat.Mean(values, nil)
 }
 
-// locate returns the mean of the groups' centres, and the pooled standard
-// deviation within them: of a trait, or of density over its mean.
+// locate returns the mean of the groups' centres, weighted by their sizes, and the
+// pooled standard deviation within them: of a trait, or of density over its mean.
 func locate(groups [][]float64, density bool) (centre, spread float64) {
 	var squares, freedom float64
+	total := float64(len(slices.Concat(groups...)))
 	for _, values := range groups {
 		own := Centre(values, density)
-		centre += own / float64(len(groups))
+		centre += own * (float64(len(values)) / total)
 		if density {
 			values = slices.Clone(values)
 			for i, y := range values {

@@ -1,0 +1,104 @@
+package model
+
+import (
+	"math"
+
+	"github.com/darwinlab/darwinlab/internal/expr"
+)
+
+// A hint is what the data roughly say of one member of a family. It only shapes
+// the sampler's coordinates: a poor one slows a fit, but changes no result.
+type hint struct {
+	// guess estimates the member's deviation, and precision is 1/variance of that.
+	guess, precision expr.Node
+	// count is the number of observations behind it.
+	count float64
+}
+
+// A family holds the deviations of exchangeable sites or years.
+type family struct {
+	deviations map[int]expr.Node // by slot
+	// mean is their mean, weighted by the observations, if other parameters make
+	// up for it. Otherwise it is 0.
+	mean expr.Node
+}
+
+// exchangeable returns deviations that are independent and normal with sd tau.
+//
+// Each coordinate is a deviation standardised by the posterior that its hint alone
+// would give. That is the centred form where the data are strong, and the
+// non-centred one where they are weak (Papaspiliopoulos, Roberts and Sköld 2007).
+//
+// With absorbed, the caller takes the family's mean out of another parameter. The
+// data then say nothing about that mean, which gets a direction of its own.
+func (d *decoder) exchangeable(slots []int, tau expr.Node, hints []hint, absorbed bool) *family {
+	zero := d.g.Const(0)
+	var total float64
+	for _, h := range hints {
+		total += h.count
+	}
+	absorbed = absorbed && total > 0
+	weights := make([]expr.Node, len(slots))
+	scores, centres, widths := make([]expr.Node, len(slots)), make([]expr.Node, len(slots)), make([]expr.Node, len(slots))
+	for i, h := range hints {
+		if d.fromPrior || h.count == 0 {
+			h.guess, h.precision = zero, zero
+		}
+		left := tau.Square().Mul(h.precision).Shift(1).Inverse() // of the prior's variance
+		scores[i], centres[i], widths[i] = d.inputs[slots[i]], tau.Mul(h.precision).Mul(left).Mul(h.guess), left.Sqrt()
+		weights[i] = d.g.Const(h.count / max(total, 1))
+		d.cost = d.cost.Sub(widths[i].Log())
+	}
+	if absorbed && !d.fromPrior {
+		d.freeMean(scores, centres, widths, weights)
+	} else {
+		for i, z := range scores {
+			scores[i] = centres[i].Add(widths[i].Mul(z))
+		}
+	}
+	f := &family{deviations: map[int]expr.Node{}, mean: zero}
+	for i, score := range scores {
+		d.cost, f.deviations[slots[i]] = d.cost.Add(normalCost(score)), tau.Mul(score)
+	}
+	if absorbed {
+		f.mean = tau.Mul(Dot(weights, scores))
+	}
+	return f
+}
+
+// freeMean turns the coordinates z into scores s whose mean alone follows the
+// prior. With R the diagonal of the widths, and e the unit vector along R·weights,
+//
+//	u = centres + R·(z − e·eᵀz)      s = u − mean(u) + eᵀz/√n
+//
+// The Jacobian is det R/(√n·|R·weights|), of which the caller has counted det R.
+func (d *decoder) freeMean(z, centres, widths, weights []expr.Node) {
+	n, along := float64(len(z)), make([]expr.Node, len(z))
+	for i, width := range widths {
+		along[i] = width.Mul(weights[i])
+	}
+	length := Dot(along, along).Sqrt()
+	level, sum := Dot(along, z).Div(length), d.g.Const(0)
+	for i := range z {
+		z[i] = centres[i].Add(widths[i].Mul(z[i].Sub(along[i].Mul(level.Div(length)))))
+		sum = sum.Add(z[i])
+	}
+	for i := range z {
+		z[i] = z[i].Add(level.Scale(1 / math.Sqrt(n)).Sub(sum.Scale(1 / n)))
+	}
+	d.cost = d.cost.Add(length.Scale(math.Sqrt(n)).Log())
+}
+
+// members returns the slots that keep accepts and that have their default
+// prior, and whether that is all of them.
+func (d *decoder) members(keep func(Slot) bool) (slots []int, all bool) {
+	all = true
+	for at, s := range d.Slots {
+		if keep(s) && d.NamedAt(at) {
+			all = false
+		} else if keep(s) {
+			slots = append(slots, at)
+		}
+	}
+	return slots, all
+}

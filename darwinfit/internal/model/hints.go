@@ -1,0 +1,191 @@
+package model
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/units"
+	"github.com/darwinlab/darwinlab/internal/expr"
+)
+
+// siteSummary describes one variable at one site, in standard units.
+type siteSummary struct {
+	// centre is its mean, and change its mean change in a step, over count values.
+	centre, change, count float64
+	// noise is the mean variance that is known beforehand.
+	noise float64
+	// drivers holds the mean of each.
+	drivers []float64
+}
+
+func (l *Layout) summary(site, variable int) siteSummary {
+	p, unit := &l.Populations[site], l.Frame.Variables[variable]
+	s := siteSummary{drivers: make([]float64, len(l.Drivers))}
+	var steps []int
+	for k, row := range p.Values {
+		if !math.IsNaN(row[variable]) {
+			steps, s.noise = append(steps, k), s.noise+l.knownVariance(site, k, variable)
+			floats.Add(s.drivers, l.drivers(site, k))
+		}
+	}
+	if steps == nil {
+		return s
+	}
+	values, _ := p.Observations(variable)
+	s.centre, s.count = unit.Standard(units.Centre(values, l.Variables[variable].IsDensity())), float64(len(values))
+	s.change = (unit.Standard(values[len(values)-1]) - unit.Standard(values[0])) / float64(max(steps[len(steps)-1]-steps[0], 1))
+	s.noise /= s.count
+	floats.Scale(1/s.count, s.drivers)
+	return s
+}
+
+// knownVariance is that of one measurement, with that of chance births and deaths.
+func (l *Layout) knownVariance(site, step, variable int) float64 {
+	p := &l.Populations[site]
+	variance := l.Frame.Variables[variable].Variance(p.Noise[step][variable])
+	if l.Individuals && l.Variables[variable].IsDensity() {
+		variance += 1 / (1 + p.Shown[step][variable])
+	}
+	return variance
+}
+
+func (l *Layout) drivers(site, step int) []float64 {
+	return l.Inputs(&l.Populations[site], step)[l.DriverInput(0):l.DriverInput(len(l.Drivers))]
+}
+
+// effect returns the sum of a variable's effects of the given kinds, at given
+// values of the drivers.
+func (d *decoder) effect(variable int, drivers []float64, kinds ...Kind) expr.Node {
+	sum := d.g.Const(0)
+	for j, value := range drivers {
+		for _, kind := range kinds {
+			sum = sum.Add(d.get(kind, variable, j).Scale(value))
+		}
+	}
+	return sum
+}
+
+// rate is that at which a variable returns to its mean.
+func (d *decoder) rate(variable int) expr.Node {
+	switch {
+	case !d.Links.Regulation:
+		return d.g.Const(0)
+	case d.Formula != nil && d.Formula.Title != "" && d.Variables[variable].IsDensity():
+		return d.get(Free, variable, slices.IndexFunc(d.Formula.free[variable], func(f freeName) bool { return f.name == "r" }))
+	case d.Formula != nil || d.Variables[variable].IsDensity():
+		return d.returnRate(variable)
+	}
+	return d.pull(variable)
+}
+
+// siteHint estimates how far a site's own value is from the shared one. With
+// absorbed, what all the sites have in common may be left out.
+func (d *decoder) siteHint(s Slot, absorbed bool) hint {
+	site, rate := d.summary(s.Site, s.A), d.rate(s.A)
+	errors := d.of(Observation, s.A).Shift(site.noise)
+	process := d.of(Process, s.A).Shift(d.LeastVariance(s.A))
+	// The variance of the site's mean change, which a drift adds to.
+	change := process.Add(rate.Square().Mul(errors)).Scale(1 / max(site.count, 1)).Add(d.of(Drift, s.A).Scale(site.count / 12))
+	h := hint{guess: d.g.Const(0), precision: d.g.Const(0), count: site.count}
+	switch {
+	case d.SizeLike(s):
+		h.guess, h.precision = d.levelGuess(s, site, absorbed), rate.Square().Div(change)
+		if s.Kind == C0 {
+			h.precision = d.load(s.A).Square().Div(change)
+		}
+	case s.Kind == Growth, s.Kind == Plasticity:
+		h.precision = process.Add(errors).Inverse().Scale(site.count)
+	case s.Kind == Trend, s.Kind == Shift:
+		h.precision = rate.Square().Div(change)
+	case s.Kind == B0, s.Kind == Process:
+		h.precision = d.g.Const(site.count)
+	}
+	return h
+}
+
+// levelGuess estimates the deviation of a site's size or optimum, from the
+// balance of the forces at its own means.
+func (d *decoder) levelGuess(s Slot, site siteSummary, absorbed bool) expr.Node {
+	const leastRate = 0.02 // keeps a guess finite where nothing is regulated
+	rate, shared := d.rate(s.A).Shift(leastRate), d.get(s.Kind, s.A, s.B)
+	if s.Kind == Optimum {
+		guess := rate.Inverse().Scale(site.change).Shift(site.centre).Sub(d.effect(s.A, site.drivers, Trend, Shift)).Sub(d.ownYears(s))
+		if absorbed {
+			return guess
+		}
+		return guess.Sub(shared).Sub(d.of(Kappa, s.A).Mul(d.load(d.Variables[s.A].Density)).Mul(d.speed(s.A)).Div(rate))
+	}
+	// A surplus of growth means more crowding. Near 0, asinh is like ln(1 + x).
+	surplus := d.effect(s.A, site.drivers, Growth).Add(d.ownYears(s)).Shift(-site.change)
+	asinh := func(x expr.Node) expr.Node { return x.Square().Shift(1).Sqrt().Add(x).Log() }
+	if s.Kind == Free {
+		return asinh(surplus.Add(d.meanYear(s.A)).Div(rate).Neg()).Shift(site.centre + d.Frame.Variables[s.A].Centre).Sub(shared.Log())
+	}
+	surplus = surplus.Add(d.atSite(B0, s.A, s.Site)).Sub(d.of(B0, s.A))
+	if !absorbed {
+		balance, _ := d.balance(s.A)
+		surplus = surplus.Add(d.of(B0, s.A)).Sub(balance)
+	}
+	return asinh(surplus.Div(d.load(s.A).Shift(leastRate))).Sub(d.theta(s.A).Scale(site.centre))
+}
+
+// ownYears returns the mean effect of a site's own years, beyond what other
+// parameters make up for.
+func (d *decoder) ownYears(s Slot) expr.Node {
+	p, sum, count := &d.Populations[s.Site], d.g.Const(0), 0.0
+	for k := range p.Time {
+		if at := d.YearAt(s.A, p.First+k); at >= 0 && (k+1 < len(p.Time) || !d.Variables[s.A].IsDensity()) {
+			sum, count = sum.Add(d.value(at)), count+1
+		}
+	}
+	return sum.Scale(1 / max(count, 1)).Sub(d.meanYear(s.A))
+}
+
+// yearHints estimates a variable's year effects from what the sites did on
+// average: from the step that density took, or from where a trait stood.
+func (d *decoder) yearHints(variable int, slots []int) []hint {
+	unit, density := d.Frame.Variables[variable], d.Variables[variable].IsDensity()
+	var sites []siteSummary
+	for site := range d.Populations {
+		sites = append(sites, d.summary(site, variable))
+	}
+	hints := make([]hint, len(slots))
+	for i, at := range slots {
+		var seen, crowding, noise, weights []float64
+		drivers := make([]float64, len(d.Drivers))
+		for site, p := range d.Populations {
+			k := d.Slots[at].B - p.First
+			if k < 0 || k >= len(p.Time) || density && k+1 == len(p.Time) {
+				continue
+			}
+			now := unit.Standard(p.Values[k][variable])
+			value := now - sites[site].centre
+			if density {
+				value = unit.Standard(p.Values[k+1][variable]) - now
+			}
+			if math.IsNaN(value) {
+				continue
+			}
+			variance := d.knownVariance(site, k, variable)
+			weight := 1 / (variance + unit.Change*unit.Change/4)
+			seen, noise, weights = append(seen, value), append(noise, variance), append(weights, weight)
+			crowding = append(crowding, math.Expm1(now-sites[site].centre))
+			floats.AddScaled(drivers, weight, d.drivers(site, k))
+			floats.AddScaled(drivers, -weight, sites[site].drivers)
+		}
+		if seen == nil {
+			continue
+		}
+		floats.Scale(1/floats.Sum(weights), drivers)
+		guess := d.effect(variable, drivers, Growth, Plasticity, Trend).Neg().Shift(stat.Mean(seen, weights))
+		if density {
+			guess = guess.Add(d.rate(variable).Scale(stat.Mean(crowding, weights)))
+		}
+		variance := d.of(Process, variable).Add(d.of(Observation, variable)).Shift(stat.Mean(noise, weights) + d.LeastVariance(variable))
+		hints[i] = hint{guess, variance.Inverse().Scale(float64(len(seen))), float64(len(seen))}
+	}
+	return hints
+}
