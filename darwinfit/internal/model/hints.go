@@ -46,8 +46,8 @@ func (l *Layout) summary(site, variable int) siteSummary {
 func (l *Layout) knownVariance(site, step, variable int) float64 {
 	p := &l.Populations[site]
 	variance := l.Frame.Variables[variable].Variance(p.Noise[step][variable])
-	if l.Individuals && l.Variables[variable].IsDensity() {
-		variance += 1 / (1 + p.Shown[step][variable])
+	if v := l.Variables[variable]; v.Counting.Few() {
+		variance += v.Demographic / (1 + p.Shown[step][variable])
 	}
 	return variance
 }
@@ -87,8 +87,10 @@ func (d *decoder) siteHint(s Slot, absorbed bool) hint {
 	site, rate := d.summary(s.Site, s.A), d.rate(s.A)
 	errors := d.of(Observation, s.A).Shift(site.noise)
 	process := d.of(Process, s.A).Shift(d.LeastVariance(s.A))
-	// The variance of the site's mean change, which a drift adds to.
-	change := process.Add(rate.Square().Mul(errors)).Scale(1 / max(site.count, 1)).Add(d.of(Drift, s.A).Scale(site.count / 12))
+	// The variance of the site's mean change. A drift adds to it, the more the
+	// further the site's years are from the middle of all.
+	wander := max(site.count/12, math.Abs(site.drivers[TimeDriver])*d.Frame.Drivers[TimeDriver].Scale-site.count/6)
+	change := process.Add(rate.Square().Mul(errors)).Scale(1 / max(site.count, 1)).Add(d.of(Drift, s.A).Scale(wander))
 	h := hint{guess: d.g.Const(0), precision: d.g.Const(0), count: site.count}
 	switch {
 	case d.SizeLike(s):
