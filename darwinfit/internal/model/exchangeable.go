@@ -23,7 +23,38 @@ type family struct {
 	mean expr.Node
 }
 
-// exchangeable returns deviations that are independent and normal with sd tau.
+func (d *decoder) newFamily(slots []int, deviations []expr.Node, hints []hint, absorbed bool) *family {
+	f := &family{deviations: map[int]expr.Node{}, mean: d.g.Const(0)}
+	for i, at := range slots {
+		f.deviations[at] = deviations[i]
+	}
+	if weights := d.weights(hints); absorbed && weights != nil {
+		f.mean = Dot(weights, deviations)
+	}
+	return f
+}
+
+// weights returns each member's share of the observations, or nil if there are none.
+func (d *decoder) weights(hints []hint) (weights []expr.Node) {
+	var total float64
+	for _, h := range hints {
+		total += h.count
+	}
+	for i := 0; i < len(hints) && total > 0; i++ {
+		weights = append(weights, d.g.Const(hints[i].count/total))
+	}
+	return weights
+}
+
+func mean(g *expr.Graph, values []expr.Node) expr.Node {
+	sum := g.Const(0)
+	for _, v := range values {
+		sum = sum.Add(v)
+	}
+	return sum.Scale(1 / float64(max(len(values), 1)))
+}
+
+// exchangeable returns independent standard normal scores, for deviations whose sd is tau.
 //
 // Each coordinate is a deviation standardised by the posterior that its hint alone
 // would give. That is the centred form where the data are strong, and the
@@ -31,39 +62,27 @@ type family struct {
 //
 // With absorbed, the caller takes the family's mean out of another parameter. The
 // data then say nothing about that mean, which gets a direction of its own.
-func (d *decoder) exchangeable(slots []int, tau expr.Node, hints []hint, absorbed bool) *family {
-	zero := d.g.Const(0)
-	var total float64
-	for _, h := range hints {
-		total += h.count
-	}
-	absorbed = absorbed && total > 0
-	weights := make([]expr.Node, len(slots))
+func (d *decoder) exchangeable(slots []int, tau expr.Node, hints []hint, absorbed bool) []expr.Node {
 	scores, centres, widths := make([]expr.Node, len(slots)), make([]expr.Node, len(slots)), make([]expr.Node, len(slots))
 	for i, h := range hints {
 		if d.fromPrior || h.count == 0 {
-			h.guess, h.precision = zero, zero
+			h.guess, h.precision = d.g.Const(0), d.g.Const(0)
 		}
 		left := tau.Square().Mul(h.precision).Shift(1).Inverse() // of the prior's variance
 		scores[i], centres[i], widths[i] = d.inputs[slots[i]], tau.Mul(h.precision).Mul(left).Mul(h.guess), left.Sqrt()
-		weights[i] = d.g.Const(h.count / max(total, 1))
 		d.cost = d.cost.Sub(widths[i].Log())
 	}
-	if absorbed && !d.fromPrior {
+	if weights := d.weights(hints); absorbed && weights != nil && !d.fromPrior {
 		d.freeMean(scores, centres, widths, weights)
 	} else {
 		for i, z := range scores {
 			scores[i] = centres[i].Add(widths[i].Mul(z))
 		}
 	}
-	f := &family{deviations: map[int]expr.Node{}, mean: zero}
-	for i, score := range scores {
-		d.cost, f.deviations[slots[i]] = d.cost.Add(normalCost(score)), tau.Mul(score)
+	for _, score := range scores {
+		d.cost = d.cost.Add(normalCost(score))
 	}
-	if absorbed {
-		f.mean = tau.Mul(Dot(weights, scores))
-	}
-	return f
+	return scores
 }
 
 // freeMean turns the coordinates z into scores s whose mean alone follows the
@@ -78,13 +97,13 @@ func (d *decoder) freeMean(z, centres, widths, weights []expr.Node) {
 		along[i] = width.Mul(weights[i])
 	}
 	length := Dot(along, along).Sqrt()
-	level, sum := Dot(along, z).Div(length), d.g.Const(0)
+	level := Dot(along, z).Div(length)
 	for i := range z {
 		z[i] = centres[i].Add(widths[i].Mul(z[i].Sub(along[i].Mul(level.Div(length)))))
-		sum = sum.Add(z[i])
 	}
+	shift := level.Scale(1 / math.Sqrt(n)).Sub(mean(d.g, z))
 	for i := range z {
-		z[i] = z[i].Add(level.Scale(1 / math.Sqrt(n)).Sub(sum.Scale(1 / n)))
+		z[i] = z[i].Add(shift)
 	}
 	d.cost = d.cost.Add(length.Scale(math.Sqrt(n)).Log())
 }

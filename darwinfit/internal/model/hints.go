@@ -15,6 +15,7 @@ import (
 type siteSummary struct {
 	// centre is its mean, and change its mean change in a step, over count values.
 	centre, change, count float64
+	first                 float64
 	// noise is the mean variance that is known beforehand.
 	noise float64
 	// drivers holds the mean of each.
@@ -36,7 +37,8 @@ func (l *Layout) summary(site, variable int) siteSummary {
 	}
 	values, _ := p.Observations(variable)
 	s.centre, s.count = unit.Standard(units.Centre(values, l.Variables[variable].IsDensity())), float64(len(values))
-	s.change = (unit.Standard(values[len(values)-1]) - unit.Standard(values[0])) / float64(max(steps[len(steps)-1]-steps[0], 1))
+	s.first = unit.Standard(values[0])
+	s.change = (unit.Standard(values[len(values)-1]) - s.first) / float64(max(steps[len(steps)-1]-steps[0], 1))
 	s.noise /= s.count
 	floats.Scale(1/s.count, s.drivers)
 	return s
@@ -124,7 +126,11 @@ func (d *decoder) levelGuess(s Slot, site siteSummary, absorbed bool) expr.Node 
 	surplus := d.effect(s.A, site.drivers, Growth).Add(d.ownYears(s)).Shift(-site.change)
 	asinh := func(x expr.Node) expr.Node { return x.Square().Shift(1).Sqrt().Add(x).Log() }
 	if s.Kind == Free {
-		return asinh(surplus.Add(d.meanYear(s.A)).Div(rate).Neg()).Shift(site.centre + d.Frame.Variables[s.A].Centre).Sub(shared.Log())
+		guess := asinh(surplus.Div(rate).Neg()).Shift(site.centre)
+		if absorbed {
+			return guess
+		}
+		return guess.Shift(d.Frame.Variables[s.A].Centre).Sub(shared.Log())
 	}
 	surplus = surplus.Add(d.atSite(B0, s.A, s.Site)).Sub(d.of(B0, s.A))
 	if !absorbed {

@@ -27,7 +27,7 @@ type place struct {
 }
 
 func (l *Layout) add(s Slot) {
-	if _, known := l.index[place{s.Key, 0}]; s.Kind != Year && s.Kind != SiteSD && !l.Has(s.Key) && !known {
+	if _, known := l.index[place{s.Key, 0}]; s.Kind != Year && !s.spreads() && !l.Has(s.Key) && !known {
 		l.Locals = append(l.Locals, s.Key)
 	}
 	l.index[place{s.Key, s.Site}] = len(l.Slots)
@@ -126,9 +126,9 @@ func (l *Layout) KnownNoise(variable int) float64 {
 // idle reports that a slot plays no part under the model's links.
 func (l *Layout) idle(at int) bool {
 	s := l.Slots[at]
-	switch hidden := s.Kind != SiteSD && l.Variables[s.A].Hidden; {
-	case s.Kind == SiteSD:
-		return l.idle(s.B)
+	switch hidden := l.Variables[s.A].Hidden; {
+	case s.spreads():
+		return l.idle(s.B) || s.Kind != SiteSD && !l.followsFirst(s.B)
 	case hidden && !l.Links.TraitToDensity:
 		return true
 	case s.Kind == Process, s.Kind == Observation, s.Kind == Correlation, s.Kind == YearSD, s.Kind == Year:

@@ -118,7 +118,7 @@ func (m *Model) describeFreeName(s *Slot) {
 			prior.A *= math.Exp(m.Frame.Variables[s.A].Centre)
 		}
 		if !m.Named(name) {
-			m.Priors[name] = prior
+			m.Priors[name], s.suggested = prior, true
 		}
 	} else if prior := m.Priors[name]; strings.HasPrefix(prior.Family, "log") {
 		s.Min = 0
@@ -138,7 +138,10 @@ func (m *Model) addSites() {
 		if s.Positive() {
 			spread.Unit, spread.Meaning = 1, spread.Meaning+" (sd of its logarithm)"
 		}
-		m.addSlot(spread, siteSDPrior)
+		if m.addSlot(spread, siteSDPrior); m.SizeLike(s) {
+			m.addSlot(Slot{Key: Key{SiteSlope, s.A, at}, Site: AllSites, Name: "slope_site[" + s.Name + "]", Unit: 1, Min: math.Inf(-1), Max: math.Inf(1)}, siteSlopePrior)
+			m.addSlot(Slot{Key: Key{SiteRest, s.A, at}, Site: AllSites, Name: "sd_rest[" + s.Name + "]", Unit: spread.Unit, Max: math.Inf(1)}, siteRestPrior)
+		}
 		m.Slots[at].Meaning += ", at a typical site"
 		for site, p := range m.Populations {
 			own := s

@@ -152,7 +152,7 @@ func (d *decoder) balance(density int) (logB0, doubt expr.Node) {
 // lagVariance is about the variance through time of a trait's distance from its optimum.
 func (d *decoder) lagVariance(trait int) expr.Node {
 	// The measured means have variance 1, of which this much is real.
-	variance, noise := d.g.Const(1), d.measurementVariance(trait)
+	variance, noise := d.g.Const(1), d.measurementVariance(trait).Add(d.of(YearSD, trait))
 	if v, ok := noise.Value(); !ok || v > 0 {
 		process, pull := d.of(Process, trait), atMost(d.pull(trait), 1)
 		variance = process.Div(process.Add(noise.Mul(pull).Mul(pull.Neg().Shift(2))))

@@ -34,6 +34,25 @@ func siteScale(s Slot) (to, from func(expr.Node) expr.Node) {
 	return func(v expr.Node) expr.Node { return v.Log().Scale(1 / power) }, func(v expr.Node) expr.Node { return v.Scale(power).Exp() }
 }
 
+func leastSiteSD(s Slot) float64 {
+	if s.Kind == Optimum {
+		return leastTraitSD
+	}
+	return leastSizeSD
+}
+
+// averaged reports that a shared slot's prior holds for the average of the sites
+// at hand. A prior of the user's holds for the typical site itself.
+func (l *Layout) averaged(shared int) bool {
+	for site := range l.Populations {
+		if at := l.At(l.Slots[shared].Key, site); at != shared && l.NamedAt(at) {
+			return false
+		}
+	}
+	_, held := l.HeldAt(shared)
+	return !held && (!l.NamedAt(shared) || l.Slots[shared].suggested)
+}
+
 // siteSDPrior is built on how much the sites differ in size or mean trait. For
 // other parameters it is built on the width of their own prior.
 func siteSDPrior(d *decoder, s Slot) expr.Node {
@@ -41,16 +60,14 @@ func siteSDPrior(d *decoder, s Slot) expr.Node {
 	to, _ := siteScale(base)
 	median := d.g.Const(siteShare)
 	switch prior, given := d.Priors[base.Name]; {
+	case d.followsFirst(s.B):
+		return d.wholeSpread(s)
 	case d.SizeLike(base):
 		var centres []float64
 		for site := range d.Populations {
 			centres = append(centres, d.summary(site, base.A).centre)
 		}
-		least := leastSizeSD
-		if base.Kind == Optimum {
-			least = leastTraitSD
-		}
-		median = d.g.Const(max(draws.RootMeanSquare(centres), least))
+		median = d.g.Const(max(draws.RootMeanSquare(centres), leastSiteSD(base)))
 	case base.Kind == B0: // a site's c0 follows it, so it sets the site's rate of return
 		median = d.g.Const(siteShare * returnWidth)
 	case given:
@@ -94,23 +111,30 @@ func (d *decoder) sites(key Key) *family {
 		return f
 	}
 	shared := d.At(key, AllSites)
-	slots, all := d.members(func(s Slot) bool { return s.Key == key && s.Site != AllSites })
-	absorbed := all && d.inputs[shared] != expr.Node{} && !d.NamedAt(shared)
-	var hints []hint
-	var total float64
-	for _, at := range slots {
-		h := d.siteHint(d.Slots[at], absorbed)
-		hints, total = append(hints, h), total+h.count
+	slots, _ := d.members(func(s Slot) bool { return s.Key == key && s.Site != AllSites })
+	spread, slope, first := d.get(SiteSD, key.A, shared), d.get(SiteSlope, key.A, shared), d.firstValues(key.A)
+	rest := spread
+	if d.followsFirst(shared) {
+		rest = d.get(SiteRest, key.A, shared)
 	}
-	f := d.exchangeable(slots, d.get(SiteSD, key.A, shared), hints, absorbed)
+	hints := make([]hint, len(slots))
 	for i, at := range slots {
-		tilt := d.tilt(d.Slots[at])
-		if f.deviations[at] = f.deviations[at].Add(tilt); absorbed {
-			f.mean = f.mean.Add(tilt.Scale(hints[i].count / total))
-		}
+		hints[i] = d.siteHint(d.Slots[at], d.averaged(shared))
+		hints[i].guess = hints[i].guess.Sub(slope.Scale(first.values[d.Slots[at].Site]))
 	}
-	d.families[key] = f
-	return f
+	scores := d.exchangeable(slots, rest, hints, d.averaged(shared))
+	// The mean of the first values is as much a matter of chance as the rest.
+	chance := spread.Sub(rest).Mul(mean(d.g, scores))
+	deviations := make([]expr.Node, len(slots))
+	for i, at := range slots {
+		deviations[i] = slope.Scale(first.values[d.Slots[at].Site]).Add(rest.Mul(scores[i])).Add(chance)
+		if hints[i].count == 0 {
+			deviations[i] = spread.Mul(scores[i])
+		}
+		deviations[i] = deviations[i].Add(d.tilt(d.Slots[at]))
+	}
+	d.families[key] = d.newFamily(slots, deviations, hints, d.averaged(shared))
+	return d.families[key]
 }
 
 // tilt makes sites exchangeable in the competition at their own optimum, rather
@@ -147,9 +171,14 @@ func (d *decoder) years(variable int) *family {
 	// A trait that nothing draws back has no level of its own.
 	absorbed := d.byDefault(Optimum, variable) || !d.Links.Regulation
 	if d.Variables[variable].IsDensity() {
-		absorbed = d.byDefault(B0, variable) || d.Formula != nil && d.Formula.Title != "" && d.Links.Regulation
+		absorbed = d.byDefault(B0, variable)
 	}
-	d.families[key] = d.exchangeable(slots, d.of(YearSD, variable).Sqrt(), d.yearHints(variable, slots), all && absorbed)
+	sd, hints := d.of(YearSD, variable).Sqrt(), d.yearHints(variable, slots)
+	effects := d.exchangeable(slots, sd, hints, all && absorbed)
+	for i, score := range effects {
+		effects[i] = sd.Mul(score)
+	}
+	d.families[key] = d.newFamily(slots, effects, hints, all && absorbed)
 	return d.families[key]
 }
 
@@ -161,7 +190,7 @@ func (d *decoder) toTypical() {
 	}
 	final := make([]expr.Node, len(d.row))
 	for at, s := range d.Slots {
-		if final[at] = d.row[at]; d.inputs[at] == (expr.Node{}) || d.NamedAt(at) {
+		if final[at] = d.row[at]; d.inputs[at] == (expr.Node{}) || d.NamedAt(at) && !s.suggested {
 			continue
 		}
 		if _, from := siteScale(s); d.Has(Key{SiteSD, s.A, at}) {

@@ -31,6 +31,8 @@ const (
 	YearSD      Kind = "sd_year"
 	Year        Kind = "year"
 	SiteSD      Kind = "sd_site"
+	SiteSlope   Kind = "slope_site"
+	SiteRest    Kind = "sd_rest"
 )
 
 // Key identifies a parameter. A is the variable that it belongs to: a trait, or
@@ -67,13 +69,19 @@ type Slot struct {
 	// In the data's units the parameter, or its logarithm, is
 	// Origin + Unit × its value in standard units.
 	Origin, Unit float64
+
+	// suggested marks a prior among the Spec's that is not the user's, but a named model's.
+	suggested bool
 }
 
 // Positive reports that the parameter cannot be negative.
 func (s Slot) Positive() bool { return s.Min == 0 }
 
 // Latent reports that the slot is sampled but not reported.
-func (s Slot) Latent() bool { return s.Kind == Year }
+func (s Slot) Latent() bool { return s.Kind == Year || s.Kind == SiteSlope || s.Kind == SiteRest }
+
+// spreads reports that the slot says how sites differ in the parameter of slot B.
+func (s Slot) spreads() bool { return s.Kind == SiteSD || s.Kind == SiteSlope || s.Kind == SiteRest }
 
 // Hierarchical reports that the slot is a site's or a year's, drawn from a
 // distribution that other parameters set.

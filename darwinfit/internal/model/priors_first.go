@@ -1,0 +1,83 @@
+package model
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/internal/expr"
+)
+
+// The likelihood takes each site's first row as given, so that row must tell the
+// prior what it knows: a site that starts large is most likely large. Otherwise
+// regulation would have to pay for finding every site's capacity, which a random
+// walk gets for nothing. This is the problem of initial conditions in dynamic
+// panels, with Wooldridge's (2005) solution:
+//
+//	deviation = slope × (first value − their mean) + rest
+//
+// sd_site is the spread of the two parts together.
+
+// slopeWidth is that of the slope's prior. The slope is 1 if sites start at their own level.
+const slopeWidth = 0.3
+
+// followsFirst reports that the sites' values of a shared slot are regressed on
+// their first rows. They are not if the user has said how they are distributed.
+func (l *Layout) followsFirst(shared int) bool {
+	s := l.Slots[shared]
+	return l.SizeLike(s) && !l.Variables[s.A].Hidden && l.averaged(shared) && !l.NamedAt(l.At(Key{SiteSD, s.A, shared}, AllSites))
+}
+
+// firstValues holds the sites' first values of a variable, less their mean, with
+// the regression of the sites' means on them. A site with no value has 0.
+type firstValues struct {
+	values []float64
+	// spread is their standard deviation, over count sites, and rest that of the residuals.
+	spread, count, slope, rest float64
+}
+
+func (l *Layout) firstValues(variable int) firstValues {
+	f := firstValues{values: make([]float64, len(l.Populations))}
+	var sites []int
+	var firsts, centres []float64
+	for site := range l.Populations {
+		if s := l.summary(site, variable); s.count > 0 {
+			sites, firsts, centres = append(sites, site), append(firsts, s.first), append(centres, s.centre)
+		}
+	}
+	floats.AddConst(-stat.Mean(firsts, nil), firsts)
+	floats.AddConst(-stat.Mean(centres, nil), centres)
+	for i, site := range sites {
+		f.values[site] = firsts[i]
+	}
+	squares := floats.Dot(firsts, firsts)
+	if f.count = float64(len(sites)); squares > 0 {
+		f.spread, f.slope = math.Sqrt(squares/(f.count-1)), min(max(floats.Dot(firsts, centres)/squares, 0), 1)
+	}
+	floats.AddScaled(centres, -f.slope, firsts)
+	f.rest = draws.RootMeanSquare(centres)
+	return f
+}
+
+func siteSlopePrior(d *decoder, s Slot) expr.Node {
+	slope := d.score(s).Scale(slopeWidth).Shift(d.firstValues(s.A).slope)
+	if d.Slots[s.B].Kind == C0 { // large sites have little competition
+		return slope.Mul(d.theta(s.A)).Neg()
+	}
+	return slope
+}
+
+func siteRestPrior(d *decoder, s Slot) expr.Node {
+	return logNormal(d.score(s), max(d.firstValues(s.A).rest, leastSiteSD(d.Slots[s.B])), siteWidth)
+}
+
+// wholeSpread is sd_site where sites follow their first values. The spread of
+// those is itself known only from the sites at hand: the log of a standard
+// deviation from n values has a variance of about 1/(2(n − 1)).
+func (d *decoder) wholeSpread(s Slot) expr.Node {
+	first := d.firstValues(s.A)
+	explained := logNormal(d.inputs[d.At(s.Key, AllSites)], 1, 1/math.Sqrt(2*max(first.count-1, 1))).Mul(d.get(SiteSlope, s.A, s.B)).Scale(first.spread)
+	return explained.Square().Add(d.get(SiteRest, s.A, s.B).Square()).Sqrt()
+}
