@@ -137,7 +137,7 @@ func States(result *darwinfit.Result) dataframe.DataFrame {
 // Forecast returns the columns scenario, population and species where there are
 // any, variable, time, estimate, lower and upper. If below is positive,
 // chance_below follows: in the rows of density, the chance of an observation
-// below that level by then.
+// below that level by then. Counts of whole animals add chance_extinct.
 func Forecast(forecast *darwinfit.Forecast, below float64) dataframe.DataFrame {
 	if forecast == nil {
 		return noResult("forecast", "Forecast")
@@ -167,23 +167,26 @@ func fanFrame(fans []darwinfit.Fan, below float64) dataframe.DataFrame {
 	ofDensity := func(name string, chancesOf func(darwinfit.Fan) []float64) {
 		var chances []float64
 		for _, fan := range fans {
+			own := slices.Repeat([]float64{math.NaN()}, len(fan.Time))
 			if fan.Trait < 0 {
-				chances = append(chances, chancesOf(fan)...)
-			} else {
-				chances = append(chances, slices.Repeat([]float64{math.NaN()}, len(fan.Time))...)
+				copy(own, chancesOf(fan))
 			}
+			chances = append(chances, own...)
 		}
 		columns = append(columns, series.New(chances, series.Float, name))
 	}
 	if below > 0 {
 		ofDensity("chance_below", func(fan darwinfit.Fan) []float64 { return fan.ChanceBelow(below) })
 	}
+	if slices.ContainsFunc(fans, func(fan darwinfit.Fan) bool { return fan.Extinct != nil }) {
+		ofDensity("chance_extinct", func(fan darwinfit.Fan) []float64 { return fan.Extinct })
+	}
 	return dataframe.New(columns...)
 }
 
 // Findings returns a row for each finding, with the columns population and
 // species if there are several, variable, finding, estimate, lower, upper and
-// meaning. The finding outrun is a probability, and has no interval.
+// meaning. A probability, such as outrun, has no interval.
 func Findings(findings *darwinfit.Findings) dataframe.DataFrame {
 	if findings == nil {
 		return noResult("finding", "Findings")
@@ -192,8 +195,10 @@ func Findings(findings *darwinfit.Findings) dataframe.DataFrame {
 	rows := slices.Clone(findings.Quantities)
 	for _, r := range findings.Outrun {
 		rows = append(rows, quantity{Name: "outrun", Meaning: "probability that the net rate exceeds the critical rate",
-			Population: r.Population, Species: r.Species, Variable: r.Variable,
-			Estimate: darwinfit.Estimate{Median: r.Probability, Lower: math.NaN(), Upper: math.NaN()}})
+			Population: r.Population, Species: r.Species, Variable: r.Variable, Estimate: probability(r.Probability)})
+	}
+	if s := findings.Stability; s != nil {
+		rows = append(rows, stabilityRows(s)...)
 	}
 	return dataframe.New(slices.Concat(
 		variableColumns(rows, func(q quantity) *darwinfit.Path {
@@ -202,6 +207,24 @@ func Findings(findings *darwinfit.Findings) dataframe.DataFrame {
 		[]series.Series{resultColumn("finding", rows, func(q quantity) string { return q.Name })},
 		estimateColumns(rows, func(q quantity) darwinfit.Estimate { return q.Estimate }),
 		[]series.Series{resultColumn("meaning", rows, func(q quantity) string { return q.Meaning })})...)
+}
+
+func probability(p float64) darwinfit.Estimate {
+	return darwinfit.Estimate{Median: p, Lower: math.NaN(), Upper: math.NaN()}
+}
+
+func stabilityRows(s *darwinfit.Stability) []darwinfit.Quantity {
+	rows := append([]darwinfit.Quantity{
+		{Name: "chance_coexist", Meaning: "probability of an equilibrium with every species present", Estimate: probability(s.ChanceCoexist)},
+		{Name: "chance_stable", Meaning: "probability of a stable one", Estimate: probability(s.ChanceStable)},
+	}, s.Equilibrium...)
+	for i, effects := range s.Interactions {
+		for j, effect := range effects {
+			rows = append(rows, darwinfit.Quantity{Name: "interaction", Species: s.Species[i], Variable: s.Species[j], Estimate: effect,
+				Meaning: "change in the species' log growth for one more unit of the variable's density"})
+		}
+	}
+	return rows
 }
 
 // Curves returns the findings that change through time, with the column finding

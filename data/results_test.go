@@ -64,6 +64,9 @@ func TestScenariosAndSpeciesGetColumns(t *testing.T) {
 	wantResultCSV(t, data.Forecast(forecast, 0), header, "dry,DM,count,2011,1,0,9")
 	wantResultCSV(t, data.ForecastTotals(forecast, 2), header+",chance_below", "dry,DM,count,2011,2,0,9,0.5")
 	wantResultCSV(t, data.ForecastLags(forecast), header, "dry,DM,mass,2011,3,0,9")
+	forecast.Fans[0].Extinct = []float64{0.125}
+	forecast.Fans = append(forecast.Fans, forecast.Lags...)
+	wantResultCSV(t, data.Forecast(forecast, 0), header+",chance_extinct", "dry,DM,count,2011,1,0,9,0.125", "dry,DM,mass,2011,3,0,9,NA")
 }
 
 func TestFindingsAreTidy(t *testing.T) {
@@ -76,6 +79,11 @@ func TestFindingsAreTidy(t *testing.T) {
 	wantResultCSV(t, data.Findings(findings), "population,variable,finding,estimate,lower,upper,meaning",
 		"north,mass,lag,2,-1,3,behind", "north,mass,outrun,0.25,NA,NA,probability that the net rate exceeds the critical rate")
 	wantResultCSV(t, data.Curves(findings), "finding,variable,time,estimate,lower,upper", "lag,mass,2011,2,-1,3")
+
+	frame := data.Findings(&darwinfit.Findings{Stability: &darwinfit.Stability{ChanceCoexist: 0.75, ChanceStable: 0.5,
+		Species: []string{"moose", "wolves"}, Interactions: [][]darwinfit.Estimate{{{}, lag}}}})
+	wantResultCSV(t, frame.Drop("meaning"), "species,variable,finding,estimate,lower,upper",
+		",,chance_coexist,0.75,NA,NA", ",,chance_stable,0.5,NA,NA", "moose,moose,interaction,0,0,0", "moose,wolves,interaction,2,-1,3")
 }
 
 func TestNoResultGivesAnError(t *testing.T) {

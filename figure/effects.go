@@ -1,7 +1,6 @@
 package figure
 
 import (
-	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
@@ -74,33 +73,19 @@ func Effects(fit *darwinfit.Result) *Figure {
 	return titled(firstOf(len(panels), len(effects), "effects"), columns, 2.6, panels)
 }
 
-func interactionsOf(fit *darwinfit.Result) []darwinfit.Parameter {
-	sites := populationsOf(fit.Paths)
-	return slices.DeleteFunc(slices.Clone(fit.Parameters), func(p darwinfit.Parameter) bool {
-		return !strings.HasPrefix(p.Name, "interaction[") || siteOf(p.Name, sites) != ""
-	})
-}
-
-// Interactions draws what each species does to the growth of each other. Effects
-// are for one unit of the acting species, so each of those has its own axis.
-func Interactions(fit *darwinfit.Result) *Figure {
-	if fit == nil || len(interactionsOf(fit)) == 0 {
-		return failed("there is no interaction to draw: give the fit of a series with Species")
+// Interactions draws what each species does to its own growth and to the
+// others'. Effects are for one unit of the acting species, so each of those has
+// its own axis.
+func Interactions(findings *darwinfit.Findings) *Figure {
+	if findings == nil || findings.Stability == nil || findings.Stability.Species == nil {
+		return failed("there is no interaction to draw: give the findings of a series with Species")
 	}
+	s := findings.Stability
+	labels := apply(func(name string) string { return "on " + name }, s.Species)
 	var panels []*Figure
-	species := distinct(apply(func(p darwinfit.Path) string { return p.Species }, fit.Paths))
-	for _, actor := range species {
-		var labels []string
-		var values []darwinfit.Estimate
-		for _, target := range species {
-			if p, found := fit.Parameter("interaction[" + target + "," + actor + "]"); found {
-				labels, values = append(labels, "on "+target), append(values, p.Estimate)
-			}
-		}
-		if labels != nil {
-			panels = append(panels, Forest(Axes{Title: "The effect of " + actor, X: "change in log growth for each unit of " + actor},
-				labels, values, VLine("no effect", 0).Colour(Grey)))
-		}
+	for j, actor := range s.Species {
+		panels = append(panels, Forest(Axes{Title: "The effect of " + actor, X: "change in log growth for each unit of " + actor},
+			labels, apply(func(row []darwinfit.Estimate) darwinfit.Estimate { return row[j] }, s.Interactions), VLine("no effect", 0).Colour(Grey)))
 	}
 	f := forests(panels)
 	f.Columns = 2

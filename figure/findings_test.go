@@ -82,24 +82,24 @@ func TestScenariosStandSideBySide(t *testing.T) {
 		wantClose(t, "the dry scenario", lastLine(t, f, panel, Red), want)
 	}
 	wantClose(t, "the wet one", slices.Concat(lastLine(t, f, 0, Green), lastLine(t, Risk(forecast, 5.5), 0, Green)), []float64{6, 12, 0, 0})
+
+	wantError(t, Risk(forecast, 0), "a level above 0")
+	forecast.Fans[0].Extinct, forecast.Fans[2].Extinct = []float64{0.1, 0.3}, []float64{0, 0}
+	wantClose(t, "extinction", lastLine(t, Risk(forecast, 0), 0, Red), []float64{0.1, 0.3})
 }
 
 func TestSpeciesAreKeptApart(t *testing.T) {
-	fit := &darwinfit.Result{
-		Paths: []darwinfit.Path{pathOf("moose", "count", -1, 900, 800), pathOf("wolves", "count", -1, 20, 30)},
-		Parameters: []darwinfit.Parameter{
-			{Name: "interaction[moose,wolves]", Estimate: around(-3, 1)}, {Name: "interaction[wolves,moose]", Estimate: around(2, 1)},
-		},
-	}
+	fit := &darwinfit.Result{Paths: []darwinfit.Path{pathOf("moose", "count", -1, 900, 800), pathOf("wolves", "count", -1, 20, 30)}}
 	forecast := &darwinfit.Forecast{}
 	for _, path := range fit.Paths {
 		forecast.Fans = append(forecast.Fans, darwinfit.Fan{Path: path, Draws: [][]float64{{25}, {25}}})
 	}
 	wantClose(t, "the wolves' forecast", lastLine(t, Forecast(fit, forecast), 1, Red), []float64{20, 30})
 
-	f := Interactions(fit)
+	f := Interactions(&darwinfit.Findings{Stability: &darwinfit.Stability{Species: []string{"moose", "wolves"},
+		Interactions: [][]darwinfit.Estimate{{around(-1, 1), around(-3, 1)}, {around(2, 1), around(-4, 1)}}}})
 	effect, _ := dots(f.Plots[1], Blue)
-	if wantClose(t, "the effect of wolves", effect, []float64{-3}); f.Plots[1].Title.Text != "The effect of wolves" {
+	if wantClose(t, "the effect of wolves", effect, []float64{-3, -4}); f.Plots[1].Title.Text != "The effect of wolves" {
 		t.Errorf("its title is %q", f.Plots[1].Title.Text)
 	}
 
@@ -128,4 +128,19 @@ func TestHorizonsFollowEachVariable(t *testing.T) {
 	_, errors := dots(f.Plots[0], Blue)
 	_, coverage := dots(f.Plots[1], Blue)
 	wantClose(t, "errors and coverage", slices.Concat(errors, coverage), []float64{0.9, 0.7, 80, 60})
+}
+
+func TestDiagramTellsStableFromUnstable(t *testing.T) {
+	f := Diagram(&darwinfit.Diagram{Parameter: "r", Variables: []string{"moose", "wolves"}, Changes: []darwinfit.Change{{Value: 2, Kind: darwinfit.Flip}},
+		Slices: []darwinfit.Slice{
+			{Value: 1, Equilibria: []darwinfit.Equilibrium{{State: []float64{100, 5}, Stable: true}}, Lyapunov: -1},
+			{Value: 3, Equilibria: []darwinfit.Equilibrium{{State: []float64{200, 6}}}, Orbit: [][]float64{{150, 2}, {250, 9}}, Lyapunov: 0.5},
+		}})
+	for colour, want := range map[Colour][]float64{Black: {1, 5}, Red: {3, 6}, Blue: {3, 3, 2, 9}} {
+		x, y := dots(f.Plots[1], colour)
+		wantClose(t, "the wolves", slices.Concat(x, y), want)
+	}
+	wantClose(t, "the exponents", lastLine(t, f, 2, Blue), []float64{-1, 0.5})
+	wantTexts(t, f, "bifurcation: "+darwinfit.Flip.String())
+	wantError(t, Diagram(nil), "Sweep")
 }

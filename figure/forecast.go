@@ -82,9 +82,22 @@ func (s *sheet) addChances(fans []darwinfit.Fan, label string, chances func(darw
 	})
 }
 
-func (s *sheet) addRisk(fans []darwinfit.Fan, below float64) {
-	label := fmt.Sprintf("chance%s below %g by then", onlyIf(fans[0].Species != "", " of "+fans[0].Species), below)
-	s.addChances(fans, label, func(fan darwinfit.Fan) []float64 { return fan.ChanceBelow(below) })
+// mayDieOut reports that some future of a forecast ends in extinction.
+func mayDieOut(forecast *darwinfit.Forecast) bool {
+	return slices.ContainsFunc(forecast.Fans, func(fan darwinfit.Fan) bool { return len(fan.Extinct) > 0 && slices.Max(fan.Extinct) > 0 })
+}
+
+func (s *sheet) addRisks(forecast *darwinfit.Forecast, below float64) {
+	extinction := mayDieOut(forecast)
+	for _, fans := range densitiesOf(forecast.Fans) {
+		whose := onlyIf(fans[0].Species != "", fans[0].Species+": ")
+		if below > 0 {
+			s.addChances(fans, fmt.Sprintf("%schance below %g by then", whose, below), func(fan darwinfit.Fan) []float64 { return fan.ChanceBelow(below) })
+		}
+		if extinction && fans[0].Extinct != nil {
+			s.addChances(fans, whose+"chance extinct by then", func(fan darwinfit.Fan) []float64 { return fan.Extinct })
+		}
+	}
 }
 
 // densitiesOf returns the fans of each density, by scenario.
@@ -111,7 +124,7 @@ func Forecast(fit *darwinfit.Result, forecast *darwinfit.Forecast, populations .
 }
 
 // Scenarios draws [Forecast], and beside it each trait's lag behind its optimum
-// and, if below is positive, the [Risk].
+// and any [Risk].
 func Scenarios(fit *darwinfit.Result, forecast *darwinfit.Forecast, below float64, populations ...string) *Figure {
 	if fit == nil || forecast == nil {
 		return failed("a figure of scenarios needs a fit and its forecast")
@@ -127,11 +140,7 @@ func Scenarios(fit *darwinfit.Result, forecast *darwinfit.Forecast, below float6
 			})
 		}
 	}
-	for _, fans := range densitiesOf(forecast.Fans) {
-		if below > 0 {
-			s.addRisk(fans, below)
-		}
-	}
+	s.addRisks(forecast, below)
 	f := explained(s.figure(populations, fit.Series.TimeName), forecast)
 	if f.Columns == 2 {
 		f.rowHeight = 2.7 * vg.Inch
@@ -139,16 +148,15 @@ func Scenarios(fit *darwinfit.Result, forecast *darwinfit.Forecast, below float6
 	return f
 }
 
-// Risk draws the chance that density will have been observed below a level by
-// each time, under each scenario. It shows the named populations, or all.
+// Risk draws, under each scenario, the chance that density will have been observed
+// below a level by each time, if that level is positive, and the chance of
+// extinction, if there is any. It shows the named populations, or all.
 func Risk(forecast *darwinfit.Forecast, below float64, populations ...string) *Figure {
-	if forecast == nil || !(below > 0) {
-		return failed("a figure of risk needs a forecast and a level above 0")
+	if forecast == nil || !(below > 0) && !mayDieOut(forecast) {
+		return failed("a figure of risk needs a forecast, and a level above 0 unless the population may die out")
 	}
 	var s sheet
-	for _, fans := range densitiesOf(forecast.Fans) {
-		s.addRisk(fans, below)
-	}
+	s.addRisks(forecast, below)
 	return s.figure(populations, forecast.TimeName)
 }
 

@@ -13,8 +13,8 @@ const mostFollowed = 12
 // Report returns the figures of whichever parts a report has, by names that
 // suit files:
 //
-//   - of the fit, paths, posteriors, traces, pairs, sites, effects and interactions;
-//   - of its findings, capacity, selection, lag, trait_change and critical_rate;
+//   - of the fit, paths, posteriors, traces, pairs, sites and effects;
+//   - of its findings, capacity, selection, lag, trait_change, critical_rate and interactions;
 //   - of its forecast, forecast, scenarios, risk and totals;
 //   - residuals, checks, comparison, backtest and horizons.
 func Report(r darwinfit.Report) map[string]*Figure {
@@ -33,18 +33,19 @@ func Report(r darwinfit.Report) map[string]*Figure {
 		add("pairs", free > 1, func() *Figure { return FitPairs(fit) })
 		add("sites", local != nil, func() *Figure { return Sites(fit) })
 		add("effects", effectsOf(fit) != nil, func() *Figure { return Effects(fit) })
-		add("interactions", len(interactionsOf(fit)) > 0, func() *Figure { return Interactions(fit) })
 		if f := r.Findings; f != nil {
 			add("capacity", few && curvesOf(f, "capacity") != nil, func() *Figure { return Capacity(fit, f) })
 			add("selection", few && curvesOf(f, "selection_gradient") != nil, func() *Figure { return Selection(f) })
 			add("lag", few && curvesOf(f, "lag") != nil, func() *Figure { return Lag(f) })
+			add("interactions", f.Stability != nil && f.Stability.Species != nil, func() *Figure { return Interactions(f) })
 			add("trait_change", hasQuantity(f, "change", nil), func() *Figure { return TraitChange(f) })
 			add("critical_rate", len(f.Outrun) > 0, func() *Figure { return CriticalRate(f) })
 		}
 		if f := r.Forecast; f != nil {
+			risky := r.Below > 0 || mayDieOut(f)
 			figures["forecast"] = Forecast(fit, f)
-			add("scenarios", few && hasScenarios(f) && (f.Lags != nil || r.Below > 0), func() *Figure { return Scenarios(fit, f, r.Below) })
-			add("risk", r.Below > 0, func() *Figure { return Risk(f, r.Below) })
+			add("scenarios", few && hasScenarios(f) && (f.Lags != nil || risky), func() *Figure { return Scenarios(fit, f, r.Below) })
+			add("risk", risky, func() *Figure { return Risk(f, r.Below) })
 			add("totals", len(f.Totals) > 0, func() *Figure { return Totals(fit, f) })
 		}
 	}

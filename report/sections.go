@@ -30,12 +30,15 @@ func sections(r darwinfit.Report, figures []string) []section {
 		{ID: "answer", Title: "The answer", Paragraphs: answer(r), Figures: []string{"paths"}},
 		{ID: "warnings", Title: "Warnings", List: cautions},
 		{ID: "data", Title: "What was read", List: read},
-		{ID: "parameters", Title: "Parameters", Table: fit.Table(), Figures: []string{"posteriors", "sites", "effects", "interactions"},
+		{ID: "parameters", Title: "Parameters", Table: fit.Table(), Figures: []string{"posteriors", "sites", "effects"},
 			List: parameterNotes(fit, read)},
 	}
 	if f := r.Findings; f != nil {
 		list = append(list, section{ID: "findings", Title: "What follows from the fit", Table: f.Table(), List: f.Notes,
 			Figures: []string{"capacity", "selection", "lag", "trait_change", "critical_rate"}})
+		if s := f.Stability; s != nil {
+			list = append(list, stability(s))
+		}
 	}
 	if c := r.Comparison; c != nil {
 		list = append(list, section{ID: "comparison", Title: "Rival models", Table: c.Table(), Figures: []string{"comparison"},
@@ -72,6 +75,20 @@ func sections(r darwinfit.Report, figures []string) []section {
 		list = append(list, section{ID: "more", Title: "More figures", Figures: others})
 	}
 	return slices.Concat(list, []section{computation}, methods(fit))
+}
+
+func stability(s *darwinfit.Stability) section {
+	title, what, table := "Equilibrium", "above zero", "The table gives the equilibrium, where there is one."
+	if s.Species != nil {
+		title, what, table = "Interactions and coexistence", "with every species present", "The table gives the interactions at the mean densities and traits."
+	}
+	page := section{ID: "stability", Title: title, Figures: []string{"interactions"}, Paragraphs: []string{
+		fmt.Sprintf("Without noise, drift or removals, the probability of an equilibrium %s is %s, and of a stable one %s.",
+			what, text.Percent(s.ChanceCoexist), text.Percent(s.ChanceStable))}}
+	if rows := s.Table(); len(rows) > 1 {
+		page.Table, page.Paragraphs = rows, append(page.Paragraphs, table)
+	}
+	return page
 }
 
 func without(all, unwanted []string) []string {

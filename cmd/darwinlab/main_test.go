@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -121,7 +122,8 @@ func TestSavedTableGivesTheSameFit(t *testing.T) {
 	slices.Reverse(lines[1:])
 	saved := "\ufeffTrout, Mack Creek\r\n" + strings.Join(lines, "\r\n")
 	want := succeed(t, clean, "fit - --threads 1"+flags)
-	if got := succeed(t, saved, "fit --threads 8"+flags+"-"); got != want {
+	aboutTheTitle := regexp.MustCompile(`(?m)^ *"(Left out, as titles|That leaves 33 rows).*\n`)
+	if got := aboutTheTitle.ReplaceAllString(succeed(t, saved, "fit --threads 8"+flags+"-"), ""); got != want {
 		t.Errorf("the saved table gives\n%s\nand the clean one\n%s", got, want)
 	}
 	if succeed(t, clean, "fit - --seed 1"+flags) == want {
@@ -147,6 +149,17 @@ func TestSimulatedFileGivesBackItsParameters(t *testing.T) {
 				t.Errorf("under %s competition %s is %.12g, want %g", competition, name, got, want)
 			}
 		}
+	}
+}
+
+func TestAHarvestOfWholeAnimals(t *testing.T) {
+	frame, err := data.Parse(strings.NewReader(succeed(t, "", "simulate --whole-animals --removals 60 --length 30 --set start[density]=100")), data.Format{})
+	noError(t, err)
+	rows, err := data.Numbers(frame, "density", "removals")
+	noError(t, err)
+	// Growth adds at most 42 a year to this population.
+	if first, last := rows[0], rows[len(rows)-1]; first[0] < 50 || first[0] != math.Round(first[0]) || first[1] != 60 || last[0] != 0 {
+		t.Errorf("the densities and removals are %v", rows)
 	}
 }
 

@@ -135,13 +135,23 @@ func (o *output) deliver(ctx context.Context, result *darwinfit.Result, c consol
 	return cmp.Or(errors.Join(failures...), ctx.Err())
 }
 
+// findingsAreQuick reports that they take little time beside the fit's. On a long
+// series they can take many times as long.
+func findingsAreQuick(result *darwinfit.Result) bool {
+	const mostRows = 1000
+	s := result.Series
+	return len(s.Time) <= mostRows || s.Population != nil && result.Options.Pooling == darwinfit.PartialPooling
+}
+
 func (o *output) report(ctx context.Context, result *darwinfit.Result, bar *progressBar) (darwinfit.Report, []error) {
 	defer bar.clear()
 	r := darwinfit.Report{Result: result, Below: o.below}
 	options := result.Options
 	options.Workers, options.Horizon = o.threads, o.horizon
 	var forecastErr, checkErr, compareErr, backtestErr error
-	r.Findings, _ = result.Findings() // A fit that has none says why in its warnings.
+	if o.folder != "" || findingsAreQuick(result) {
+		r.Findings, _ = result.Findings() // A fit that has none says why in its warnings.
+	}
 	r.Forecast, forecastErr = o.forecastFrom(result)
 	if o.check {
 		r.Checks, checkErr = result.Check()

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -10,10 +12,13 @@ import (
 	"github.com/darwinlab/darwinlab/data"
 )
 
+const defaultLength = 100
+
 type simulateCommand struct {
 	simulation darwinfit.Simulation
 	covariates []string
 	values     map[string]float64
+	removals   float64
 	file       string
 }
 
@@ -45,6 +50,11 @@ func (cmd *simulateCommand) define(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&cmd.covariates, "covariate", nil, "`NAME...` a covariate, drawn at random")
 	flags.StringArrayVar(&sim.Species, "species", nil, "`NAME...` two to five species that interact")
 	fitnessFlag(flags, &sim.Fitness)
+	flags.BoolVar(&sim.Individuals, "whole-animals", false, "births, deaths and counts are Poisson, so a population can die out")
+	flags.Func("removals", "`N` taken out after every count; negative for releases", func(text string) (err error) {
+		cmd.removals, err = parseNumber(text)
+		return err
+	})
 	parameterFlag(flags, &cmd.values, "set", "`NAME=VALUE...` give a parameter a value", parseNumber)
 	competitionFlag(flags, &sim.Model.Competition)
 	countFlag(flags, &sim.Length, "length", "`N` rows for each population (default: 100)", 1, math.MaxInt32)
@@ -63,6 +73,9 @@ func (cmd *simulateCommand) run(ctx context.Context, file string, c console) err
 	}
 	for _, name := range cmd.covariates {
 		sim.Covariates = append(sim.Covariates, darwinfit.Covariate{Name: name})
+	}
+	if cmd.removals != 0 {
+		sim.Removals = slices.Repeat([]float64{cmd.removals}, min(cmp.Or(sim.Length, defaultLength), darwinfit.MaxRows))
 	}
 	sim, err := sim.WithValues(cmd.values)
 	if err != nil {

@@ -13,8 +13,9 @@ import (
 // parameters. All is in standard units.
 type probe struct {
 	*model.Layout
-	machine *expr.Machine
-	in, out [][]float64
+	machine   *expr.Machine
+	in, out   [][]float64
+	stateSize int
 }
 
 // A reading is what a probe finds for one variable.
@@ -50,7 +51,7 @@ func newProbe(l *model.Layout, lanes int) *probe {
 		outputs = append(outputs, t.Forces[v], model.Dot(t.Response[v], t.Forces), traits[v].Sub(state[v]),
 			p.Optimum(v, in).Sub(traits[v]), best.Sparse[v].Sub(t.Sparse[v]))
 	}
-	return &probe{l, model.MustCompile(len(inputs), outputs...).NewMachine(), draws.Filled(lanes, len(inputs), 0), draws.Filled(lanes, len(outputs), 0)}
+	return &probe{l, model.MustCompile(len(inputs), outputs...).NewMachine(), draws.Filled(lanes, len(inputs), 0), draws.Filled(lanes, len(outputs), 0), l.StateSize()}
 }
 
 // load gives the first lanes one site's parameters, and a state and inputs each.
@@ -65,7 +66,7 @@ func (p *probe) load(row []float64, site int, states, inputs [][]float64) {
 	}
 }
 
-func (p *probe) state(lane int) []float64 { return p.in[lane][len(p.Locals):][:p.StateSize()] }
+func (p *probe) state(lane int) []float64 { return p.in[lane][len(p.Locals):][:p.stateSize] }
 
 func (p *probe) evaluate(lanes int) { p.machine.Eval(p.out[:lanes], p.in[:lanes]) }
 
@@ -79,12 +80,12 @@ func (p *probe) read(lane, variable int, r reading) float64 {
 // starts about the given ln density.
 func (p *probe) capacities(lanes, i int, about float64) []float64 {
 	const halvings = 12
-	density := p.Densities()[i]
+	density, previous := p.Densities()[i], p.PreviousState(i)
 	below, above := slices.Repeat([]float64{math.Inf(-1)}, lanes), slices.Repeat([]float64{math.Inf(1)}, lanes)
 	try := func(at func(lane int) float64) {
 		for lane := range lanes {
-			if p.state(lane)[density] = at(lane); p.PreviousState(i) >= 0 {
-				p.state(lane)[p.PreviousState(i)] = at(lane)
+			if p.state(lane)[density] = at(lane); previous >= 0 {
+				p.state(lane)[previous] = at(lane)
 			}
 		}
 		p.evaluate(lanes)
