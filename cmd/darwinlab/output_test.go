@@ -60,6 +60,15 @@ func TestAnInterruptedComparisonKeepsTheFit(t *testing.T) {
 	wantFiles(t, folder, savedFit, "forecast.csv", "report.html")
 }
 
+func TestAFitOfTheFirstReleaseGetsEveryFile(t *testing.T) {
+	folder := t.TempDir()
+	printed := succeed(t, "", "report ../../darwinfit/testdata/release1/populations.fit --forecast 2 --figures svg --out", folder)
+	if answer, _, _ := strings.Cut(printed, "\n\n"); !strings.Contains(answer, "populations") || strings.Contains(answer, "90% interval") {
+		t.Errorf("the output starts with %q", answer)
+	}
+	wantFiles(t, folder, "report.html", "parameters.csv", "states.csv", "findings.csv", "forecast.csv", "paths.svg", "selection.svg")
+}
+
 func TestScenariosAreForecastSideBySide(t *testing.T) {
 	folder := t.TempDir()
 	file := func(name, content string) string {

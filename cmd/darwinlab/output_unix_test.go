@@ -104,3 +104,17 @@ func TestAnUnwritablePlaceFailsBeforeTheFit(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOutputFileIsGuarded(t *testing.T) {
+	folder := t.TempDir()
+	kept, link, target := filepath.Join(folder, "kept.csv"), filepath.Join(folder, "link.csv"), filepath.Join(folder, "target.csv")
+	noError(t, os.WriteFile(kept, nil, 0o444))
+	if _, stderr, status := darwinlab(t.Context(), "", "simulate --out", kept); status != statusFailed || !strings.Contains(stderr, "read-only") {
+		t.Errorf("status %d and message %q", status, stderr)
+	}
+	noError(t, os.Symlink(target, link))
+	succeed(t, "", "simulate --out", link)
+	if content, err := os.ReadFile(target); string(content) != succeed(t, "", "simulate") {
+		t.Errorf("the dangling link's target holds %q (%v)", content, err)
+	}
+}

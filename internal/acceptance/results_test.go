@@ -88,7 +88,7 @@ func TestResultsLeaveTheProgram(t *testing.T) {
 	writeFile(t, filepath.Join(sh.dir, "sites.csv"), strings.NewReplacer("length_mm", trait, "\n"+first+",", "\n\"Old, \"\"growth\"\"\",").Replace(table))
 	writeFile(t, filepath.Join(sh.dir, "counts.csv"), sh.run(program, "series"))
 	sh.run(program, "fit", "sites.csv", "--population", "population", "--trait", trait, "--draws", "400", "--out", "saved")
-	sh.run(program, "report", "saved", "--forecast", "3", "--below", "200", "--compare", "--out", "sites")
+	sh.run(program, "report", "saved", "--forecast", "3", "--below", "200", "--compare", "--backtest", "--horizon", "2", "--out", "sites")
 	sh.run(program, "fit", "counts.csv", "--draws", "400", "--out", "hidden")
 	var sites, hidden object
 	check(t, json.Unmarshal([]byte(readFile(filepath.Join(sh.dir, "sites", "summary.json"))), &sites))
@@ -119,6 +119,29 @@ func TestResultsLeaveTheProgram(t *testing.T) {
 				step["density"].(object)["chance_below"] = step["chance_below"]
 				return step["density"]
 			})
+			each("sites/forecast_totals.csv", len(sites["forecast_totals"].([]any)), func(r row) any {
+				return findObject(sites["forecast_totals"], object{"time": r["time"]})["density"]
+			})
+			each("sites/forecast_lags.csv", len(sites["forecast"].([]any)), func(r row) any {
+				return findObject(sites["forecast"], object{"population": r["population"], "time": r["time"]})["lags"].(object)[trait]
+			})
+			each("sites/backtest.csv", len(sites["backtest"].([]any)), func(r row) any {
+				return findObject(sites["backtest"], object{"variable": strings.TrimPrefix(r["variable"], "'"), "horizon": r["horizon"]})
+			})
+			quantities := sites["findings"].(object)["quantities"].([]any)
+			each("sites/findings.csv", len(quantities), func(r row) any {
+				members := object{"name": r["finding"], "variable": strings.TrimPrefix(r["variable"], "'"), "population": r["population"]}
+				switch r["finding"] {
+				case "outrun":
+					return nil
+				case "synchrony":
+					delete(members, "population")
+				}
+				return findObject(quantities, members)
+			})
+			if curves := readTable(sh, name, "sites/curves.csv"); len(curves) != 4*66 || !strings.HasPrefix(curves[0]["estimate"], "#") {
+				t.Errorf("curves.csv has %d rows, and starts with %v", len(curves), curves[0])
+			}
 			each("hidden/states.csv", len(hidden["hidden_trait"].([]any)), func(r row) any {
 				if r["variable"] == "count" {
 					return nil
