@@ -212,6 +212,9 @@ func (s *source) timed(t joined, c Columns) (_ table, times, values []float64, e
 	if s.dated = dates != nil; s.dated && err == nil {
 		times, err = t.settle(t.timeParts[0], dates, func(dates []time.Time) []float64 { return eachDate(dates, dayNumber) })
 	}
+	if !s.dated && err == nil && strings.Contains(fold(t.timeParts[0]), "date") {
+		err = t.checkPlainTimes(t.timeParts[0], times, Columns{Sum: true, Step: c.Step}, make([]stock, len(times)))
+	}
 	if err != nil {
 		return t.table, nil, nil, err
 	}
@@ -247,6 +250,9 @@ func (s *source) read(from joined, c Columns, each string) error {
 		t.warn("%q is missing in %s, so the sums for those times may be too small.", s.name, t.rowNames(unknown...))
 	}
 	rows := t.which(func(i int) bool { return !math.IsNaN(values[i]) })
+	if len(rows) == 0 && s.role != asRemovals {
+		return fmt.Errorf("column %q is empty: name another", s.column)
+	}
 	together := func(i, j int) int {
 		return cmp.Or(slices.Compare(keys[i][:], keys[j][:]), cmp.Compare(times[i], times[j]))
 	}

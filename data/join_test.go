@@ -84,6 +84,8 @@ func TestSecondTablesAreJoinedOnTime(t *testing.T) {
 			{file: threeYears, columns: joining(t, "year,rain / 11,1 / 12,2", "rain"), says: says("none of the series' times")},
 			{file: threeYears, columns: joining(t, "year,rain / 2011,1 / ,2", "rain"), says: says("row 3", "time is missing")},
 			{file: threeYears, columns: joining(t, "yr,rain / 2011,1", "rain"), says: says("--join-time")},
+			{file: threeYears, columns: joining(t, "date,rain / 40709,1 / 40710,2", "rain"), says: says("second.csv", "day numbers", "--date-origin")},
+			{file: threeYears, columns: joining(t, "year,rain / 2011,NA / 2012,NA", "rain"), says: says("second.csv", `"rain" is empty`)},
 			{file: "time,count / 1,5 / 2,6", columns: joining(t, "date,x / 2011-06-01,1", "x"), says: says("neither dates nor years")},
 		},
 	})
@@ -165,6 +167,7 @@ func TestScenarios(t *testing.T) {
 	for file, parts := range map[string][]string{
 		"yr,rain,haet / 2013,1,2":  says(`"haet"`, `lacks "heat"`),
 		"yr,notes / 2013,x":        says(`lacks "rain", "heat", "removals"`),
+		"yr,rain,heat / 2013,,2":   says(`"rain" is empty`),
 		"when,rain / 2013,1":       says(`"yr"`, `"when"`),
 		"yr,rain / 2013,1 / ,2":    says("row 3", "time is missing"),
 		"yr,rain / 2013,1 / 14,1x": says("row 3", `"1x"`),

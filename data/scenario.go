@@ -37,6 +37,8 @@ func Scenario(name string, frame dataframe.DataFrame, s darwinfit.Series) (darwi
 		}
 		if c.Values, err = t.numbers(c.Name); err != nil {
 			return future, err
+		} else if !slices.ContainsFunc(c.Values, func(x float64) bool { return !math.IsNaN(x) }) {
+			return future, fmt.Errorf("column %q is empty: fill it in, or remove it to let it follow its past", c.Name)
 		}
 		future.Covariates, known = append(future.Covariates, c), append(known, c.Name)
 	}

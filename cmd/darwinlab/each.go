@@ -2,9 +2,12 @@ package main
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -64,6 +67,9 @@ func (cmd *fitCommand) runEach(ctx context.Context, file string, c console) erro
 	bar := newProgressBar(c.err)
 	o := cmd.batchOptions(out, c)
 	o.Progress = batchProgress(bar, c)
+	if o.DeriveKey, err = deriveKey(out); err != nil {
+		return err
+	}
 	summary, err := batch.Run(ctx, parts, o)
 	bar.clear()
 	if errors.Is(err, context.Canceled) && o.Folder != "" {
@@ -84,9 +90,6 @@ func (cmd *fitCommand) batchOptions(out output, c console) batch.Options {
 		r, failures := own.report(ctx, result, nil)
 		return r, errors.Join(failures...)
 	}
-	extras := out
-	extras.forecast, extras.below, extras.threads, extras.json = 0, 0, 0, false
-	o.DeriveKey = fmt.Sprintf("%+v", extras)
 	switch {
 	case out.json && o.Folder != "":
 		o.JSON = patientWriter{c.out}
@@ -96,6 +99,20 @@ func (cmd *fitCommand) batchOptions(out output, c console) batch.Options {
 		o.CSV = c.out
 	}
 	return o
+}
+
+// deriveKey describes the flags that add to a fit's report, and that a batch's options do not hold.
+func deriveKey(out output) (string, error) {
+	var scenarios []string
+	for _, file := range out.scenarioFiles {
+		content, err := os.ReadFile(file)
+		if err != nil {
+			return "", err
+		}
+		scenarios = append(scenarios, fmt.Sprintf("%s %x", filepath.Base(file), sha256.Sum256(content)))
+	}
+	out.forecast, out.below, out.threads, out.json, out.scenarioFiles = 0, 0, 0, false, scenarios
+	return fmt.Sprintf("%+v", out), nil
 }
 
 // A patientWriter lets a run that is being saved outlast the reader of its output.

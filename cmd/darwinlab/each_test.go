@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -39,6 +40,18 @@ func TestSeriesPrintsWhatEachFits(t *testing.T) {
 	want := succeed(t, wide, "fit -"+flags)
 	if got := succeed(t, long, "fit -"+flags); got != want || !strings.HasPrefix(got, "label,parameter,estimate,") || strings.Count(long, "\n") != 11 {
 		t.Errorf("the table\n%s\ngives\n%s\nwant\n%s", long, got, want)
+	}
+}
+
+func TestAChangedScenarioIsNotResumed(t *testing.T) {
+	table, folder, plan := simulatedScheme(t, "2"), t.TempDir(), tableFile(t, "cull.csv", "time,removals\n15,5\n16,5\n")
+	succeed(t, table, "fit -"+quickEach, "--scenario", plan, "--out", folder)
+	if forecast, err := os.ReadFile(filepath.Join(folder, "forecast.csv")); err != nil || strings.Count(string(forecast), ",cull") != 4 {
+		t.Errorf("the forecast is %s (%v)", forecast, err)
+	}
+	noError(t, os.WriteFile(plan, []byte("time,removals\n15,9\n16,9\n"), 0o600))
+	if _, stderr, _ := darwinlab(t.Context(), table, "fit -"+quickEach, "--scenario", plan, "--out", folder); !strings.Contains(stderr, "other settings (scenarios") {
+		t.Errorf("the message is %q", stderr)
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 )
 
 func TestAKilledBatchResumesToTheSameBytes(t *testing.T) {
-	file := tableFile(t, "scheme.csv", simulatedScheme(t, "40"))
-	const words = "fit --json" + quickEach + " --out"
+	file := tableFile(t, "scheme.csv", succeed(t, "", "simulate --populations 60 --length 25 --set sd_process[density]=0.1 --set sd_process[trait1]=0.1"))
+	const words = "fit --json --each population --trait trait1 --method transitions --draws 100 --out"
 	unbroken, broken := t.TempDir(), t.TempDir()
 	want := succeed(t, "", words, unbroken, file)
 

@@ -57,6 +57,7 @@ func (cmd *fitCommand) define(flags *pflag.FlagSet) {
 }
 
 func (cmd *fitCommand) run(ctx context.Context, file string, c console) error {
+	cmd.output.scenarioFormat = data.Format{Encoding: cmd.input.format.Encoding, Missing: cmd.input.format.Missing}
 	if cmd.input.each != "" || cmd.shard != (shard{}) {
 		return cmd.runEach(ctx, file, c)
 	}
@@ -64,7 +65,6 @@ func (cmd *fitCommand) run(ctx context.Context, file string, c console) error {
 	if err != nil {
 		return err
 	}
-	cmd.output.scenarioFormat = data.Format{Encoding: cmd.input.format.Encoding, Missing: cmd.input.format.Missing}
 	if err := cmd.output.prepare(s); err != nil {
 		return err
 	}

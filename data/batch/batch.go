@@ -23,7 +23,8 @@ type Options struct {
 	// among the series, and its Progress is not called.
 	Fit darwinfit.Options
 
-	// Forecast is the number of steps to forecast. Below, if positive, adds the
+	// Forecast is the number of steps to forecast. The default is as far as a
+	// series' covariates go on after its counts. Below, if positive, adds the
 	// chance of an observation below that level.
 	Forecast int
 	Below    float64
@@ -48,8 +49,8 @@ type Options struct {
 	// JSON, if set, receives a line for each label, in order, as they end: the
 	// JSON of its report, with the key "label", and "error" if it failed.
 	JSON io.Writer
-	// CSV, if set, receives at the end the table of parameters. The other tables
-	// of estimates follow it, each after an empty line.
+	// CSV, if set, receives at the end the table of parameters. Any forecast,
+	// comparison and backtest follow it, each after an empty line.
 	CSV io.Writer
 
 	// Progress, if set, is called at the start and after each series, never concurrently.
@@ -94,8 +95,9 @@ type Tables struct {
 	// Parameters has the columns of [data.Parameters], and error. A series that
 	// could not be fitted has one row, with the reason there.
 	Parameters dataframe.DataFrame
-	// Forecast and Comparison have the columns of [data.Forecast] and [data.Comparison].
-	Forecast, Comparison dataframe.DataFrame
+	// These have the columns of package data's functions of the same names. The
+	// last three have rows where Options.Derive gives them.
+	Forecast, ForecastTotals, Comparison, Backtest, Findings dataframe.DataFrame
 }
 
 // Run fits the series, and writes to the options' Folder, JSON and CSV. It keeps

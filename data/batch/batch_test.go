@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -23,10 +24,10 @@ import (
 // scheme returns a table of sites whose labels would be harmful as paths or in
 // a spreadsheet. The site "short" cannot be fitted.
 func scheme(seed uint64) string {
-	random, text := rand.New(rand.NewPCG(seed, 0)), "site,year,count\nshort,2001,5\n"
+	random, text := rand.New(rand.NewPCG(seed, 0)), "site,year,count,mass\nshort,2001,5,20\n"
 	for _, label := range []string{"../up", "=1+1", "NA", "007", `"a,b"`, "7"} {
 		for year := 2001; year <= 2012; year++ {
-			text += fmt.Sprintf("%s,%d,%.3f\n", label, year, 1000+100*random.NormFloat64())
+			text += fmt.Sprintf("%s,%d,%.3f,%.3f\n", label, year, 1000+100*random.NormFloat64(), 20+random.NormFloat64())
 		}
 	}
 	return text
@@ -40,11 +41,11 @@ func must[T any](value T, err error) T {
 }
 
 func partsOf(text string) *data.Parts {
-	return must(data.ParseEach(strings.NewReader(text), data.Format{}, "site", data.Columns{}))
+	return must(data.ParseEach(strings.NewReader(text), data.Format{}, "site", data.Columns{Traits: []string{"mass"}}))
 }
 
 func quick(folder string) Options {
-	return Options{Fit: darwinfit.Options{Fitness: "ricker", Draws: 100, Seed: 3}, Forecast: 2, Below: 900, Folder: folder}
+	return Options{Fit: darwinfit.Options{Method: darwinfit.Transitions, Draws: 100, Seed: 3}, Forecast: 2, Below: 900, Folder: folder}
 }
 
 func csvOf(t *testing.T, frame dataframe.DataFrame) string {
@@ -110,7 +111,7 @@ func stopAfter(t *testing.T, done int, o Options) int {
 func TestEachResultIsThatOfItsSeriesAlone(t *testing.T) {
 	var lines bytes.Buffer
 	parts, o := partsOf(scheme(1)), quick(t.TempDir())
-	o.JSON, o.Fit.Workers = &lines, 3
+	o.JSON, o.Fit.Workers, o.Fit.Method = &lines, 3, darwinfit.Posterior
 	tables := must(Fit(t.Context(), parts, o))
 	if tables.Series != 7 || tables.Failed != 1 || !strings.Contains(tables.Failures[0], `"short": `) {
 		t.Errorf("the summary is %+v", tables.Summary)
@@ -133,7 +134,7 @@ func TestEachResultIsThatOfItsSeriesAlone(t *testing.T) {
 			}
 			continue
 		}
-		s := must(data.ParseSeries(strings.NewReader(scheme(1)), data.Format{}, data.Columns{Where: map[string][]string{"site": {label}}}))
+		s := must(data.ParseSeries(strings.NewReader(scheme(1)), data.Format{}, data.Columns{Traits: []string{"mass"}, Where: map[string][]string{"site": {label}}}))
 		alone := must(darwinfit.Fit(t.Context(), s, o.Fit))
 		got := csvOf(t, rows.Drop([]string{"label", "error"})) + csvOf(t, tables.Forecast.Filter(own).Drop("label"))
 		if want := csvOf(t, data.Parameters(alone)) + csvOf(t, data.Forecast(must(alone.Forecast(2)), 900)); got != want {
@@ -182,8 +183,8 @@ func TestAFolderOfOtherResultsIsRefused(t *testing.T) {
 	for want, change := range map[string]func(*Options){
 		"(Seed)":       func(o *Options) { o.Fit.Seed++ },
 		"(Forecast)":   func(o *Options) { o.Forecast = 0 },
-		"(Priors)":     func(o *Options) { o.Fit.Priors = map[string]darwinfit.Prior{"r": darwinfit.Normal(1, 1)} },
-		"derived":      func(o *Options) { o.DeriveKey = "checks" },
+		"(Priors)":     func(o *Options) { o.Fit.Priors = map[string]darwinfit.Prior{"b0": darwinfit.Normal(1, 1)} },
+		"checks":       func(o *Options) { o.DeriveKey = "checks" },
 		"shard 1 of 1": func(o *Options) { o.Shard, o.Shards = 1, 2 },
 	} {
 		o := quick(folder)
@@ -287,6 +288,29 @@ func TestShardsMergeIntoOneRun(t *testing.T) {
 	}
 	_, err := Merge(t.Context(), folders[0], folders...)
 	expectError(t, err, "both a shard and")
+}
+
+// The bound is a fifth of what one record takes in the journal.
+func TestResultsAreNotKeptInMemory(t *testing.T) {
+	const few, many, bytesEach = 20, 220, 1000
+	sim := must(darwinfit.Simulation{TraitNames: []string{"mass"}, Populations: many, Length: 30}.WithValues(
+		map[string]float64{"sd_process[density]": 0.1, "sd_process[mass]": 0.1}))
+	parts := must(data.Each(data.Frame(must(darwinfit.Simulate(t.Context(), sim)).Series), "population", data.Columns{Traits: []string{"mass"}}))
+	live := map[int]int{}
+	o := Options{Fit: darwinfit.Options{Method: darwinfit.Transitions, Draws: 100, Workers: 1}, Progress: func(p Progress) {
+		if p.Done == few || p.Done == many {
+			var m runtime.MemStats
+			runtime.GC()
+			runtime.GC() // The first only ages the pools.
+			runtime.ReadMemStats(&m)
+			live[p.Done] = int(m.HeapAlloc)
+		}
+	}}
+	s := must(Run(t.Context(), parts, o))
+	if growth := (live[many] - live[few]) / (many - few); s.Failed > few || growth > bytesEach {
+		t.Errorf("each series keeps %d bytes, and the summary is %+v", growth, s)
+	}
+	runtime.KeepAlive(parts)
 }
 
 func TestColumnsOfSomeSeriesKeepTheirPlace(t *testing.T) {

@@ -49,7 +49,7 @@ func newPlan(ctx context.Context, parts *data.Parts, o Options) (plan, error) {
 // fit's, so that a new one cannot be forgotten.
 func (o Options) settings() map[string]string {
 	o.Fit.Workers, o.Fit.Progress = 0, nil
-	values := map[string]any{"Forecast": o.Forecast, "Below": o.Below, "what is derived from each fit": o.DeriveKey}
+	values := map[string]any{"Forecast": o.Forecast, "Below": o.Below, "scenarios, checks, comparison or backtest": o.DeriveKey}
 	for field, value := range reflect.ValueOf(o.Fit).Fields() {
 		values[field.Name] = value.Interface()
 	}

@@ -19,12 +19,15 @@ import (
 const (
 	parametersTable = "parameters"
 	forecastTable   = "forecast"
+	totalsTable     = "forecast_totals"
 	comparisonTable = "comparison"
+	backtestTable   = "backtest"
+	findingsTable   = "findings"
 	fitsTable       = "fits"
 )
 
 func tableNames() []string {
-	return []string{parametersTable, forecastTable, comparisonTable, fitsTable}
+	return []string{parametersTable, forecastTable, totalsTable, comparisonTable, backtestTable, findingsTable, fitsTable}
 }
 
 // A record is all that is kept of one series.
@@ -54,7 +57,9 @@ func newRecord(index int, label string, report darwinfit.Report, failure error) 
 	r.Warned, r.Report = len(warnings) > 0, labelled(object, label, r.Error)
 
 	add := func(name string, t table, last ...column) {
-		r.Tables[name] = slices.Concat(table{constant("label", label, t.rows())}, t, last)
+		if t.rows() > 0 {
+			r.Tables[name] = slices.Concat(table{constant("label", label, t.rows())}, t, last)
+		}
 	}
 	parameters := tableOf(data.Parameters(&darwinfit.Result{})).blankRow()
 	if r.Fitted {
@@ -64,9 +69,16 @@ func newRecord(index int, label string, report darwinfit.Report, failure error) 
 	add(fitsTable, table{constant("warnings", strings.Join(warnings, " "), 1), constant("error", r.Error, 1)})
 	if report.Forecast != nil {
 		add(forecastTable, tableOf(data.Forecast(report.Forecast, report.Below)))
+		add(totalsTable, tableOf(data.ForecastTotals(report.Forecast, report.Below)))
 	}
 	if report.Comparison != nil {
 		add(comparisonTable, tableOf(data.Comparison(report.Comparison)))
+	}
+	if report.Hindcast != nil {
+		add(backtestTable, tableOf(data.Backtest(report.Hindcast)))
+	}
+	if report.Findings != nil {
+		add(findingsTable, tableOf(data.Findings(report.Findings)))
 	}
 	return r
 }

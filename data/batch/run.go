@@ -101,8 +101,8 @@ func (o Options) report(ctx context.Context, parts *data.Parts, label string) (r
 	r.Below = o.Below
 	if o.Derive != nil {
 		r, err = o.Derive(ctx, result)
-	} else if o.Forecast > 0 {
-		r.Forecast, err = result.Forecast(o.Forecast)
+	} else if steps := cmp.Or(o.Forecast, result.StepsAhead()); steps > 0 {
+		r.Forecast, err = result.Forecast(steps)
 	}
 	r.Result = result
 	return r, err

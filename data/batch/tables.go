@@ -39,11 +39,11 @@ func (j *journal) writeTable(w io.Writer, name string, heading table) error {
 	})
 }
 
-// printTables writes the tables of estimates, with an empty line between them.
+// printTables writes the parameters and the tables that were asked for, with an empty line between them.
 func (j *journal) printTables(w io.Writer) error {
 	headings, err := j.headings()
 	for _, name := range tableNames() {
-		if err != nil || headings[name] == nil || name == fitsTable {
+		if err != nil || headings[name] == nil || name == findingsTable || name == fitsTable {
 			continue
 		}
 		if name != parametersTable {
@@ -71,6 +71,7 @@ func (t *Tables) fill(j *journal) error {
 		return nil
 	})
 	t.Fits, t.Parameters = whole[fitsTable].frame(), whole[parametersTable].frame()
-	t.Forecast, t.Comparison = whole[forecastTable].frame(), whole[comparisonTable].frame()
+	t.Forecast, t.ForecastTotals = whole[forecastTable].frame(), whole[totalsTable].frame()
+	t.Comparison, t.Backtest, t.Findings = whole[comparisonTable].frame(), whole[backtestTable].frame(), whole[findingsTable].frame()
 	return err
 }
