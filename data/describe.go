@@ -25,8 +25,12 @@ func Describe(s darwinfit.Series) []string {
 		rows[of] = append(rows[of], i)
 	}
 	size := plural(len(s.Time), "row")
-	if len(rows) > 1 {
-		size += " of " + plural(len(rows), "population")
+	kinds := func(labels []string) int { return len(slices.Compact(slices.Sorted(slices.Values(labels)))) }
+	if n := kinds(s.Species); n > 1 {
+		size += fmt.Sprintf(" for %d species", n)
+	}
+	if n := kinds(s.Population); n > 1 {
+		size += " of " + plural(n, "population")
 	}
 	sentences = append(sentences, fmt.Sprintf("The series has %s at %s, from %.10g to %.10g in steps of %.4g.", size,
 		plural(len(distinct(s.Time)), "time"), slices.Min(s.Time), slices.Max(s.Time), step))
