@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/dynamics"
-	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 )
 
 // Eigenvalues returns those of the Jacobian at the equilibrium, largest
@@ -146,7 +145,7 @@ func (m Model) Lyapunov(ctx context.Context, start State, steps int) (float64, e
 // has an equilibrium with a density above 0 and that it is stable.
 func (r *Result) ChanceStable() float64 {
 	models := r.Models(4000)
-	if r.fitted != nil && (models == nil || r.fitted.Shared(model.Theta, 0) >= 0) {
+	if r.fitted != nil && models == nil {
 		s, _ := r.Stability()
 		return s.ChanceStable
 	}

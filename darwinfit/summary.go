@@ -90,7 +90,7 @@ func (r *Result) compareWith(prior [][]float64) {
 
 // Models returns the models of at most n evenly spaced draws: those of a typical
 // site, in the middle of the series and at the covariates' means. It is nil for a
-// fit that a Model cannot hold: one of Options.Fitness, or of several species.
+// fit that a Model cannot hold: one of Options.Fitness, of theta, or of several species.
 func (r *Result) Models(n int) []Model {
 	var models []Model
 	for _, row := range draws.Thin(r.draws, n) {
@@ -111,7 +111,7 @@ func (r *Result) MedianModel() Model {
 
 func (r *Result) modelOf(value func(at int) float64) (Model, bool) {
 	f := r.fitted
-	if f == nil || f.Formula != nil || len(f.Densities()) > 1 {
+	if f == nil || f.Formula != nil || len(f.Densities()) > 1 || f.Shared(model.Theta, 0) >= 0 {
 		return Model{}, false
 	}
 	m := Model{B0: value(f.Shared(model.B0, 0)), C0: value(f.Shared(model.C0, 0)), Competition: r.Options.Competition}

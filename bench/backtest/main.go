@@ -37,32 +37,58 @@ type study struct {
 func main() {
 	seed := flag.Uint64("seed", 1, "seed of every fit")
 	fitOnly := flag.Bool("fit-only", false, "check convergence, and skip the backtests")
+	climate := flag.Bool("temperature", false, "read vertebrate-climate.csv, with its temperatures as a covariate")
+	stable := flag.Bool("stable", false, "fit the paper's model, in a stable environment")
+	tuning := flag.Bool("tuning", false, "leave out the held-out half of the series")
+	draws := flag.Int("draws", 0, "draws of each fit")
 	flag.Parse()
 	log.SetFlags(0)
-	studies, err := readStudies(os.Getenv("DARWINLAB_REFERENCE_DATA"))
+	studies, err := readStudies(os.Getenv("DARWINLAB_REFERENCE_DATA"), *climate)
 	if err != nil {
 		log.Fatal(err)
 	}
+	if *tuning {
+		studies = half(studies, 0)
+	}
+	options := darwinfit.Options{Seed: *seed, Workers: 1, Draws: *draws}
+	if *stable {
+		options.Environment = darwinfit.StableEnvironment
+	}
 	err = parallel.For(len(studies), runtime.GOMAXPROCS(0), func(i int) error {
-		return studies[i].run(darwinfit.Options{Seed: *seed, Workers: 1}, *fitOnly)
+		return studies[i].run(options, *fitOnly)
 	})
 	if err != nil {
 		log.Fatal(err)
 	}
-	summarise(studies)
+	summarise("All", studies)
+	if !*tuning {
+		summarise("Held-out half", half(studies, 1))
+	}
 }
 
-func readStudies(folder string) ([]study, error) {
+// half returns every other study. The first half tuned the priors.
+func half(studies []study, first int) (chosen []study) {
+	for i := first; i < len(studies); i += 2 {
+		chosen = append(chosen, studies[i])
+	}
+	return chosen
+}
+
+func readStudies(folder string, climate bool) ([]study, error) {
 	if folder == "" {
 		return nil, errors.New("set DARWINLAB_REFERENCE_DATA to the folder that holds field-data/vertebrate-series.csv")
 	}
-	frame, err := data.Read(filepath.Join(folder, "field-data", "vertebrate-series.csv"), data.Format{})
+	file, covariates := "vertebrate-series.csv", []string(nil)
+	if climate {
+		file, covariates = "vertebrate-climate.csv", []string{"temperature"}
+	}
+	frame, err := data.Read(filepath.Join(folder, "field-data", file), data.Format{})
 	if err != nil {
 		return nil, err
 	}
 	var studies []study
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(frame.Col("ID").Records()))) {
-		s, err := data.Series(frame, data.Columns{Time: "Year", Density: "Pop_mean",
+		s, err := data.Series(frame, data.Columns{Time: "Year", Density: "Pop_mean", Covariates: covariates,
 			Traits: []string{"Trait_mean"}, TraitSEs: []string{"Trait_SE"}, Where: map[string][]string{"ID": {id}}})
 		if err != nil {
 			return nil, err
@@ -104,12 +130,12 @@ func (s *study) run(o darwinfit.Options, fitOnly bool) error {
 	return nil
 }
 
-func summarise(studies []study) {
+func summarise(title string, studies []study) {
 	rHat, ess := 0.0, math.Inf(1)
 	for _, s := range studies {
 		rHat, ess = max(rHat, s.rHat), min(ess, s.ess)
 	}
-	fmt.Printf("%d series: largest R-hat %.4f, smallest bulk ESS %.0f\n", len(studies), rHat, ess)
+	fmt.Printf("\n%s, %d series: largest R-hat %.4f, smallest bulk ESS %.0f\n", title, len(studies), rHat, ess)
 	if len(studies) == 0 || studies[0].skills == nil {
 		return
 	}

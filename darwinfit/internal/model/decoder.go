@@ -122,10 +122,7 @@ func logNormal(t expr.Node, median, width float64) expr.Node {
 
 func atMost(x expr.Node, limit float64) expr.Node { return x.Min(x.Graph().Const(limit)) }
 
-// sigmaCentre is the median of σ times the typical change of ln density.
-const sigmaCentre = 3.0
-
 // typicalSigma is the median of a trait's default σ.
 func (l *Layout) typicalSigma(trait int) float64 {
-	return sigmaCentre / l.Frame.Variables[l.Variables[trait].Density].Change
+	return l.expected().sigma / l.Frame.Variables[l.Variables[trait].Density].Change
 }

@@ -290,7 +290,7 @@ func HiddenAxis(s Spec) units.Axis {
 		}
 		return otherwise
 	}
-	a := units.Axis{Centre: assumed(Optimum, 0), Scale: math.Sqrt(assumed(Sigma, hiddenSigma) / (sigmaCentre / s.Frame.Variables[0].Change))}
+	a := units.Axis{Centre: assumed(Optimum, 0), Scale: math.Sqrt(assumed(Sigma, hiddenSigma) / (s.expected().sigma / s.Frame.Variables[0].Change))}
 	if !(a.Scale > 0 && draws.AllFinite(a.Scale, a.Centre)) {
 		return units.Axis{Scale: 1}
 	}

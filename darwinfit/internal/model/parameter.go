@@ -45,6 +45,11 @@ func eachWhere(s *Spec, labelled bool, keep func(census.Variable) bool) []instan
 
 func eachSpecies(s *Spec) []instance { return eachWhere(s, false, census.Variable.IsDensity) }
 
+// eachLoneDensity is for a species that has no other to explain its changes.
+func eachLoneDensity(s *Spec) []instance {
+	return eachWhere(s, true, func(v census.Variable) bool { return v.IsDensity() && len(s.Densities()) == 1 })
+}
+
 func eachVariable(s *Spec) []instance {
 	return eachWhere(s, true, func(census.Variable) bool { return true })
 }
@@ -61,11 +66,10 @@ func eachMeasurement(s *Spec) []instance {
 	return eachWhere(s, true, func(v census.Variable) bool { return !v.Hidden && !s.Exact })
 }
 
-// eachShape leaves theta at the paper's 1, unless the user names it or the
-// counts stand alone in a drifting environment.
+// eachShape leaves theta at the paper's 1, unless the user names it.
 func eachShape(s *Spec) []instance {
 	return eachWhere(s, false, func(v census.Variable) bool {
-		return v.IsDensity() && (s.Drifting && s.Hidden() && ThetaWidth > 0 || s.Named(string(Theta)+suffix(v.Species)))
+		return v.IsDensity() && s.Named(string(Theta)+suffix(v.Species))
 	})
 }
 

@@ -3,15 +3,14 @@ package model
 import "github.com/darwinlab/darwinlab/internal/expr"
 
 // The default priors of the environment. Each shrinks toward no effect.
-var (
-	TrendWidth      = 0.5 // sds of the trait that the optimum moves in one sd of time
-	GrowthWidth     = 0.4 // typical changes of ln density, for one sd of a covariate or of another species
-	PlasticityWidth = 0.5 // sds of the trait, for one sd of a covariate
-	ShiftWidth      = 1.0 // the same, for the optimum
-
-	DriftCentre, DriftWidth = 0.15, 1.0 // sd of the drift, in typical changes of ln density; log scale
-	ThetaCentre, ThetaWidth = 0.5, 0.0  // log scale
+const (
+	trendWidth      = 0.5 // sds of the trait that the optimum moves in one sd of time
+	growthWidth     = 0.4 // typical changes of ln density, for one sd of a covariate or of another species
+	plasticityWidth = 0.5 // sds of the trait, for one sd of a covariate
+	shiftWidth      = 1.0 // the same, for the optimum
 )
+
+var driftCentre, driftWidth, DR = 0.06, 0.3, 0.0 // sd of the drift, in typical changes of ln density; log scale
 
 // centred returns the prior of the given width about zero.
 func centred(width float64) func(*decoder, Slot) expr.Node {
@@ -19,15 +18,29 @@ func centred(width float64) func(*decoder, Slot) expr.Node {
 }
 
 func growthPrior(d *decoder, s Slot) expr.Node {
-	return d.score(s).Scale(GrowthWidth * d.Frame.Variables[s.A].Change)
+	return d.score(s).Scale(growthWidth * d.Frame.Variables[s.A].Change)
 }
 
 func interactionPrior(d *decoder, s Slot) expr.Node {
 	return growthPrior(d, s).Scale(1 / d.Frame.Variables[s.B].Spread)
 }
 
-func driftPrior(d *decoder, s Slot) expr.Node {
-	return logNormal(d.score(s), DriftCentre*d.Frame.Variables[s.A].Change, DriftWidth).Square()
+func habitatPrior(d *decoder, s Slot) expr.Node {
+	return d.score(s).Scale(d.expected().habitat * d.Frame.Variables[s.A].Change * d.Frame.Drivers[TimeDriver].Scale)
 }
 
-func thetaPrior(d *decoder, s Slot) expr.Node { return logNormal(d.score(s), ThetaCentre, ThetaWidth) }
+// crowding is the log of the mean density that the habitat's trend v leaves,
+// against the mean density itself. For a lognormal x and t in standard units,
+// ln E[x·exp(−v·t)] − ln E[x] = v²/2 − v·cov(ln x, t).
+func (d *decoder) crowding(density int) expr.Node {
+	v := d.of(Habitat, density)
+	return v.Mul(v.Scale(0.5).Shift(-d.Frame.Variables[density].Follows[TimeDriver]))
+}
+
+func driftPrior(d *decoder, s Slot) expr.Node {
+	v := logNormal(d.score(s), driftCentre*d.Frame.Variables[s.A].Change, driftWidth).Square()
+	if DR > 0 {
+		v = v.Mul(d.returnRate(s.A).Shift(0.1).Scale(1 / 0.4).Square())
+	}
+	return v
+}

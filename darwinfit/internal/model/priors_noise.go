@@ -9,7 +9,7 @@ import (
 // The default priors of the noises. docs/model.md gives them in words.
 const (
 	noiseCentre, noiseWidth = 0.7, 1.0    // total sd, in typical changes; log scale
-	shareCentre, shareWidth = 0.8, 0.6    // observation sd over process sd; log scale
+	shareWidth              = 0.6         // of observation sd over process sd; log scale
 	leastNoise, leastExact  = 0.01, 0.001 // process sd, in typical changes; with exact measurements
 
 	// mostHiddenNoise caps a hidden trait's process variance, in standard units.
@@ -43,7 +43,7 @@ func (d *decoder) noiseRatio(variable int) expr.Node {
 	if !d.byDefault(Observation, variable) {
 		return d.g.Const(0)
 	}
-	return logNormal(d.scoreOf(Observation, variable), shareCentre*shareCentre, 2*shareWidth)
+	return logNormal(d.scoreOf(Observation, variable), math.Pow(d.expected().errorShare, 2), 2*shareWidth)
 }
 
 func (d *decoder) processShare(variable int) expr.Node {

@@ -12,8 +12,9 @@ const (
 	// softplus makes them positive.
 	returnCentre, returnWidth = 0.3, 0.3
 	softness                  = 0.15
+	mostReturn                = 3
 
-	meanChangeWidth = 0.4  // the change of a variable at the means, in sds of its long-run noise
+	meanChangeWidth = 0.4  // the change of a trait at the means, in sds of its long-run noise
 	responseWidth   = 0.2  // σκz times the spread of density, in trait sds
 	feedbackWidth   = 0.15 // κ²z, or κz under relative competition, in typical changes of ln density
 	foldedKappa     = 0.7  // about the median of |t|, for a kappa that is positive by convention
@@ -38,12 +39,18 @@ func (d *decoder) baseLoad(density int) expr.Node {
 	if !d.byDefault(C0, density) {
 		return d.of(C0, density).Exp()
 	}
-	return softplus(d.scoreOf(C0, density).Scale(returnWidth).Shift(returnCentre)).Div(d.theta(density))
+	score := d.scoreOf(C0, density)
+	rate := softplus(score.Scale(returnWidth).Shift(returnCentre))
+	if e := d.expected(); e.returnRate > 0 {
+		// Lognormal, but bending toward mostReturn, since faster rates are chaotic.
+		rate = logNormal(score, e.returnRate, e.returnSpread).Square().Inverse().Shift(1.0 / (mostReturn * mostReturn)).Sqrt().Inverse()
+	}
+	return rate.Div(d.theta(density))
 }
 
-// relief is ln z at the mean traits, less ln z at U.
+// relief is ln z at the series' means, less ln c0.
 func (d *decoder) relief(density int) expr.Node {
-	sum := d.g.Const(0)
+	sum := d.crowding(density).Mul(d.theta(density))
 	for _, trait := range d.Traits(density) {
 		if d.loadDependsOnTraits() {
 			sum = sum.Add(d.of(Kappa, trait).Mul(d.of(U, trait)))
@@ -125,7 +132,7 @@ func optimumPrior(d *decoder, s Slot) expr.Node {
 // b0Prior is set on the growth of ln density at the means.
 func b0Prior(d *decoder, s Slot) expr.Node {
 	balance, doubt := d.balance(s.A)
-	return balance.Add(d.score(s).Scale(meanChangeWidth).Mul(d.longRunNoise(s.A, d.returnRate(s.A)).Square().Add(doubt.Square()).Sqrt()))
+	return balance.Add(d.score(s).Scale(d.expected().meanGrowth).Mul(d.longRunNoise(s.A, d.returnRate(s.A)).Square().Add(doubt.Square()).Sqrt()))
 }
 
 // balance returns the ln b0 at which a species would neither grow nor shrink on

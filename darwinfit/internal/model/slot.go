@@ -20,6 +20,7 @@ const (
 	Observation Kind = "sd_observation"
 	Start       Kind = "start"
 	Theta       Kind = "theta"
+	Habitat     Kind = "habitat"
 	Trend       Kind = "trend"
 	Drift       Kind = "sd_drift"
 	Correlation Kind = "correlation"

@@ -236,6 +236,7 @@ const (
 // fitness returns an individual's log fitness as a function of its traits.
 func (p Population) fitness(i int, now, state, in []expr.Node, v variant) func(traits []expr.Node) expr.Node {
 	density := p.Densities()[i]
+	now, state = p.inHabitat(now, density, density, in), p.inHabitat(state, p.PreviousState(i), density, in)
 	if p.Formula != nil {
 		return func(traits []expr.Node) expr.Node {
 			return p.Formula.evaluate(p.surroundings(i, now, state, in, v), traits)
@@ -251,6 +252,15 @@ func (p Population) fitness(i int, now, state, in []expr.Node, v variant) func(t
 	return func(traits []expr.Node) expr.Node {
 		return d.Evaluate(LogFitness, now[density], traits, now[density+1:][:len(traits)])
 	}
+}
+
+// inHabitat returns a state whose ln density at the given index, if any, is
+// measured against a habitat that grows or shrinks steadily: x·exp(−trend·t).
+func (p Population) inHabitat(state []expr.Node, at, density int, in []expr.Node) []expr.Node {
+	if state = slices.Clone(state); at >= 0 {
+		state[at] = state[at].Sub(p.get(Habitat, density, 0).Mul(in[p.DriverInput(TimeDriver)]))
+	}
+	return state
 }
 
 // symbols returns a species' parameters by the names that fitness.go knows them by.

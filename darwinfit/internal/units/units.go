@@ -49,7 +49,7 @@ type Variable struct {
 	Change float64
 	// Spread is the standard deviation of a density over its mean.
 	Spread float64
-	// Follows holds a trait's correlation with each driver.
+	// Follows holds its covariance with each driver, in standard units.
 	Follows []float64
 }
 
@@ -101,8 +101,8 @@ func Measure(c *census.Census, drivers []census.Driver, bySite bool) Frame {
 			unit.Spread = coarsenSize(spread)
 		} else {
 			unit.Scale = spread
-			unit.Follows = correlations(c, i, drivers)
 		}
+		unit.Follows = covariances(c, i, unit.Scale, drivers)
 		unit.Change = coarsenSize(draws.RootMeanSquare(changes) / unit.Scale)
 	}
 	return f
@@ -159,8 +159,10 @@ func driverAxis(c *census.Census, d census.Driver) Axis {
 	return Axis{mean, sd}
 }
 
-// correlations returns that of a variable with each driver, within populations.
-func correlations(c *census.Census, variable int, drivers []census.Driver) []float64 {
+// covariances returns that of a variable of the given scale with each driver in
+// standard units, within populations.
+func covariances(c *census.Census, variable int, scale float64, drivers []census.Driver) []float64 {
+	const widestLog = 3 // a simulated collapse is far from lognormal
 	all := make([]float64, len(drivers))
 	for j, d := range drivers {
 		var x, y []float64
@@ -173,7 +175,7 @@ func correlations(c *census.Census, variable int, drivers []census.Driver) []flo
 			}
 			floats.AddConst(-stat.Mean(x[first:], nil), x[first:])
 		}
-		if r := stat.Correlation(x, y, nil); !math.IsNaN(r) {
+		if r := stat.Correlation(x, y, nil) * min(stat.StdDev(x, nil)/scale, widestLog); !math.IsNaN(r) {
 			all[j] = math.Round(r*0x1p10) * 0x1p-10
 		}
 	}
