@@ -27,7 +27,7 @@ type place struct {
 }
 
 func (l *Layout) add(s Slot) {
-	if _, known := l.index[place{s.Key, 0}]; s.Kind != Year && !s.spreads() && !l.Has(s.Key) && !known {
+	if _, known := l.index[place{s.Key, 0}]; !s.Latent() && !s.spreads() && !l.Has(s.Key) && !known {
 		l.Locals = append(l.Locals, s.Key)
 	}
 	l.index[place{s.Key, s.Site}] = len(l.Slots)

@@ -149,6 +149,9 @@ func (m *Model) addSites() {
 			m.addSlot(own, sitePrior)
 		}
 	}
+	if m.Hidden() {
+		m.addSlot(Slot{Key: Key{StartSD, hiddenTrait, 0}, Site: AllSites, Name: "sd_start[" + census.HiddenName + "]", Unit: 1, Max: math.Inf(1)}, startSDPrior)
+	}
 	for v, variable := range m.Variables[:m.Measured()] {
 		m.addYears(v, variable)
 	}

@@ -97,7 +97,9 @@ func kappaPrior(d *decoder, s Slot) expr.Node {
 		onDensity = onDensity.Square()
 	}
 	size := d.score(s)
-	if d.Mirrored() {
+	if d.Mirrored() && d.Pooled {
+		size = settledKappa(size)
+	} else if d.Mirrored() {
 		size = logNormal(size, foldedKappa, 1)
 	}
 	return size.Div(onTrait.Square().Add(onDensity).Sqrt())
@@ -146,6 +148,8 @@ func (d *decoder) balance(density int) (logB0, doubt expr.Node) {
 	}
 	if !d.Links.TraitToDensity {
 		return logB0, d.g.Const(0)
+	} else if d.Hidden() && d.Pooled {
+		return logB0.Add(d.hiddenCost()).Add(d.wanderingCost()), d.g.Const(0)
 	} else if d.Hidden() {
 		cost := d.hiddenCost()
 		return logB0.Add(cost), cost.Scale(2)
@@ -178,6 +182,9 @@ func (d *decoder) lagVariance(trait int) expr.Node {
 // optimum within the series, and the steps for which the trait remembers.
 func (d *decoder) hiddenOffset() (offset, memory expr.Node) {
 	memory = d.pull(hiddenTrait).Shift(1 / d.halfLength()).Inverse()
+	if d.Pooled {
+		return d.settledOffset(), memory
+	}
 	return d.speed(hiddenTrait).Mul(d.of(Kappa, hiddenTrait)).Mul(d.load(0)).Mul(memory), memory
 }
 
@@ -188,7 +195,7 @@ func (d *decoder) halfLength() float64 { return float64(d.Span()) / float64(2*le
 func (d *decoder) hiddenCost() expr.Node {
 	squares := d.g.Const(0)
 	for site := range d.Populations {
-		squares = squares.Add(d.value(d.At(Key{Start, hiddenTrait, 0}, site)).Sub(d.of(Optimum, hiddenTrait)).Square())
+		squares = squares.Add(d.value(d.At(Key{Start, hiddenTrait, 0}, site)).Sub(d.startCentre()).Square())
 	}
 	offset, memory := d.hiddenOffset()
 	fading := squares.Mul(memory).Scale(1 / (d.halfLength() * float64(len(d.Populations))))
@@ -197,5 +204,5 @@ func (d *decoder) hiddenCost() expr.Node {
 
 // startPrior puts (θ−μ)/w at about the square root of the spread of density.
 func startPrior(d *decoder, s Slot) expr.Node {
-	return d.of(Optimum, s.A).Add(d.score(s).Scale(math.Sqrt(d.Frame.Variables[0].Spread)).Div(d.of(W, s.A).Sqrt()))
+	return d.startCentre().Add(d.score(s).Mul(d.startSpread()).Scale(math.Sqrt(d.Frame.Variables[0].Spread)).Div(d.of(W, s.A).Sqrt()))
 }

@@ -34,6 +34,7 @@ const (
 	SiteSD      Kind = "sd_site"
 	SiteSlope   Kind = "slope_site"
 	SiteRest    Kind = "sd_rest"
+	StartSD     Kind = "sd_start"
 )
 
 // Key identifies a parameter. A is the variable that it belongs to: a trait, or
@@ -79,7 +80,9 @@ type Slot struct {
 func (s Slot) Positive() bool { return s.Min == 0 }
 
 // Latent reports that the slot is sampled but not reported.
-func (s Slot) Latent() bool { return s.Kind == Year || s.Kind == SiteSlope || s.Kind == SiteRest }
+func (s Slot) Latent() bool {
+	return s.Kind == Year || s.Kind == SiteSlope || s.Kind == SiteRest || s.Kind == StartSD
+}
 
 // spreads reports that the slot says how sites differ in the parameter of slot B.
 func (s Slot) spreads() bool { return s.Kind == SiteSD || s.Kind == SiteSlope || s.Kind == SiteRest }
