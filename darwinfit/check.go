@@ -68,7 +68,7 @@ func (r *Result) Check() (*Checks, error) {
 				s.Name, variable, s.Observed, summarise(s.Replicates).words().Interval()))
 		}
 	}
-	c.Warnings = append(c.Warnings, caution.Outliers(f, r.draws)...)
+	c.Warnings = append(append(c.Warnings, caution.Outliers(f, r.draws)...), r.filterWarnings(true)...)
 	return c, nil
 }
 

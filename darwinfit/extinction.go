@@ -16,18 +16,23 @@ func atRisk(groups []fanGroup) bool {
 	})
 }
 
-// noteOverdrawn names a planned removal that the population may be unable to give.
-func (f *Forecast) noteOverdrawn(fan Fan, chances []float64) {
+// noteEndings names the futures of a fan's population that end by a removal of
+// more than there is, or where a fitness function has no value.
+func (f *Forecast) noteEndings(fan Fan, out predict.Futures, formula bool) {
 	const worthNaming = 0.01
-	last := len(fan.Time) - 1
-	if first := slices.IndexFunc(chances[:last+1], func(chance float64) bool { return chance >= worthNaming }); first >= 0 {
-		note := fmt.Sprintf("In %s of the futures%s, a removal before %s is more than there is to take. That first happens in 1%% or more before %s. "+
-			"It leaves no animal, or a thousandth of a density.",
-			text.Percent(chances[last]), text.InPopulation(fan.Population), text.Time(fan.Time[last]), text.Time(fan.Time[first]))
+	note := func(share float64, what string) {
+		words := fmt.Sprintf("In %s of the futures%s, %s", text.Percent(share), text.InPopulation(fan.Population), what)
 		if fan.Scenario != "" {
-			note = fan.Scenario + ": " + note
+			words = fan.Scenario + ": " + words
 		}
-		f.Notes = append(f.Notes, note)
+		f.Notes = append(f.Notes, words)
+	}
+	last := len(fan.Time) - 1
+	if out.Overdrawn[last] >= worthNaming {
+		note(out.Overdrawn[last], "a removal before "+text.Time(fan.Time[last])+" is more than there is to take. That leaves no animal, or a thousandth of a density.")
+	}
+	if formula && out.Broken >= worthNaming {
+		note(out.Broken, "the fitness function reaches a state at which it is not a finite number. That is taken as the end of the population.")
 	}
 }
 

@@ -33,7 +33,7 @@ func (d design) fitPosterior(ctx context.Context, f *filter.Filter) (*Result, er
 	goal := d.options.goal()
 	run, err := posterior.Sample(ctx, f, goal)
 	if run == nil {
-		return nil, err
+		return nil, d.explain(ctx, f, err)
 	}
 	r := d.newResult(f, run.Rows, run.Chains)
 	// The sampler watches its own coordinates, and the named parameters may lag.
@@ -52,7 +52,7 @@ func (d design) fitPosterior(ctx context.Context, f *filter.Filter) (*Result, er
 		r.Warnings = append(r.Warnings, "The fit was interrupted, and these results rest on the draws so far.")
 	}
 	r.complete()
-	r.Warnings = slices.Concat(r.Warnings, r.convergenceWarnings(goal.MinESS), r.filterWarnings(), caution.Short(f.Census), r.dataWarnings(), caution.Conflicts(run),
+	r.Warnings = slices.Concat(r.Warnings, r.convergenceWarnings(goal.MinESS), r.formulaWarnings(), r.filterWarnings(false), caution.Short(f.Census), r.dataWarnings(), caution.Conflicts(run),
 		caution.Outliers(f, r.draws), r.sameStepWarnings(), caution.Traits(&f.Layout, r.draws), r.learningWarnings())
 	return r, err
 }

@@ -177,7 +177,7 @@ func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenari
 				fan.Extinct = out.Extinct[v][:steps]
 			}
 			if v == 0 {
-				f.noteOverdrawn(fan, out.Overdrawn)
+				f.noteEndings(fan, out, m.Formula != nil)
 			}
 			if f.Fans = append(f.Fans, fan); out.Lags[v] != nil && m.OptimumMoves() {
 				f.Lags = append(f.Lags, newFan(p, v, out.Lags[v]))

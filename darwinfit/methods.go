@@ -40,7 +40,7 @@ func (r *Result) Methods() string {
 	}
 	say(effects != nil, "Covariates act linearly: %s.", text.Join(effects))
 	say(m.Removals, "Removals were taken out after each count.")
-	say(m.Individuals(), "Small counts have demographic and counting noise.")
+	say(m.Individuals(), "Small counts were taken as whole animals, with demographic noise, and forecasts start from a particle filter (Gordon, Salmond and Smith 1993).")
 	say(m.Pooled, "Populations were partially pooled, and share year effects.")
 	say(!m.Pooled && len(m.Populations) > 1, "Populations share all their parameters.")
 	say(m.Exact, "Measurements were taken as exact.")
@@ -78,6 +78,7 @@ func (r *Result) References() []string {
 	var cited []string
 	for _, work := range [][2]string{
 		{"Chevin", "Chevin, L.-M., Lande, R. and Mace, G. M. (2010). Adaptation, plasticity, and extinction in a changing environment. PLoS Biology 8, e1000357."},
+		{"Gordon", "Gordon, N. J., Salmond, D. J. and Smith, A. F. M. (1993). Novel approach to nonlinear/non-Gaussian Bayesian state estimation. IEE Proceedings F 140, 107–113."},
 		{"Jazwinski", "Jazwinski, A. H. (1970). Stochastic Processes and Filtering Theory. Academic Press."},
 		{"Kwessi", "Kwessi, E. On Using Relative Information to Estimate Traits in a Darwinian Evolution Population Dynamics."},
 		{"Lande 1979", "Lande, R. (1979). Quantitative genetic analysis of multivariate evolution, applied to brain:body size allometry. Evolution 33, 402–416."},

@@ -81,7 +81,8 @@ func (s *Stability) Table() [][]string {
 	}
 	rows := [][]string{{"log growth of"}}
 	for i, name := range s.Species {
-		rows[0], rows = append(rows[0], "for each of "+name), append(rows, []string{name})
+		rows[0] = append(rows[0], "for each of "+name)
+		rows = append(rows, []string{name})
 		for _, e := range s.Interactions[i] {
 			rows[i+1] = append(rows[i+1], e.words().Words())
 		}

@@ -71,6 +71,7 @@ func Arrange(s Table, rules Rules) (*Census, error) {
 		a.Warnings = append(a.Warnings, "Nothing was ever counted in "+text.Join(empty)+": such a population is left out of the fit and of the forecasts.")
 	}
 	a.writeNotes()
+	a.Warnings = append(a.Warnings, a.slightRemovals()...)
 	return a.Census, nil
 }
 

@@ -146,9 +146,30 @@ func (c counter) classify(lines []timeline, exact bool) (kind Counting, demograp
 	return Sampled, 1
 }
 
+// slightRemovals names removals so small beside the counts that they are likely
+// to be in other units.
+func (c *Census) slightRemovals() (warnings []string) {
+	const slight = 0.005
+	for _, density := range c.Densities() {
+		most := 0.0
+		for _, p := range c.Populations {
+			for k, row := range p.Shown {
+				if share := math.Abs(p.Removals[density].Given(k)) / row[density]; share > most {
+					most = share
+				}
+			}
+		}
+		if 0 < most && most < slight {
+			warnings = append(warnings, fmt.Sprintf("The removals are never more than %.2g%% of %s, so they change next to nothing: "+
+				"check that both are in the same units.", 100*most, c.Variables[density].Title()))
+		}
+	}
+	return warnings
+}
+
 // counted says in words how a species' small counts are read, or returns "".
 func (v Variable) counted() string {
-	const index = " If they are an index, or in thousands, the chance of extinction does not apply."
+	const index = " If many animals go uncounted, or the numbers are an index or in thousands, the chance of extinction is too high."
 	switch v.Counting {
 	case Sampled:
 		return v.Title() + " is in small whole numbers, so they are taken as animals, with chance births, deaths and sightings." + index

@@ -20,7 +20,9 @@ import (
 //
 // Each particle's shocks are drawn given the next row, as in the optimal
 // proposal of Doucet, Godsill and Andrieu (2000). Blind shocks would leave few
-// particles near a precise measurement.
+// particles near a precise measurement. The drift of growth acts linearly, and
+// shows only a step after its shock, so it is not drawn at all: each particle
+// carries its mean and variance (Rao–Blackwellisation).
 type Particles struct {
 	// Arrivals is the mean number of animals that reach an empty site in a step.
 	Arrivals float64
@@ -28,6 +30,7 @@ type Particles struct {
 	filter  *Filter
 	lanes   *lanes
 	herds   []Herd // of few animals
+	drifts  []int
 	random  *rand.Rand
 	weights []float64
 
@@ -39,7 +42,8 @@ type Particles struct {
 // NewParticles returns a filter with the given number of particles.
 func (f *Filter) NewParticles(count int, rng *rand.Rand) *Particles {
 	herds := slices.DeleteFunc(Herds(&f.Layout), func(h Herd) bool { return !h.Counting.Few() })
-	return &Particles{filter: f, lanes: f.proposing().newLanes(count), herds: herds, random: rng, weights: make([]float64, count)}
+	return &Particles{filter: f, lanes: f.proposing().newLanes(count), herds: herds, drifts: driftStates(&f.Layout),
+		random: rng, weights: make([]float64, count)}
 }
 
 // proposeProgram draws the next state given a row, and returns minus the log
@@ -47,14 +51,22 @@ func (f *Filter) NewParticles(count int, rng *rand.Rand) *Particles {
 // have been given errors of their own, is such a draw (Matheron's rule).
 func proposeProgram(b *builder, p model.Population) {
 	now, next, size, n := b.input(inputsNow, p.InputCount()), b.input(inputsNext, p.InputCount()), p.StateSize(), len(p.Variables)
-	state, shocks, misses := b.input(before, size), b.input(normals, size), b.input(misses, n)
+	drifts := driftStates(p.Layout)
+	state, shocks, misses := b.input(before, size), b.input(normals, size+len(drifts)), b.input(misses, n)
 	r := row{b.input(values, n), b.input(known, n), b.input(seen, n)}
 	t := p.Step(state, now)
-	ahead := belief{model.Respond(t.Response, t.Forces), timesTranspose(t.Shocks, t.Shocks)}
-	blind := belief{make([]expr.Node, size), ahead.covariance}
-	for i := range state {
-		ahead.mean[i] = state[i].Add(ahead.mean[i])
-		blind.mean[i] = ahead.mean[i].Add(model.Dot(t.Shocks[i], shocks))
+	means, doubts := model.Respond(t.Response, t.Forces), b.input(doubts, len(drifts))
+	for i := range means {
+		means[i] = state[i].Add(means[i])
+		// What is unknown of a drift is one more shock.
+		for j, drift := range drifts {
+			t.Shocks[i] = append(t.Shocks[i], b.g.Derivative(means[i], state[drift]).Mul(doubts[j].Sqrt()))
+		}
+	}
+	ahead := belief{means, timesTranspose(t.Shocks, t.Shocks)}
+	blind := belief{slices.Clone(means), ahead.covariance}
+	for i := range means {
+		blind.mean[i] = means[i].Add(model.Dot(t.Shocks[i], shocks))
 	}
 	_, variances := p.Measure(state, next)
 	mistaken := row{make([]expr.Node, n), r.noise, r.seen}
@@ -63,9 +75,35 @@ func proposeProgram(b *builder, p model.Population) {
 	}
 	_, _, rowCost := observe(p, ahead, next, r)
 	drawn, _, _ := observe(p, blind, next, mistaken)
+	for v := range n {
+		ahead = ahead.given(v, drawn.mean[v])
+	}
+	for j, drift := range drifts {
+		drawn.mean[drift], doubts[j] = ahead.mean[drift], ahead.covariance[drift][drift].Max(b.g.Const(0))
+	}
 	b.output(after, drawn.mean...)
+	b.output(doubtsNext, doubts...)
 	b.output(variance, variances...)
 	b.output(cost, rowCost)
+}
+
+// given returns the belief once one component is known.
+func (b belief) given(component int, value expr.Node) belief {
+	column := b.covariance[component]
+	gain := func(i int) expr.Node { return finiteOr(column[i].Div(column[component]), 0) }
+	next := belief{nil, symmetric(len(column), func(i, j int) expr.Node { return b.covariance[i][j].Sub(gain(i).Mul(column[j])) })}
+	for i, mean := range b.mean {
+		next.mean = append(next.mean, mean.Add(gain(i).Mul(value.Sub(b.mean[component]))))
+	}
+	return next
+}
+
+// driftStates returns the components of the state that are drifts.
+func driftStates(l *model.Layout) (drifts []int) {
+	for i := 0; l.Drifting && i < len(l.Densities()); i++ {
+		drifts = append(drifts, l.DriftState(i))
+	}
+	return drifts
 }
 
 // Start draws the particles from a belief at one step of a track.
@@ -76,16 +114,25 @@ func (p *Particles) Start(t *Track, row []float64, step int, b Belief) {
 		p.lanes.bind(i, row, slots)
 		state := p.lanes.input(i, before)
 		b.Sample(state, p.random)
+		clear(p.lanes.input(i, doubts))
+		// Only at the first row is a drift independent of the rest.
+		for j := 0; step == 0 && j < len(p.drifts); j++ {
+			drift := p.drifts[j]
+			state[drift], p.lanes.input(i, doubts)[j] = b[drift], b[len(state)+triangle(drift, drift)]
+		}
 		for _, h := range p.herds {
 			h.Round(state, indicator(t.Shown[step][h.Density] != 0))
 		}
 	}
 }
 
-// Belief returns a particle's state, as a belief with no variance.
+// Belief returns a particle's state, as a belief in which only the drifts have a variance.
 func (p *Particles) Belief(particle int) Belief {
 	b := make(Belief, beliefSize(p.filter.StateSize()))
-	copy(b, p.lanes.input(particle, before))
+	n := copy(b, p.lanes.input(particle, before))
+	for j, drift := range p.drifts {
+		b[n+triangle(drift, drift)] = p.lanes.input(particle, doubts)[j]
+	}
 	return b
 }
 
@@ -113,6 +160,7 @@ func (p *Particles) Advance() float64 {
 	for i, weight := range p.weights {
 		for share += float64(n) * math.Exp(weight-total); float64(next+1) <= share && next < n; next++ {
 			copy(p.lanes.input(next, before), p.lanes.output(i, after))
+			copy(p.lanes.input(next, doubts), p.lanes.output(i, doubtsNext))
 		}
 	}
 	return total - math.Log(float64(n))

@@ -21,6 +21,7 @@ const (
 	seen
 	before  // a belief, or a state
 	normals // one for each component of the state
+	doubts  // the variance of each drift
 	misses  // standard normal too, and one for each variable
 
 	// Outputs.
@@ -36,6 +37,7 @@ const (
 	forces
 	lagsNow // each variable's optimum less its value, or 0 for a density
 	lagsNext
+	doubtsNext
 
 	ports
 )

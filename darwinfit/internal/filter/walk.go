@@ -26,6 +26,8 @@ type Trip struct {
 	// animal, and Overdrawn whether it was to remove more than there were.
 	Empty     []bool
 	Overdrawn bool
+	// Broken reports that some step so far was not finite, which ended the population.
+	Broken bool
 }
 
 // Walk says how trips are simulated.
@@ -129,7 +131,7 @@ func (f *Filter) Simulate(trips []Trip, w Walk) {
 					for _, density := range densities {
 						state[density] = -census.LargestValue
 					}
-					means = state
+					means, t.Broken = state, true
 				}
 				for v, score := range numbers[chances:] {
 					measured[v] = means[v] + math.Sqrt(w.Known(t, step, v)+variances[v])*score

@@ -52,10 +52,22 @@ func ParseFormula(source string, c *census.Census) (*Formula, error) {
 	}
 	for _, density := range c.Densities() {
 		if err := f.inspect(c, density); err != nil {
-			return nil, fmt.Errorf("darwinfit: the fitness function: %w", err)
+			return nil, fmt.Errorf("darwinfit: the fitness function: %w%s", err, f.hint())
 		}
 	}
 	return f, nil
+}
+
+// hint lists the named models, if the source may be a mistaken name of one.
+func (f *Formula) hint() string {
+	if strings.ContainsAny(f.Source, "+*/(") {
+		return ""
+	}
+	var names []string
+	for _, named := range NamedModels() {
+		names = append(names, named.Name)
+	}
+	return ". The named models are " + strings.Join(names, ", ")
 }
 
 // inspect finds what the formula depends on, for one species.

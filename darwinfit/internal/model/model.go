@@ -248,7 +248,7 @@ func (m *Model) Settle() error {
 			return fmt.Errorf("darwinfit: the prior %v for %s: %s", prior, s.Name, prior.problem(s.Positive()))
 		case !given && s.Kind == Free && m.defaults[at] == nil:
 			return fmt.Errorf("darwinfit: %s in the fitness function is not a column, so it is a parameter, and it has no prior: "+
-				"give one, as in --prior '%[1]s=normal(0,1)' (Options.Priors), or a value, as in --fix %[1]s=1 (Options.Fixed)", s.Name)
+				"give one, as in --prior '%[1]s=normal(0,1)' (Options.Priors), or a value, as in --fix %[1]s=1 (Options.Fixed)%[2]s", s.Name, m.Formula.hint())
 		}
 	}
 	m.addConventions()

@@ -22,6 +22,8 @@ type Futures struct {
 	// was more than there was.
 	Extinct   [][]float64
 	Overdrawn []float64
+	// Broken is the share of the futures in which a step was not finite.
+	Broken float64
 }
 
 // Forecaster simulates the futures of one population after another. They share
@@ -90,6 +92,11 @@ func (c *Forecaster) Simulate(site, steps int) (Futures, error) {
 					counts[i] = math.Round(count)
 				}
 			}
+		}
+	}
+	for _, trip := range trips {
+		if trip.Broken {
+			out.Broken += 1 / float64(len(trips))
 		}
 	}
 	out.Overdrawn = shareEnded(solvent, steps)

@@ -76,9 +76,6 @@ type Discrepancy struct {
 	// the evidence. Spread is its standard deviation, without the particles' own
 	// noise, and Error is the standard error of Spread squared.
 	Offset, Spread, Error float64
-	// Shifts holds, by slot, about how far the reference would move each
-	// parameter, in posterior standard deviations.
-	Shifts []float64
 }
 
 // Discrepancies runs the particle filter twice on each draw. The two runs share
@@ -105,19 +102,11 @@ func Discrepancies(f *filter.Filter, rows [][]float64, particles int, rng *rand.
 	a, b := draws.Pick(runs[0], able), draws.Pick(runs[1], able)
 	const mostNoise = 16 // variance of one run
 	if 2*len(a) <= len(rows) || math.Pow(floats.Distance(a, b, 2), 2) > 2*mostNoise*float64(len(a)) {
-		return Discrepancy{math.NaN(), math.NaN(), math.NaN(), nil}
+		return Discrepancy{math.NaN(), math.NaN(), math.NaN()}
 	}
-	both := floats.AddTo(make([]float64, len(a)), a, b)
-	floats.Scale(0.5, both)
 	shared, total := stat.Covariance(a, b, nil), (stat.Variance(a, nil)+stat.Variance(b, nil))/2
-	out := Discrepancy{Offset: stat.Mean(both, nil) + (total-shared)/2, // the log of a noisy estimate is low by half its variance
+	return Discrepancy{Offset: (stat.Mean(a, nil) + stat.Mean(b, nil) + total - shared) / 2, // the log of a noisy estimate is low by half its variance
 		Spread: math.Sqrt(max(shared, 0)), Error: math.Hypot(shared, total) / math.Sqrt(float64(len(a)))}
-	for at := range f.Slots {
-		// Tilting a normal by exp(e) moves its mean by its covariance with e.
-		ranks := draws.Ranks(f.Column(draws.Pick(rows, able), at))
-		out.Shifts = append(out.Shifts, stat.Covariance(ranks, both, nil)/stat.StdDev(ranks, nil))
-	}
-	return out
 }
 
 // Present holds the draws from which futures start, each with its beliefs
@@ -141,7 +130,7 @@ func NewPresent(f *filter.Filter, rows [][]float64, rng *rand.Rand) *Present {
 	if !f.Individuals() {
 		return &Present{filter: f, rows: rows}
 	}
-	const work, leastDraws, mostDraws, kept, recent = 1_500_000, 40, 400, 10, 12
+	const work, leastDraws, mostDraws, kept, recent = 1_000_000, 40, 400, 10, 12
 	whole, particles := f.Span() <= mostSifted, min(max(2*f.Span(), 64), 256)
 	if !whole {
 		particles = 64
