@@ -34,6 +34,7 @@ const (
 	warmUpStream = 0
 	nutsStream   = maxChains + iota
 	evidenceStream
+	reviewStream
 )
 
 // newSource returns one of a seed's independent random streams.
@@ -55,6 +56,14 @@ func (c *chain) restarted(knots [][]float64) *chain {
 	fresh := &chain{Source: c.Source, X: c.X, Cost: c.Cost, Thin: 1, Columns: make([][]float64, len(c.X))}
 	for _, k := range knots {
 		fresh.Sums = append(fresh.Sums, conditionalSum{Masses: make([]float64, len(k)-1)})
+	}
+	return fresh
+}
+
+// restarted returns the chains at the same places with nothing recorded.
+func restarted(chains []*chain, knots [][]float64) (fresh []*chain) {
+	for _, c := range chains {
+		fresh = append(fresh, c.restarted(knots))
 	}
 	return fresh
 }
@@ -153,6 +162,14 @@ func (c *chain) halve() {
 	for i, column := range c.Columns {
 		c.Columns[i] = every(2, column)
 	}
+}
+
+// places returns where the chains are.
+func places(chains []*chain) (spots []spot) {
+	for _, c := range chains {
+		spots = append(spots, spot{c.X, c.Cost})
+	}
+	return spots
 }
 
 // shortest returns the number of draws that every chain has kept.

@@ -29,7 +29,7 @@ func logEvidence(runs []*run) (estimate, standardError float64) {
 	var estimates, precisions []float64
 	for _, r := range runs {
 		var e evidence
-		if r.NUTS != nil {
+		if r.NUTS != nil && !r.NUTS.Jumps {
 			e = r.NUTS.Evidence
 		} else if r.Method == Adaptive {
 			e = bridgeToMap(r)

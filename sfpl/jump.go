@@ -21,17 +21,27 @@ const (
 //
 //	min(1, w(y)/w(x)),  where w = p/q for the target p.
 func (w *walker) jump() {
-	w.locate()
-	w.far.draw(w.target, mixture.Map{Warp: w.Warp, Mixture: w.Map}, w.rng)
+	w.propose()
 	for k := range jumpBatch {
 		w.offer(w.far, k)
 		if k%rescueGap == 0 {
 			w.rescue()
 		}
 		w.spend(1)
-		if !w.adapting && len(w.LogWeights) < maxLogWeights {
-			w.LogWeights = append(w.LogWeights, w.far.logWeight(k))
-		}
+		w.keepWeight(k)
+	}
+}
+
+// propose draws a batch of points for jumps from the chain's own.
+func (w *walker) propose() {
+	w.locate()
+	w.far.draw(w.target, mixture.Map{Warp: w.Warp, Mixture: w.Map}, w.rng)
+}
+
+// keepWeight records the weight of the k-th of those points, for the evidence.
+func (w *walker) keepWeight(k int) {
+	if !w.adapting && len(w.LogWeights) < maxLogWeights {
+		w.LogWeights = append(w.LogWeights, w.far.logWeight(k))
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 )
 
@@ -130,19 +129,15 @@ func checkSameProblem(j *job) error {
 // switchToNUTS goes on by NUTS with a run that relied on the Hamiltonian moves
 // of format 1. If there is no budget to tune it, the map's moves must do.
 func switchToNUTS(j *job) error {
-	var points []spot
-	for _, c := range j.Chains {
-		points = append(points, spot{c.X, c.Cost})
-	}
 	// Warm-up's share of the budget is taken from what is left of it.
 	whole, used := j.opts.MaxEvaluations, j.tally().Evaluations
 	j.opts.MaxEvaluations = whole - used
-	trial, err := tuneNUTS(j, startFromMap(j.Tuning, points, math.Inf(1)))
+	trial, err := tuneNUTS(j, startFromMap(j.Tuning, places(j.Chains)))
 	j.opts.MaxEvaluations, j.Tuning.NeedsGradient = whole, false
 	if errors.Is(err, errNoNUTS) || errors.Is(err, errNotSmooth) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	return trial.adopt(j.Chains)
+	return trial.restart(j.Chains, nutsState{})
 }

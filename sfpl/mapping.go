@@ -50,7 +50,7 @@ func newMapping(j *job, rng *rand.Rand, modes []mode, starts []spot) *mapping {
 		j.Chains = append(j.Chains, newChain(newSource(j.Seed, uint64(k+1)), start.x, start.cost))
 	}
 	j.Tuning.Shares = []float64{jumpMove: 0.4, crankNicolsonMove: 0.2, axisSliceMove: 0.2, mapSliceMove: 0.2}
-	j.Tuning.Beta = 0.5
+	j.Tuning.Beta, j.Tuning.Spacing = 0.5, 1
 	m.setMap(mixture.Map{Mixture: mapOfModes(modes)}, nil, 0)
 	return m
 }
@@ -109,7 +109,7 @@ func (m *mapping) walk(length int) (round, error) {
 	m.Tuning.Spacing = max(float64(length*len(m.Chains))/drawsPerRound, 1)
 	walkers, covariance := make([]*walker, len(m.Chains)), m.Tuning.covariance()
 	err := parallel.For(len(walkers), m.opts.Workers, func(k int) error {
-		walkers[k] = newWalker(m.targets[k], m.Tuning, covariance, m.Knots)
+		walkers[k] = newWalker(m.targets[k], m.Tuning, covariance, m.Knots, jumpBatch)
 		walkers[k].adapting = true
 		m.Chains[k] = m.Chains[k].restarted(m.Knots)
 		// A move may overrun the round a little, but not the sampling that follows.
@@ -214,9 +214,7 @@ func (m *mapping) freeze() (err error) {
 		m.Tuning.Spacing = max(m.Tuning.Spacing/2, 1)
 		err = m.tryLines(perDraw)
 	}
-	for k, c := range m.Chains {
-		m.Chains[k] = c.restarted(m.Knots)
-	}
+	m.Chains = restarted(m.Chains, m.Knots)
 	return err
 }
 

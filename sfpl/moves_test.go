@@ -105,7 +105,7 @@ func TestEachMoveLeavesTheTargetUnchanged(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			knots := evenKnots(test.problem.Bounds, 12)
-			w := newWalker(newTarget(t.Context(), test.problem, 1), poorTuning(), poorTuning().covariance(), knots)
+			w := newWalker(newTarget(t.Context(), test.problem, 1), poorTuning(), poorTuning().covariance(), knots, jumpBatch)
 			w.attach((&chain{Source: newSource(2, 0), X: make([]float64, 2)}).restarted(knots))
 			ends, moved := make([][]float64, count), 0
 			for k, x := range starts {
@@ -139,7 +139,7 @@ func TestLinesLearnAnUnbiasedMarginalFromPoorConditionals(t *testing.T) {
 	const count, cells = 30_000, 90
 	p, rng := rippled(), rand.New(rand.NewPCG(3, 3))
 	knots := evenKnots(p.Bounds, cells)
-	w := newWalker(newTarget(t.Context(), p, 1), poorTuning(), poorTuning().covariance(), knots)
+	w := newWalker(newTarget(t.Context(), p, 1), poorTuning(), poorTuning().covariance(), knots, jumpBatch)
 	w.attach((&chain{Source: newSource(4, 0), X: make([]float64, 2)}).restarted(knots))
 	counts := make([]float64, cells)
 	for _, x := range exactDraws(p, count, rng) {

@@ -20,6 +20,8 @@ type nuts struct {
 	workers     gradientWorkers
 	// spaces has one for each chain, to bring its draws back to the box.
 	spaces []*unbound.Space
+	// jumpers has one for each chain too, or is nil if the chains make no jumps.
+	jumpers []*jumper
 }
 
 func newNUTS(j *job, engine *hamiltonian.Sampler, coordinates []unbound.Coordinate) *nuts {
@@ -45,7 +47,22 @@ func resumeNUTS(j *job) (*nuts, error) {
 			return nil, errDamagedSampler
 		}
 	}
+	if j.NUTS.Jumps {
+		s.followMap()
+	}
 	return s, nil
+}
+
+// followMap has the chains jump by the run's present map.
+func (s *nuts) followMap() {
+	if s.jumpers == nil {
+		for _, t := range s.newTargets(len(s.spaces)) {
+			s.jumpers = append(s.jumpers, &jumper{free: newUnboundedTarget(t, s.coordinates)})
+		}
+	}
+	for k, old := range s.jumpers {
+		s.jumpers[k] = newJumper(old.free, s.Tuning)
+	}
 }
 
 // commit makes state, with the engine as it is now, that of the run.
@@ -54,40 +71,59 @@ func (s *nuts) commit(state nutsState) error {
 	if err := gob.NewEncoder(&saved).Encode(s.engine); err != nil {
 		return fmt.Errorf("sfpl: cannot encode the sampler: %w", err)
 	}
-	state.Coordinates, state.Sampler = s.coordinates, saved.Bytes()
+	state.Coordinates, state.Sampler, state.Jumps = s.coordinates, saved.Bytes(), s.jumpers != nil
 	s.NUTS = &state
 	return nil
 }
 
-// dearest returns the most evaluations that one draw in every chain can take.
-func (s *nuts) dearest() int {
-	return len(s.engine.Chains) * s.problem.evaluationsPerGradient() << s.engine.Options.MaxDepth
+// restart makes s the run's sampler, to go on from the given chains with its counts at zero.
+func (s *nuts) restart(chains []*chain, state nutsState) error {
+	for _, c := range s.engine.Chains {
+		c.Stats = hamiltonian.Stats{}
+	}
+	s.Chains, s.Stage = chains, 0
+	return s.commit(state)
 }
 
-// drawn returns the number of draws that each of the engine's chains has made.
+// dearest returns the most evaluations that one trajectory in every chain can take, with its jumps.
+func (s *nuts) dearest() int {
+	perGradient := s.problem.evaluationsPerGradient()
+	return len(s.engine.Chains)*perGradient<<s.engine.Options.MaxDepth + len(s.jumpers)*(jumpsPerTrajectory+rescueEffort+perGradient)
+}
+
+// drawsEach returns the number of draws for each trajectory: one at its end, and
+// one after any jumps.
+func (s *nuts) drawsEach() int { return 1 + min(len(s.jumpers), 1) }
+
+// drawn returns the number of trajectories that each of the engine's chains has made.
 func (s *nuts) drawn() int { return s.engine.Stats().Draws / len(s.engine.Chains) }
 
-// draw adds up to count draws to each of chains, within a budget. It returns
-// state with those added.
+// draw adds up to count trajectories to each of chains, within a budget. It
+// returns state with those added.
 func (s *nuts) draw(chains []*chain, count, budget int, state nutsState) (nutsState, error) {
 	recorders := make([]recorder, len(chains))
-	keep := func(k int, u []float64, cost float64) {
-		c := &recorders[k]
-		c.Cost = cost + s.spaces[k].Confine(c.X, u)
-		c.record()
-	}
 	for k, c := range chains {
 		recorders[k].chain = c
 		defer recorders[k].flush()
 	}
+	for k, j := range s.jumpers {
+		j.attach(chains[k])
+	}
 	before := s.engine.Stats()
 	for count > 0 && budget >= s.dearest() {
 		step := min(count, budget/s.dearest())
-		counts, impossible, err := s.workers.run(func(ctx context.Context, gradients []hamiltonian.Gradient) error {
-			return s.engine.Draw(ctx, gradients, s.drawn()+step, keep)
+		counts, impossible, err := s.workers.run(func(ctx context.Context, gradients []hamiltonian.Gradient, fail func(error)) error {
+			return s.engine.Draw(ctx, gradients, s.drawn()+step, func(k int, u []float64, cost float64) {
+				if err := s.keep(&recorders[k], k, u, cost); err != nil {
+					fail(err)
+				}
+			})
 		})
 		if err != nil {
 			return state, err
+		}
+		for _, j := range s.jumpers {
+			counts.add(j.takeTally())
 		}
 		// A path that meets a point which the user has ruled out is no fault.
 		state.Divergences -= impossible
@@ -101,22 +137,47 @@ func (s *nuts) draw(chains []*chain, count, budget int, state nutsState) (nutsSt
 	return state, nil
 }
 
+// keep records the end of one of chain k's trajectories, and makes its jumps.
+func (s *nuts) keep(r *recorder, k int, u []float64, cost float64) error {
+	r.Cost = cost + s.spaces[k].Confine(r.X, u)
+	if r.record(); s.jumpers == nil {
+		return nil
+	}
+	defer r.record()
+	return s.jumpers[k].guard(func() { s.jumpers[k].jump(s.engine.Chains[k]) })
+}
+
 // left returns the evaluations that sampling may still make.
 func (s *nuts) left() int {
 	return s.opts.MaxEvaluations - s.tally().Evaluations + s.NUTS.Evidence.Tally.Evaluations - s.evidenceBudget()
 }
 
-// evidenceBudget is the number of points that the evidence takes.
-func (s *nuts) evidenceBudget() int { return min(bridgePoints, s.opts.MaxEvaluations/20) }
+// evidenceBudget is the number of points that the evidence takes. Jumps supply their own.
+func (s *nuts) evidenceBudget() int {
+	if s.jumpers != nil {
+		return 0
+	}
+	return min(bridgePoints, s.opts.MaxEvaluations/20)
+}
 
-func (s *nuts) advance(stage, draws int) error {
-	const firstPause = 10 // draws
+func (s *nuts) advance(stage, draws int) (reached int, err error) {
+	const firstPause = 10 // trajectories
+	if s.untilReview() <= 0 {
+		if err := s.review(); err != nil {
+			return s.Stage, err
+		} else if s.drawn() == 0 {
+			stage = 1
+		}
+	}
 	count := int(firstPause*math.Pow(stageGrowth, float64(stage-1))) - s.drawn()
-	if missing := draws - shortest(s.Chains); missing < count {
-		count = min(count, missing*s.Chains[0].Thin)
+	if s.untilReview() < count {
+		count, stage = s.untilReview(), s.Stage
+	}
+	if missing := draws - shortest(s.Chains); missing < count*s.drawsEach() {
+		count = min(count, (missing*s.Chains[0].Thin+s.drawsEach()-1)/s.drawsEach())
 	}
 	if count <= 0 {
-		return nil
+		return stage, nil
 	}
 	// The stage runs on forks, so that a cancelled one leaves no trace.
 	next := make([]*chain, len(s.Chains))
@@ -125,16 +186,19 @@ func (s *nuts) advance(stage, draws int) error {
 	}
 	state, err := s.draw(next, count, s.left(), *s.NUTS)
 	if err != nil {
-		return err
+		return s.Stage, err
 	}
 	s.Chains, state.Evidence = next, evidence{}
-	return s.commit(state)
+	return stage, s.commit(state)
 }
 
 func (s *nuts) spent(int) bool { return s.left() < s.dearest() }
 
 // finish estimates the evidence.
 func (s *nuts) finish() error {
+	if s.jumpers != nil {
+		return nil
+	}
 	t, state := s.workers.targets[0], *s.NUTS
 	err := t.guard(func() { state.Evidence = bridgeToNormal(s.run, t, &s.engine.Metric, s.evidenceBudget()) })
 	if state.Evidence.Tally = t.takeTally(); err == nil {

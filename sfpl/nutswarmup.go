@@ -20,11 +20,10 @@ const (
 	leapfrogWork = 3
 	// The limit on the times that a trajectory doubles is within these.
 	shallowest, deepest = 2, 10
-	// pilotDraws is the number of draws, over all chains, that test a tuned sampler.
+	// pilotDraws is the number of trajectories, over all chains, that test a tuned sampler.
 	pilotDraws = 256
-	// A pilot that diverges is run again, up to maxPilots times, with a step
-	// that is shorter by the factor shorterStep.
-	maxPilots, shorterStep = 3, 0.7
+	// shorterStep is the factor by which a step shrinks after a pilot that diverged.
+	shorterStep = 0.7
 )
 
 // errNoNUTS says that NUTS could not be tuned within its limits.
@@ -41,6 +40,8 @@ type nutsStart struct {
 	// rival is the work that an effective draw takes without NUTS. Tuning gives
 	// up once NUTS is plainly dearer.
 	rival float64
+	// jumps says that the chains also jump by the run's map.
+	jumps bool
 }
 
 // nutsChains returns the number of chains for NUTS. Where gradients come in
@@ -73,7 +74,7 @@ func tuneNUTS(j *job, start nutsStart) (*nutsTrial, error) {
 		return nil, err
 	}
 	again, changed := slices.Clone(coordinates), false
-	next := nutsStart{rival: start.rival}
+	next := nutsStart{rival: start.rival, jumps: start.jumps}
 	for i, b := range j.bounds {
 		centre, width := stat.MeanStdDev(trial.pilot.columns[i], nil)
 		next.centre, next.widths = append(next.centre, centre), append(next.widths, max(width, start.widths[i]/100))
@@ -112,15 +113,27 @@ func tryNUTS(j *job, start nutsStart, coordinates []unbound.Coordinate) (*nutsTr
 	if err := trial.tune(start.rival); err != nil {
 		return nil, err
 	}
-	for attempt := 1; ; attempt++ {
-		if err := trial.runPilot(pilotDraws); err != nil {
-			return nil, err
-		}
-		if trial.divergent == 0 || attempt == maxPilots || trial.pilot.price() > start.rival {
-			return trial, nil
-		}
-		engine.Step *= shorterStep
+	if start.jumps {
+		trial.followMap()
 	}
+	if err := trial.runPilot(pilotDraws); err != nil || start.jumps {
+		return trial, err
+	}
+	return trial, trial.shortenStep(start.rival)
+}
+
+// shortenStep repeats a pilot that diverged with ever shorter steps.
+func (t *nutsTrial) shortenStep(rival float64) error {
+	for _, tolerated := range [...]float64{0, 0.01} { // share of the trajectories
+		if t.divergent <= tolerated || t.pilot.price() > rival {
+			break
+		}
+		t.engine.Step *= shorterStep
+		if err := t.runPilot(pilotDraws); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // offWalls moves a value that is on a wall, where a logit is infinite, into the box.
@@ -169,7 +182,7 @@ func (t *nutsTrial) tune(rival float64) error {
 			return errNoNUTS
 		}
 		before := t.engine.Stats().Evaluations
-		counts, _, err := t.workers.run(func(ctx context.Context, gradients []hamiltonian.Gradient) error {
+		counts, _, err := t.workers.run(func(ctx context.Context, gradients []hamiltonian.Gradient, _ func(error)) error {
 			return t.engine.Tune(ctx, gradients)
 		})
 		if t.WarmUp.add(counts); errors.Is(err, hamiltonian.ErrStart) {
@@ -188,17 +201,17 @@ func (t *nutsTrial) tune(rival float64) error {
 
 var errNotSmooth = errors.New("sfpl: the gradient is not finite at a point where the cost is: mend it, or give another Options.Start")
 
-// runPilot makes about the given number of draws, which count as warm-up.
-func (t *nutsTrial) runPilot(draws int) error {
-	t.chains = nil
-	for k := range t.spaces {
-		t.chains = append(t.chains, newChain(newSource(t.Seed, uint64(k+1)), make([]float64, len(t.bounds)), 0).restarted(nil))
+// runPilot makes about the given number of trajectories, which count as warm-up.
+func (t *nutsTrial) runPilot(trajectories int) error {
+	for k := len(t.chains); k < len(t.spaces); k++ {
+		t.chains = append(t.chains, newChain(newSource(t.Seed, uint64(k+1)), make([]float64, len(t.bounds)), 0))
 	}
+	t.chains = restarted(t.chains, nil)
 	const leastEach = 16
 	before := t.engine.Stats()
 	// A small budget is better overdrawn here than left with no sampler.
 	budget := t.warmUpLeft() + t.opts.MaxEvaluations/10
-	state, err := t.draw(t.chains, max(draws/len(t.chains), leastEach), budget, nutsState{})
+	state, err := t.draw(t.chains, max(trajectories/len(t.chains), leastEach), budget, nutsState{})
 	t.WarmUp.add(state.Tally)
 	length := shortest(t.chains)
 	if err != nil {
@@ -206,26 +219,22 @@ func (t *nutsTrial) runPilot(draws int) error {
 	} else if length < 2 {
 		return errNoNUTS
 	}
-	made := float64(length * len(t.chains))
-	t.pilot = newRound(t.chains, length, leapfrogWork*float64(t.engine.Stats().Leapfrogs-before.Leapfrogs)/made)
-	t.divergent = float64(state.Divergences) / made
+	var jumps effort
+	for _, j := range t.jumpers {
+		jumps = effort{jumps.evaluations + float64(j.offered), jumps.travel + float64(j.taken)}
+	}
+	after := t.engine.Stats()
+	work := leapfrogWork*float64(after.Leapfrogs-before.Leapfrogs) + jumps.evaluations
+	t.pilot = newRound(t.chains, length, work/float64(length*len(t.chains)))
+	t.pilot.efforts[jumpMove], t.divergent = jumps, float64(state.Divergences)/float64(after.Draws-before.Draws)
+	t.reportWarmUp()
 	return nil
 }
 
-// adopt makes the trial the run's sampler, going on from the given chains.
-func (t *nutsTrial) adopt(chains []*chain) error {
-	for _, c := range t.engine.Chains {
-		c.Stats = hamiltonian.Stats{}
+// adopt makes the trial the run's sampler, with no draws so far.
+func (t *nutsTrial) adopt() error {
+	if t.jumpers == nil {
+		t.Tuning = tuning{}
 	}
-	t.Chains, t.Stage = chains, 0
-	return t.commit(nutsState{})
-}
-
-// adoptAfresh makes the trial the run's sampler, with no draws so far.
-func (t *nutsTrial) adoptAfresh() error {
-	for k, c := range t.chains {
-		t.chains[k] = c.restarted(nil)
-	}
-	t.Tuning = tuning{}
-	return t.adopt(t.chains)
+	return t.restart(restarted(t.chains, nil), nutsState{})
 }

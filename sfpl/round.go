@@ -63,6 +63,13 @@ func (r round) price() float64 {
 	return r.work / max(math.Sqrt(r.worst*r.typical), 1)
 }
 
+// stuck reports whether some chain stayed for long where the others did not go.
+// The worst parameter then has a far smaller effective size than a typical one.
+func (r round) stuck() bool {
+	const ratio = 16
+	return r.typical > ratio*r.worst
+}
+
 // rate returns how far a move took the chain for each evaluation. For jumps it
 // is about the share that were accepted.
 func (r round) rate(m move) float64 { return r.efforts[m].travel / (r.efforts[m].evaluations + 1) }

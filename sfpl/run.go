@@ -107,6 +107,10 @@ type nutsState struct {
 	// Sampler is the gob of a tuned hamiltonian.Sampler.
 	Sampler []byte
 	Tally   tally
+	// Jumps says that each trajectory is followed by jumps, as the run's Tuning has them.
+	Jumps bool
+	// Reviews counts the times that such a run has looked for stuck chains.
+	Reviews int
 	// Of all the Trajectories, Divergences blew up and Saturated reached the limit on their length.
 	Trajectories, Divergences, Saturated int
 	// Evidence is estimated afresh whenever the run ends.

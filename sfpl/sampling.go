@@ -72,8 +72,8 @@ func (s *sampling) toGoal() (*Result, error) {
 				return s.result(digests)
 			}
 		}
-		stage := s.nextStage()
-		if err := s.advance(stage, enough); err != nil {
+		stage, err := s.advance(s.nextStage(), enough)
+		if err != nil {
 			return s.interrupted(err)
 		}
 		s.boundMemory()

@@ -72,7 +72,7 @@ func (s *schedule) apply(m move) {
 func newMapSampler(j *job) sampler {
 	s, covariance := separateChains{job: j, targets: j.newTargets(len(j.Chains))}, j.Tuning.covariance()
 	for _, t := range s.targets {
-		s.steppers = append(s.steppers, newSchedule(newWalker(t, j.Tuning, covariance, j.Knots)))
+		s.steppers = append(s.steppers, newSchedule(newWalker(t, j.Tuning, covariance, j.Knots, jumpBatch)))
 	}
 	return s
 }

@@ -25,6 +25,8 @@ const (
 	descentEffort, patience = 200, 400
 	// patientWaves ends that patience sooner, where descents are cheap.
 	patientWaves = 5
+	// Up to fewParameters, long searches and whole maps are cheap enough to try.
+	fewParameters = 24
 	// surveyedModes is the most modes around which the search looks for other basins.
 	surveyedModes = 3
 )
@@ -58,7 +60,8 @@ func findModes(j *job, rng *rand.Rand) (modes []mode, starts []spot, err error) 
 		}
 		// Each mode that matters makes it likelier that there is another.
 		count := max(countImportant(s.modes), 1)
-		patient := (!given || count > 1) && wave < patientWaves*count && s.WarmUp.Evaluations < patience*(n+1)*count
+		// Among many parameters, random starts add too little to a given one.
+		patient := (!given || count > 1 && n <= fewParameters) && wave < patientWaves*count && s.WarmUp.Evaluations < patience*(n+1)*count
 		allowance := s.allowance(wave)
 		if err != nil || wave >= 2 && !fruitful && !patient || wave > 0 && allowance < descentEffort*(n+1)/10 {
 			break

@@ -13,8 +13,9 @@ const stageGrowth = 1.05
 // sampler advances all the chains of a run.
 type sampler interface {
 	// advance samples to the end of a stage, or until the chains have kept
-	// enough draws. After an error the run is as it was.
-	advance(stage, draws int) error
+	// enough draws. If it pauses for a reason of its own, it returns the last
+	// stage that it did complete. After an error the draws are still valid.
+	advance(stage, draws int) (reached int, err error)
 	// spent reports whether the budget allows no more of those draws.
 	spent(draws int) bool
 	// finish does whatever the result needs beyond the draws.
@@ -57,19 +58,19 @@ func (s separateChains) budget() int {
 	return (s.opts.MaxEvaluations - s.WarmUp.Evaluations) / len(s.Chains)
 }
 
-func (s separateChains) advance(stage, draws int) error {
+func (s separateChains) advance(stage, draws int) (reached int, err error) {
 	const firstPause = 100 // evaluations
 	limit := limits{int(firstPause * math.Pow(stageGrowth, float64(stage-1))), s.budget(), draws}
 	// The stage runs on forks, so that a cancelled one leaves no trace.
 	next := make([]*chain, len(s.Chains))
-	err := parallel.For(len(next), s.opts.Workers, func(k int) error {
+	err = parallel.For(len(next), s.opts.Workers, func(k int) error {
 		next[k] = s.Chains[k].fork()
 		return advanceChain(next[k], s.steppers[k], s.targets[k], limit)
 	})
 	if err == nil {
 		s.Chains = next
 	}
-	return err
+	return stage, err
 }
 
 func (s separateChains) spent(draws int) bool {

@@ -1,6 +1,7 @@
 package sfpl
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -86,26 +87,24 @@ func newGradientWorkers(j *job, coordinates []unbound.Coordinate, chains int) gr
 }
 
 // run calls work with a gradient for each worker, and with a context that ends
-// if one of them fails. It returns their counts.
-func (w gradientWorkers) run(work func(context.Context, []hamiltonian.Gradient) error) (counts tally, impossible int, err error) {
-	ctx, cancel := context.WithCancel(w.ctx)
-	defer cancel()
-	gradients, faults := make([]hamiltonian.Gradient, len(w.targets)), make([]error, len(w.targets))
+// if one of them fails, or if work calls fail. It returns the workers' counts.
+func (w gradientWorkers) run(work func(_ context.Context, _ []hamiltonian.Gradient, fail func(error)) error) (counts tally, impossible int, err error) {
+	ctx, fail := context.WithCancelCause(w.ctx)
+	defer fail(nil)
+	gradients := make([]hamiltonian.Gradient, len(w.targets))
 	for k, t := range w.targets {
 		gradients[k] = func(costs []float64, grads, points [][]float64) {
 			if err := t.guard(func() { t.evaluate(costs, grads, points) }); err != nil {
-				faults[k] = err
-				cancel()
+				fail(err)
 			}
 		}
 	}
-	err = work(ctx, gradients)
-	for k, t := range w.targets {
+	if err = work(ctx, gradients, fail); ctx.Err() != nil {
+		err = cmp.Or(w.ctx.Err(), context.Cause(ctx))
+	}
+	for _, t := range w.targets {
 		counts.add(t.takeTally())
 		impossible, t.impossible = impossible+t.impossible, 0
-		if faults[k] != nil {
-			err = faults[k]
-		}
 	}
 	return counts, impossible, err
 }

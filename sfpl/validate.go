@@ -45,7 +45,8 @@ func (r *run) valid(parameters, length int) bool {
 	case r.Method != Adaptive:
 		return r.Knots != nil && r.NUTS == nil
 	case r.NUTS != nil:
-		return len(r.NUTS.Coordinates) == n && r.NUTS.Tally.Evaluations >= 0 && !r.Tuning.NeedsGradient
+		return len(r.NUTS.Coordinates) == n && r.NUTS.Tally.Evaluations >= 0 && r.NUTS.Reviews >= 0 &&
+			!r.Tuning.NeedsGradient && (!r.NUTS.Jumps || r.Tuning.valid(n, false))
 	}
 	return r.Tuning.valid(n, r.Knots != nil)
 }

@@ -39,12 +39,12 @@ type walker struct {
 	straight, scratch               []float64
 }
 
-// newWalker returns a walker with no chain yet. Covariance is u.Overall's,
-// which takes long enough to find that walkers share it.
-func newWalker(t *target, u tuning, covariance [][]float64, knots [][]float64) *walker {
+// newWalker returns a walker with no chain yet, whose batches hold the given number
+// of jumps. Covariance is u.Overall's, which takes long enough to find that walkers share it.
+func newWalker(t *target, u tuning, covariance [][]float64, knots [][]float64, jumps int) *walker {
 	n := len(t.free)
 	w := &walker{target: t, tuning: u, knots: knots, covariance: covariance, stretch: u.Warp.LogStretch()}
-	w.far, w.near = newProposals(jumpBatch, n), newProposals(1, n)
+	w.far, w.near = newProposals(jumps, n), newProposals(1, n)
 	if t.problem.NewBatch != nil {
 		w.near = newProposals(crankNicolsonBatch, n)
 	}

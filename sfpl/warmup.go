@@ -4,26 +4,29 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 )
 
 const (
 	// maxMapped is the most parameters for which a problem with a gradient is
 	// mapped. The map's work for each point grows with their square.
 	maxMapped = 128
-	// trialJumps is the number of jumps that test the first map. It is hopeless
-	// if fewer than hopelessAcceptance of them are taken.
-	trialJumps, hopelessAcceptance = 256, 0.1
-	// Up to fewParameters, a map is learned quickly however poor the first is.
-	fewParameters = 16
-	// maxRefitted is the most parameters for which NUTS' pilot is worth fitting a map to.
-	maxRefitted = 48
-	// cheapestNUTS is the least work in which NUTS makes an effective draw, with
-	// a margin for its warm-up. A map that beats it has no rival.
-	cheapestNUTS = 40
+	// trialJumps is the number of jumps that test the first map.
+	trialJumps = 256
+	// A map is promising while its jumps travel at promisingRate, and needs no
+	// help from NUTS at sufficientRate. Below uselessRate they do not repay their time.
+	promisingRate, sufficientRate, uselessRate = 0.3, 0.6, 0.01
+	// maxRefitted is the most parameters for which NUTS' draws are worth fitting a map to.
+	maxRefitted = 32
+	// enoughESS is the worst effective size at which a pilot has mixed well.
+	enoughESS = 100
+	// If an effective draw by NUTS takes more work than dearNUTS, a map of up to
+	// fewParameters is learned in full, to see whether it does better.
+	dearNUTS = 300
 )
 
 // warmUp finds the target, and chooses and tunes the adaptive method's sampler:
-// the map's moves, or NUTS. It goes by counts alone, so that one seed makes one choice.
+// the map's moves, or NUTS with or without the map's jumps. It goes by counts alone, so that one seed makes one choice.
 func warmUp(j *job) error {
 	rng := rand.New(newSource(j.Seed, warmUpStream))
 	if j.skipsMap() {
@@ -35,7 +38,7 @@ func warmUp(j *job) error {
 		if err != nil {
 			return err
 		}
-		return trial.adoptAfresh()
+		return trial.adopt()
 	}
 	modes, starts, err := findModes(j, rng)
 	if err != nil {
@@ -49,10 +52,10 @@ func warmUp(j *job) error {
 	m := newMapping(j, rng, modes, starts)
 	// NUTS needs at least this much to warm up: 80 iterations of 16 evaluations.
 	if j.problem.hasGradient() && j.warmUpLeft() > 2*80*16*j.nutsChains() {
-		if trial, err := compete(m, len(modes) > 1); err != nil {
+		if trial, err := compete(m, modes); err != nil {
 			return err
 		} else if trial != nil {
-			return trial.adoptAfresh()
+			return trial.adopt()
 		}
 	}
 	if !m.settled {
@@ -66,79 +69,90 @@ func warmUp(j *job) error {
 // skipsMap reports whether the adaptive method goes straight to NUTS.
 func (j *job) skipsMap() bool { return j.problem.hasGradient() && len(j.bounds) > maxMapped }
 
-// compete tries the map and NUTS, and returns NUTS if it makes an effective
-// draw for less work.
-func compete(m *mapping, severalModes bool) (*nutsTrial, error) {
-	// The map gets this many evaluations for each parameter to show what it can do.
-	const headStart, headStartIfFew = 500, 4000
-	n := len(m.bounds)
-	visited, acceptance, err := m.tryJumps(trialJumps)
-	rival := math.Inf(1)
+// compete tries the map and NUTS, and returns NUTS if that is the better.
+func compete(m *mapping, modes []mode) (*nutsTrial, error) {
+	starts, rate, err := m.tryJumps(trialJumps)
+	for err == nil && !m.settled && (rate >= promisingRate || len(starts) == 0) {
+		err = m.improve(0)
+		starts, rate = places(m.Chains), m.latest.rate(jumpMove)
+	}
+	if err != nil || m.settled && rate >= promisingRate {
+		return nil, err
+	}
+	// Where jumps are rare, only chains that start in each mode let R-hat compare them.
+	if important := min(countImportant(modes), m.nutsChains()/2); important > 1 {
+		for _, mode := range modes[:important] {
+			starts = slices.Insert(starts, 0, mode.spot)
+		}
+	}
+	start := startFromMap(m.Tuning, starts)
+	start.jumps = len(m.bounds) <= maxRefitted || len(modes) > 1 || rate >= uselessRate
+	if len(m.bounds) <= fewParameters {
+		start.rival = dearNUTS
+	}
+	trial, err := tuneNUTS(m.job, start)
+	if err == nil && start.jumps {
+		err = learnJumps(m, trial)
+	}
+	if err == nil && trial.jumpers != nil {
+		_, rate, err = m.tryJumps(trialJumps)
+	}
 	switch {
+	case errors.Is(err, errNoNUTS) || errors.Is(err, errNotSmooth):
+		return nil, nil
 	case err != nil:
-	case n <= fewParameters:
-		err = m.improve(headStartIfFew * n)
-	case acceptance >= hopelessAcceptance || severalModes || len(visited) == 0:
-		err = m.improve(headStart * n)
-	}
-	if m.earlier != nil {
-		if rival = m.latest.price(); rival < cheapestNUTS {
-			return nil, err
-		}
-		visited = visited[:0]
-		for _, c := range m.Chains {
-			visited = append(visited, spot{c.X, c.Cost})
-		}
-	}
-	if err != nil {
 		return nil, err
-	}
-	trial, err := tuneNUTS(m.job, startFromMap(m.Tuning, visited, rival))
-	if errors.Is(err, errNoNUTS) || errors.Is(err, errNotSmooth) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	// The pilot's draws may be better than any that the map has been fitted to.
-	if n <= maxRefitted && !m.settled && trial.pilot.price() > cheapestNUTS {
-		if err := refitToPilot(m, trial); err != nil {
-			return nil, err
-		}
-		rival = m.latest.price()
-	}
-	// Only jumps pass between modes, and only they enter where NUTS diverges.
-	const handicap = 4
-	if severalModes || trial.divergent > 0 {
-		rival /= handicap
-	}
-	if rival < trial.pilot.price() {
-		return nil, nil
+	case rate >= sufficientRate || trial.pilot.price() > start.rival:
+		return rematch(m, trial)
 	}
 	return trial, nil
 }
 
-// refitToPilot fits the map to NUTS' draws, and runs a round from where those ended.
-func refitToPilot(m *mapping, trial *nutsTrial) error {
-	// A covariance fitted to n²/2 effective draws is about half a nat from the truth.
-	n := len(m.bounds)
-	if draws := n * n / 2; draws > pilotDraws {
-		if err := trial.runPilot(draws); err != nil && !errors.Is(err, errNoNUTS) {
+// learnJumps fits the map to the draws of ever longer pilots, until they mix
+// well. It gives the jumps up if they turn out useless.
+func learnJumps(m *mapping, trial *nutsTrial) error {
+	const mostPilots = 4
+	for pilots := 1; ; pilots++ {
+		last := trial.pilot
+		// Chains that are stuck apart need even the rarest jumps.
+		if last.rate(jumpMove) < uselessRate && !last.stuck() && (pilots > 1 || len(m.bounds) > maxRefitted) {
+			trial.jumpers = nil
+			return trial.shortenStep(math.Inf(1))
+		}
+		m.refit(last)
+		trial.followMap()
+		if last.worst >= enoughESS || pilots == mostPilots || 3*last.work > float64(m.warmUpLeft()) {
+			return nil
+		}
+		if err := trial.runPilot(pilotDraws << pilots); err != nil {
 			return err
 		}
 	}
-	m.refit(trial.pilot)
-	for k, c := range m.Chains {
-		if from := trial.chains[k%len(trial.chains)]; len(from.Costs) > 0 {
-			m.Chains[k] = newChain(c.Source, from.X, from.Cost)
-		}
+}
+
+// rematch learns the map in full from where NUTS' pilot ended, if the budget
+// allows. It returns NUTS if that still makes an effective draw for less work.
+func rematch(m *mapping, trial *nutsTrial) (*nutsTrial, error) {
+	if m.warmUpLeft() < m.linesBudget()+2*m.length*len(m.Chains) {
+		return trial, nil
 	}
-	m.length = min(m.length, (1000+100*n)/len(m.Chains))
-	return m.improve(0)
+	for k, c := range m.Chains {
+		from := trial.chains[k%len(trial.chains)]
+		m.Chains[k] = newChain(c.Source, from.X, from.Cost)
+	}
+	// A pilot that has not mixed understates its price.
+	if err := m.improve(math.MaxInt); err != nil || trial.pilot.worst < enoughESS || m.latest.price() < trial.pilot.price() {
+		return nil, err
+	}
+	if trial.jumpers != nil {
+		trial.followMap()
+	}
+	return trial, nil
 }
 
 // startFromMap returns what a map says of the target, for chains that start at the given points.
-func startFromMap(u tuning, points []spot, rival float64) nutsStart {
-	start := nutsStart{centre: u.Overall.Mean, widths: u.Overall.Widths(), covariance: u.Overall.Scale(), rival: rival}
+func startFromMap(u tuning, points []spot) nutsStart {
+	start := nutsStart{centre: u.Overall.Mean, widths: u.Overall.Widths(), covariance: u.Overall.Scale(), rival: math.Inf(1)}
 	for _, p := range points {
 		start.points = append(start.points, p.x)
 	}

@@ -87,15 +87,24 @@ func (r *Result) warnings(free []int, digests []digest) []string {
 // trajectoryWarnings describes what went wrong in the runs by NUTS.
 func trajectoryWarnings(runs []*run) (warnings []string) {
 	// Rarer divergences than this come from steep sides, which hold no mass to
-	// speak of. Saturated trajectories only slow the run.
-	const rareDivergence, rareSaturation = 0.001, 0.2
+	// speak of. Jumps enter where trajectories diverge, so with them only very many
+	// are a fault. Saturated trajectories only slow the run.
+	const rareDivergence, rareWithJumps, rareSaturation = 0.001, 0.1, 0.2
 	var all, divergences, saturated int
+	var harmless float64
 	for _, r := range runs {
-		if s := r.NUTS; s != nil {
-			all, divergences, saturated = all+s.Trajectories, divergences+s.Divergences, saturated+s.Saturated
+		s := r.NUTS
+		if s == nil {
+			continue
+		}
+		all, divergences, saturated = all+s.Trajectories, divergences+s.Divergences, saturated+s.Saturated
+		if s.Jumps {
+			harmless += rareWithJumps * float64(s.Trajectories)
+		} else {
+			harmless += rareDivergence * float64(s.Trajectories)
 		}
 	}
-	if float64(divergences) > rareDivergence*float64(all) {
+	if float64(divergences) > harmless {
 		warnings = append(warnings, fmt.Sprintf("%d of %d trajectories diverged, so there is a region too narrow or too curved for the sampler, which the draws may miss: "+
 			"if the model is hierarchical, write each effect as its scale times a standard normal; otherwise look for a cliff in the cost", divergences, all))
 	}

@@ -1,0 +1,13 @@
+package sfpl
+
+import "gonum.org/v1/gonum/floats"
+
+// JumpsBetweenTrajectories reports whether a run samples by NUTS and the map together.
+func JumpsBetweenTrajectories(r *Result) bool { return r.runs[0].NUTS != nil && r.runs[0].NUTS.Jumps }
+
+// MisplaceMap moves a run's map so far from its target that no jump is accepted.
+func MisplaceMap(r *Result) {
+	for _, component := range r.runs[0].Tuning.Map {
+		floats.AddConst(100, component.Mean)
+	}
+}
