@@ -10,12 +10,6 @@ var (
 		0.008333333333326141, 0.0013888888932488599, 0.0001984126987480052, 2.4801504346997195e-05,
 		2.7557255425714968e-06, 2.762635724165197e-07, 2.5105206385617243e-08,
 	}
-	// 2^r for |r| ≤ 1/2, to a relative 6e-16.
-	exp2Series = []float64{
-		1, 0.6931471805599462, 0.24022650695910075, 0.05550410866465167,
-		0.009618129107618665, 0.0013333558200794592, 0.00015403530424776545, 1.5252672924850486e-05,
-		1.3215451633210155e-06, 1.0205905413822913e-07, 7.070977868768215e-09,
-	}
 	// (2·atanh(s)/s − 2)/s² in powers of s², for |s| ≤ 3 − 2√2, to a relative 5e-16.
 	atanhSeries = []float64{
 		0.666666666666667, 0.3999999999989945, 0.28571428626001427, 0.22222211130560726,
@@ -73,14 +67,6 @@ func exp(x bundle) bundle {
 	rest := subInt(biased, half)
 	p = mul(p, shiftLeft(half, mantissaBits))
 	return mul(p, shiftLeft(rest, mantissaBits))
-}
-
-// promptExp is exp for a caller that waits on the result. It is 0 below −708.7,
-// and +Inf or NaN above 709.4.
-func promptExp(x bundle) bundle {
-	biased, r := reduce(clamp(x, -709, 710), exponentBias)
-	scale := shiftLeft(biased, mantissaBits)
-	return scale.addProduct(mul(scale, r), estrin(r, expm1Series))
 }
 
 // tanh is e/(e+2) with e = exp(2|x|) − 1, which does not cancel near 0.

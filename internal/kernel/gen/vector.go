@@ -181,22 +181,3 @@ func horner(x bundle, coefficients []float64) bundle {
 	}
 	return p
 }
-
-// estrin evaluates a polynomial, lowest coefficient first, in the shortest
-// chain of dependent instructions.
-func estrin(x bundle, coefficients []float64) bundle {
-	var terms []bundle
-	for _, c := range coefficients {
-		terms = append(terms, constant(c))
-	}
-	for {
-		var pairs []bundle
-		for ; len(terms) > 1; terms = terms[2:] {
-			pairs = append(pairs, load(terms[0]).addProduct(x, terms[1]))
-		}
-		if terms = append(pairs, terms...); len(terms) == 1 {
-			return terms[0]
-		}
-		x = mul(x, x)
-	}
-}
