@@ -70,9 +70,10 @@ type candidate struct {
 // whose leaves are the steps.
 type trajectory struct {
 	metric       *Metric
-	step         float64
+	step         leapfrog
 	maxDepth     int
 	quarterTurns bool
+	twoTurns     bool
 
 	rng      *rand.Rand
 	rewind   rand.PCG // the generator before this trajectory
@@ -86,7 +87,7 @@ type trajectory struct {
 	planned  int // the steps of a quarter turn, or 0
 
 	side      int // of ends, where the branch grows
-	signed    float64
+	signed    leapfrog
 	leaf      int
 	tip, next *state
 	slots     []*state
@@ -147,7 +148,7 @@ func (c *Chain) branch() {
 		c.slots = append(c.slots, newState(c.Size))
 	}
 	c.side = int(c.Random.Uint64() >> 63)
-	c.signed = c.step * float64(2*c.side-1)
+	c.signed = c.step.times(float64(2*c.side - 1))
 	c.tip, c.leaf, c.proposal.weight = c.ends[c.side], 0, 0
 }
 
@@ -170,7 +171,7 @@ func (c *Chain) drift() (x, gradient []float64) {
 		next = c.slots[c.slot(c.leaf)]
 	}
 	c.next = next
-	kernel.Drift(next.z, next.momentum, c.tip.z, c.tip.momentum, c.tip.slope, c.signed)
+	kernel.Drift(next.z, next.momentum, c.tip.z, c.tip.momentum, c.tip.slope, c.signed.kick, c.signed.drift)
 	shift := next.z
 	if !c.metric.isDiagonal() {
 		shift = c.work
@@ -195,7 +196,7 @@ func (c *Chain) land(cost float64) bool {
 func (c *Chain) extend(cost float64) bool {
 	next := c.next
 	c.whiten(next.slope, next.gradient)
-	rise := cost + kernel.Kick(next.momentum, next.slope, c.signed)/2 - c.energy
+	rise := cost + kernel.Kick(next.momentum, next.slope, c.signed.kick)/2 - c.energy
 	c.leaps++
 	if !(rise < maxEnergyError) || math.IsInf(rise, -1) {
 		c.diverged = true
@@ -258,7 +259,7 @@ func (c *Chain) turned(first, before, after *state, long bool) bool {
 // to shorten it.
 func (c *Chain) closing(a, b *state) bool {
 	atA, atB := kernel.Spread(a.z, b.z, a.momentum, b.momentum)
-	return atA*c.signed < 0 || atB*c.signed < 0
+	return atA*c.signed.angle < 0 || atB*c.signed.angle < 0
 }
 
 func (c *Chain) uniform() float64 { return float64(c.Random.Uint64()>>11) / (1 << 53) }
@@ -274,7 +275,7 @@ func (c *Chain) count() bool {
 	if c.diverged {
 		s.Divergences++
 	}
-	if c.Halfway = c.planned > 0 && !c.Halfway; c.Halfway {
+	if c.Halfway = c.planned > 0 && c.twoTurns && !c.Halfway; c.Halfway {
 		return false
 	}
 	s.Draws++

@@ -6,8 +6,9 @@
 // together in a short warm-up. The metric comes from gradients as well as
 // draws, as in nuts-rs, and is diagonal, low-rank or dense as the draws demand.
 //
-// If the metric makes a target of many parameters look normal, most trajectories
-// are given a set length of a quarter turn, which is cheaper.
+// The leapfrog step is exact on a standard normal. If the metric makes the target
+// look like one, most trajectories are given a set length of about a quarter turn,
+// which is cheaper.
 //
 // A chain is a state machine that asks for one gradient at a time, so one call
 // of a batch gradient advances Lanes chains wherever each is in its trajectory.

@@ -87,7 +87,7 @@ func columnSquares(rows [][]float64) []float64 {
 // fitDense gives m the whole of C.
 func (s *sample) fitDense(m *Metric) {
 	if variances, axes, ok := solveFisher(s.x, s.g, 0); ok {
-		m.setAxes(variances, axes)
+		m.setAxes(variances, axes, worthStretching(len(variances)))
 	}
 }
 
@@ -120,7 +120,7 @@ func (s *sample) fitLowRank(m *Metric) {
 			return
 		}
 	}
-	m.setAxes(variances, axes)
+	m.setAxes(variances, axes, coarse)
 }
 
 // orthonormalBasis returns rows that span the vectors, or nil if all are 0. It

@@ -10,12 +10,20 @@ import (
 )
 
 const (
-	// A direction is worth stretching if its variance, after scaling, is
-	// further than this factor from 1.
-	worthStretching = 1.5
+	// A direction is worth stretching if its variance, after scaling, is further
+	// than a factor from 1. That is fine up to mostForFine parameters. It is coarse
+	// for more, where stretching is dear, and for a variance that few draws gave.
+	fine, coarse, mostForFine = 1.1, 1.5, 128
 	// Up to this size a dense matrix is as quick as any low-rank one.
 	alwaysDense = 32
 )
+
+func worthStretching(n int) float64 {
+	if n <= mostForFine {
+		return fine
+	}
+	return coarse
+}
 
 // Metric is the linear map x = S·B·z under which the target is near a standard
 // normal in z. S is diagonal, and B = I + Σ Gains[j]·uⱼ·uⱼᵀ for orthonormal uⱼ.
@@ -50,7 +58,7 @@ func MetricOf(covariance mat.Symmetric) Metric {
 	}
 	m := DiagonalMetric(deviations)
 	if variances, axes, ok := principalAxes(correlation); ok {
-		m.setAxes(variances, axes)
+		m.setAxes(variances, axes, worthStretching(n))
 	}
 	return m
 }
@@ -128,15 +136,16 @@ func (m *Metric) fits(n int) bool {
 
 // setAxes gives B the cheapest form that whitens the given variances, which lie
 // along the orthonormal rows of axes. Other directions have the typical
-// variance of these, which goes into S. It overwrites variances.
-func (m *Metric) setAxes(variances []float64, axes *mat.Dense) {
+// variance of these, which goes into S, and so may those within the factor worth
+// of it. It overwrites variances.
+func (m *Metric) setAxes(variances []float64, axes *mat.Dense, worth float64) {
 	_, n := axes.Dims()
 	stride, typical := padded(n), median(variances)
 	floats.Scale(math.Sqrt(typical), m.Scale)
 	floats.Scale(1/typical, variances)
 	var worthy []int
 	for j, v := range variances {
-		if max(v, 1/v) > worthStretching {
+		if max(v, 1/v) > worth {
 			worthy = append(worthy, j)
 		}
 	}

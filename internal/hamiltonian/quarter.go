@@ -10,27 +10,28 @@ import (
 // NUTS runs on for two to four times as long, and by then the squares of the
 // coordinates are back near where they began. The scale of a hierarchical model
 // follows those squares, so it mixes faster with quarter turns: plain Hamiltonian
-// Monte Carlo of about that duration. Keeping a long draw costs as much as a
-// turn, so each draw is made of two.
+// Monte Carlo of about that duration.
 
 const (
-	// A quarter turn lasts between these times. Going a little past π/2 makes up
-	// for the paths that are refused.
-	shortestTurn, longestTurn = 0.45 * math.Pi, 0.7 * math.Pi
+	// A quarter turn lasts between these times. Going past π/2 makes one draw
+	// balance the last, while their squares stay nearly independent.
+	shortestTurn, longestTurn = 0.5 * math.Pi, 0.78 * math.Pi
+	// Its number of steps is rounded up, unless it is within roundDown of a whole one.
+	roundDown = 0.35
 	// turnShare is their share of the draws. The rest are left to NUTS,
 	// which can follow a tail that warm-up never saw.
 	turnShare = 0.9
 	// On a standard normal NUTS stops between π and 2π, as doubling allows.
 	longestPeriod = 7
-	// With fewer parameters than this, NUTS' paths are short anyway.
-	leastForTurns = 128
+	// With fewer than manyParameters, a step under leastStepForTurns is far from normal.
+	manyParameters, leastStepForTurns = 128, 0.5
 )
 
 // suitsQuarterTurns reports whether the end of the warm-up looked as it would
-// on a standard normal of many dimensions.
+// on a standard normal.
 func (s *Sampler) suitsQuarterTurns() bool {
 	for _, c := range s.Chains {
-		if h := c.WarmUp; c.Size < leastForTurns || h.Turned == 0 || h.Unturned > 0 || h.Duration > longestPeriod*float64(h.Turned) {
+		if h := c.WarmUp; c.Size < manyParameters && s.Step < leastStepForTurns || h.Turned == 0 || h.Unturned > 0 || h.Duration > longestPeriod*float64(h.Turned) {
 			return false
 		}
 	}
@@ -44,8 +45,8 @@ func (c *Chain) planTurn() bool {
 		return false
 	}
 	duration := shortestTurn + (longestTurn-shortestTurn)*c.uniform()
-	c.planned = int(min(max(math.Round(duration/c.step), 1), float64(int(1)<<(c.maxDepth-1))))
-	c.tip, c.signed = c.ends[0], c.step
+	c.planned = int(min(max(math.Ceil(duration/c.step.angle-roundDown), 1), float64(int(1)<<(c.maxDepth-1))))
+	c.tip, c.signed = c.ends[0], newLeapfrog(min(duration/float64(c.planned), (1+roundDown)*c.step.angle))
 	return true
 }
 
@@ -59,8 +60,9 @@ func (c *Chain) endTurn(cost, weight float64) {
 
 // hastenHubs widens the metric for the few parameters that depend on all the
 // others, such as a hierarchy's mean and scale. They mix the slowest, and so few
-// hardly add to the error in energy.
-func (s *Sampler) hastenHubs() {
+// hardly add to the error in energy. It reports whether there are any. They then
+// set the run's length, and keeping a draw after every turn would waste memory.
+func (s *Sampler) hastenHubs() (found bool) {
 	// On a Gaussian, Var(x)·Var(g) is 1/(1 − R²) for a regression on the others.
 	// Above the greatest, a wider metric would need a shorter step.
 	const least, greatest, oneIn = 1.8, 6, 100
@@ -71,8 +73,9 @@ func (s *Sampler) hastenHubs() {
 	order := make([]int, len(coupling))
 	floats.Argsort(coupling, order)
 	for k := len(order) - len(order)/oneIn; k < len(order); k++ {
-		if least < coupling[k] && coupling[k] < greatest {
+		if found = found || least < coupling[k]; least < coupling[k] && coupling[k] < greatest {
 			s.Metric.Scale[order[k]] *= math.Cbrt(coupling[k])
 		}
 	}
+	return found
 }

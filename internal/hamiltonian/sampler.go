@@ -32,7 +32,8 @@ type Options struct {
 	// MaxDepth is the most times that a trajectory doubles, 10 by default.
 	// It may be lowered between calls.
 	MaxDepth int
-	// Acceptance is the mean acceptance that the step aims for, 0.8 by default.
+	// Acceptance is the mean acceptance that a short step aims for, 0.8 by default.
+	// A long one aims higher.
 	Acceptance float64
 	// Diagonal rules out the other metrics.
 	Diagonal bool
@@ -47,8 +48,9 @@ type Sampler struct {
 	// Step is the leapfrog step after warm-up. It may be changed between calls.
 	Step   float64
 	Chains []*Chain
-	// QuarterTurns says that most trajectories have a set length. Warm-up decides it.
-	QuarterTurns bool
+	// QuarterTurns says that most trajectories have a set length, and TwoTurns
+	// that a draw is made of two such. Warm-up decides both.
+	QuarterTurns, TwoTurns bool
 	// Tunings counts the iterations of warm-up so far.
 	Tunings int
 }
@@ -90,7 +92,7 @@ func (s *Sampler) Draw(ctx context.Context, gradients []Gradient, total int, kee
 		}
 	}
 	for _, c := range s.Chains {
-		c.step, c.maxDepth, c.quarterTurns = s.Step, s.Options.MaxDepth, s.QuarterTurns
+		c.step, c.maxDepth, c.quarterTurns, c.twoTurns = newLeapfrog(min(s.Step, longestStep)), s.Options.MaxDepth, s.QuarterTurns, s.TwoTurns
 	}
 	return s.run(ctx, gradients, func(c *Chain) bool { return c.Stats.Draws < total }, func(k int, c *Chain) {
 		if c.count() {

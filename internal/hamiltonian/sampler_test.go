@@ -119,6 +119,15 @@ var walled = target{1, func(grad, x []float64) float64 {
 	return x[0] * x[0] / 2
 }, func(x []float64) []float64 { return []float64{normalCDF(x[0]) / normalCDF(1)} }}
 
+// nearWall has such a wall in each of six coordinates, so paths often end there.
+var nearWall = target{6, func(grad, x []float64) float64 {
+	copy(grad, x)
+	if floats.Max(x) > 1 {
+		return math.Inf(1)
+	}
+	return floats.Dot(x, x) / 2
+}, nil}
+
 func TestClosedForms(t *testing.T) {
 	const chains = 16
 	for _, c := range []struct {
@@ -128,10 +137,10 @@ func TestClosedForms(t *testing.T) {
 		kind      string
 		leapfrogs float64 // the most for each draw
 	}{
-		{"scales", spiked(10, 1e4, 1), 2000, "diagonal", 7},
-		{"ridge", spiked(10, 100, 1e8), 2000, "dense", 7},
-		{"slab", spiked(20, 100, 1e-6), 2000, "dense", 8},
-		{"ridge of 100", spiked(100, 10, 1e3), 300, "low-rank", 16},
+		{"scales", spiked(10, 1e4, 1), 2000, "diagonal", 2.5},
+		{"ridge", spiked(10, 100, 1e8), 2000, "dense", 2.5},
+		{"slab", spiked(20, 100, 1e-6), 2000, "dense", 2.5},
+		{"ridge of 100", spiked(100, 10, 1e3), 300, "low-rank", 2.5},
 		{"ridge of 1,000", spiked(1000, 10, 1e3), 100, "low-rank", 40},
 		{"hierarchy", hierarchy(1000), 500, "", 16},
 		{"log gamma", logGamma, 20000, "diagonal", 5},
@@ -167,7 +176,7 @@ func TestClosedForms(t *testing.T) {
 			if c.kind != "" && s.Metric.Kind() != c.kind || leapfrogs > c.leapfrogs {
 				t.Errorf("want a %s metric and at most %g leapfrogs a draw", c.kind, c.leapfrogs)
 			}
-			if s.QuarterTurns != (c.size >= leastForTurns) {
+			if c.size > 2 && !s.QuarterTurns || c.name == "wall" && s.QuarterTurns {
 				t.Errorf("QuarterTurns is %t", s.QuarterTurns)
 			}
 			// A normal has nowhere to diverge, and a wall must be reported.
@@ -179,8 +188,9 @@ func TestClosedForms(t *testing.T) {
 }
 
 func TestWorkersCancellingAndGobChangeNothing(t *testing.T) {
-	t.Run("NUTS", func(t *testing.T) { checkSameDraws(t, spiked(6, 10, 50), false) })
-	t.Run("quarter turns", func(t *testing.T) { checkSameDraws(t, spiked(leastForTurns, 10, 1), true) })
+	t.Run("NUTS", func(t *testing.T) { checkSameDraws(t, nearWall, false) })
+	t.Run("quarter turns", func(t *testing.T) { checkSameDraws(t, spiked(6, 10, 50), true) })
+	t.Run("two turns a draw", func(t *testing.T) { checkSameDraws(t, hierarchy(2*manyParameters), true) })
 }
 
 func checkSameDraws(t *testing.T, problem target, quarterTurns bool) {
@@ -203,8 +213,8 @@ func checkSameDraws(t *testing.T, problem target, quarterTurns bool) {
 				if !s.Valid(problem.size) || s.Valid(problem.size+1) {
 					t.Error("want a sampler that is valid for its own size alone")
 				}
-				if s.QuarterTurns != quarterTurns {
-					t.Errorf("QuarterTurns is %t", s.QuarterTurns)
+				if s.QuarterTurns != quarterTurns || s.TwoTurns != (problem.size > manyParameters) {
+					t.Errorf("QuarterTurns is %t and TwoTurns %t", s.QuarterTurns, s.TwoTurns)
 				}
 				return draws, s.Stats()
 			}
@@ -253,6 +263,20 @@ func TestMetricOfWhitens(t *testing.T) {
 		want, _ := mat.LogDet(covariance)
 		if m.Kind() != kind || !mat.EqualApprox(&got, covariance, 1e-9) || math.Abs(2*logDet-want) > 1e-9 {
 			t.Errorf("%d parameters: a %s metric of log determinant %g, want %g, misses the covariance", n, m.Kind(), logDet, want/2)
+		}
+	}
+}
+
+func TestLeapfrogTurnsANormalExactly(t *testing.T) {
+	const centre, z0, p0 = 3.0, 3.7, -1.1
+	for _, angle := range []float64{0.01, 0.6, longestStep, -1} {
+		step := newLeapfrog(math.Abs(angle)).times(math.Copysign(1, angle))
+		p := p0 - step.kick*(z0-centre)
+		z := z0 + step.drift*p
+		p -= step.kick * (z - centre)
+		sin, cos := math.Sincos(angle)
+		if want := []float64{centre + (z0-centre)*cos + p0*sin, p0*cos - (z0-centre)*sin}; !floats.EqualApprox([]float64{z, p}, want, 1e-14) {
+			t.Errorf("a step of %g ends at %g, %g, want %v", angle, z, p, want)
 		}
 	}
 }

@@ -58,7 +58,7 @@ func (s *Sampler) Tune(ctx context.Context, gradients []Gradient) error {
 		s.restartSteps(s.naturalStep())
 	}
 	for _, c := range s.Chains {
-		c.step = c.WarmUp.Step.current()
+		c.step = newLeapfrog(c.WarmUp.Step.current())
 		c.maxDepth = min(s.Options.MaxDepth, earlyDepth+int(math.Log2(float64(s.Tunings+firstRefit))))
 	}
 	err := s.run(ctx, gradients, func(c *Chain) bool { return c.WarmUp.Iterations == s.Tunings }, func(_ int, c *Chain) { c.record() })
@@ -75,15 +75,15 @@ func (c *Chain) record() {
 	h := &c.WarmUp
 	if h.Acceptance = c.acceptance(); h.Acceptance < hopeless && h.Step.Count == 0 && h.Retries < maxRetries {
 		h.Retries++
-		h.Step = newAverager(c.step / backOff)
-		c.step = h.Step.current()
+		h.Step = newAverager(c.step.angle / backOff)
+		c.step = newLeapfrog(h.Step.current())
 		return
 	}
 	h.Iterations, h.Retries = h.Iterations+1, 0
 	if c.diverged || c.depth == c.maxDepth {
 		h.Unturned++
 	} else {
-		h.Turned, h.Duration = h.Turned+1, h.Duration+c.step*float64(c.leaps)
+		h.Turned, h.Duration = h.Turned+1, h.Duration+c.step.angle*float64(c.leaps)
 	}
 	h.Draws, h.Gradients = append(h.Draws, slices.Clone(c.Position())), append(h.Gradients, slices.Clone(c.gradient()))
 	old := len(h.Draws) - int(math.Ceil(windowShare*float64(h.Iterations)))
@@ -105,7 +105,7 @@ func (s *Sampler) adapt() {
 		if s.Tunings > lastRefit {
 			acceptance = mean
 		}
-		c.WarmUp.Step.update(s.Options.Acceptance - acceptance)
+		c.WarmUp.Step.update(s.wantedAcceptance() - acceptance)
 		steps = append(steps, c.WarmUp.Step.settled())
 	}
 	s.Step = median(steps)
@@ -117,12 +117,20 @@ func (s *Sampler) adapt() {
 	}
 	if s.Tuned() {
 		if s.QuarterTurns = s.suitsQuarterTurns(); s.QuarterTurns {
-			s.hastenHubs()
+			s.TwoTurns = s.hastenHubs()
 		}
 		for _, c := range s.Chains {
 			c.WarmUp = History{}
 		}
 	}
+}
+
+// wantedAcceptance rises with the step. Where steps are long, paths have few, so
+// a refusal wastes more than a shorter step costs. That also keeps a margin for
+// narrow regions that warm-up has not seen.
+func (s *Sampler) wantedAcceptance() float64 {
+	const longStep, refusalsSaved = 0.8, 0.6
+	return 1 - (1-s.Options.Acceptance)*(1-refusalsSaved*min(s.Step/longStep, 1))
 }
 
 // refit estimates the metric afresh. A low-rank one is dear, and waits until late.
@@ -210,7 +218,7 @@ func (a *Averager) update(shortfall float64) {
 	a.Count++
 	t := float64(a.Count)
 	a.Shortfall += (shortfall - a.Shortfall) / (t + delay)
-	a.Latest = a.Centre - math.Sqrt(t)/gamma*a.Shortfall
+	a.Latest = min(a.Centre-math.Sqrt(t)/gamma*a.Shortfall, math.Log(longestStep))
 	a.Average += (a.Latest - a.Average) * math.Pow(t, -forgetting)
 }
 

@@ -3,36 +3,36 @@ package kernel
 // These are the loops of a leapfrog step. Their vectors are padded: all have one
 // length, which is a multiple of four.
 
-// Drift makes half a step in momentum, p = p0 − slope·step/2, and a whole one
-// in position, z = z0 + p·step.
-func Drift(z, p, z0, p0, slope []float64, step float64) {
+// Drift moves the momentum, p = p0 − slope·kick, and then the position,
+// z = z0 + p·drift.
+func Drift(z, p, z0, p0, slope []float64, kick, drift float64) {
 	p, z0, p0, slope = p[:len(z)], z0[:len(z)], p0[:len(z)], slope[:len(z)]
 	if vectorised {
-		driftAVX2(len(z), &z[0], &p[0], &z0[0], &p0[0], &slope[0], step)
+		driftAVX2(len(z), &z[0], &p[0], &z0[0], &p0[0], &slope[0], kick, drift)
 		return
 	}
-	driftGo(z, p, z0, p0, slope, step)
+	driftGo(z, p, z0, p0, slope, kick, drift)
 }
 
-func driftGo(z, p, z0, p0, slope []float64, step float64) {
+func driftGo(z, p, z0, p0, slope []float64, kick, drift float64) {
 	for i := range z {
-		p[i] = p0[i] - step/2*slope[i]
-		z[i] = z0[i] + step*p[i]
+		p[i] = p0[i] - kick*slope[i]
+		z[i] = z0[i] + drift*p[i]
 	}
 }
 
-// Kick makes half a step in momentum, p −= slope·step/2, and returns p·p.
-func Kick(p, slope []float64, step float64) float64 {
+// Kick moves the momentum, p −= slope·kick, and returns p·p.
+func Kick(p, slope []float64, kick float64) float64 {
 	slope = slope[:len(p)]
 	if vectorised {
-		return kickAVX2(len(p), &p[0], &slope[0], step)
+		return kickAVX2(len(p), &p[0], &slope[0], kick)
 	}
-	return kickGo(p, slope, step)
+	return kickGo(p, slope, kick)
 }
 
-func kickGo(p, slope []float64, step float64) (squares float64) {
+func kickGo(p, slope []float64, kick float64) (squares float64) {
 	for i := range p {
-		p[i] -= step / 2 * slope[i]
+		p[i] -= kick * slope[i]
 		squares += p[i] * p[i]
 	}
 	return squares

@@ -18,8 +18,8 @@ func TestLeapfrogLoopsMatchTheirTwins(t *testing.T) {
 		}
 		want := slices.Clone(got)
 		a, b := slices.Collect(slices.Chunk(got, n)), slices.Collect(slices.Chunk(want, n))
-		Drift(a[0], a[1], a[2], a[3], a[4], -0.3)
-		driftGo(b[0], b[1], b[2], b[3], b[4], -0.3)
+		Drift(a[0], a[1], a[2], a[3], a[4], -0.2, -0.3)
+		driftGo(b[0], b[1], b[2], b[3], b[4], -0.2, -0.3)
 		MulAdd(a[5], a[0], a[1], a[6])
 		mulAddGo(b[5], b[0], b[1], b[6])
 		a[6][0], b[6][0] = Kick(a[2], a[5], 0.7), kickGo(b[2], b[5], 0.7)

@@ -52,12 +52,12 @@ func tanhSlopeAVX2(dst []float64, h []float64)
 // driftAVX2 is Drift.
 //
 //go:noescape
-func driftAVX2(n int, z *float64, p *float64, z0 *float64, p0 *float64, slope *float64, step float64)
+func driftAVX2(n int, z *float64, p *float64, z0 *float64, p0 *float64, slope *float64, kick float64, drift float64)
 
 // kickAVX2 is Kick.
 //
 //go:noescape
-func kickAVX2(n int, p *float64, slope *float64, step float64) float64
+func kickAVX2(n int, p *float64, slope *float64, kick float64) float64
 
 // spreadAVX2 is Spread.
 //

@@ -1545,16 +1545,16 @@ by1Done:
 	VZEROUPPER
 	RET
 
-// func driftAVX2(n int, z *float64, p *float64, z0 *float64, p0 *float64, slope *float64, step float64)
+// func driftAVX2(n int, z *float64, p *float64, z0 *float64, p0 *float64, slope *float64, kick float64, drift float64)
 // Requires: AVX, FMA3
-TEXT ·driftAVX2(SB), NOSPLIT, $0-56
+TEXT ·driftAVX2(SB), NOSPLIT, $0-64
 	MOVQ         z+8(FP), AX
 	MOVQ         p+16(FP), CX
 	MOVQ         z0+24(FP), DX
 	MOVQ         p0+32(FP), BX
 	MOVQ         slope+40(FP), SI
-	VBROADCASTSD step+48(FP), Y0
-	VMULPD       c3fe0000000000000_4<>+0(SB), Y0, Y1
+	VBROADCASTSD kick+48(FP), Y0
+	VBROADCASTSD drift+56(FP), Y1
 	MOVQ         n+0(FP), DI
 
 by4:
@@ -1564,18 +1564,18 @@ by4:
 	VMOVUPD      32(BX), Y3
 	VMOVUPD      64(BX), Y4
 	VMOVUPD      96(BX), Y5
-	VFNMADD231PD (SI), Y1, Y2
-	VFNMADD231PD 32(SI), Y1, Y3
-	VFNMADD231PD 64(SI), Y1, Y4
-	VFNMADD231PD 96(SI), Y1, Y5
+	VFNMADD231PD (SI), Y0, Y2
+	VFNMADD231PD 32(SI), Y0, Y3
+	VFNMADD231PD 64(SI), Y0, Y4
+	VFNMADD231PD 96(SI), Y0, Y5
 	VMOVUPD      Y2, (CX)
 	VMOVUPD      Y3, 32(CX)
 	VMOVUPD      Y4, 64(CX)
 	VMOVUPD      Y5, 96(CX)
-	VFMADD213PD  (DX), Y0, Y2
-	VFMADD213PD  32(DX), Y0, Y3
-	VFMADD213PD  64(DX), Y0, Y4
-	VFMADD213PD  96(DX), Y0, Y5
+	VFMADD213PD  (DX), Y1, Y2
+	VFMADD213PD  32(DX), Y1, Y3
+	VFMADD213PD  64(DX), Y1, Y4
+	VFMADD213PD  96(DX), Y1, Y5
 	VMOVUPD      Y2, (AX)
 	VMOVUPD      Y3, 32(AX)
 	VMOVUPD      Y4, 64(AX)
@@ -1593,9 +1593,9 @@ by1:
 	CMPQ         DI, $0x04
 	JL           by1Done
 	VMOVUPD      (BX), Y2
-	VFNMADD231PD (SI), Y1, Y2
+	VFNMADD231PD (SI), Y0, Y2
 	VMOVUPD      Y2, (CX)
-	VFMADD213PD  (DX), Y0, Y2
+	VFMADD213PD  (DX), Y1, Y2
 	VMOVUPD      Y2, (AX)
 	ADDQ         $0x00000020, AX
 	ADDQ         $0x00000020, CX
@@ -1609,19 +1609,12 @@ by1Done:
 	VZEROUPPER
 	RET
 
-DATA c3fe0000000000000_4<>+0(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000_4<>+8(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000_4<>+16(SB)/8, $0x3fe0000000000000
-DATA c3fe0000000000000_4<>+24(SB)/8, $0x3fe0000000000000
-GLOBL c3fe0000000000000_4<>(SB), RODATA|NOPTR, $32
-
-// func kickAVX2(n int, p *float64, slope *float64, step float64) float64
+// func kickAVX2(n int, p *float64, slope *float64, kick float64) float64
 // Requires: AVX, FMA3
 TEXT ·kickAVX2(SB), NOSPLIT, $0-40
 	MOVQ         p+8(FP), AX
 	MOVQ         slope+16(FP), CX
-	VBROADCASTSD step+24(FP), Y0
-	VMULPD       c3fe0000000000000_4<>+0(SB), Y0, Y0
+	VBROADCASTSD kick+24(FP), Y0
 	VMOVUPD      c0000000000000000_4<>+0(SB), Y1
 	VMOVUPD      Y1, Y2
 	VMOVUPD      Y1, Y3

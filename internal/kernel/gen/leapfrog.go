@@ -44,24 +44,23 @@ func total(sum bundle) register {
 func result(index int, value register) { build.VMOVSD(value, place(build.ReturnIndex(index))) }
 
 func drift() {
-	function("driftAVX2", "func(n int, z, p, z0, p0, slope *float64, step float64)", "is Drift.")
+	function("driftAVX2", "func(n int, z, p, z0, p0, slope *float64, kick, drift float64)", "is Drift.")
 	z, p, z0, p0, slope := integer("z"), integer("p"), integer("z0"), integer("p0"), integer("slope")
-	step := spreadOut("step")
-	half := mul(step, constant(0.5))
+	kick, drift := spreadOut("kick"), spreadOut("drift")
 	overRows(integer("n"), []register{z, p, z0, p0, slope}, func(_ string, width int) {
-		momentum := load(memory(p0, 0, width)).subProduct(half, memory(slope, 0, width))
+		momentum := load(memory(p0, 0, width)).subProduct(kick, memory(slope, 0, width))
 		store(memory(p, 0, width), momentum)
-		store(memory(z, 0, width), momentum.mulAdd(step, memory(z0, 0, width)))
+		store(memory(z, 0, width), momentum.mulAdd(drift, memory(z0, 0, width)))
 	})
 	finish()
 }
 
 func kick() {
-	function("kickAVX2", "func(n int, p, slope *float64, step float64) float64", "is Kick.")
+	function("kickAVX2", "func(n int, p, slope *float64, kick float64) float64", "is Kick.")
 	p, slope := integer("p"), integer("slope")
-	half, sum := mul(spreadOut("step"), constant(0.5)), clone(load(constant(0)), 4)
+	kick, sum := spreadOut("kick"), clone(load(constant(0)), 4)
 	overRows(integer("n"), []register{p, slope}, func(_ string, width int) {
-		momentum := load(memory(p, 0, width)).subProduct(half, memory(slope, 0, width))
+		momentum := load(memory(p, 0, width)).subProduct(kick, memory(slope, 0, width))
 		store(memory(p, 0, width), momentum)
 		sum[:width].addProduct(momentum, momentum)
 	})
