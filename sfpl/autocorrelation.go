@@ -85,8 +85,8 @@ func autocovariance(x []float64, length int) func(lag int) float64 {
 	return func(lag int) float64 {
 		if lag < directLags {
 			var sum float64
-			for c := range slices.Chunk(x, length) {
-				sum += kernel.Dot(c[lag:], c[:length-lag])
+			for c := x; len(c) > 0; c = c[length:] {
+				sum += kernel.Dot(c[lag:length], c[:length-lag])
 			}
 			return sum / float64(len(x))
 		}

@@ -19,6 +19,8 @@ type digest struct {
 	weights []float64
 	// cdf is that of the draws, at the knots.
 	knots, cdf []float64
+	// size is the number of independent draws that would be as noisy.
+	size float64
 }
 
 // newDigest digests free parameter i, whose draws are given by chain. If their
@@ -50,7 +52,11 @@ func newDigest(runs []*run, i int, bounds Interval, draws [][]float64, least flo
 		span = Interval{bounds.clamp(span.Min - margin), bounds.clamp(span.Max + margin)}
 	}
 	g.knots = knotsAmong(d.distinct(), span)
-	g.cdf = empiricalCDF(sorted, g.knots)
+	g.cdf, g.size = empiricalCDF(sorted, g.knots), drawVariance/(g.noise*g.noise)
+	if floats.Sum(g.weights) == 0 {
+		// Draws that balance each other place the centre better than independent ones, but are as lumpy.
+		g.size = min(g.size, float64(len(sorted)))
+	}
 	return g
 }
 
@@ -121,7 +127,7 @@ func (g digest) marginal(runs []*run, i int, bounds Interval) Marginal {
 			}
 		}
 	}
-	return newMarginal(bounds, g.knots, smooth(g.knots, g.cdf, drawVariance/(g.noise*g.noise)))
+	return newMarginal(bounds, g.knots, smooth(g.knots, g.cdf, g.size))
 }
 
 // averagedMarginal returns free parameter i's marginal as the paper does: the

@@ -1,11 +1,17 @@
 package sfpl
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"sort"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/darwinlab/darwinlab/internal/kernel"
+	"github.com/darwinlab/darwinlab/internal/order"
 )
 
 // empiricalCDF returns the share of the sorted draws up to each knot.
@@ -51,75 +57,132 @@ func monotoneMasses(cdf []float64) []float64 {
 // independent draws. It blurs as widely as it can while moving the CDF by
 // much less than that noise, so a smooth density costs no accuracy.
 func smooth(knots, cdf []float64, size float64) []float64 {
-	// The true CDF has an Anderson–Darling statistic of 1, on average.
-	const tolerance = 0.3
+	// On average the true CDF has an Anderson–Darling statistic of 1, and a normal
+	// that is fitted to normal draws has about this.
+	const tolerance = 0.4
 	masses := monotoneMasses(cdf)
 	raw := cumulate(masses)
-	for radius := 64; radius > 1; radius = radius * 3 / 4 {
-		blurred := blur(knots, masses, radius)
-		matchSpread(blurred, masses, knots, raw)
-		var statistic float64
-		for j, p := range cumulate(blurred)[1:len(masses)] {
+	b := spareBlurrers.Get().(*blurrer)
+	defer spareBlurrers.Put(b)
+	bellShaped := b.prepare(knots, masses, raw)
+	fits := func(blurred []float64) bool {
+		var statistic, p float64
+		for j, mass := range blurred[:len(masses)-1] {
+			p += mass
 			shift := p - raw[j+1]
-			statistic += (blurred[j] + blurred[j+1]) / 2 * shift * shift / (p*(1-p) + 1/size)
+			statistic += (mass + blurred[j+1]) / 2 * shift * shift / (p*(1-p) + 1/size)
 		}
-		if statistic*size <= tolerance {
-			return blurred
+		return statistic*size <= tolerance
+	}
+	// A density that is near a bell allows a far wider blur from that start.
+	for radius := widestBlur; bellShaped && radius >= widestBlur/4; radius = radius * 2 / 3 {
+		if blurred := b.blur(b.bell, radius); fits(blurred) {
+			return slices.Clone(blurred)
+		}
+	}
+	for radius := widestBlur; radius > 1; radius = radius * 3 / 4 {
+		if blurred := b.blur(b.flat, radius); fits(blurred) {
+			return slices.Clone(blurred)
 		}
 	}
 	return masses
 }
 
-// blur starts from a flat density and multiplies it, a few times over, by the
-// local ratio of the masses to its own. Each pass removes most of the bias of
-// the one before, at peaks and at walls alike.
-func blur(knots, masses []float64, radius int) []float64 {
+// widestBlur is the greatest radius of a blur, in cells.
+const widestBlur = 64
+
+// blurrer blurs a set of masses by one radius after another, in the same memory.
+type blurrer struct {
+	masses []float64
+	// flat and bell are the masses of two densities to start from.
+	flat, bell []float64
+	// squares holds each cell's squared distance from the median, in interquartile ranges.
+	squares               []float64
+	wanted, current, work []float64
+	// padded has room for the cells between two margins of zeros. Each of
+	// shifted is a view of it that starts one place later than the last.
+	padded  []float64
+	shifted [2*widestBlur + 1][]float64
+	window  [2*widestBlur + 1]float64
+}
+
+var spareBlurrers = sync.Pool{New: func() any { return new(blurrer) }}
+
+// prepare sets the masses to blur, whose CDF at the knots is given. It reports
+// whether their quartiles are about the bell's.
+func (b *blurrer) prepare(knots, masses, cdf []float64) (bellShaped bool) {
+	n := len(masses)
+	for _, row := range []*[]float64{&b.flat, &b.bell, &b.squares, &b.wanted, &b.current, &b.work} {
+		*row = order.Resized(*row, n)
+	}
+	b.masses, b.padded = masses, order.Resized(b.padded, n+2*widestBlur)
+	clear(b.padded)
+	for k := range b.shifted {
+		b.shifted[k] = b.padded[k:][:n]
+	}
+	floats.SubTo(b.flat, knots[1:], knots[:n])
+
+	quantile := func(p float64) float64 { return knots[cellOf(cdf, p)] }
+	median, width := quantile(0.5), quantile(0.75)-quantile(0.25)
+	// The bell is the shifted lognormal x = median + scale·(exp(g·z) − 1)/g that has
+	// the masses' quantiles at z = ±1.645. Its tails are flat from z = ±4.
+	const far, furthest = 1.645, 4
+	below, above := median-quantile(0.05), quantile(0.95)-median
+	g := cmp.Or(math.Log(above/below)/far, 1e-6)
+	scale := g * above / math.Expm1(g*far)
+	for j := range n {
+		distance := (knots[j]+knots[j+1])/2 - median
+		// The cap leaves heavy tails alone.
+		b.squares[j], b.bell[j] = min(distance/width*distance/width, 9), max(1+g*distance/scale, 0)
+	}
+	kernel.Log(b.bell, b.bell)
+	for j, gz := range b.bell {
+		z := min(max(gz/g, -furthest), furthest)
+		b.bell[j] = -z*z/2 - g*z
+	}
+	kernel.Exp(b.bell, b.bell)
+	floats.Mul(b.bell, b.flat)
+	const quartile, slack = 0.674, 0.15
+	return math.Abs(width/(2*scale*math.Sinh(g*quartile)/g)-1) < slack
+}
+
+// blur multiplies a start, a few times over, by the local ratio of the masses to
+// its own. Each pass removes most of the bias of the one before, at peaks and at
+// walls alike.
+func (b *blurrer) blur(start []float64, radius int) []float64 {
 	const passes = 3
-	window := make([]float64, 2*radius+1)
+	window := b.window[:2*radius+1]
 	for k := range window {
 		u := float64(k-radius) / float64(radius+1)
 		parabola := 1 - u*u
 		window[k] = parabola * parabola * parabola
 	}
-	n := len(masses)
-	around := func(x []float64, j int) float64 {
-		first, end := max(j-radius, 0), min(j+radius+1, n)
-		return floats.Dot(x[first:end], window[first-j+radius:end-j+radius])
+	convolve := func(dst, x []float64) {
+		copy(b.shifted[widestBlur], x)
+		kernel.Affine(dst, 0, window, b.shifted[widestBlur-radius:])
 	}
-	wanted, next := make([]float64, n), make([]float64, n)
-	current := floats.SubTo(make([]float64, n), knots[1:], knots[:n])
-	for j := range wanted {
-		wanted[j] = around(masses, j)
-	}
+	convolve(b.wanted, b.masses)
+	copy(b.current, start)
 	for range passes {
-		for j := range next {
-			next[j] = 0
-			if current[j] > 0 {
-				next[j] = current[j] / around(current, j) * wanted[j]
+		convolve(b.work, b.current)
+		for j, mass := range b.current {
+			if mass > 0 {
+				b.current[j] = mass / b.work[j] * b.wanted[j]
 			}
 		}
-		current, next = next, current
 	}
-	floats.Scale(1/floats.Sum(current), current)
-	return current
+	floats.Scale(1/floats.Sum(b.current), b.current)
+	b.matchSpread(b.current)
+	return b.current
 }
 
-// matchSpread tilts blurred masses back to the spread of the raw ones, whose
-// CDF is given, since blurring fattens thin tails.
-func matchSpread(blurred, raw, knots, cdf []float64) {
-	quantile := func(p float64) float64 { return knots[cellOf(cdf, p)] }
-	median, width := quantile(0.5), quantile(0.75)-quantile(0.25)
-	squares := make([]float64, len(raw))
-	for j := range squares {
-		// The cap leaves heavy tails alone.
-		u := ((knots[j]+knots[j+1])/2 - median) / width
-		squares[j] = min(u*u, 9)
-	}
-	mean, variance := stat.PopMeanVariance(squares, blurred)
-	if tilt := (stat.Mean(squares, raw) - mean) / variance; math.Abs(tilt) < 1 {
-		for j, s := range squares {
-			blurred[j] *= math.Exp(tilt * s)
-		}
+// matchSpread tilts blurred masses back to the spread of the raw ones, since
+// blurring fattens thin tails.
+func (b *blurrer) matchSpread(blurred []float64) {
+	mean, variance := stat.PopMeanVariance(b.squares, blurred)
+	if tilt := (stat.Mean(b.squares, b.masses) - mean) / variance; math.Abs(tilt) < 1 {
+		kernel.Exp(b.work, floats.ScaleTo(b.work, tilt, b.squares))
+		floats.Mul(blurred, b.work)
 		floats.Scale(1/floats.Sum(blurred), blurred)
 	}
 }
