@@ -14,6 +14,9 @@ import (
 // leastGap keeps the log of a distance finite on the wall itself.
 const leastGap = 1e-300
 
+// vectorLength is the number of values that kernel takes at a time.
+const vectorLength = 4
+
 // Coordinate is the change from a parameter x to the logit
 //
 //	u = ln(|x − Near| / |Far − x|),
@@ -120,7 +123,7 @@ func NewSpace(coordinates []Coordinate) *Space {
 		}
 	}
 	n := len(s.logits)
-	s.odds, s.slopes, s.bends = make([]float64, n), make([]float64, n), make([]float64, n)
+	s.odds, s.slopes, s.bends = make([]float64, n, (n+vectorLength-1)/vectorLength*vectorLength), make([]float64, n), make([]float64, n)
 	return s
 }
 
@@ -137,13 +140,24 @@ func (s *Space) Free(u, x []float64) (logJacobian float64) {
 
 // Confine undoes Free.
 func (s *Space) Confine(x, u []float64) (logJacobian float64) {
-	copy(x, u)
+	if copy(x, u); len(s.logits) == 0 {
+		return 0
+	}
 	logJacobian = s.logWidths
 	for k, i := range s.logits {
 		s.odds[k] = -math.Abs(u[i])
 		logJacobian += s.odds[k]
 	}
-	kernel.Exp(s.odds, s.odds)
+	// Vector code repays its start only on several values.
+	if len(s.logits) < vectorLength {
+		for k := range s.logits {
+			s.odds[k] = math.Exp(s.odds[k])
+		}
+	} else {
+		padded := s.odds[:cap(s.odds)]
+		clear(padded[len(s.odds):])
+		kernel.Exp(padded, padded)
+	}
 	// One logarithm serves many factors, none of which exceeds 2.
 	const largestProduct = 1e300
 	product := 1.0
