@@ -8,10 +8,8 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"math"
 	"math/rand/v2"
 	"runtime"
-	"strings"
 	"sync/atomic"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
@@ -19,70 +17,57 @@ import (
 	"github.com/darwinlab/darwinlab/sfpl"
 )
 
-// world is a population whose trait has a process sd of 1.
-type world struct {
-	load, pull                      float64 // the rates at which density and the trait return to their means
-	process, countError, traitError float64
-	response, cost                  float64 // the strengths of density → trait and of trait → density
-	miscount                        bool    // one count has lost a digit
+// years is the length of the series with no link.
+const years = 40
+
+// study gives each simulated series a seed of its own.
+type study struct {
+	options darwinfit.Options
+	seed    uint64
 }
 
-// inert is a sigma so large that selection too weak to touch density still
-// moves the trait.
-const inert = 1e12
-
-func (w world) simulation(length int, seed uint64) darwinfit.Simulation {
-	const density = 100
-	spread := w.process / math.Sqrt(w.load*(2-w.load))
-	traitSD := 1 / math.Sqrt(w.pull*(2-w.pull))
-	sigma, meanCost := inert, 0.0
-	if w.cost > 0 {
-		// For a normal trait, θ²/(2w²) has an sd of √2 times its mean.
-		meanCost = w.cost * w.process / math.Sqrt2
-		sigma = w.pull * traitSD * traitSD / (2 * meanCost)
-	}
-	return darwinfit.Simulation{
-		Model: darwinfit.Model{B0: math.Exp(w.load + meanCost), C0: w.load / density, W: []float64{math.Sqrt(sigma / w.pull)},
-			Kappa: []float64{w.response / (sigma * w.load * spread)}, Sigma: [][]float64{{sigma}}},
-		Start:         darwinfit.State{LogDensity: math.Log(density), Traits: []float64{w.response / (spread * w.pull)}},
-		StartSD:       []float64{min(spread, 1), min(traitSD, 5)},
-		ProcessSD:     []float64{w.process, 1},
-		ObservationSD: []float64{w.countError, w.traitError},
-		Length:        length, Seed: seed,
-	}
-}
+// A claim is something that a fit may say of a series.
+type claim func(darwinfit.Series, darwinfit.Options) (bool, error)
 
 // linked returns Compare's verdict, without waiting for its forecast scores.
-func (w world) linked(length int, seed uint64) (bool, error) {
-	e, err := darwinfit.Simulate(context.Background(), w.simulation(length, seed))
-	if err != nil {
-		return false, err
-	}
-	if w.miscount {
-		e.Series.Density[length/2] /= 10
-	}
+func linked(s darwinfit.Series, o darwinfit.Options) (bool, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	c, err := darwinfit.Compare(ctx, e.Series, darwinfit.Options{Seed: seed, Workers: 1, Progress: func(p sfpl.Progress) {
+	o.Progress = func(p sfpl.Progress) {
 		if p.Stage != "evidence" {
 			cancel()
 		}
-	}})
+	}
+	c, err := darwinfit.Compare(ctx, s, o)
 	if c == nil || err != nil && !errors.Is(err, context.Canceled) {
 		return false, err
 	}
+	log.Printf("seed %d: %s", o.Seed, c.Conclusion)
 	return c.Linked, nil
 }
 
-// study gives each simulated series a seed of its own.
-type study struct{ seed uint64 }
+// competitive reports that the interval of kappa excludes zero.
+func competitive(s darwinfit.Series, o darwinfit.Options) (bool, error) {
+	fit, err := darwinfit.Fit(context.Background(), s, o)
+	if err != nil {
+		return false, err
+	}
+	kappa, _ := fit.Parameter("kappa[T]")
+	return kappa.Lower > 0 || kappa.Upper < 0, nil
+}
 
-func (s *study) claims(replicates, length int, next func(*rand.Rand) world) int {
+// count returns the number of series of which a claim is made.
+func (s *study) count(replicates int, made claim, next func(seed uint64) (darwinfit.Series, error)) int {
 	var count atomic.Int64
 	err := parallel.For(replicates, runtime.GOMAXPROCS(0), func(i int) error {
-		seed := s.seed + uint64(i)
-		claim, err := next(rand.New(rand.NewPCG(seed, 1<<40))).linked(length, seed)
-		if claim {
+		o := s.options
+		o.Seed = s.seed + uint64(i)
+		series, err := next(o.Seed)
+		if err != nil {
+			return err
+		}
+		yes, err := made(series, o)
+		if yes {
 			count.Add(1)
 		}
 		return err
@@ -95,59 +80,58 @@ func (s *study) claims(replicates, length int, next func(*rand.Rand) world) int 
 }
 
 func (s *study) falseClaims(replicates int) {
-	const never = 1e-6 // a rate of return that makes a random walk
-	fmt.Println("| Density | Trait | Links claimed |\n|---|---|---|")
-	for _, density := range []string{"regulated", "random walk", "regulated, one count ÷ 10"} {
-		for _, trait := range []string{"returns to its mean", "random walk"} {
-			n := s.claims(replicates, 40, func(rng *rand.Rand) world {
-				between := func(low, high float64) float64 { return low + (high-low)*rng.Float64() }
-				w := world{load: between(0.1, 1.2), pull: between(0.1, 1), process: between(0.05, 0.4), traitError: between(0, 1.5)}
-				w.countError = w.process * between(0, 1.5)
-				w.miscount = strings.Contains(density, "÷")
-				if density == "random walk" {
-					w.load = never
-				}
-				if trait == "random walk" {
-					w.pull = never
-				}
-				return w
-			})
-			fmt.Printf("| %s | %s | %d of %d |\n", density, trait, n, replicates)
-		}
+	fmt.Println("| Series | False claims |\n|---|---|")
+	for _, d := range decoys() {
+		n := s.count(replicates, linked, func(seed uint64) (darwinfit.Series, error) {
+			rng := rand.New(rand.NewPCG(seed, 1<<40))
+			w := unlinked(rng)
+			if d.before != nil {
+				d.before(&w)
+			}
+			series, err := w.series(years, seed)
+			if err == nil && d.after != nil {
+				d.after(w, &series, rng)
+			}
+			return series, err
+		})
+		fmt.Printf("| %s | %d of %d |\n", d.name, n, replicates)
 	}
+	n := s.count(replicates, competitive, func(seed uint64) (darwinfit.Series, error) { return movingOptimum(years, seed) })
+	fmt.Printf("| A moving optimum: the interval of κ excludes its true 0 | %d of %d |\n", n, replicates)
 }
 
-func (s *study) power(replicates int) {
+func (s *study) power(replicates int, lengths []int) {
 	typical := world{load: 0.5, pull: 0.4, process: 0.15, countError: 0.075, traitError: 0.5}
-	fmt.Println("\n| Link | Strength | 20 years | 40 years | 80 years |\n|---|---|---|---|---|")
-	row := func(name string, strength float64, w world) {
-		fmt.Printf("| %s | %g |", name, strength)
-		for _, length := range []int{20, 40, 80} {
-			fmt.Printf(" %.0f%% |", 100*float64(s.claims(replicates, length, func(*rand.Rand) world { return w }))/float64(replicates))
+	fmt.Println("\n| Link | Strength | Years | Found |\n|---|---|---|---|")
+	for _, link := range []string{"density → trait", "trait → density"} {
+		for _, strength := range []float64{1, 2} {
+			w := typical
+			if w.cost = strength; link == "density → trait" {
+				w.response, w.cost = strength, 0
+			}
+			for _, length := range lengths {
+				n := s.count(replicates, linked, func(seed uint64) (darwinfit.Series, error) { return w.series(length, seed) })
+				fmt.Printf("| %s | %g | %d | %d of %d |\n", link, strength, length, n, replicates)
+			}
 		}
-		fmt.Println()
-	}
-	for _, strength := range []float64{0.5, 1, 2} {
-		w := typical
-		w.response = strength
-		row("density → trait", strength, w)
-	}
-	for _, strength := range []float64{0.5, 1, 2} {
-		w := typical
-		w.cost = strength
-		row("trait → density", strength, w)
 	}
 }
 
 func main() {
-	nulls := flag.Int("nulls", 60, "series of each kind with no link")
-	replicates := flag.Int("replicates", 40, "series for each strength and length")
+	options := darwinfit.Options{Workers: 1}
+	nulls := flag.Int("nulls", 40, "series of each kind with no link")
+	replicates := flag.Int("replicates", 20, "series for each strength and length")
+	stable := flag.Bool("stable", false, "fit the paper's model, in a stable environment")
+	flag.IntVar(&options.Draws, "draws", 0, "draws of each fit")
 	flag.Parse()
 	log.SetFlags(0)
+	if *stable {
+		options.Environment = darwinfit.StableEnvironment
+	}
 	if *nulls > 0 {
-		(&study{seed: 1}).falseClaims(*nulls)
+		(&study{options, 1}).falseClaims(*nulls)
 	}
 	if *replicates > 0 {
-		(&study{seed: 1 << 20}).power(*replicates)
+		(&study{options, 1 << 20}).power(*replicates, []int{20, 40})
 	}
 }
