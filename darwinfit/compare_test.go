@@ -124,7 +124,7 @@ func TestBacktestSeesOnlyThePast(t *testing.T) {
 
 func TestChecksPassTheRightModelAndCatchWrongOnes(t *testing.T) {
 	check := func(s darwinfit.Series) *darwinfit.Checks {
-		c, err := mustFit(t, s, brief(darwinfit.Options{})).Check()
+		c, err := mustFit(t, s, brief(darwinfit.Options{Environment: darwinfit.StableEnvironment})).Check()
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -68,18 +68,20 @@ func wantNear(t *testing.T, r *darwinfit.Result, truth map[string]float64, relat
 }
 
 func TestDefaultFitConvergesAndNamesWhatItDidNotLearn(t *testing.T) {
-	r := mustFit(t, fieldLike(t, 30, 1, 1), darwinfit.Options{})
-	for _, p := range r.Parameters {
-		if p.Fixed != (p.Name == "u[mass]") || !p.Fixed && !(p.RHat < 1.01 && p.ESSBulk >= 1000) {
-			t.Errorf("%s: fixed %t, R-hat %.3f, ESS %.0f", p.Name, p.Fixed, p.RHat, p.ESSBulk)
+	for environment, unlearnt := range map[darwinfit.Environment]string{darwinfit.DefaultEnvironment: "sd_drift", darwinfit.StableEnvironment: "w[mass] and sigma[mass]"} {
+		r := mustFit(t, fieldLike(t, 30, 1, 1), darwinfit.Options{Environment: environment})
+		for _, p := range r.Parameters {
+			if p.Fixed != (p.Name == "u[mass]") || !p.Fixed && !(p.RHat < 1.01 && p.ESSBulk >= 1000) {
+				t.Errorf("%s: fixed %t, R-hat %.3f, ESS %.0f", p.Name, p.Fixed, p.RHat, p.ESSBulk)
+			}
 		}
-	}
-	if !mentions(r.Warnings, "say little about w[mass] and sigma[mass]") || mentions(r.Warnings, "converged") {
-		t.Errorf("warnings: %q", r.Warnings)
-	}
-	w := parameter(t, r, "w[mass]")
-	if m, err := w.Posterior(); err != nil || math.Abs(m.CDF(w.Median)-0.5) > 0.05 {
-		t.Errorf("the smooth posterior disagrees with the median, or failed: %v", err)
+		if !mentions(r.Warnings, "say little about", unlearnt) || mentions(r.Warnings, "converged") {
+			t.Errorf("warnings: %q", r.Warnings)
+		}
+		w := parameter(t, r, "w[mass]")
+		if m, err := w.Posterior(); err != nil || math.Abs(m.CDF(w.Median)-0.5) > 0.05 {
+			t.Errorf("the smooth posterior disagrees with the median, or failed: %v", err)
+		}
 	}
 }
 
@@ -134,7 +136,7 @@ func TestCountsAloneRevealAHiddenTrait(t *testing.T) {
 	sim.Populations = 3
 	e := runSimulation(t, sim)
 	e.Series.Traits = nil
-	r := mustFit(t, e.Series, brief(darwinfit.Options{}))
+	r := mustFit(t, e.Series, brief(darwinfit.Options{Environment: darwinfit.StableEnvironment, Pooling: darwinfit.CompletePooling}))
 	wantNear(t, r, map[string]float64{"b0": 3, "w[hidden]": 2, "kappa[hidden]": 0.4}, 0.1)
 	for i, states := range e.Trajectories {
 		for k, band := range r.Paths[2*i+1].Estimates {

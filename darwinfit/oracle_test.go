@@ -70,6 +70,7 @@ func plainLogLikelihood(s Series, m Model, value func(name string) float64) (sum
 		step := func(state []float64) ([]float64, float64) {
 			now, at := m, slices.Clone(state[:n-1])
 			now.Optimum = slices.Clone(m.Optimum)
+			now.C0 *= math.Exp(-of("trend", 0) * (float64(k) - float64(rows-1)/2))
 			for c := 1; c < n-1; c++ {
 				at[c] += plastic(c, k)
 				now.Optimum[c-1] += of("trend", c)*(float64(k)-float64(rows-1)/2) + value("optimum["+keys[c]+",E]")*weather[k]
@@ -161,7 +162,7 @@ func TestLikelihoodMatchesThePlainFilter(t *testing.T) {
 	s.Covariates, s.Traits = []Covariate{{"E", s.Traits[2].Mean}}, s.Traits[:2]
 	s.Density[4], s.Traits[0].Mean[4], s.Traits[1].Mean[9] = math.NaN(), math.NaN(), math.NaN()
 	for _, competition := range []Competition{FixedCompetition, RelativeCompetition} {
-		r := fromPrior(t, s, Options{Competition: competition, Effects: []Effect{{Covariate: "E"}, {Covariate: "E", On: OnOptimum}}}, 40)
+		r := fromPrior(t, s, Options{Competition: competition, Effects: []Effect{{Covariate: "E"}, {Covariate: "E", On: OnOptimum}}}, 80)
 		m, models, compared := r.fitted, r.Models(len(r.draws)), 0
 		for d, got := range m.LogLikelihoods(r.draws) {
 			if got < -150 || models[d].B0 > 1e30 {

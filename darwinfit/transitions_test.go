@@ -133,7 +133,7 @@ func (c *coverage) add(r *darwinfit.Result, truth map[string]float64) {
 }
 
 // check allows each kind of parameter four binomial standard errors for the
-// given number of fits, and the whole three: a fit's errors are not independent.
+// given number of fits, and the whole two: a fit's errors are not independent.
 func (c *coverage) check(t *testing.T, fits int) {
 	t.Helper()
 	se := math.Sqrt(0.9 * 0.1 / float64(fits))
