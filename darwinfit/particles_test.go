@@ -98,7 +98,7 @@ func TestBothFiltersAreExactOnALinearModel(t *testing.T) {
 		want := normal.LogProb(data)
 
 		f, row := filterAt(t, s, Options{Fitness: "gompertz", Environment: environment},
-			map[string]float64{"r": r, "K": capacity, "sd_process[density]": process, "sd_observation[density]": observation, "sd_drift": drift})
+			map[string]float64{"r": r, "K": capacity, "sd_process[density]": process, "sd_observation[density]": observation, "sd_drift": drift, "trend[density]": 0})
 		if got := f.LogLikelihoods([][]float64{row})[0]; !(math.Abs(got-want) < 1e-6) {
 			t.Errorf("the Kalman filter gives %.8f, want %.8f", got, want)
 		}
@@ -211,7 +211,7 @@ func TestTypedFormulaHasTheBuiltInLikelihood(t *testing.T) {
 		for _, drifting := range []bool{false, true} {
 			if drifting {
 				builtIn.Environment, typed.Environment, builtIn.Fixed["trend[mass]"] = DriftingEnvironment, DriftingEnvironment, 0
-				values["sd_drift"], values["correlation[mass]"] = 0.02, -0.3
+				values["sd_drift"], values["correlation[mass]"], values["trend[density]"] = 0.02, -0.3, 0
 			}
 			a, rowA := filterAt(t, s, builtIn, values)
 			b, rowB := filterAt(t, s, typed, values)

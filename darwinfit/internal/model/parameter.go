@@ -45,8 +45,12 @@ func eachWhere(s *Spec, labelled bool, keep func(census.Variable) bool) []instan
 
 func eachSpecies(s *Spec) []instance { return eachWhere(s, false, census.Variable.IsDensity) }
 
-// eachLoneDensity is for a species that has no other to explain its changes.
+// eachLoneDensity is for a species that has no other to explain its changes. A
+// user's formula is left out, since its density must be the one that was counted.
 func eachLoneDensity(s *Spec) []instance {
+	if s.Formula != nil && s.Formula.Title == "" {
+		return nil
+	}
 	return eachWhere(s, true, func(v census.Variable) bool { return v.IsDensity() && len(s.Densities()) == 1 })
 }
 
