@@ -3,6 +3,7 @@ package figure
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
@@ -21,10 +22,27 @@ func curvesOf(findings *darwinfit.Findings, name string) (paths []darwinfit.Path
 	return paths
 }
 
+// withoutLongTail returns a range about zero that cuts off a one-sided tail of
+// the intervals, which would flatten the medians. It is zero if there is none.
+func withoutLongTail(values []darwinfit.Estimate) (ends [2]float64) {
+	const reach = 10 // times the medians, or the intervals' shorter sides
+	var size, low, high float64
+	for _, e := range values {
+		if core := max(math.Abs(e.Median), min(e.Upper-e.Median, e.Median-e.Lower)); finite(core) {
+			size, low, high = max(size, core), min(low, e.Lower), max(high, e.Upper)
+		}
+	}
+	if size > 0 && max(-low, high) > reach*size {
+		ends[0], ends[1] = scale{}.widen(max(low, -reach*size), min(high, reach*size), 0.03)
+	}
+	return ends
+}
+
 // addCurves adds a panel for each path, with a line at zero.
 func (s *sheet) addCurves(paths []darwinfit.Path, label func(darwinfit.Path) string) {
 	for _, path := range paths {
 		s.add(path.Population, label(path), false, func(axes Axes) *Figure {
+			axes.YRange = withoutLongTail(path.Estimates)
 			return Plot(axes, append([]Layer{zeroLine()}, estimatedBand(medianAndInterval, path)...)...)
 		})
 	}

@@ -34,6 +34,10 @@ func TestCurvesOfFindings(t *testing.T) {
 	wantClose(t, "the gradient", lastLine(t, Selection(findings), 0, Blue), []float64{-3, 4})
 	wantClose(t, "the lag and its cost", slices.Concat(lastLine(t, Lag(findings), 0, Blue), lastLine(t, Lag(findings), 1, Blue)), []float64{5, -6, 1, 2})
 	wantTexts(t, Lag(findings), "year", "lag of mass")
+	findings.Curves[3].Estimates[0].Lower = -1e6
+	if y := Lag(findings).Plots[0].Y; y.Min < -100 || y.Min > -30 || y.Max < 6 {
+		t.Errorf("with a long tail the axis is [%g, %g]", y.Min, y.Max)
+	}
 
 	f := Capacity(&darwinfit.Result{Paths: []darwinfit.Path{pathOf("", "pairs", -1, 30, 60)}}, findings)
 	wantClose(t, "the capacity", lastLine(t, f, 0, Blue), []float64{40, 50})

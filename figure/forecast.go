@@ -82,9 +82,10 @@ func (s *sheet) addChances(fans []darwinfit.Fan, label string, chances func(darw
 	})
 }
 
-// mayDieOut reports that some future of a forecast ends in extinction.
+// mayDieOut reports a chance of extinction that a figure can show.
 func mayDieOut(forecast *darwinfit.Forecast) bool {
-	return slices.ContainsFunc(forecast.Fans, func(fan darwinfit.Fan) bool { return len(fan.Extinct) > 0 && slices.Max(fan.Extinct) > 0 })
+	const visible = 0.01
+	return slices.ContainsFunc(forecast.Fans, func(fan darwinfit.Fan) bool { return len(fan.Extinct) > 0 && slices.Max(fan.Extinct) >= visible })
 }
 
 func (s *sheet) addRisks(forecast *darwinfit.Forecast, below float64) {
@@ -136,6 +137,7 @@ func Scenarios(fit *darwinfit.Result, forecast *darwinfit.Forecast, below float6
 	for _, path := range fit.Paths {
 		if lags := fansOf(path, forecast.Lags); len(lags) > 0 {
 			s.add(path.Population, lagLabel(path), false, func(axes Axes) *Figure {
+				axes.YRange = withoutLongTail(slices.Concat(apply(func(f darwinfit.Fan) []darwinfit.Estimate { return f.Estimates }, lags)...))
 				return Plot(axes, append([]Layer{zeroLine()}, fanLayers(lags)...)...)
 			})
 		}
@@ -150,7 +152,7 @@ func Scenarios(fit *darwinfit.Result, forecast *darwinfit.Forecast, below float6
 
 // Risk draws, under each scenario, the chance that density will have been observed
 // below a level by each time, if that level is positive, and the chance of
-// extinction, if there is any. It shows the named populations, or all.
+// extinction, if that reaches 1%. It shows the named populations, or all.
 func Risk(forecast *darwinfit.Forecast, below float64, populations ...string) *Figure {
 	if forecast == nil || !(below > 0) && !mayDieOut(forecast) {
 		return failed("a figure of risk needs a forecast, and a level above 0 unless the population may die out")
