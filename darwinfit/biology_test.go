@@ -86,6 +86,17 @@ func TestNamedModelsStepAsWritten(t *testing.T) {
 	}
 }
 
+func TestCollapseUnderAFormula(t *testing.T) {
+	s := simulated(t, darwinfit.Simulation{Fitness: "allee"}, map[string]float64{"r": 0.5, "K": 500, "allee": 50, "start[density]": 10})
+	if !(s.LogDensity[99] < -1000) {
+		t.Errorf("below Allee's threshold, ln density ends at %g", s.LogDensity[99])
+	}
+	sim := orFatal(darwinfit.Simulation{Fitness: "log(2 - density)"}.WithValues(map[string]float64{"start[density]": 3}))(t)
+	if _, err := darwinfit.Simulate(t.Context(), sim); err == nil || !strings.Contains(err.Error(), "not a finite number in population 1 at time 1") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestNamedModelsAreRecovered(t *testing.T) {
 	for name, truth := range map[string]map[string]float64{
 		"beverton-holt": {"r": 0.5, "K": 500},
@@ -292,7 +303,7 @@ func TestHarvest(t *testing.T) {
 		want = (want - 80) * math.Exp(0.5*(1-(want-80)/1000))
 	}
 	light, heavy := f.Fans[0].Estimates[19], f.Fans[1].Estimates[19]
-	if math.Abs(light.Median/want-1) > 0.06 || !(heavy.Upper < 1) || len(f.Notes) != 1 || !strings.HasPrefix(f.Notes[0], "heavy: In 100% of the futures") {
+	if math.Abs(light.Median/want-1) > 0.06 || !(0.5 < heavy.Lower && heavy.Upper < 1.5) || len(f.Notes) != 1 || !strings.HasPrefix(f.Notes[0], "heavy: In 100% of the futures") {
 		t.Errorf("the stock ends at %v, want %g, and at %v, with the notes %q", light, want, heavy, f.Notes)
 	}
 }

@@ -29,7 +29,7 @@ func (f *Forecast) noteEndings(fan Fan, out predict.Futures, formula bool) {
 	}
 	last := len(fan.Time) - 1
 	if out.Overdrawn[last] >= worthNaming {
-		note(out.Overdrawn[last], "a removal before "+text.Time(fan.Time[last])+" is more than there is to take. That leaves no animal, or a thousandth of a density.")
+		note(out.Overdrawn[last], "a removal before "+text.Time(fan.Time[last])+" is more than there is to take. That leaves no animal, or a thousandth of the mean density.")
 	}
 	if formula && out.Broken >= worthNaming {
 		note(out.Broken, "the fitness function reaches a state at which it is not a finite number. That is taken as the end of the population.")

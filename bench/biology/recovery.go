@@ -69,6 +69,10 @@ func covered(sim darwinfit.Simulation, truth ranges, o darwinfit.Options, rng *r
 	if err != nil {
 		return nil, err
 	}
+	if e.Series.Density == nil || slices.Min(e.Series.Density) < 1 { // it fell below Allee's threshold
+		sim.Seed = rng.Uint64()
+		return covered(sim, truth, o, rng)
+	}
 	fit, err := darwinfit.Fit(context.Background(), e.Series, o)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 )
 
 // Trip is one simulated future of one population.
@@ -119,7 +120,11 @@ func (f *Filter) Simulate(trips []Trip, w Walk) {
 				state, numbers := mover.State(lane), normals[(lane*longest+k)*each:][f.StateSize():each]
 				t.Overdrawn = false
 				for i, density := range densities {
-					t.Overdrawn = t.Overdrawn || f.Removals && now[f.RemovalInput(i)] > math.Exp(state[density])
+					// A remnant of a remnant, step after step, would be a number with no meaning.
+					if next := mover.Next(lane); f.Removals && now[f.RemovalInput(i)] > math.Exp(state[density]) {
+						least := min(state[density], math.Log(model.Remnant))
+						next[density], means[density], t.Overdrawn = least, means[density]-next[density]+least, true
+					}
 				}
 				for j, h := range herds {
 					t.Empty[h.Density] = h.vacant(state, now)

@@ -142,7 +142,10 @@ func (s *Simulator) advance(ctx context.Context, mover *filter.Mover, part []pop
 		mover.Move(len(part))
 		for lane := range part {
 			means, _ := mover.Measurements(lane)
-			if !draws.AllFinite(means...) {
+			if finite := draws.AllFinite(means...); !finite && s.Formula != nil {
+				return fmt.Errorf("darwinfit: the fitness function is not a finite number in population %d at time %d: "+
+					"look for the logarithm of a negative number, or simulate fewer steps of a collapse", first+lane+1, k)
+			} else if !finite {
 				return fmt.Errorf("darwinfit: population %d overflows at time %d: the traits overshoot further at each step, "+
 					"so lower sigma, widen w or start nearer the equilibrium", first+lane+1, k+1)
 			}
