@@ -83,13 +83,6 @@ func firstOf(shown, all int, things string) string {
 	return onlyIf(shown < all, fmt.Sprintf("The first %d of %d %s", shown, all, things))
 }
 
-func onlyIf(wanted bool, label string) string {
-	if wanted {
-		return label
-	}
-	return ""
-}
-
 // every returns at most n evenly spaced elements of values.
 func every(values []float64, n int) []float64 {
 	var kept []float64

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 )
 
 // Layer is one thing to draw in a panel. It keeps its own copy of the data.
@@ -103,14 +101,6 @@ func (l Layer) upTo(upper []float64) Layer {
 	return l.needing(len(upper))
 }
 
-func counting(n int) []float64 {
-	values := make([]float64, n)
-	for i := range values {
-		values[i] = float64(i + 1)
-	}
-	return values
-}
-
 // Line joins the points (x[i], y[i]). It breaks at missing values.
 func Line(name string, x, y []float64) Layer { return newLayer(line, name, x, y) }
 
@@ -158,14 +148,6 @@ func Curve(name string, f func(float64) float64, from, to float64) Layer {
 	return l
 }
 
-func apply[T, U any](f func(T) U, values []T) []U {
-	out := make([]U, len(values))
-	for i, v := range values {
-		out[i] = f(v)
-	}
-	return out
-}
-
 // Histogram draws the distribution of values as a probability density, so
 // that it can be compared with a [Curve]. On a log x axis it is the density
 // of ln x.
@@ -209,18 +191,4 @@ func binEdges(x scale, sorted []float64, low, high float64) []float64 {
 		bins = (x.forward(high) - x.forward(low)) / spread / 2 * math.Cbrt(float64(len(sorted)))
 	}
 	return x.span(low, high, 1+int(min(max(bins, minBins), maxBins)))
-}
-
-// sortedOn returns, in order, those values that the scale holds.
-func sortedOn(s scale, values []float64) []float64 {
-	kept := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !s.holds(v) })
-	slices.Sort(kept)
-	return kept
-}
-
-func quantile(sorted []float64, p float64) float64 {
-	if len(sorted) == 0 {
-		return math.NaN()
-	}
-	return stat.Quantile(p, stat.Empirical, sorted, nil)
 }

@@ -18,16 +18,6 @@ func populationsOf(paths []darwinfit.Path) []string {
 	return distinct(apply(func(p darwinfit.Path) string { return p.Population }, paths))
 }
 
-// distinct returns the first of each name.
-func distinct(names []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		repeated := seen[name]
-		seen[name] = true
-		return repeated
-	})
-}
-
 // variableOf names a path's variable as darwinfit's tables do.
 func variableOf(path darwinfit.Path) string {
 	return path.Variable + onlyIf(path.Species != "", " of "+path.Species)
