@@ -205,6 +205,21 @@ func (f *Findings) object() object {
 	return out
 }
 
+func (s *Stability) object() object {
+	states, interactions := []object{}, []object{}
+	for _, q := range s.Equilibrium {
+		o := labelled(q.object(), "", q.Species, "")
+		o["variable"], states = q.Variable, append(states, o)
+	}
+	for i, row := range s.Interactions {
+		for j, e := range row {
+			o := e.object()
+			o["on"], o["of"], interactions = s.Species[i], s.Species[j], append(interactions, o)
+		}
+	}
+	return object{"chance_coexist": s.ChanceCoexist, "chance_stable": s.ChanceStable, "equilibrium": states, "interactions": interactions}
+}
+
 func (c *Checks) objects() []object {
 	list := []object{}
 	for _, s := range c.Statistics {

@@ -114,18 +114,3 @@ func (s *Stability) String() string {
 	}
 	return p.String()
 }
-
-func (s *Stability) object() object {
-	states, interactions := []object{}, []object{}
-	for _, q := range s.Equilibrium {
-		o := labelled(q.object(), "", q.Species, "")
-		o["variable"], states = q.Variable, append(states, o)
-	}
-	for i, row := range s.Interactions {
-		for j, e := range row {
-			o := e.object()
-			o["on"], o["of"], interactions = s.Species[i], s.Species[j], append(interactions, o)
-		}
-	}
-	return object{"chance_coexist": s.ChanceCoexist, "chance_stable": s.ChanceStable, "equilibrium": states, "interactions": interactions}
-}

@@ -18,12 +18,12 @@ const minDraws = 40
 // Estimate fits the paper's model, and returns at least count rows of parameters
 // from the normal approximation around the estimate, with any warnings.
 func Estimate(ctx context.Context, m *model.Model, count int, rng *rand.Rand, report func(stage string, fraction float64)) ([][]float64, []string, error) {
-	if len(m.Priors) > 0 {
-		return nil, nil, errors.New("darwinfit: the transitions method has no priors: fix those parameters, or use the posterior method")
-	}
 	if m.Drifting || m.Pooled || m.Removals || m.Effects != nil || m.Formula != nil || len(m.Densities()) > 1 || m.Shared(model.Theta, 0) >= 0 {
 		return nil, nil, errors.New("darwinfit: the transitions method fits only the paper's model: one species in a stable environment, " +
 			"completely pooled, with no covariates, removals or other fitness function. Use the posterior method")
+	}
+	if len(m.Priors) > 0 {
+		return nil, nil, errors.New("darwinfit: the transitions method has no priors: fix those parameters, or use the posterior method")
 	}
 	estimate := fitMeasuredTraits
 	if m.Hidden() {
