@@ -37,6 +37,8 @@ type nutsStart struct {
 	// also has their correlations.
 	centre, widths []float64
 	covariance     *mat.SymDense
+	// warmUp is the number of iterations that tune it, or 0 for the default.
+	warmUp int
 	// rival is the work that an effective draw takes without NUTS. Tuning gives
 	// up once NUTS is plainly dearer.
 	rival float64
@@ -107,7 +109,7 @@ func tryNUTS(j *job, start nutsStart, coordinates []unbound.Coordinate) (*nutsTr
 			u[i], _ = c.Free(offWalls(j.bounds[i], start.points[k%len(start.points)][i], start.widths[i]))
 		}
 	}
-	engine := hamiltonian.New(points, hamiltonian.Options{Seed: newSource(j.Seed, nutsStream).Uint64(), MaxDepth: deepest})
+	engine := hamiltonian.New(points, hamiltonian.Options{Seed: newSource(j.Seed, nutsStream).Uint64(), WarmUp: start.warmUp, MaxDepth: deepest})
 	engine.Metric = start.metric(j.bounds, coordinates)
 	trial := &nutsTrial{nuts: newNUTS(j, engine, coordinates)}
 	if err := trial.tune(start.rival); err != nil {

@@ -110,7 +110,11 @@ func (s *sampling) leastDraws() int {
 	if !s.seeksAccuracy() {
 		return s.drawsPerChain()
 	}
-	return max(s.drawsPerChain(), int(math.Ceil(max(s.opts.MinESS, leastESS)/float64(len(s.Chains)))), 4)
+	needed := s.opts.MinESS
+	if s.NUTS != nil && !s.NUTS.Jumps {
+		needed /= 2 // such draws balance each other, and can be worth more than independent ones
+	}
+	return max(s.drawsPerChain(), int(math.Ceil(max(needed, leastESS)/float64(len(s.Chains)))), 4)
 }
 
 // nextStage returns where the chains pause next. Workers wait for each other

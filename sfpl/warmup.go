@@ -72,6 +72,12 @@ func (j *job) skipsMap() bool { return j.problem.hasGradient() && len(j.bounds) 
 // compete tries the map and NUTS, and returns NUTS if that is the better.
 func compete(m *mapping, modes []mode) (*nutsTrial, error) {
 	starts, rate, err := m.tryJumps(trialJumps)
+	if err != nil {
+		return nil, err
+	}
+	if trial, err := tryNearNormal(m, modes, starts, rate); trial != nil || err != nil {
+		return trial, err
+	}
 	for err == nil && !m.settled && (rate >= promisingRate || len(starts) == 0) {
 		err = m.improve(0)
 		starts, rate = places(m.Chains), m.latest.rate(jumpMove)

@@ -66,6 +66,9 @@ func (s *Sampler) hastenHubs() (found bool) {
 	// On a Gaussian, Var(x)·Var(g) is 1/(1 − R²) for a regression on the others.
 	// Above the greatest, a wider metric would need a shorter step.
 	const least, greatest, oneIn = 1.8, 6, 100
+	if s.Chains[0].Size < manyParameters || len(s.Metric.Dense) > 0 {
+		return false // a dense metric has allowed for them, and a new scale would spoil it
+	}
 	window := s.window()
 	coupling := columnSquares(window.x)
 	floats.Mul(coupling, columnSquares(window.g))
