@@ -100,8 +100,10 @@ func forecast(s ser, h H) (lo, hi [10]float64, risk float64) {
 		y := p.y + math.Sqrt(p.p)*e0[f][0]
 		d := p.d + p.pd/math.Sqrt(p.p)*e0[f][0] + math.Sqrt(max(0, p.dd-p.pd*p.pd/p.p))*e0[f][1]
 		hit := false
+		u := (float64(f*151%F)+0.5)/F
+		stop := h["stop"]*float64(n)*u/(1-u)
 		for k := range 10 {
-			y += p.b + d - p.rho/p.th*fexp(p.th*(y-p.v*(float64(n-1+k)-mid))) + math.Sqrt(p.q)*e[f][k][0]
+			y += p.b + d - p.rho/p.th*fexp(p.th*(y-p.v*(float64(n-1)+min(float64(k), stop)-mid+float64(k)*h["vs"]*e0[(f*7+3)%F][1]))) + math.Sqrt(p.q)*e[f][k][0]
 			d = phi*d + math.Sqrt(p.dq)*e[f][k][1]
 			out[k][f] = y + math.Sqrt(p.r)*e[f][k][2]
 			hit = hit || out[k][f] < s.thr
@@ -164,7 +166,7 @@ func main() {
 			decl[j] = append(decl[j], s)
 		}
 	}
-	base := H{"rc": .3, "rw": .3, "soft": .15, "thc": 1, "thw": 0, "mw": .4, "nc": .7, "nw": 1, "sc": .8, "sw": .6, "dc": .15, "dw": 1, "dr": 0, "vw": 0, "phi": 1, "vt": 0, "vb": 1, "gapw": 0.5, "d0": 0}
+	base := H{"rc": .3, "rw": .3, "soft": .15, "thc": 1, "thw": 0, "mw": .4, "nc": .7, "nw": 1, "sc": .8, "sw": .6, "dc": .15, "dw": 1, "dr": 0, "vw": 0, "phi": 1, "vt": 0, "vb": 1, "gapw": 0.5, "d0": 0, "stop": 1e9, "vs": 0}
 	for _, arg := range os.Args[1:] {
 		h := H{}
 		for k, v := range base { h[k] = v }

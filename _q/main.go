@@ -3,37 +3,25 @@ package main
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os"
-	"strings"
 
 	d "github.com/darwinlab/darwinlab/darwinfit"
 )
 
 func main() {
-	truth := map[string]float64{"b0": 3, "c0": 0.002, "w[size]": 5, "kappa[size]": 0.1, "optimum[size]": 20, "sigma[size]": 4,
-		"sd_process[density]": 0.25, "sd_process[size]": 0.2, "sd_observation[density]": 0.1, "sd_observation[size]": 0.1}
-	values := maps.Clone(truth)
-	values["start[density]"], values["start[size]"] = 20, 14
-	for _, mode := range os.Args[1:] {
-		fmt.Print(mode, ": ")
-		for i := range 10 {
-			sim, _ := d.NewSimulation([]string{"size"}, values)
-			sim.Length, sim.Seed = 60, uint64(i+1)
-			e, _ := d.Simulate(context.Background(), sim)
-			o := d.Options{Workers: 1, Draws: 600, Environment: d.StableEnvironment, Fixed: map[string]float64{"u[size]": 20}, Priors: map[string]d.Prior{}}
-			if strings.Contains(mode, "noise") {
-				for k, v := range truth { if strings.HasPrefix(k, "sd_") { o.Fixed[k] = v } }
-			}
-			if strings.Contains(mode, "flat") {
-				o.Priors = map[string]d.Prior{"b0": d.LogNormal(3, 0.7), "c0": d.LogNormal(0.002, 1), "w[size]": d.LogNormal(5, 1), "kappa[size]": d.Normal(0, 0.2), "optimum[size]": d.Normal(20, 5), "sigma[size]": d.LogNormal(4, 2)}
-			}
-			r, err := d.Fit(context.Background(), e.Series, o)
-			if err != nil { panic(err) }
-			p, _ := r.Parameter("sigma[size]")
-			fmt.Printf("%.1f(%.1f-%.0f) ", p.Median, p.Lower, p.Upper)
-			if mode == "show" { fmt.Println(r); break }
-		}
-		fmt.Println()
+	values := map[string]float64{"b0": 2, "c0": .001, "w[date]": 6, "sigma[date]": 4, "kappa[date]": 0, "optimum[date]": 120,
+		"plasticity[date,spring]": -1.5, "optimum[date,spring]": -3,
+		"sd_process[density]": 0.08, "sd_process[date]": 0.2, "sd_observation[density]": 0.04, "sd_observation[date]": 0.3}
+	values["trend[spring]"], values["start[density]"], values["start[date]"] = 0.1, 600, 125.8
+	for i := range 6 {
+		sim, _ := d.NewSimulation([]string{"date"}, values)
+		sim.Length, sim.Seed = 60, uint64(i+1)
+		e, _ := d.Simulate(context.Background(), sim)
+		r, _ := d.Fit(context.Background(), e.Series, d.Options{Draws: 500, Workers: 1, Effects: []d.Effect{{Covariate: "spring", On: d.OnTrait}, {Covariate: "spring", On: d.OnOptimum}}})
+		f, _ := r.Findings()
+		tr, sp := e.Trajectories[0].Trait(0), e.Series.Covariates[0].Values
+		q, _ := f.Quantity("change_by_selection", "date")
+		fmt.Printf("%.1f %.1f  E %.1f %.1f  sel %.1f  evals %d\n", tr[0], tr[59], sp[0], sp[59], q.Estimate, r.Evaluations)
+		if i == 0 && len(os.Args) > 1 { fmt.Println(r, f) }
 	}
 }

@@ -8,9 +8,9 @@ const (
 	growthWidth     = 0.4 // typical changes of ln density, for one sd of a covariate or of another species
 	plasticityWidth = 0.5 // sds of the trait, for one sd of a covariate
 	shiftWidth      = 1.0 // the same, for the optimum
-)
 
-var driftCentre, driftWidth, DR = 0.06, 0.3, 0.0 // sd of the drift, in typical changes of ln density; log scale
+	driftCentre, driftWidth = 0.06, 0.3 // sd of the drift, in typical changes of ln density; log scale
+)
 
 // centred returns the prior of the given width about zero.
 func centred(width float64) func(*decoder, Slot) expr.Node {
@@ -38,9 +38,5 @@ func (d *decoder) crowding(density int) expr.Node {
 }
 
 func driftPrior(d *decoder, s Slot) expr.Node {
-	v := logNormal(d.score(s), driftCentre*d.Frame.Variables[s.A].Change, driftWidth).Square()
-	if DR > 0 {
-		v = v.Mul(d.returnRate(s.A).Shift(0.1).Scale(1 / 0.4).Square())
-	}
-	return v
+	return logNormal(d.score(s), driftCentre*d.Frame.Variables[s.A].Change, driftWidth).Square()
 }
