@@ -20,9 +20,10 @@ const (
 	maxRefitted = 32
 	// enoughESS is the worst effective size at which a pilot has mixed well.
 	enoughESS = 100
-	// If an effective draw by NUTS takes more work than dearNUTS, a map of up to
-	// fewParameters is learned in full, to see whether it does better.
-	dearNUTS = 300
+	// NUTS is dear if an effective draw takes more work than dearWork, and the
+	// budget would buy fewer than ampleESS. A map of up to fewParameters is then
+	// learned in full, to see whether it does better.
+	dearWork, ampleESS = 300, 2000
 )
 
 // warmUp finds the target, and chooses and tunes the adaptive method's sampler:
@@ -94,7 +95,7 @@ func compete(m *mapping, modes []mode) (*nutsTrial, error) {
 	start := startFromMap(m.Tuning, starts)
 	start.jumps = len(m.bounds) <= maxRefitted || len(modes) > 1 || rate >= uselessRate
 	if len(m.bounds) <= fewParameters {
-		start.rival = dearNUTS
+		start.rival = max(dearWork, float64(m.opts.MaxEvaluations)/ampleESS)
 	}
 	trial, err := tuneNUTS(m.job, start)
 	if err == nil && start.jumps {
@@ -120,14 +121,14 @@ func learnJumps(m *mapping, trial *nutsTrial) error {
 	const mostPilots = 4
 	for pilots := 1; ; pilots++ {
 		last := trial.pilot
+		done := last.worst >= enoughESS || pilots == mostPilots || 3*last.work > float64(m.warmUpLeft())
 		// Chains that are stuck apart need even the rarest jumps.
-		if last.rate(jumpMove) < uselessRate && !last.stuck() && (pilots > 1 || len(m.bounds) > maxRefitted) {
+		if last.rate(jumpMove) < uselessRate && !last.stuck() && (done && pilots > 1 || len(m.bounds) > maxRefitted) {
 			trial.jumpers = nil
 			return trial.shortenStep(math.Inf(1))
 		}
 		m.refit(last)
-		trial.followMap()
-		if last.worst >= enoughESS || pilots == mostPilots || 3*last.work > float64(m.warmUpLeft()) {
+		if trial.followMap(); done {
 			return nil
 		}
 		if err := trial.runPilot(pilotDraws << pilots); err != nil {
