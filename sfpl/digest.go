@@ -45,13 +45,14 @@ func newDigest(runs []*run, i int, bounds Interval, draws [][]float64, least flo
 		g.knots = []float64{span.Min, max(math.Nextafter(span.Min, math.Inf(1)), span.Min+1/maxBound)}
 		return g
 	}
-	span = padded(span, len(sorted), bounds)
+	distinct := d.distinct()
+	span = padded(span, len(distinct), bounds)
 	if floats.Sum(g.weights) > 0.5 {
 		// Conditionals see further into the tails than draws do.
 		margin := span.width() / 4
 		span = Interval{bounds.clamp(span.Min - margin), bounds.clamp(span.Max + margin)}
 	}
-	g.knots = knotsAmong(d.distinct(), span)
+	g.knots = knotsAmong(distinct, span)
 	g.cdf, g.size = empiricalCDF(sorted, g.knots), drawVariance/(g.noise*g.noise)
 	if floats.Sum(g.weights) == 0 {
 		// Draws that balance each other place the centre better than independent ones, but are as lumpy.

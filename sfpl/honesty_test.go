@@ -3,6 +3,7 @@ package sfpl_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/darwinlab/darwinlab/internal/targets"
@@ -105,5 +106,19 @@ func TestMinimizeSaysWhichOptionsItIgnores(t *testing.T) {
 		if best, err := sfpl.Minimize(t.Context(), p, opts); err != nil || fmt.Sprint(best.Warnings) != want {
 			t.Errorf("got error %v and\n%v\nwant the warnings %s", err, best, want)
 		}
+	}
+}
+
+// Refused moves repeat draws, which must not make a wall look far from them.
+func TestAFlatDensityReachesEveryWall(t *testing.T) {
+	p := boxed(func([]float64) float64 { return 0 }, slices.Repeat([]float64{-1, 1}, 10)...)
+	res := mustLearn(t, p, sfpl.Options{Seed: 0})
+	for i, m := range res.Marginals {
+		if math.Abs(m.Prob(-1)-0.5) > 0.15 || math.Abs(m.Prob(1)-0.5) > 0.15 {
+			t.Errorf("parameter %d has the densities %.2f and %.2f at its walls, want 0.5", i, m.Prob(-1), m.Prob(1))
+		}
+	}
+	if res.Warnings != nil {
+		t.Errorf("warnings %q", res.Warnings)
 	}
 }

@@ -80,7 +80,7 @@ func knotsToWalls(sorted []float64, bounds Interval) []float64 {
 	return knots
 }
 
-// padded widens the span of n draws to a wall that is as close as the draws
+// padded widens the span of n distinct draws to a wall that is as close as the draws
 // are to each other, since the density then reaches that wall.
 func padded(span Interval, n int, bounds Interval) Interval {
 	gap := 10 * span.width() / float64(n)

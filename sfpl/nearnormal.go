@@ -18,7 +18,7 @@ func tryNearNormal(m *mapping, modes []mode, starts []spot, rate float64) (*nuts
 		return nil, nil
 	}
 	start := startFromMap(m.Tuning, starts)
-	if start.rival = dearNUTS; len(m.bounds) <= maxRefitted {
+	if start.rival = dearWork; len(m.bounds) <= maxRefitted {
 		start.warmUp = briefWarmUp
 	}
 	trial, err := tuneNUTS(m.job, start)

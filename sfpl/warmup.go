@@ -79,12 +79,22 @@ func compete(m *mapping, modes []mode) (*nutsTrial, error) {
 	if trial, err := tryNearNormal(m, modes, starts, rate); trial != nil || err != nil {
 		return trial, err
 	}
-	for err == nil && !m.settled && (rate >= promisingRate || len(starts) == 0) {
+	// Only the map learns lines, so it has its full chance where accuracy counts.
+	// Elsewhere it must show its promise at once.
+	patient := m.learnsLines() && len(m.bounds) <= fewParameters
+	for err == nil && !m.settled && (patient || rate >= promisingRate || len(starts) == 0) {
 		err = m.improve(0)
 		starts, rate = places(m.Chains), m.latest.rate(jumpMove)
+		patient = patient && m.WarmUp.Evaluations < budgetPerParameter*len(m.bounds)
 	}
 	if err != nil || m.settled && rate >= promisingRate {
 		return nil, err
+	}
+	if m.leftToItself() {
+		// The default budget is the map's. NUTS has one of its own.
+		whole, before := m.opts.MaxEvaluations, m.WarmUp.Evaluations
+		m.opts.MaxEvaluations = max(whole, defaultNUTSBudget)
+		defer func() { m.opts.MaxEvaluations = whole + m.WarmUp.Evaluations - before }()
 	}
 	// Where jumps are rare, only chains that start in each mode let R-hat compare them.
 	if important := min(countImportant(modes), m.nutsChains()/2); important > 1 {
