@@ -101,7 +101,7 @@ func Discrepancies(f *filter.Filter, rows [][]float64, particles int, rng *rand.
 	able := func(d int) bool { return draws.AllFinite(runs[0][d], runs[1][d]) }
 	a, b := draws.Pick(runs[0], able), draws.Pick(runs[1], able)
 	const mostNoise = 16 // variance of one run
-	if 2*len(a) <= len(rows) || math.Pow(floats.Distance(a, b, 2), 2) > 2*mostNoise*float64(len(a)) {
+	if 2*len(a) <= len(rows) || floats.Distance(a, b, 2) > math.Sqrt(2*mostNoise*float64(len(a))) {
 		return Discrepancy{math.NaN(), math.NaN(), math.NaN()}
 	}
 	shared, total := stat.Covariance(a, b, nil), (stat.Variance(a, nil)+stat.Variance(b, nil))/2
