@@ -108,6 +108,9 @@ func (m Model) FirstBifurcation() (Bifurcation, error) {
 // from start. It averages over the given number of steps, after a fifth as many
 // to settle; 0 means 10,000. A positive exponent means chaos.
 func (m Model) Lyapunov(ctx context.Context, start State, steps int) (float64, error) {
+	if ctx == nil {
+		return 0, errNoContext
+	}
 	sim, err := Simulation{Model: m, Start: start}.withDefaults()
 	if err != nil {
 		return 0, err
@@ -144,6 +147,7 @@ func (m Model) Lyapunov(ctx context.Context, start State, steps int) (float64, e
 // ChanceStable returns the probability, over the fit's draws, that the model
 // has an equilibrium with a density above 0 and that it is stable.
 func (r *Result) ChanceStable() float64 {
+	r = r.orEmpty()
 	models := r.Models(4000)
 	if r.fitted != nil && models == nil {
 		s, _ := r.Stability()

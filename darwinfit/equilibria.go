@@ -46,6 +46,7 @@ func (sim Simulation) Dynamics() (*Dynamics, error) {
 // Dynamics returns those of the parameters' medians. Stability carries the
 // uncertainty too.
 func (r *Result) Dynamics() (*Dynamics, error) {
+	r = r.orEmpty()
 	if r.fitted == nil {
 		return nil, errNotFitted
 	}
@@ -124,6 +125,9 @@ type Change struct {
 // Sweep varies one parameter, by a fit's name for it, between two values.
 func (d *Dynamics) Sweep(ctx context.Context, parameter string, from, to float64) (*Diagram, error) {
 	const columns, thoroughEvery, settle, steps, kept, nudge = 200, 20, 600, 1000, 48, 0.05
+	if ctx == nil {
+		return nil, errNoContext
+	}
 	at, err := d.sweepable(parameter, from, to)
 	if err != nil {
 		return nil, err

@@ -27,6 +27,7 @@ type FilterCheck struct {
 // there are small counts, removals or a fitness function. Check always does.
 func (r *Result) CheckFilter() (FilterCheck, error) {
 	const tolerable, compared = 1, 32
+	r = r.orEmpty()
 	f := r.fitted
 	if f == nil {
 		return FilterCheck{}, errNotFitted

@@ -41,6 +41,7 @@ type Findings struct {
 // Findings derives carrying capacity, selection, the lag behind the optimum and
 // the causes of each trait's change. The fit's seed fixes the outcome.
 func (r *Result) Findings() (*Findings, error) {
+	r = r.orEmpty()
 	m := r.fitted
 	if m == nil {
 		return nil, errNotFitted

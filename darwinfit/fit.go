@@ -20,6 +20,9 @@ import (
 // A fault in the series is reported as a *SeriesError. If ctx is cancelled,
 // Fit returns ctx's error with a result from the draws so far, or with nil.
 func Fit(ctx context.Context, s Series, o Options) (*Result, error) {
+	if ctx == nil {
+		return nil, errNoContext
+	}
 	d, m, err := prepare(s, o)
 	if err != nil {
 		return nil, err

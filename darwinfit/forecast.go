@@ -74,6 +74,7 @@ func (r *Result) Forecast(steps int) (*Forecast, error) {
 // StepsAhead returns the number of steps after the last observation for which
 // the series gives covariates or removals.
 func (r *Result) StepsAhead() int {
+	r = r.orEmpty()
 	steps := 0
 	for i := 0; r.fitted != nil && i < len(r.fitted.Populations); i++ {
 		p := &r.fitted.Populations[i]
@@ -89,6 +90,7 @@ func lead(c *census.Census, p *census.Population) int { return c.End() + 1 - p.F
 // numbers, so that they differ only by what they say. With 0 steps it goes as far
 // as the scenarios reach.
 func (r *Result) ForecastUnder(steps int, scenarios ...Scenario) (*Forecast, error) {
+	r = r.orEmpty()
 	if r.fitted == nil || len(scenarios) == 0 {
 		return r.Forecast(cmp.Or(steps, r.StepsAhead()))
 	}
@@ -111,6 +113,7 @@ func (r *Result) ForecastUnder(steps int, scenarios ...Scenario) (*Forecast, err
 
 func (r *Result) forecast(steps int, scenarios []predict.Scenario) (*Forecast, error) {
 	const mostValues, mostFutures, leastFutures = 10_000_000, 4000, 200
+	r = r.orEmpty()
 	m := r.fitted
 	if m == nil {
 		return nil, errNotFitted

@@ -1,6 +1,10 @@
 package darwinfit
 
-import "github.com/darwinlab/darwinlab/darwinfit/internal/census"
+import (
+	"errors"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+)
 
 // Limits on input, far above what field studies bring. Input past one is
 // refused before any work is done.
@@ -33,3 +37,5 @@ const (
 	// maxHiddenPopulations limits those whose hidden traits are followed.
 	maxHiddenPopulations = 100
 )
+
+var errNoContext = errors.New("darwinfit: the context is nil: give context.Background() if you have no other")

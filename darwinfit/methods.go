@@ -13,6 +13,7 @@ import (
 // Methods describes the fitted model, its priors and the estimator, in a
 // paragraph for a paper's methods section. It is "" for an empty Result.
 func (r *Result) Methods() string {
+	r = r.orEmpty()
 	m, o := r.fitted, r.Options
 	if m == nil {
 		return ""

@@ -125,6 +125,7 @@ type Result struct {
 
 // Parameter returns the parameter of the given name, and whether there is one.
 func (r *Result) Parameter(name string) (Parameter, bool) {
+	r = r.orEmpty()
 	i := slices.IndexFunc(r.Parameters, func(p Parameter) bool { return p.Name == name })
 	if i < 0 {
 		return Parameter{}, false
@@ -133,6 +134,14 @@ func (r *Result) Parameter(name string) (Parameter, bool) {
 }
 
 var errNotFitted = errors.New("darwinfit: the Result is empty: get one from Fit or Load")
+
+// orEmpty lets a method treat the nil result of a failed Fit as an empty one.
+func (r *Result) orEmpty() *Result {
+	if r == nil {
+		return new(Result)
+	}
+	return r
+}
 
 // newPath returns a path of one variable with no times.
 func newPath(p *census.Population, v census.Variable) Path {

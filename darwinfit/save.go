@@ -1,6 +1,7 @@
 package darwinfit
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -19,6 +20,9 @@ func savedKind() envelope.Kind {
 // UnmarshalBinary sets r to the fit that MarshalBinary encoded, in this release
 // or an earlier one.
 func (r *Result) UnmarshalBinary(data []byte) error {
+	if r == nil {
+		return errors.New("darwinfit: cannot load into a nil *Result: give new(Result)")
+	}
 	content, err := savedKind().Open(data)
 	if err != nil {
 		return fmt.Errorf("darwinfit: %w", err)
@@ -37,6 +41,7 @@ func (r *Result) UnmarshalBinary(data []byte) error {
 
 // MarshalBinary returns the bytes that Save writes.
 func (r *Result) MarshalBinary() ([]byte, error) {
+	r = r.orEmpty()
 	if r.fitted == nil {
 		return nil, errNotFitted
 	}

@@ -30,6 +30,7 @@ type Stability struct {
 // Stability finds the equilibria of evenly spaced draws.
 func (r *Result) Stability() (*Stability, error) {
 	const mostDraws = 1000
+	r = r.orEmpty()
 	f := r.fitted
 	if f == nil {
 		return nil, errNotFitted

@@ -92,6 +92,7 @@ func (r *Result) compareWith(prior [][]float64) {
 // site, in the middle of the series and at the covariates' means. It is nil for a
 // fit that a Model cannot hold: one of Options.Fitness, of theta, or of several species.
 func (r *Result) Models(n int) []Model {
+	r = r.orEmpty()
 	var models []Model
 	for _, row := range draws.Thin(r.draws, n) {
 		if m, ok := r.modelOf(func(at int) float64 { return r.fitted.Value(row, at) }); ok {
@@ -110,6 +111,7 @@ func (r *Result) MedianModel() Model {
 }
 
 func (r *Result) modelOf(value func(at int) float64) (Model, bool) {
+	r = r.orEmpty()
 	f := r.fitted
 	if f == nil || f.Formula != nil || len(f.Densities()) > 1 || f.Shared(model.Theta, 0) >= 0 {
 		return Model{}, false

@@ -12,6 +12,7 @@ import (
 
 // Table returns the parameters as rows of text, the header first.
 func (r *Result) Table() [][]string {
+	r = r.orEmpty()
 	rows := [][]string{{"parameter", "estimate", "90% interval", "learned", "R-hat", "ESS", "meaning"}}
 	errors := []string{"standard error"}
 	for _, p := range r.Parameters {
@@ -31,6 +32,7 @@ func (r *Result) Table() [][]string {
 
 // String returns the table of parameters, with the notes and warnings.
 func (r *Result) String() string {
+	r = r.orEmpty()
 	if r.fitted == nil {
 		return errNotFitted.Error()
 	}

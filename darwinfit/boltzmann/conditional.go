@@ -11,6 +11,8 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit"
 )
 
+var errNoContext = errors.New("boltzmann: the context is nil: give context.Background() if you have no other")
+
 // machine is a valid model in the terms that reduce exp(−E) to one dimension.
 // In units of w and measured from the optimum, the traits are standard normal
 // but for their component v along axis, which sets z = C·x·exp(−√S·v).
@@ -177,6 +179,9 @@ func PositivePhase(m darwinfit.Model, s darwinfit.State) (Gradient, error) {
 // NegativePhase returns the mean gradient of E over the model's own traits at
 // ln x. The gradient of ln P(Θ|x) in Theorem 1 is this minus the positive phase.
 func NegativePhase(ctx context.Context, m darwinfit.Model, logDensity float64, o Options) (Gradient, error) {
+	if ctx == nil {
+		return Gradient{}, errNoContext
+	}
 	b, err := newMachine(m)
 	if err == nil {
 		err = errors.Join(o.validate(), b.check(darwinfit.State{LogDensity: logDensity, Traits: b.Optimum}))

@@ -65,6 +65,9 @@ type Point struct {
 
 // String lists the estimates with their standard errors, and then the warnings.
 func (r *Result) String() string {
+	if r == nil {
+		return "<nil>"
+	}
 	var lines []string
 	for i, name := range r.Names {
 		lines = append(lines, fmt.Sprintf("%s = %.4g ± %.2g", name, r.Values[i], r.StdErrors[i]))

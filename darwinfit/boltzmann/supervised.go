@@ -17,6 +17,9 @@ import (
 // and needs no start. The result's values are w1 … wn and then kappa1 … kappan.
 // Under relative competition E holds no κ, so there are only the first.
 func Supervised(ctx context.Context, known darwinfit.Model, samples []darwinfit.State, o Options) (*Result, error) {
+	if ctx == nil {
+		return nil, errNoContext
+	}
 	n := 1
 	if len(samples) > 0 {
 		n = len(samples[0].Traits)

@@ -15,6 +15,9 @@ import (
 // and C = c0·exp(κ·(U−μ)), which are the result's two values. Under relative
 // competition S is 0 and C is c0.
 func Unsupervised(ctx context.Context, logDensities []float64, o Options) (*Result, error) {
+	if ctx == nil {
+		return nil, errNoContext
+	}
 	l, err := newLearner(o, len(logDensities), 2)
 	if err != nil {
 		return nil, err

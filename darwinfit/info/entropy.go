@@ -7,10 +7,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -53,38 +54,58 @@ type Gaussian struct {
 	Covariance [][]float64
 }
 
-func (g Gaussian) normal() (*distmv.Normal, error) {
+// factor returns the lower Cholesky factor of the covariance.
+func (g Gaussian) factor() (*mat.TriDense, error) {
 	n := len(g.Mean)
 	if n == 0 || len(g.Covariance) != n || slices.ContainsFunc(g.Covariance, func(row []float64) bool { return len(row) != n }) {
 		return nil, fmt.Errorf("info: the Gaussian has %d means: give at least one, and a row and column of Covariance for each", n)
 	}
-	normal, ok := distmv.NewNormal(g.Mean, mat.NewSymDense(n, slices.Concat(g.Covariance...)), nil)
-	if !ok {
+	var chol mat.Cholesky
+	if !chol.Factorize(mat.NewSymDense(n, slices.Concat(g.Covariance...))) {
 		return nil, errors.New("info: the Gaussian's covariance is not positive definite: it must have spread in every direction")
 	}
-	return normal, nil
+	var lower mat.TriDense
+	chol.LTo(&lower)
+	return &lower, nil
+}
+
+func logDet(factor *mat.TriDense) (sum float64) {
+	n, _ := factor.Dims()
+	for i := range n {
+		sum += math.Log(factor.At(i, i))
+	}
+	return sum
 }
 
 // GaussianEntropy returns the differential entropy of p.
 func GaussianEntropy(p Gaussian) (float64, error) {
-	normal, err := p.normal()
+	factor, err := p.factor()
 	if err != nil {
 		return 0, err
 	}
-	return normal.Entropy(), nil
+	return float64(len(p.Mean))*math.Log(2*math.Pi*math.E)/2 + logDet(factor), nil
 }
 
-// GaussianKL returns the divergence between two Gaussians.
+// GaussianKL returns the divergence between two Gaussians. With Cholesky factors
+// P and Q of their covariances, and d the difference of their means, it is
+//
+//	(|Q⁻¹P|² + |Q⁻¹d|² − n)/2 + ln det Q − ln det P.
 func GaussianKL(p, q Gaussian) (float64, error) {
-	a, errP := p.normal()
-	b, errQ := q.normal()
+	a, errP := p.factor()
+	b, errQ := q.factor()
 	if err := cmp.Or(errP, errQ); err != nil {
 		return 0, err
 	}
-	if a.Dim() != b.Dim() {
-		return 0, mismatch(a.Dim(), b.Dim())
+	n := len(p.Mean)
+	if n != len(q.Mean) {
+		return 0, mismatch(n, len(q.Mean))
 	}
-	return distmv.KullbackLeibler{}.DistNormal(a, b), nil
+	var solved mat.Dense
+	solved.Augment(a, mat.NewVecDense(n, floats.SubTo(make([]float64, n), p.Mean, q.Mean)))
+	// mat's solvers would mind a condition number that only reflects the units.
+	blas64.Trsm(blas.Left, blas.NoTrans, 1, b.RawTriangular(), solved.RawMatrix())
+	values := solved.RawMatrix().Data
+	return (floats.Dot(values, values)-float64(n))/2 + logDet(b) - logDet(a), nil
 }
 
 func mismatch(p, q int) error {
@@ -120,8 +141,11 @@ func logProb(p Density, x float64) float64 {
 	return math.Log(p.Prob(x))
 }
 
-// DensityEntropy returns the differential entropy of p, by quadrature.
+// DensityEntropy returns the differential entropy of p, by quadrature, or NaN if p is nil.
 func DensityEntropy(p Density) float64 {
+	if p == nil {
+		return math.NaN()
+	}
 	sum := 0.0
 	integrate(p, func(x, weight float64) { sum -= weight * logProb(p, x) })
 	return sum
@@ -129,7 +153,11 @@ func DensityEntropy(p Density) float64 {
 
 // DensityKL returns the divergence between two densities, by quadrature. It is
 // +Inf if q is 0 where p is not, as a marginal learned from draws is beyond them.
+// It is NaN if either is nil.
 func DensityKL(p, q Density) float64 {
+	if p == nil || q == nil {
+		return math.NaN()
+	}
 	sum := 0.0
 	integrate(p, func(x, weight float64) { sum += weight * (logProb(p, x) - logProb(q, x)) })
 	return sum

@@ -73,8 +73,11 @@ func KLHessian(kl func(parameters []float64) float64, at []float64) (*mat.SymDen
 }
 
 // Jeffreys returns the density of Jeffreys' prior, up to a constant, where the
-// Fisher information is as given: √det I. It is 0 if that is singular.
+// Fisher information is as given: √det I. It is 0 if that is singular, and NaN if it is nil.
 func Jeffreys(information mat.Symmetric) float64 {
+	if information == nil {
+		return math.NaN()
+	}
 	var chol mat.Cholesky
 	if !chol.Factorize(information) {
 		return 0

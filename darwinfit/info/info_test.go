@@ -54,6 +54,25 @@ func TestClosedForms(t *testing.T) {
 	near(t, "DensityKL", 1e-6, info.DensityKL(distuv.UnitNormal, distuv.Normal{Mu: 1, Sigma: 2}), narrowToWideKL)
 }
 
+func TestGaussianKLInAnyUnits(t *testing.T) {
+	for _, unit := range []float64{1, 1e-9, 1e-100} {
+		p := info.Gaussian{Mean: []float64{0, 0}, Covariance: [][]float64{{1, 0}, {0, unit * unit}}}
+		q := info.Gaussian{Mean: []float64{0, unit}, Covariance: [][]float64{{1, 0}, {0, 4 * unit * unit}}}
+		near(t, "one scaled", 1e-12, must(info.GaussianKL(p, q)), narrowToWideKL)
+		// From independence to a correlation ρ it is 1/(1 − ρ²) − 1 + ln(1 − ρ²)/2.
+		q = info.Gaussian{Mean: p.Mean, Covariance: [][]float64{{1, 0.6 * unit}, {0.6 * unit, unit * unit}}}
+		near(t, "correlated", 1e-12, must(info.GaussianKL(p, q)), 1/0.64-1+math.Log(0.8))
+	}
+}
+
+func TestNilArgumentsAreNotNumbers(t *testing.T) {
+	for _, got := range []float64{info.DensityEntropy(nil), info.DensityKL(distuv.UnitNormal, nil), info.Jeffreys(nil)} {
+		if !math.IsNaN(got) {
+			t.Errorf("got %g, want NaN", got)
+		}
+	}
+}
+
 func TestLearnedMarginals(t *testing.T) {
 	r := must(sfpl.Learn(t.Context(), sfpl.Problem{
 		Cost:   func(x []float64) float64 { return x[0]*x[0]/2 + (x[1]-1)*(x[1]-1)/8 },
