@@ -12,6 +12,7 @@ import (
 	"github.com/darwinlab/darwinlab/bench/posteriors"
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/data"
+	"github.com/darwinlab/darwinlab/sfpl"
 )
 
 // The Darwinian posterior has flat priors on this box, and a known, diagonal Σ.
@@ -129,4 +130,13 @@ func evaluation(_ context.Context, req request, rep *reply) error {
 		}
 	}
 	return nil
+}
+
+// box pairs up lower and upper bounds.
+func box(ends ...float64) []sfpl.Interval {
+	var bounds []sfpl.Interval
+	for pair := range slices.Chunk(ends, 2) {
+		bounds = append(bounds, sfpl.Interval{Min: pair[0], Max: pair[1]})
+	}
+	return bounds
 }

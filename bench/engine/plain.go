@@ -3,10 +3,8 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -47,23 +45,6 @@ func readProblem(req request) (sfpl.Problem, error) {
 		return sfpl.Problem{Cost: t.logistic, Gradient: t.logisticGradient, Bounds: slices.Repeat(box(-10, 10), len(t.X[0]))}, nil
 	}
 	return sfpl.Problem{}, fmt.Errorf("there is no posterior %q", req.Case)
-}
-
-func readJSON(path string, value any) error {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(text, value)
-}
-
-// box pairs up lower and upper bounds.
-func box(ends ...float64) []sfpl.Interval {
-	var bounds []sfpl.Interval
-	for pair := range slices.Chunk(ends, 2) {
-		bounds = append(bounds, sfpl.Interval{Min: pair[0], Max: pair[1]})
-	}
-	return bounds
 }
 
 func (t *table) eightSchools(x []float64) float64 {

@@ -47,9 +47,6 @@ type state struct {
 
 const keptVectors, stateVectors = 3, 5
 
-// padded rounds a length up to whole vector registers. The padding stays 0.
-func padded(n int) int { return (n + 3) &^ 3 }
-
 func newState(size int) *state {
 	n := padded(size)
 	all := make([]float64, stateVectors*n)

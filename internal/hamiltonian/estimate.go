@@ -23,6 +23,9 @@ const (
 	ridge = 1e-12
 	// lowRankRidge draws a low-rank C towards I where the draws say nothing.
 	lowRankRidge = 1e-5
+	// A chain is left out of the metric if its squared gradients are more than
+	// stray times the median chain's.
+	stray = 30
 )
 
 // sample holds draws and their gradients, as differences from their own chain's means.
@@ -206,4 +209,22 @@ func gram(vectors []float64, n int) *mat.SymDense {
 		kernel.Dots(products[i*n+i:(i+1)*n], vectors[i*length:][:length], vectors[i*length:])
 	}
 	return mat.NewSymDense(n, products)
+}
+
+// window returns the latest draws of the chains that have not strayed.
+func (s *Sampler) window() *sample {
+	steepness, scaled := make([]float64, len(s.Chains)), make([]float64, s.Chains[0].Size)
+	for k, c := range s.Chains {
+		for _, g := range c.WarmUp.Gradients {
+			kernel.Mul(scaled, g, s.Metric.Scale)
+			steepness[k] += kernel.Dot(scaled, scaled)
+		}
+	}
+	limit, window := stray*median(steepness), new(sample)
+	for k, c := range s.Chains {
+		if !(steepness[k] > limit) {
+			window.add(c.WarmUp.Draws, c.WarmUp.Gradients)
+		}
+	}
+	return window
 }

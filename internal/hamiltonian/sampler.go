@@ -194,5 +194,3 @@ func (s *Sampler) evaluateStarts(gradient Gradient) error {
 	}
 	return nil
 }
-
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

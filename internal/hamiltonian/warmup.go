@@ -4,8 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-
-	"github.com/darwinlab/darwinlab/internal/kernel"
 )
 
 const (
@@ -20,9 +18,6 @@ const (
 	// A trajectory that is accepted less than hopeless is tried again with a
 	// step that is shorter by the factor backOff, up to maxRetries times.
 	hopeless, backOff, maxRetries = 0.02, 3, 40
-	// A chain is left out of the metric if its squared gradients are more than
-	// stray times the median chain's.
-	stray = 30
 )
 
 // History is a chain's record of its warm-up.
@@ -154,24 +149,6 @@ func (s *Sampler) refit(late bool) {
 	}
 }
 
-// window returns the latest draws of the chains that have not strayed.
-func (s *Sampler) window() *sample {
-	steepness, scaled := make([]float64, len(s.Chains)), make([]float64, s.Chains[0].Size)
-	for k, c := range s.Chains {
-		for _, g := range c.WarmUp.Gradients {
-			kernel.Mul(scaled, g, s.Metric.Scale)
-			steepness[k] += kernel.Dot(scaled, scaled)
-		}
-	}
-	limit, window := stray*median(steepness), new(sample)
-	for k, c := range s.Chains {
-		if !(steepness[k] > limit) {
-			window.add(c.WarmUp.Draws, c.WarmUp.Gradients)
-		}
-	}
-	return window
-}
-
 // firstMetric guesses each variance as 1/|gradient|, which is the estimate for
 // draws that lie about 1 apart. A start at the mode says nothing, hence the cap.
 func (s *Sampler) firstMetric() Metric {
@@ -195,8 +172,6 @@ func (s *Sampler) restartSteps(step float64) {
 		h.Step, h.Turned, h.Unturned, h.Duration = newAverager(step), 0, 0, 0
 	}
 }
-
-func median(x []float64) float64 { return slices.Sorted(slices.Values(x))[len(x)/2] }
 
 // Averager tunes the log of a step by Nesterov's dual averaging (Hoffman and
 // Gelman 2014, section 3.2).

@@ -1,0 +1,13 @@
+package hamiltonian
+
+import (
+	"math"
+	"slices"
+)
+
+// padded rounds a length up to whole vector registers. The padding stays 0.
+func padded(n int) int { return (n + 3) &^ 3 }
+
+func median(x []float64) float64 { return slices.Sorted(slices.Values(x))[len(x)/2] }
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
