@@ -12,7 +12,7 @@ from harness import process, store
 from harness.report import publish
 from harness.runs import Seconds
 
-PROBLEMS = ("formulas", "darwin", "trout", "arm", "plain", "minimise", "scaling", "kernels")
+PROBLEMS = ("formulas", "darwin", "trout", "arm", "plain", "minimise", "scaling", "workers", "kernels")
 PACKAGES = {"NumPyro": "numpyro", "JAX": "jax", "emcee": "emcee", "SciPy": "scipy", "cma": "cma", "ArviZ": "arviz"}
 
 
@@ -39,8 +39,8 @@ def main() -> None:
     for name in chosen or PROBLEMS:
         print(f"## {name}\n", flush=True)
         importlib.import_module(f"harness.problems.{name}").measure()
-    if not (chosen or arguments.side or arguments.row):
-        publish("machine", describe_machine(process.total_spent()))
+    if not chosen:
+        publish("machine", describe_machine(sum(store.spent.values(), Seconds())))
 
 
 if __name__ == "__main__":

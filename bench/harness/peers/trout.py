@@ -14,7 +14,7 @@ from harness.peers import nuts
 from harness.peers.targets import Target
 from harness.runs import Array, Run
 
-STABLE, DRIFTING = 10, 13  # parameters
+STABLE, DRIFTING = 10, 14  # parameters
 
 
 class Series(NamedTuple):
@@ -25,11 +25,11 @@ class Series(NamedTuple):
     spread: float
     known: Array
     time: Array
-    follows: float  # the trait's correlation with time
+    follows: Array  # the covariances of ln density and the trait with time
 
 
 class Model(NamedTuple):
-    """The parameters, in standard units. The last three are None in a stable environment."""
+    """The parameters, in standard units. The last four are None in a stable environment."""
 
     log_b0: jax.Array
     log_c0: jax.Array
@@ -40,6 +40,7 @@ class Model(NamedTuple):
     process: jax.Array  # variances, of density and of the trait
     observation: jax.Array
     drift: Any = None  # a variance
+    habitat: Any = None  # the trend of ln carrying capacity
     trend: Any = None
     correlation: Any = None
 
@@ -52,7 +53,8 @@ def prepare(data: str) -> Series:
     change = np.sqrt(np.mean(np.diff(rows[:, :2], axis=0) ** 2, axis=0))
     spread, known = count.std(ddof=1) / count.mean(), np.array([0, rows[:, 2].mean()])
     time = (year - year.mean()) * np.sqrt(12) / len(year)
-    return Series(rows, change, spread, known, time, np.corrcoef(time, trait)[0, 1])
+    follows = time @ rows[:, :2] / (len(year) - 1) / time.std(ddof=1)
+    return Series(rows, change, spread, known, time, follows)
 
 
 def softplus(v: jax.Array) -> jax.Array:
@@ -62,11 +64,12 @@ def softplus(v: jax.Array) -> jax.Array:
 
 def decode(u: jax.Array, s: Series) -> Model:
     """Turn standard normal variables into parameters."""
-    t, change = u * (1 + 0.05 * u**2), s.change
-    total, ratio = (0.7 * change * jnp.exp(t[6:8])) ** 2, (0.8 * jnp.exp(0.6 * t[8:10])) ** 2
+    t, change, drifting = u * (1 + 0.05 * u**2), s.change, len(u) == DRIFTING
+    speed, error_share, mean_growth = (0.7, 0.6, 0.6) if drifting else (3, 0.8, 0.4)
+    total, ratio = (0.7 * change * jnp.exp(t[6:8])) ** 2, (error_share * jnp.exp(0.6 * t[8:10])) ** 2
     process, observation = total / (1 + ratio) + (0.01 * change) ** 2, total * ratio / (1 + ratio)
-    sigma = 3 / change[0] * jnp.exp(1.5 * t[5])
-    load = softplus(0.3 + 0.3 * t[1])
+    sigma = speed / change[0] * jnp.exp(1.5 * t[5])
+    load = jax.lax.rsqrt(jnp.exp(-2.2 * t[1]) / 0.3**2 + 1 / 9) if drifting else softplus(0.3 + 0.3 * t[1])
     kappa = t[3] / jnp.sqrt((sigma * load * s.spread / 0.2) ** 2 + load / (0.15 * change[0]))
     pull = softplus(0.3 + 0.3 * t[2] - jnp.minimum(sigma * kappa**2 * load, 2))
 
@@ -75,13 +78,16 @@ def decode(u: jax.Array, s: Series) -> Model:
     optimum = (0.4 * t[4] * noise[1] - sigma * kappa * load) / pull
     lag = process[1] / (process[1] + error[1] * returns[1] * (2 - returns[1]))
     environment: tuple[jax.Array, ...] = ()
-    if len(u) == DRIFTING:
-        trend = 0.5 * t[11]
-        optimum += trend * (s.time[1] - s.time[0]) / pull
-        lag += trend * (trend - 2 * s.follows)
-        environment = (0.15 * change[0] * jnp.exp(t[10])) ** 2, trend, jnp.tanh(0.4 * t[12])
-    log_b0 = load + pull / sigma * (optimum**2 + lag) / 2 + 0.4 * t[0] * noise[0]
-    return Model(log_b0, jnp.log(load), pull / sigma, kappa, optimum, sigma, process, observation, *environment)
+    log_c0 = jnp.log(load)
+    if drifting:
+        year = s.time[1] - s.time[0]
+        habitat, trend = 0.22 * change[0] / year * t[11], 0.5 * t[12]
+        log_c0 -= habitat * (habitat / 2 - s.follows[0])
+        optimum += trend * year / pull
+        lag += trend * (trend - 2 * s.follows[1])
+        environment = (0.06 * change[0] * jnp.exp(0.3 * t[10])) ** 2, habitat, trend, jnp.tanh(0.4 * t[13])
+    log_b0 = load + pull / sigma * (optimum**2 + lag) / 2 + mean_growth * t[0] * noise[0]
+    return Model(log_b0, log_c0, pull / sigma, kappa, optimum, sigma, process, observation, *environment)
 
 
 def log_likelihood(m: Model, s: Series) -> jax.Array:
@@ -94,9 +100,10 @@ def log_likelihood(m: Model, s: Series) -> jax.Array:
 
     def step(state: tuple[jax.Array, ...], row: jax.Array) -> tuple[tuple[jax.Array, ...], jax.Array]:
         y, trait, yy, yt, tt = state[:5]
-        z, offset = jnp.exp(m.log_c0 + y - m.kappa * trait), trait - m.optimum
+        log_z, offset = m.log_c0 + y - m.kappa * trait, trait - m.optimum
         if drifting:
-            offset -= m.trend * row[3]
+            log_z, offset = log_z - m.habitat * row[3], offset - m.trend * row[3]
+        z = jnp.exp(log_z)
         mean_z = z * (1 + (yy - 2 * m.kappa * yt + m.kappa**2 * tt) / 2)
         y += m.log_b0 - m.precision * (offset**2 + tt) / 2 - mean_z
         trait += m.sigma * (m.kappa * mean_z - m.precision * offset)
@@ -154,7 +161,8 @@ def trout(data: str, size: int) -> Target:
         values += [scale * m.precision**-0.5, m.kappa / scale, centre + scale * m.optimum, scale**2 * m.sigma]
         values += [*units * jnp.sqrt(m.process), *units * jnp.sqrt(m.observation)]
         if size == DRIFTING:
-            values += [jnp.sqrt(m.drift), m.trend * scale * (s.time[1] - s.time[0]), m.correlation]
+            year = s.time[1] - s.time[0]
+            values += [jnp.sqrt(m.drift), m.habitat * year, m.trend * scale * year, m.correlation]
         return jnp.array(values)
 
     return Target(lambda u: log_likelihood(decode(u, s), s) - u @ u / 2, report, np.zeros(size))

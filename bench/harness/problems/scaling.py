@@ -1,4 +1,4 @@
-"""How our time changes with the workers, the rows and the traits."""
+"""How our time changes with the rows and the traits."""
 
 from functools import partial
 from statistics import median
@@ -7,23 +7,10 @@ from typing import Any
 from harness.problems.darwin import DATA, DRAWS
 from harness.process import launch, run_engine
 from harness.report import memory, number, publish, spread, table
-from harness.rows import data_of
-from harness.runs import SEEDS, WORK, Run
+from harness.runs import SEEDS, WORK
 from harness.store import kept
 
 DARWIN = {"case": "darwin", "data": DATA, "draws": DRAWS}
-
-
-def workers_row(work: str, task: str, **request: Any) -> list[str]:
-    """Compare wall times. Each seed does the same work on one worker as on two."""
-
-    def turns() -> list[list[Run]]:
-        return [[run_engine(task, seed, workers=n, **request) for n in (1, 2)] for seed in SEEDS]
-
-    pairs = kept("ours", "workers", work, turns)
-    walls = [(one.total.wall, two.total.wall) for one, two in pairs]
-    busy = (two.total.cpu / two.total.wall for _, two in pairs)
-    return [work, *map(spread, zip(*walls, strict=True)), spread((a / b for a, b in walls), 3), spread(busy, 3)]
 
 
 def rows_row(work: str, **request: Any) -> list[str]:
@@ -54,18 +41,10 @@ def traits_row(count: int) -> list[str]:
 
 
 def measure() -> None:
-    """Double the workers, multiply the rows by ten, and add traits."""
-    workers = [
-        workers_row("Darwinian posterior, plain Go cost", "plain", **DARWIN),
-        workers_row(
-            "random-effects, formula", "formula", case="random-effects", data=data_of("random-effects"), ess=1e4
-        ),
-        workers_row("Trout, darwinfit.Fit to an ESS of 10,000", "fit", ess=1e4),
-    ]
+    """Multiply the rows by ten, and add traits."""
     rows = [rows_row("Darwinian posterior", **DARWIN), rows_row("Trout")]
     publish(
         "scaling",
-        table(("Work", "One worker, wall s", "Two workers, wall s", "Throughput ratio", "Cores kept busy"), workers),
         table(("Fit", "Seconds", "With ten times the rows", "Ratio", "Peak MB, ten times"), rows),
         table(("Traits", "Drifting, s", "Stable, s"), map(traits_row, (1, 2, 5))),
     )

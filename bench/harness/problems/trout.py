@@ -19,7 +19,7 @@ def ours(environment: str) -> list[Run]:
 
 def numpyro(environment: str) -> list[Run]:
     """Run NumPyro, which learns a dense metric."""
-    request = {"data": DATA, "drifting": environment == "drifting", "draws": 8_000, "warm_up": 400, "laplace": False}
+    request = {"data": DATA, "drifting": environment == "drifting", "draws": 5_000, "warm_up": 400, "laplace": False}
     return kept("peers", environment, "trout", lambda: list(map(condense, run_peer("trout", **request))))
 
 
