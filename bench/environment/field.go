@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
 	"math"
 	"slices"
 
@@ -65,7 +66,9 @@ func (s study) plasticity() error {
 			return 0, fmt.Errorf("series %s: %w", ids[i], err)
 		}
 		slope, _ := fit.Parameter("plasticity[Trait_mean,temperature]")
-		return slope.Median * spread(series.Covariates[0].Values) / spread(series.Traits[0].Mean), nil
+		unit := spread(series.Covariates[0].Values) / spread(series.Traits[0].Mean)
+		log.Printf("series %s: %.3f, with an sd of %.3f", ids[i], slope.Median*unit, slope.SE*unit)
+		return slope.Median * unit, nil
 	})
 	if err != nil {
 		return err

@@ -6,7 +6,7 @@ import "github.com/darwinlab/darwinlab/internal/expr"
 const (
 	trendWidth      = 0.5 // sds of the trait that the optimum moves in one sd of time
 	growthWidth     = 0.4 // typical changes of ln density, for one sd of a covariate or of another species
-	plasticityWidth = 0.5 // sds of the trait, for one sd of a covariate
+	plasticityWidth = 0.8 // sds of the trait, for one sd of a covariate
 	shiftWidth      = 1.0 // the same, for the optimum
 
 	driftCentre, driftWidth = 0.06, 0.3 // sd of the drift, in typical changes of ln density; log scale
