@@ -27,7 +27,7 @@ linters:
             - gonum.org/v1/gonum
             - github.com/darwinlab/darwinlab/internal
         above-sfpl:
-          files: ["**/sfpl/*/*.go", "!$test"]
+          files: ["**/sfpl/*/*.go", "**/formula/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd

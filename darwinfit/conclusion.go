@@ -22,6 +22,9 @@ func conclude(r *Result, quantities []Quantity, outrun []Risk) string {
 	if r.Options.Method == Posterior && r.convergenceWarnings(r.Options.goal().MinESS) != nil {
 		sentences = append(sentences, "The chains have not converged, so do not rely on what follows.")
 	}
+	if slices.ContainsFunc(r.Warnings, func(w string) bool { return strings.Contains(w, caution.OddFirst) }) {
+		sentences = append(sentences, "A first value may be mistyped, and what follows rests on it.")
+	}
 	for v, variable := range m.Variables[:m.Measured()] {
 		own := func(kind findings.Kind) []Quantity {
 			return draws.Pick(quantities, func(i int) bool {

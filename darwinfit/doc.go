@@ -4,8 +4,9 @@
 //
 // [Model] is the map of density and traits, which [Simulate] runs. [Fit]
 // estimates it from a [Series], with gaps, zeros, several traits or none, and
-// several populations. Its [Result] holds the parameters in the data's units
-// and the smoothed paths, and can check itself, forecast and be saved.
+// covariates, sites or species, in an environment that may drift. Its [Result]
+// holds the parameters in the data's units and the smoothed paths, and can
+// derive [Findings], check itself, forecast under a [Scenario] and be saved.
 // [Compare] asks whether a simpler model would do, and [Backtest] whether the
 // forecasts beat "same as last time".
 package darwinfit

@@ -55,7 +55,8 @@ func (d design) fitPosterior(ctx context.Context, f *filter.Filter) (*Result, er
 		r.Warnings = append(r.Warnings, "The fit was interrupted, and these results rest on the draws so far.")
 	}
 	r.complete()
-	r.Warnings = slices.Concat(r.Warnings, r.convergenceWarnings(goal.MinESS), r.formulaWarnings(), r.filterWarnings(false), caution.Short(f.Census), r.dataWarnings(), caution.Conflicts(run),
+	r.Warnings = slices.Concat(r.Warnings, r.convergenceWarnings(goal.MinESS), caution.Unexplored(run.Warnings),
+		r.formulaWarnings(), r.filterWarnings(false), caution.Short(f.Census), r.dataWarnings(), caution.Conflicts(run),
 		caution.Outliers(f, r.draws), r.sameStepWarnings(), caution.Traits(&f.Layout, r.draws), r.learningWarnings())
 	return r, err
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
@@ -12,6 +13,15 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
 )
+
+// Unexplored puts in a user's terms the sampler's doubts that R-hat cannot show.
+func Unexplored(samplerWarnings []string) []string {
+	if !slices.ContainsFunc(samplerWarnings, func(w string) bool { return strings.Contains(w, "diverged") || strings.Contains(w, "separate modes") }) {
+		return nil
+	}
+	return []string{"The sampler may have missed a part of the posterior, which R-hat cannot show, so the intervals may be too narrow. " +
+		"Compare fits with other seeds, or fix a parameter that you know."}
+}
 
 // Conflicts names the parameters that the data push far into a prior's tail.
 func Conflicts(run *posterior.Run) []string {
@@ -54,6 +64,9 @@ func errorVariance(l *model.Layout, row []float64, variable int) float64 {
 // Surprising is the tail probability at which a check fails.
 const Surprising = 0.01
 
+// OddFirst is part of the warning about a first value.
+const OddFirst = "its first value, is far from the next"
+
 // Outliers names the observations that are too far from their predictions.
 func Outliers(f *filter.Filter, rows [][]float64) []string {
 	// A long series has a narrow posterior, which few draws stand for.
@@ -68,7 +81,7 @@ func Outliers(f *filter.Filter, rows [][]float64) []string {
 		}
 		name, when := f.Variables[first.Variable].Title(), f.List(moments)
 		if first.First {
-			warnings = append(warnings, fmt.Sprintf("%s at %s, its first value, is far from the next, and the fit takes it on trust: check the record.", name, when))
+			warnings = append(warnings, fmt.Sprintf("%s at %s, %s, and the fit takes it on trust: check the record.", name, when, OddFirst))
 		} else {
 			warnings = append(warnings, fmt.Sprintf("%s at %s is more than %.1f standard deviations from its prediction: check the record.", name, when, limit))
 		}
