@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/go-gota/gota/dataframe"
+	"gonum.org/v1/plot/vg"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
 )
@@ -35,13 +36,14 @@ func Each(parameters dataframe.DataFrame, name string) *Figure {
 	slices.SortStableFunc(rows, func(i, j int) int { return cmp.Compare(values(i).Median, values(j).Median) })
 	lower, _, upper := estimates(apply(values, rows))
 	least, most := slices.Min(lower), slices.Max(upper)
-	axes := Axes{X: name, LogX: least > 0 && most > 100*least}
-	if len(rows) > maxForestRows {
-		axes.Y = "series, in order of estimate"
-	}
+	axes := Axes{X: name, Y: "series", LogX: least > 0 && most > 100*least}
 	var behind []Layer
 	if least < 0 && 0 < most {
 		behind = append(behind, VLine("", 0))
 	}
-	return Forest(axes, apply(func(i int) string { return columns.Elem(i, 0).String() }, rows), apply(values, rows), behind...)
+	f := Forest(axes, apply(func(i int) string { return columns.Elem(i, 0).String() }, rows), apply(values, rows), behind...)
+	if len(rows) > maxForestRows {
+		f.rowHeight = 6 * vg.Inch // Rows without labels need little room.
+	}
+	return f
 }
