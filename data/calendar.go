@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -123,4 +124,28 @@ func ParseMonth(text string) (time.Month, error) {
 		return time.September, nil
 	}
 	return 0, fmt.Errorf("%s is not a month: write it as 6, Jun or June", quote(text))
+}
+
+// yearInName matches 2011, R's X2011, count_2011 and "2011 count".
+var yearInName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:(\D*?)[ _.-]?(\d{4})(?:\.0)?|(\d{4})[ _.-](\D+))$`)
+})
+
+// timeInName splits a column's name into what was measured and when.
+func timeInName(name string) (stem, when string) {
+	if date := strings.TrimPrefix(name, "X"); isDate(date) {
+		return "", date
+	}
+	m := yearInName().FindStringSubmatch(name)
+	if m == nil {
+		return "", ""
+	}
+	stem, when = m[1]+m[4], m[2]+m[3]
+	if year, _ := parseNumber(when, '.'); !isYear(year) {
+		return "", ""
+	}
+	if slices.Contains([]string{"x", "y", "yr", "year"}, fold(stem)) {
+		stem = ""
+	}
+	return stem, when
 }

@@ -2,7 +2,6 @@ package data
 
 import (
 	"strings"
-	"unicode"
 )
 
 // A grid is the cells of a file, before the table among them has been found.
@@ -54,11 +53,6 @@ func checkSize(rows, width, rowLimit int) error {
 		return tooManyRows(rowLimit)
 	}
 	return nil
-}
-
-// trim removes the spaces and the invisible marks that copying leaves round a cell.
-func trim(cell string) string {
-	return strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) })
 }
 
 func (r row) cell(i int) string {

@@ -108,7 +108,7 @@ func (c contents) each(by string, columns Columns) (*Parts, error) {
 // Series returns one label's series, as [Series] would with that label in
 // Columns.Where. It may be called from several goroutines at once.
 func (p *Parts) Series(label string) (darwinfit.Series, error) {
-	if p.rows[label] == nil {
+	if p == nil || p.rows[label] == nil {
 		return darwinfit.Series{}, fmt.Errorf("no row has the label %s", quote(label))
 	}
 	q, t := p.query, p.table.pick(p.rows[label])

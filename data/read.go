@@ -59,6 +59,9 @@ func readFile(path string, format Format) (c contents, err error) {
 }
 
 func parse(r io.Reader, likelySize int64, format Format) (contents, error) {
+	if r == nil {
+		return contents{}, errors.New("there is nothing to read: the reader is nil")
+	}
 	if d := format.Decimal; d != 0 && d != '.' && d != ',' {
 		return contents{}, fmt.Errorf("the decimal mark is %q: give '.' or ','", d)
 	}

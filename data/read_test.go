@@ -389,3 +389,13 @@ func FuzzTable(f *testing.F) {
 		}
 	})
 }
+
+func TestNilGivesAnError(t *testing.T) {
+	_, err := Parse(nil, Format{})
+	expectError(t, err, "nil")
+	parts, err := ParseEach(nil, Format{}, "site", Columns{})
+	expectError(t, err, "nil")
+	_, err = parts.Series("north")
+	expectError(t, err, "north")
+	expectError(t, WriteCSV(nil, Trout().Frame), "nil")
+}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -70,10 +69,6 @@ func (t table) refuseTotals(visits map[visit][]int) error {
 		}
 	}
 	return nil
-}
-
-func namesTotal(label string) bool {
-	return slices.ContainsFunc([]string{"total", "totals", "subtotal", "grand total"}, func(word string) bool { return strings.EqualFold(word, label) })
 }
 
 // weightedMean returns Σwx/Σw in each group, with the standard error √(Σw²s²)/Σw.

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-gota/gota/series"
 )
@@ -68,30 +66,6 @@ func (t table) unfold(s *spread) table {
 	t.rows = rows
 	t.note("Each row was taken as %d, one for each %s from %s to %s.", len(s.slots), s.key, quote(s.slots[0]), quote(s.slots[len(s.slots)-1]))
 	return t
-}
-
-// yearInName matches 2011, R's X2011, count_2011 and "2011 count".
-var yearInName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(\D*?)[ _.-]?(\d{4})(?:\.0)?|(\d{4})[ _.-](\D+))$`)
-})
-
-// timeInName splits a column's name into what was measured and when.
-func timeInName(name string) (stem, when string) {
-	if date := strings.TrimPrefix(name, "X"); isDate(date) {
-		return "", date
-	}
-	m := yearInName().FindStringSubmatch(name)
-	if m == nil {
-		return "", ""
-	}
-	stem, when = m[1]+m[4], m[2]+m[3]
-	if year, _ := parseNumber(when, '.'); !isYear(year) {
-		return "", ""
-	}
-	if slices.Contains([]string{"x", "y", "yr", "year"}, fold(stem)) {
-		stem = ""
-	}
-	return stem, when
 }
 
 // spreadOfTimes recognises a table with columns for each time, and none of

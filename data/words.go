@@ -114,3 +114,21 @@ func timeList(times []float64) string {
 	}
 	return list(distinct(rounded))
 }
+
+// trim removes the spaces and the invisible marks that copying leaves round a cell.
+func trim(cell string) string {
+	return strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) })
+}
+
+func namesTotal(label string) bool {
+	return slices.ContainsFunc([]string{"total", "totals", "subtotal", "grand total"}, func(word string) bool { return strings.EqualFold(word, label) })
+}
+
+// firstCases shortens a list of notes that has some for every population.
+func firstCases(notes []string) []string {
+	const most = 30
+	if len(notes) > most {
+		return append(notes[:most], fmt.Sprintf("%d more such cases were treated by the same rules.", len(notes)-most))
+	}
+	return notes
+}

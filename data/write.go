@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
@@ -92,6 +91,9 @@ func Write(path string, frame dataframe.DataFrame) error {
 // same values back. Unlike gota's, it keeps every digit. Text that a spreadsheet
 // would run as a formula gets an apostrophe in front, which Read takes off.
 func WriteCSV(w io.Writer, frame dataframe.DataFrame) error {
+	if w == nil {
+		return errors.New("there is nowhere to write: the writer is nil")
+	}
 	t, err := newTable(frame)
 	if err != nil {
 		return err
@@ -113,23 +115,4 @@ func WriteCSV(w io.Writer, frame dataframe.DataFrame) error {
 	}
 	out.Flush()
 	return cmp.Or(err, out.Error())
-}
-
-func isFormula(cell string) bool {
-	cell = strings.TrimLeft(cell, "' \t\r\n")
-	return len(cell) > 1 && strings.ContainsRune("=+-@", rune(cell[0]))
-}
-
-func escape(cell string) string {
-	if isFormula(cell) && !isNumber(cell) {
-		return "'" + cell
-	}
-	return cell
-}
-
-func unescape(cell string) string {
-	if strings.HasPrefix(cell, "'") && (isFormula(cell) || isNumber(cell[1:])) {
-		return cell[1:]
-	}
-	return cell
 }

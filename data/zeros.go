@@ -86,15 +86,6 @@ func (t table) addZeros(caught map[visit][]int, surveyed surveys) error {
 	return nil
 }
 
-// firstCases shortens a list of notes that has some for every population.
-func firstCases(notes []string) []string {
-	const most = 30
-	if len(notes) > most {
-		return append(notes[:most], fmt.Sprintf("%d more such cases were treated by the same rules.", len(notes)-most))
-	}
-	return notes
-}
-
 // skipped returns the first of the times that sorted times pass over, if they
 // are whole numbers and some are one apart, as years are.
 func skipped(times []float64) []float64 {

@@ -12,6 +12,9 @@ import (
 // written there. It writes nothing unless every shard is there and finished, and
 // its error then names all that are not.
 func Merge(ctx context.Context, folder string, shards ...string) (s Summary, err error) {
+	if ctx == nil {
+		return s, errNoContext
+	}
 	if folder == "" || len(shards) == 0 {
 		return s, errors.New("name the shards' folders, and one for the whole")
 	}

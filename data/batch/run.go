@@ -15,8 +15,13 @@ import (
 	"github.com/darwinlab/darwinlab/internal/parallel"
 )
 
+var errNoContext = errors.New("the context is nil: give context.Background()")
+
 // run fits what the journal lacks, and hands it to finish when it is whole.
 func run(ctx context.Context, parts *data.Parts, o Options, finish func(*journal) error) (s Summary, err error) {
+	if ctx == nil {
+		return s, errNoContext
+	}
 	if parts == nil || len(parts.Labels) == 0 {
 		return s, errors.New("there are no series to fit: check the error that data.Each returned")
 	}
