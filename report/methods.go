@@ -3,8 +3,6 @@ package report
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/internal/text"
 	"github.com/darwinlab/darwinlab/internal/version"
@@ -28,7 +26,7 @@ func priorTable(fit *darwinfit.Result) [][]string {
 			continue
 		}
 		sorted := slices.Sorted(slices.Values(p.PriorDraws))
-		lower, median, upper := stat.Quantile(0.05, stat.Empirical, sorted, nil), stat.Quantile(0.5, stat.Empirical, sorted, nil), stat.Quantile(0.95, stat.Empirical, sorted, nil)
+		lower, median, upper := sorted[len(sorted)/20], sorted[len(sorted)/2], sorted[len(sorted)-1-len(sorted)/20]
 		rows = append(rows, []string{p.Name, text.Within(median, upper-lower), text.Within(lower, upper-lower) + " to " + text.Within(upper, upper-lower)})
 	}
 	return rows

@@ -22,6 +22,9 @@ var pageTemplate string
 // scripts. If the report has no findings or checks, the page makes them, where
 // the fit allows.
 func WriteHTML(w io.Writer, r darwinfit.Report, options Options) error {
+	if w == nil {
+		return errNoWriter
+	}
 	if r.Result == nil {
 		return errNoFit
 	}

@@ -182,4 +182,8 @@ func TestNoFitIsAnError(t *testing.T) {
 	if err == nil || WriteHTML(&strings.Builder{}, darwinfit.Report{}, Options{}) == nil {
 		t.Error("an empty report was written")
 	}
+	r := darwinfit.Report{Result: troutFit()}
+	if WriteText(nil, r) == nil || WriteJSON(nil, r) == nil || WriteHTML(nil, r, Options{}) == nil {
+		t.Error("a report was written to nowhere")
+	}
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
+
+var errNoWriter = errors.New("there is nowhere to write the report: give a writer, such as os.Stdout")
 
 // mostFindingsShown is the longest table of findings that a reader would go through.
 const mostFindingsShown = 50
@@ -46,6 +49,9 @@ func tooManyFindings(f *darwinfit.Findings) string {
 // WriteText writes what the command prints: the answer in a few sentences, if
 // the report has findings or a comparison, and then the tables.
 func WriteText(w io.Writer, r darwinfit.Report) error {
+	if w == nil {
+		return errNoWriter
+	}
 	var page text.Page
 	for _, paragraph := range answer(r) {
 		page.Paragraph("", paragraph)
@@ -65,6 +71,9 @@ func WriteText(w io.Writer, r darwinfit.Report) error {
 
 // WriteJSON writes what the command prints with --json.
 func WriteJSON(w io.Writer, r darwinfit.Report) error {
+	if w == nil {
+		return errNoWriter
+	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(r)
