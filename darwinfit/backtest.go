@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
 	"github.com/darwinlab/darwinlab/internal/text"
@@ -25,6 +26,13 @@ type Hindcast struct {
 	Warnings []string
 	// TimeName labels the paths' times.
 	TimeName string
+
+	// Sites scores the one-step forecasts of each population, if there are
+	// several, and then of their total. A time's total is that of the populations
+	// that were counted both then and a step before.
+	Sites []Skill
+	// Totals holds the forecasts of that total, for each species.
+	Totals []Path
 }
 
 // Skill scores the forecasts of a variable at one horizon. Density is scored on
@@ -43,6 +51,8 @@ type Skill struct {
 	Horizon int
 	// Density reports that the variable is not a trait.
 	Density bool
+	// Population is "" for all of them, and for their total.
+	Population string
 }
 
 // Backtest shows how well Fit and Forecast would have done on this series. At
@@ -73,11 +83,12 @@ func Backtest(ctx context.Context, s Series, o Options) (*Hindcast, error) {
 	}
 	for i := range h.Skills {
 		s := &h.Skills[i]
-		n := float64(s.Forecasts)
-		s.Error, s.NaiveError, s.Coverage = math.Sqrt(s.Error/n), math.Sqrt(s.NaiveError/n), s.Coverage/n
-		if s.RelativeError = s.Error / s.NaiveError; s.Forecasts < 10 && s.Horizon == 1 {
+		if s.finish(); s.Forecasts < 10 && s.Horizon == 1 {
 			h.Warnings = append(h.Warnings, fmt.Sprintf("The score of %s rests on only %s, so it is mostly luck.", s.Variable, text.Plural(s.Forecasts, "forecast")))
 		}
+	}
+	for i := range h.Sites {
+		h.Sites[i].finish()
 	}
 	if o.Horizon > 1 {
 		h.Warnings = append(h.Warnings, "Forecasts of several steps overlap, so their scores are less certain than their number suggests.")
@@ -97,26 +108,49 @@ func newHindcast(c *census.Census, horizon int) *Hindcast {
 			h.Skills = append(h.Skills, Skill{Variable: v.Title(), Horizon: k + 1, Density: v.IsDensity()})
 		}
 	}
+	h.addSites(c)
 	return h
 }
 
-// add sums one forecast's squared errors and its hit, and keeps it if it is of one step.
+// add scores one forecast, and keeps it if it is of one step.
 func (h *Hindcast) add(c *census.Census, t predict.Trial) {
-	s, e := &h.Skills[(t.Horizon-1)*c.Measured()+t.Variable], t.Forecast
+	if t.Population == predict.Total {
+		h.addTotal(c, t)
+		return
+	}
+	if h.Skills[(t.Horizon-1)*c.Measured()+t.Variable].add(t); t.Horizon > 1 {
+		return
+	}
+	at, p := t.Population*c.Measured()+t.Variable, &c.Populations[t.Population]
+	if h.Paths[at].add(p.Time[t.Step], p.Shown[t.Step][t.Variable], t.Forecast); h.Sites != nil {
+		h.Sites[at].add(t)
+	}
+}
+
+// add appends a forecast, which for a density is on the log scale.
+func (p *Path) add(time, observed float64, e draws.Estimate) {
+	if p.Trait < 0 {
+		e = e.Map(func(y float64) float64 { return min(math.Exp(y), math.MaxFloat64) })
+	}
+	p.Time, p.Observed, p.Estimates = append(p.Time, time), append(p.Observed, observed), append(p.Estimates, Estimate(e))
+}
+
+// add sums one forecast's squared errors and its hit.
+func (s *Skill) add(t predict.Trial) {
+	e := t.Forecast
 	s.Forecasts++
 	s.Error += (e.Median - t.Observed) * (e.Median - t.Observed)
 	s.NaiveError += (t.Naive - t.Observed) * (t.Naive - t.Observed)
 	if e.Lower <= t.Observed && t.Observed <= e.Upper {
 		s.Coverage++
 	}
-	if t.Horizon > 1 {
-		return
-	} else if s.Density {
-		e = e.Map(func(y float64) float64 { return min(math.Exp(y), math.MaxFloat64) })
-	}
-	path, p := &h.Paths[t.Population*c.Measured()+t.Variable], &c.Populations[t.Population]
-	path.Time, path.Observed = append(path.Time, p.Time[t.Step]), append(path.Observed, p.Shown[t.Step][t.Variable])
-	path.Estimates = append(path.Estimates, Estimate(e))
+}
+
+// finish turns the sums into means.
+func (s *Skill) finish() {
+	n := float64(s.Forecasts)
+	s.Error, s.NaiveError, s.Coverage = math.Sqrt(s.Error/n), math.Sqrt(s.NaiveError/n), s.Coverage/n
+	s.RelativeError = s.Error / s.NaiveError
 }
 
 // severalSteps reports that longer horizons were scored.
@@ -149,6 +183,7 @@ func (h *Hindcast) String() string {
 	}
 	var p text.Page
 	p.Table("Backtest of "+what+`. A ratio below 1 beats "same as last time".`, h.Table())
+	addSiteTable(&p, "One step ahead, by site:", h.SiteTable())
 	p.List("Warnings", h.Warnings)
 	return p.String()
 }

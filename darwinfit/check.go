@@ -2,11 +2,13 @@ package darwinfit
 
 import (
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/caution"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
@@ -22,6 +24,8 @@ type Checks struct {
 	Warnings []string
 	// TimeName labels the residuals' times.
 	TimeName string
+	// Sites holds, if there are several populations, a check of each one's noise.
+	Sites []Statistic
 }
 
 // Residuals holds the errors of one-step predictions of one variable, as
@@ -45,6 +49,8 @@ type Statistic struct {
 	// P is the share of the replicates that exceed Observed. A value near 0
 	// or 1 means that the model does not reproduce the feature.
 	P float64
+	// Population is "" for a check of all of them together.
+	Population string
 }
 
 // Check compares the fitted model with the data that it was fitted to.
@@ -62,13 +68,17 @@ func (r *Result) Check() (*Checks, error) {
 		// Half a replicate on each side keeps few replicates from claiming certainty.
 		above := floats.Count(func(v float64) bool { return v > s.Observed }, s.Replicates)
 		p, variable := (float64(above)+0.5)/float64(len(s.Replicates)+1), f.Variables[s.Variable].Title()
-		c.Statistics = append(c.Statistics, Statistic{s.Name, variable, s.Observed, s.Replicates, p})
+		if s.Site != model.AllSites {
+			c.Sites = append(c.Sites, Statistic{s.Name, variable, s.Observed, s.Replicates, p, f.Populations[s.Site].Name})
+			continue
+		}
+		c.Statistics = append(c.Statistics, Statistic{s.Name, variable, s.Observed, s.Replicates, p, ""})
 		if min(p, 1-p) < caution.Surprising {
 			c.Warnings = append(c.Warnings, fmt.Sprintf("The model does not reproduce the %s of %s: %.3g in the data, against %s in its simulations.",
 				s.Name, variable, s.Observed, summarise(s.Replicates).words().Interval()))
 		}
 	}
-	c.Warnings = append(append(c.Warnings, caution.Outliers(f, r.draws)...), r.filterWarnings(true)...)
+	c.Warnings = slices.Concat(c.Warnings, c.siteWarnings(f.Census), caution.Outliers(f, r.draws), r.filterWarnings(true))
 	return c, nil
 }
 
@@ -76,19 +86,25 @@ func (r *Result) Check() (*Checks, error) {
 func (c *Checks) Table() [][]string {
 	rows := [][]string{{"variable", "feature", "observed", "90% of simulations", "share above"}}
 	for _, s := range c.Statistics {
-		interval := "none"
-		if len(s.Replicates) > 0 {
-			interval = summarise(s.Replicates).words().Interval()
-		}
-		rows = append(rows, []string{s.Variable, s.Name, text.Within(s.Observed, 0), interval, text.Percent(s.P)})
+		rows = append(rows, append([]string{s.Variable, s.Name}, s.cells()...))
 	}
 	return rows
+}
+
+// cells returns the observed value, the replicates' interval and P.
+func (s Statistic) cells() []string {
+	interval := "none"
+	if len(s.Replicates) > 0 {
+		interval = summarise(s.Replicates).words().Interval()
+	}
+	return []string{text.Within(s.Observed, 0), interval, text.Percent(s.P)}
 }
 
 // String returns the table of checks and the warnings.
 func (c *Checks) String() string {
 	var p text.Page
 	p.Table("The data beside series simulated from the fit. Density is on the log scale.", c.Table())
+	addSiteTable(&p, "Each site's "+predict.TypicalChange+":", c.SiteTable())
 	p.List("Warnings", c.Warnings)
 	return p.String()
 }

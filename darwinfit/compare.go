@@ -40,6 +40,9 @@ type Comparison struct {
 
 	// Warnings says what should not be trusted.
 	Warnings []string
+
+	// Sites splits the forecast scores by population, if there are several.
+	Sites []SiteScores
 }
 
 // Rival is one model of a Comparison.
@@ -144,12 +147,13 @@ func (c *Comparison) challenge(ctx context.Context, d design, w *verdict.Weighin
 func (c *Comparison) score(ctx context.Context, d design, w *verdict.Weighing) error {
 	const refitBelow = 0.2
 	scores, totals := make([][]float64, len(w.Rivals)), make([]float64, len(w.Rivals))
+	sites := siteTally{}
 	for i, r := range w.Rivals {
 		progress := func(share float64) {
 			d.options.report("forecast scores", weighShare+(1-weighShare)*(float64(i)+share)/float64(len(w.Rivals)))
 		}
 		progress(0)
-		roll := predict.Roll{Fit: d.refit(r.Fitness, r.Links), RefitBelow: refitBelow, Seed: d.options.Seed, Progress: progress}
+		roll := predict.Roll{Fit: d.refit(r.Fitness, r.Links), RefitBelow: refitBelow, Seed: d.options.Seed, Progress: progress, Scored: sites.of(i)}
 		all, warnings, err := roll.Run(ctx, w.Runs[i].Filter.Census)
 		if err != nil {
 			return err
@@ -168,6 +172,7 @@ func (c *Comparison) score(ctx context.Context, d design, w *verdict.Weighing) e
 		kept[i] = draws.Pick(scores[i], common)
 		totals[i] = floats.Sum(kept[i])
 	}
+	c.Sites = sites.scores(w.Runs[0].Filter.Census, len(w.Rivals), common)
 	best := kept[floats.MaxIdx(totals)]
 	for i := 0; i < len(c.Rivals) && len(best) > 1; i++ {
 		differences := floats.SubTo(make([]float64, len(best)), kept[i], best)
@@ -200,6 +205,7 @@ func (c *Comparison) String() string {
 	}
 	var p text.Page
 	p.Table(question+" Evidence and score are relative to the best model's, which is 0.", c.Table())
+	addSiteTable(&p, "The forecast scores of each site alone, relative to its best:", c.SiteTable())
 	p.WriteString("\n")
 	p.Paragraph("", c.Conclusion)
 	p.List("Warnings", c.Warnings)

@@ -99,6 +99,7 @@ func (r Report) MarshalJSON() ([]byte, error) {
 	if r.Findings != nil {
 		out["findings"] = r.Findings.object()
 	}
+	r.addSiteObjects(out)
 	out["warnings"] = warnings
 	return json.Marshal(out)
 }

@@ -55,7 +55,7 @@ type Simulation struct {
 
 	// Values sets, by a fit's names, what Model has no field for: trend[T],
 	// correlation[T], sd_drift, theta, growth[E], plasticity[T,E], optimum[T,E],
-	// sd_year, sd_site[c0], sd_site[optimum[T]], interaction[A,B], and the
+	// sd_year, sd_year[T], sd_site[P] for a parameter P, interaction[A,B], and the
 	// parameters of Fitness. A name that ends in @A holds for species A alone.
 	// Whatever is not set has no effect.
 	Values map[string]float64

@@ -34,6 +34,12 @@ func Data(l *model.Layout) []string {
 				text.Time(p.Time[after]), text.Time(p.Time[after+longest]), text.InPopulation(p.Name)))
 		}
 	}
+	for _, v := range l.Densities() {
+		if l.Formula != nil && l.SharesSize(v) {
+			warnings = append(warnings, fmt.Sprintf("All sites share the whole fitness function, so %s has one capacity everywhere. "+
+				"If they differ in size, name the parameter that sets it with --by-site (Options.BySite).", l.Variables[v].Title()))
+		}
+	}
 	if l.Hidden() {
 		warnings = append(warnings, "No trait was measured. The hidden trait stands for anything slow that the counts reveal, "+
 			"which may be age structure, food or weather rather than evolution.")

@@ -24,11 +24,6 @@ type Formula struct {
 	coupled bool               // it refers to other species
 }
 
-// isCapacity reports that a free name is a named model's carrying capacity.
-func (f *Formula) isCapacity(density, j int) bool {
-	return f.Title != "" && f.free[density][j].name == capacityName
-}
-
 // Owns reports that a name, with or without a species or a site, is a free name
 // of a user's formula.
 func (f *Formula) Owns(name string) bool {
@@ -114,7 +109,7 @@ func (f *Formula) inspect(c *census.Census, density int) error {
 		} else if f.Title != "" {
 			f.free[density] = append(f.free[density], describeNamed(name))
 		} else {
-			f.free[density] = append(f.free[density], freeName{name: name})
+			f.free[density] = append(f.free[density], freeName{name: name, size: sizePower(fitness, s, own, free, drivers, name)})
 		}
 	}
 	for j := range c.Covariates {

@@ -130,7 +130,7 @@ func (d *decoder) levelGuess(s Slot, site siteSummary, absorbed bool) expr.Node 
 		if absorbed {
 			return guess
 		}
-		return guess.Shift(d.Frame.Variables[s.A].Centre).Sub(shared.Log())
+		return guess.Shift(d.Frame.Variables[s.A].Centre).Scale(d.SizePower(s)).Sub(shared.Log())
 	}
 	surplus = surplus.Add(d.atSite(B0, s.A, s.Site)).Sub(d.of(B0, s.A))
 	if !absorbed {

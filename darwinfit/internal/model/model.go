@@ -122,6 +122,8 @@ func (m *Model) describeFreeName(s *Slot) {
 		}
 	} else if prior := m.Priors[name]; strings.HasPrefix(prior.Family, "log") {
 		s.Min = 0
+	} else if m.Pooled && free.size != 0 && prior.problem(false) == "" && prior.AtScore(-1, false) > 0 {
+		s.Min = 0 // so that sites can differ in its logarithm
 	}
 }
 
@@ -176,11 +178,15 @@ func (m *Model) addYears(v int, variable census.Variable) {
 	}
 }
 
+// MayVary reports that a parameter can differ between sites.
+func (l *Layout) MayVary(s Slot) bool {
+	return !slices.Contains([]Kind{U, Covariance, Start, Correlation, YearSD}, s.Kind) &&
+		(s.Kind != Sigma || len(l.Traits(l.Variables[s.A].Density)) == 1)
+}
+
 // variesBySite reports that the user asked for a parameter to differ between sites.
 func (m *Model) variesBySite(s Slot) bool {
-	shared := slices.Contains([]Kind{U, Covariance, Start, Correlation, YearSD}, s.Kind) ||
-		s.Kind == Sigma && len(m.Traits(m.Variables[s.A].Density)) > 1
-	return !shared && (slices.Contains(m.BySite, s.Name) || slices.Contains(m.BySite, strings.TrimSuffix(s.Name, suffix(m.Variables[s.A].Species))))
+	return m.MayVary(s) && (slices.Contains(m.BySite, s.Name) || slices.Contains(m.BySite, strings.TrimSuffix(s.Name, suffix(m.Variables[s.A].Species))))
 }
 
 // knows reports that a name is that of a parameter, with or without its species.

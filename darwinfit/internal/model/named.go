@@ -29,16 +29,18 @@ type freeName struct {
 	prior Prior
 	// scalesWithDensity makes the prior's first number a multiple of the mean density.
 	scalesWithDensity bool
+	// size is 1 if it is in proportion to a site's size, -1 if inversely so, and otherwise 0.
+	size float64
 }
 
 // describeNamed returns a parameter of the named models, with its default prior.
 func describeNamed(name string) freeName {
 	all := []freeName{
-		{"r", "strength of regulation: about the log growth of a sparse population", Prior{"lognormal", 0.35, 1}, false},
-		{capacityName, "carrying capacity", Prior{"lognormal", 1, 1}, true},
-		{"theta", "shape of competition: 1 is Ricker's, and near 0 Gompertz's", Prior{"lognormal", 1, 0.8}, false},
-		{"allee", "density at which half of the animals fail to breed", Prior{"lognormal", 0.1, 1.2}, true},
-		{"delay", "strength of the regulation that acts a step late", Prior{"normal", 0, 0.6}, false},
+		{"r", "strength of regulation: about the log growth of a sparse population", Prior{"lognormal", 0.35, 1}, false, 0},
+		{capacityName, "carrying capacity", Prior{"lognormal", 1, 1}, true, 1},
+		{"theta", "shape of competition: 1 is Ricker's, and near 0 Gompertz's", Prior{"lognormal", 1, 0.8}, false, 0},
+		{"allee", "density at which half of the animals fail to breed", Prior{"lognormal", 0.1, 1.2}, true, 0},
+		{"delay", "strength of the regulation that acts a step late", Prior{"normal", 0, 0.6}, false, 0},
 	}
 	return all[slices.IndexFunc(all, func(f freeName) bool { return f.name == name })]
 }

@@ -24,10 +24,10 @@ import (
 const slopeWidth = 0.3
 
 // followsFirst reports that the sites' values of a shared slot are regressed on
-// their first rows. They are not if the user has said how they are distributed.
+// their first rows. They are not if the user has said how far they spread.
 func (l *Layout) followsFirst(shared int) bool {
 	s := l.Slots[shared]
-	return l.SizeLike(s) && !l.Variables[s.A].Hidden && l.averaged(shared) && !l.NamedAt(l.At(Key{SiteSD, s.A, shared}, AllSites))
+	return l.SizeLike(s) && !l.Variables[s.A].Hidden && !l.NamedAt(l.At(Key{SiteSD, s.A, shared}, AllSites))
 }
 
 // firstValues holds the sites' first values of a variable, less their mean, with
@@ -63,10 +63,7 @@ func (l *Layout) firstValues(variable int) firstValues {
 
 func siteSlopePrior(d *decoder, s Slot) expr.Node {
 	slope := d.score(s).Scale(slopeWidth).Shift(d.firstValues(s.A).slope)
-	if d.Slots[s.B].Kind == C0 { // large sites have little competition
-		return slope.Mul(d.theta(s.A)).Neg()
-	}
-	return slope
+	return slope.Mul(d.theta(s.A)).Scale(d.SizePower(d.Slots[s.B]))
 }
 
 func siteRestPrior(d *decoder, s Slot) expr.Node {

@@ -18,11 +18,6 @@ const (
 	yearCentre, yearWidth     = 0.5, 0.7 // sd of the year effects, in typical changes; log scale
 )
 
-// SizeLike reports that a parameter sets a site's size, or its mean trait.
-func (l *Layout) SizeLike(s Slot) bool {
-	return s.Kind == C0 || s.Kind == Optimum || s.Kind == Free && l.Formula.isCapacity(s.A, s.B)
-}
-
 // siteScale returns a parameter on the scale on which sites differ: the log of
 // one that must be positive. The second function is its inverse.
 func siteScale(s Slot) (to, from func(expr.Node) expr.Node) {
@@ -42,7 +37,8 @@ func leastSiteSD(s Slot) float64 {
 }
 
 // averaged reports that a shared slot's prior holds for the average of the sites
-// at hand. A prior of the user's holds for the typical site itself.
+// at hand, and that the slot differs from it. A prior of the user's holds for
+// the slot itself.
 func (l *Layout) averaged(shared int) bool {
 	for site := range l.Populations {
 		if at := l.At(l.Slots[shared].Key, site); at != shared && l.NamedAt(at) {
@@ -123,8 +119,10 @@ func (d *decoder) sites(key Key) *family {
 		hints[i].guess = hints[i].guess.Sub(slope.Scale(first.values[d.Slots[at].Site]))
 	}
 	scores := d.exchangeable(slots, rest, hints, d.averaged(shared))
-	// The mean of the first values is as much a matter of chance as the rest.
-	chance := spread.Sub(rest).Mul(mean(d.g, scores))
+	chance := d.g.Const(0)
+	if d.averaged(shared) { // the mean of the first values is as much a matter of chance as the rest
+		chance = spread.Sub(rest).Mul(mean(d.g, scores))
+	}
 	deviations := make([]expr.Node, len(slots))
 	for i, at := range slots {
 		deviations[i] = slope.Scale(first.values[d.Slots[at].Site]).Add(rest.Mul(scores[i])).Add(chance)

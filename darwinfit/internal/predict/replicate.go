@@ -10,13 +10,16 @@ import (
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 )
 
 // Statistic is a feature of one variable in the data, beside the same feature
 // of series that the model simulates.
 type Statistic struct {
-	Name       string
-	Variable   int
+	Name     string
+	Variable int
+	// Site is the index of its population, or model.AllSites.
+	Site       int
 	Observed   float64
 	Replicates []float64
 }
@@ -26,9 +29,9 @@ type series [][][]float64
 
 // feature is a statistic of variable v, whose species' density is the variable given.
 type feature struct {
-	name                 string
-	traitsOnly, unitless bool
-	of                   func(s series, v, density int) float64
+	name                              string
+	traitsOnly, densityOnly, unitless bool
+	of                                func(s series, v, density int) float64
 }
 
 func features() []feature {
@@ -86,48 +89,55 @@ func correlation(x, y []float64) float64 {
 }
 
 // Replicate makes the posterior predictive checks (Gelman, Meng and Stern 1996).
-// For each row it simulates the series again, with the same start and gaps.
+// For each row it simulates the series again, with the same start and gaps. With
+// several populations, each one's statistics follow those of all together.
 func Replicate(f *filter.Filter, rows [][]float64, rng *rand.Rand) []Statistic {
-	var statistics []Statistic
-	measure := func(s series) (values []float64) {
-		if f.Pooled {
-			s = s.withinSites()
+	var observed series
+	for _, t := range f.Tracks {
+		observed = append(observed, t.Standard)
+	}
+	statistics := measure(f, observed)
+	const together = 64 // draws, which share the vector lanes
+	for part := range slices.Chunk(rows, together) {
+		for _, s := range simulateAgain(f, part, rng) {
+			for j, again := range measure(f, s) {
+				if draws.Finite(again.Observed) {
+					statistics[j].Replicates = append(statistics[j].Replicates, again.Observed)
+				}
+			}
 		}
-		statistics = statistics[:0]
+	}
+	return slices.DeleteFunc(statistics, func(s Statistic) bool { return s.Replicates == nil || s.Observed == 0 || !draws.Finite(s.Observed) })
+}
+
+// measure returns the statistics of one set of series.
+func measure(f *filter.Filter, s series) (statistics []Statistic) {
+	add := func(site int, s series, features []feature) {
 		for v, variable := range f.Variables[:f.Measured()] {
-			for _, feature := range features() {
-				if feature.traitsOnly && variable.IsDensity() {
+			for _, feature := range features {
+				if feature.traitsOnly && variable.IsDensity() || feature.densityOnly && !variable.IsDensity() {
 					continue
 				}
 				value := feature.of(s, v, variable.Density)
 				if !feature.unitless {
 					value *= f.Frame.Variables[v].Scale
 				}
-				statistics, values = append(statistics, Statistic{Name: feature.name, Variable: v}), append(values, value)
-			}
-		}
-		return values
-	}
-	var replicates [][]float64
-	const together = 64 // draws, which share the vector lanes
-	for part := range slices.Chunk(rows, together) {
-		for _, s := range simulateAgain(f, part, rng) {
-			replicates = append(replicates, measure(s))
-		}
-	}
-	var observed series
-	for _, t := range f.Tracks {
-		observed = append(observed, t.Standard)
-	}
-	for j, value := range measure(observed) {
-		statistics[j].Observed = value
-		for _, values := range replicates {
-			if draws.Finite(values[j]) {
-				statistics[j].Replicates = append(statistics[j].Replicates, values[j])
+				statistics = append(statistics, Statistic{Name: feature.name, Site: site, Variable: v, Observed: value})
 			}
 		}
 	}
-	return slices.DeleteFunc(statistics, func(s Statistic) bool { return s.Replicates == nil || s.Observed == 0 || !draws.Finite(s.Observed) })
+	if f.Pooled {
+		add(model.AllSites, s.withinSites(), features())
+	} else {
+		add(model.AllSites, s, features())
+	}
+	if len(s) > 1 {
+		add(model.AllSites, s, jointFeatures(f.Census))
+		for site := range s {
+			add(site, s[site:site+1], siteFeatures())
+		}
+	}
+	return statistics
 }
 
 // simulateAgain returns one set of series for each row.

@@ -34,10 +34,16 @@ type Roll struct {
 	// Visit, if set, sees each forecast of up to Horizon steps ahead.
 	Visit   func(Trial)
 	Horizon int
-	Seed    uint64
+	// Scored, if set, is told the log density that the past gave to each row of a population.
+	Scored func(origin, population int, score float64)
+	Seed   uint64
 	// Progress is told the share of the origins that are done.
 	Progress func(share float64)
 }
+
+// Total is the Population of a Trial that forecasts the sum of the densities of
+// those that were counted at its time and the one before. Its Step is a calendar step.
+const Total = -1
 
 // Trial is the forecast of one observation. Densities are on the log scale.
 type Trial struct {
@@ -80,7 +86,7 @@ func (r Roll) Run(ctx context.Context, c *census.Census) (scores []float64, warn
 				unconverged++
 			}
 		}
-		scores = append(scores, r.score(w, due[at], rng))
+		scores = append(scores, r.score(w, at, due[at], rng))
 		r.Progress(float64(at+1) / float64(len(origins)))
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
@@ -103,7 +109,7 @@ func (r Roll) fitBefore(ctx context.Context, c *census.Census, time float64) (*p
 }
 
 // score forecasts the rows of one time, and only then weighs the draws by them.
-func (r Roll) score(w *swarm, due []place, rng *rand.Rand) (total float64) {
+func (r Roll) score(w *swarm, origin int, due []place, rng *rand.Rand) (total float64) {
 	for _, p := range due {
 		c := w.clouds[p.population]
 		c.AdvanceTo(p.step - 1)
@@ -114,6 +120,14 @@ func (r Roll) score(w *swarm, due []place, rng *rand.Rand) (total float64) {
 		if c.Advance(); r.Visit != nil {
 			r.visit(w, p, later)
 		}
+	}
+	for _, p := range due {
+		if r.Scored != nil {
+			r.Scored(origin, p.population, w.alone(p.population))
+		}
+	}
+	if r.Visit != nil && len(w.clouds) > 1 {
+		r.visitTotals(w, due, rng)
 	}
 	for _, p := range due {
 		total += w.reweigh(p.population)

@@ -61,6 +61,16 @@ func (w *swarm) reweigh(population int) float64 {
 	return score + w.Past.LogJacobian(c.Track.Values[c.Step])
 }
 
+// prediction returns what one draw predicted for a variable in a population's current row.
+func (w *swarm) prediction(population, draw, variable int) distuv.Normal {
+	mean, variance := w.clouds[population].Prediction(draw, variable)
+	known := w.Past.KnownNoise(variable)
+	if w.Past.Variables[variable].Counting == census.Sampled {
+		known = census.CountingVariance(w.Past.Natural(variable, mean))
+	}
+	return distuv.Normal{Mu: mean, Sigma: math.Sqrt(variance + known)}
+}
+
 // next returns the forecast of a variable in a population's current row, in
 // standard units: a mixture of one normal for each draw.
 func (w *swarm) next(population, variable int) draws.Estimate {
@@ -68,14 +78,8 @@ func (w *swarm) next(population, variable int) draws.Estimate {
 	var normals []distuv.Normal
 	var weights []float64
 	low, high := math.Inf(1), math.Inf(-1)
-	c := w.clouds[population]
 	for d, logWeight := range w.logWeights {
-		mean, variance := c.Prediction(d, variable)
-		known := w.Past.KnownNoise(variable)
-		if w.Past.Variables[variable].Counting == census.Sampled {
-			known = census.CountingVariance(w.Past.Natural(variable, mean))
-		}
-		n := distuv.Normal{Mu: mean, Sigma: math.Sqrt(variance + known)}
+		n := w.prediction(population, d, variable)
 		if weight := math.Exp(logWeight); weight > 0 && math.Abs(n.Mu)+n.Sigma < absurd {
 			normals, weights = append(normals, n), append(weights, weight)
 			low, high = min(low, n.Mu-2*n.Sigma), max(high, n.Mu+2*n.Sigma)

@@ -55,24 +55,7 @@ func (s *Simulator) begin(mover *filter.Mover, lane, number int) population {
 	for v := range n {
 		p.True[0][v] = s.Start[v] + s.startSD[v]*p.process.NormFloat64()
 	}
-	// A site's first density and traits move with its size and optimum.
-	for at, slot := range s.Slots {
-		sd, _ := s.value(string(model.SiteSD)+"["+slot.Name+"]", "", false)
-		if !s.SizeLike(slot) || sd == 0 {
-			continue
-		}
-		switch shift := sd * p.other.NormFloat64(); slot.Kind {
-		case model.C0:
-			row[at], p.True[0][slot.A] = row[at]-shift, p.True[0][slot.A]+shift
-		case model.Optimum:
-			row[at], p.True[0][slot.A] = row[at]+shift, p.True[0][slot.A]+shift
-			if !s.World.Relative { // as in a fit, the optimum leaves the site's size alone
-				row[s.Shared(model.C0, s.Variables[slot.A].Density)] += row[s.Shared(model.Kappa, slot.A)] * shift
-			}
-		default:
-			row[at], p.True[0][slot.A] = row[at]*math.Exp(shift), p.True[0][slot.A]+shift
-		}
-	}
+	s.vary(row, p.True[0], p.other)
 	mover.Bind(lane, row, 0)
 	copy(state, p.True[0])
 	for at, slot := range s.Slots {

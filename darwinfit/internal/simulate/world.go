@@ -53,6 +53,7 @@ type Simulator struct {
 	herds   []filter.Herd
 	startSD []float64
 	yearSD  []float64 // by variable
+	siteSD  []float64 // by slot
 	known   []string  // the names that were looked up
 }
 
@@ -220,28 +221,4 @@ func (s *Simulator) fillRow() error {
 		s.Row, s.Held[slot.Name] = append(s.Row, slot.Standard(v)), v
 	}
 	return s.readSpreads()
-}
-
-// readSpreads looks up how much years and sites differ.
-func (s *Simulator) readSpreads() (err error) {
-	spread := func(name, species string) float64 {
-		sd, _ := s.value(name, species, true)
-		if sd < 0 || !draws.Finite(sd) {
-			err = fmt.Errorf("darwinfit: cannot simulate with %s = %g: give a finite value of 0 or more", name, sd)
-		}
-		return sd
-	}
-	for _, v := range s.Variables {
-		name := string(model.YearSD)
-		if !v.IsDensity() {
-			name += "[" + v.Key + "]"
-		}
-		s.yearSD = append(s.yearSD, spread(name, v.Species))
-	}
-	for _, slot := range s.Slots {
-		if s.SizeLike(slot) {
-			spread(string(model.SiteSD)+"["+slot.Name+"]", "")
-		}
-	}
-	return err
 }
