@@ -25,7 +25,9 @@ type decoder struct {
 	inputs, row []expr.Node // by slot
 	cost        expr.Node   // minus the log prior density of the coordinates
 
-	families map[Key]*family // under partial pooling
+	// Under partial pooling.
+	families  map[Key]*family
+	summaries map[[2]int]siteSummary // by site and variable
 }
 
 // value returns a slot of the row.

@@ -20,9 +20,21 @@ type siteSummary struct {
 	noise float64
 	// drivers holds the mean of each.
 	drivers []float64
+	// span is the variance of time. slope is that of the values on time, and bend that of their changes.
+	span, slope, bend float64
 }
 
-func (l *Layout) summary(site, variable int) siteSummary {
+// summary remembers what summarise found.
+func (d *decoder) summary(site, variable int) siteSummary {
+	s, known := d.summaries[[2]int{site, variable}]
+	if !known {
+		s = d.summarise(site, variable)
+		d.summaries[[2]int{site, variable}] = s
+	}
+	return s
+}
+
+func (l *Layout) summarise(site, variable int) siteSummary {
 	p, unit := &l.Populations[site], l.Frame.Variables[variable]
 	s := siteSummary{drivers: make([]float64, len(l.Drivers))}
 	var steps []int
@@ -41,6 +53,17 @@ func (l *Layout) summary(site, variable int) siteSummary {
 	s.change = (unit.Standard(values[len(values)-1]) - s.first) / float64(max(steps[len(steps)-1]-steps[0], 1))
 	s.noise /= s.count
 	floats.Scale(1/s.count, s.drivers)
+	var times, changes []float64
+	for i, k := range steps {
+		if times, values[i] = append(times, l.drivers(site, k)[TimeDriver]), unit.Standard(values[i]); i > 0 {
+			changes = append(changes, (values[i]-values[i-1])/float64(k-steps[i-1]))
+		}
+	}
+	if len(changes) > 1 {
+		s.span = stat.PopVariance(times, nil)
+		_, s.slope = stat.LinearRegression(times, values, nil, false)
+		_, s.bend = stat.LinearRegression(times[1:], changes, nil, false)
+	}
 	return s
 }
 
@@ -58,13 +81,15 @@ func (l *Layout) drivers(site, step int) []float64 {
 	return l.Inputs(&l.Populations[site], step)[l.DriverInput(0):l.DriverInput(len(l.Drivers))]
 }
 
-// effect returns the sum of a variable's effects of the given kinds, at given
+// effect returns the sum of a variable's effects of the given kinds at a site, at given
 // values of the drivers.
-func (d *decoder) effect(variable int, drivers []float64, kinds ...Kind) expr.Node {
+func (d *decoder) effect(variable, site int, drivers []float64, kinds ...Kind) expr.Node {
 	sum := d.g.Const(0)
 	for j, value := range drivers {
 		for _, kind := range kinds {
-			sum = sum.Add(d.get(kind, variable, j).Scale(value))
+			if at := d.At(Key{kind, variable, j}, site); at >= 0 {
+				sum = sum.Add(d.value(at).Scale(value))
+			}
 		}
 	}
 	return sum
@@ -82,6 +107,9 @@ func (d *decoder) rate(variable int) expr.Node {
 	}
 	return d.pull(variable)
 }
+
+// leastRate keeps a guess finite where nothing is regulated.
+const leastRate = 0.02
 
 // siteHint estimates how far a site's own value is from the shared one. With
 // absorbed, what all the sites have in common may be left out.
@@ -102,7 +130,10 @@ func (d *decoder) siteHint(s Slot, absorbed bool) hint {
 		}
 	case s.Kind == Growth, s.Kind == Plasticity:
 		h.precision = process.Add(errors).Inverse().Scale(site.count)
-	case s.Kind == Trend, s.Kind == Shift:
+	case s.Kind == Habitat, s.Kind == Trend:
+		h.guess = rate.Shift(leastRate).Inverse().Scale(site.bend).Shift(site.slope).Sub(d.get(s.Kind, s.A, s.B))
+		h.precision = rate.Square().Div(change).Scale(site.span)
+	case s.Kind == Shift:
 		h.precision = rate.Square().Div(change)
 	case s.Kind == B0, s.Kind == Process:
 		h.precision = d.g.Const(site.count)
@@ -113,20 +144,25 @@ func (d *decoder) siteHint(s Slot, absorbed bool) hint {
 // levelGuess estimates the deviation of a site's size or optimum, from the
 // balance of the forces at its own means.
 func (d *decoder) levelGuess(s Slot, site siteSummary, absorbed bool) expr.Node {
-	const leastRate = 0.02 // keeps a guess finite where nothing is regulated
 	rate, shared := d.rate(s.A).Shift(leastRate), d.get(s.Kind, s.A, s.B)
 	if s.Kind == Optimum {
-		guess := rate.Inverse().Scale(site.change).Shift(site.centre).Sub(d.effect(s.A, site.drivers, Trend, Shift)).Sub(d.ownYears(s))
+		guess := rate.Inverse().Scale(site.change).Shift(site.centre).Sub(d.effect(s.A, s.Site, site.drivers, Trend, Shift)).Sub(d.ownYears(s))
 		if absorbed {
 			return guess
 		}
 		return guess.Sub(shared).Sub(d.of(Kappa, s.A).Mul(d.load(d.Variables[s.A].Density)).Mul(d.speed(s.A)).Div(rate))
 	}
 	// A surplus of growth means more crowding. Near 0, asinh is like ln(1 + x).
-	surplus := d.effect(s.A, site.drivers, Growth).Add(d.ownYears(s)).Shift(-site.change)
+	surplus := d.effect(s.A, s.Site, site.drivers, Growth).Add(d.ownYears(s)).Shift(-site.change)
 	asinh := func(x expr.Node) expr.Node { return x.Square().Shift(1).Sqrt().Add(x).Log() }
+	// The site's mean ln density, measured against its own habitat as in crowding.
+	size := d.g.Const(site.centre)
+	if d.Shared(Habitat, s.A) >= 0 {
+		trend := d.atSite(Habitat, s.A, s.Site)
+		size = size.Add(trend.Mul(trend.Scale(0.5).Shift(-site.slope).Scale(site.span).Shift(-site.drivers[TimeDriver])))
+	}
 	if s.Kind == Free {
-		guess := asinh(surplus.Div(rate).Neg()).Shift(site.centre)
+		guess := asinh(surplus.Div(rate).Neg()).Add(size)
 		if absorbed {
 			return guess
 		}
@@ -137,7 +173,7 @@ func (d *decoder) levelGuess(s Slot, site siteSummary, absorbed bool) expr.Node 
 		balance, _ := d.balance(s.A)
 		surplus = surplus.Add(d.of(B0, s.A)).Sub(balance)
 	}
-	return asinh(surplus.Div(d.load(s.A).Shift(leastRate))).Sub(d.theta(s.A).Scale(site.centre))
+	return asinh(surplus.Div(d.load(s.A).Shift(leastRate))).Sub(d.theta(s.A).Mul(size.Sub(d.crowding(s.A))))
 }
 
 // ownYears returns the mean effect of a site's own years, beyond what other
@@ -188,9 +224,9 @@ func (d *decoder) yearHints(variable int, slots []int) []hint {
 			continue
 		}
 		floats.Scale(1/floats.Sum(weights), drivers)
-		guess := d.effect(variable, drivers, Growth, Plasticity, Trend).Neg().Shift(stat.Mean(seen, weights))
+		guess := d.effect(variable, AllSites, drivers, Growth, Plasticity, Trend).Neg().Shift(stat.Mean(seen, weights))
 		if density {
-			guess = guess.Add(d.rate(variable).Scale(stat.Mean(crowding, weights)))
+			guess = guess.Add(d.rate(variable).Mul(d.effect(variable, AllSites, drivers, Habitat).Neg().Shift(stat.Mean(crowding, weights))))
 		}
 		variance := d.of(Process, variable).Add(d.of(Observation, variable)).Shift(stat.Mean(noise, weights) + d.LeastVariance(variable))
 		hints[i] = hint{guess, variance.Inverse().Scale(float64(len(seen))), float64(len(seen))}

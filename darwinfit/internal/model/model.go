@@ -132,7 +132,7 @@ func (m *Model) describeFreeName(s *Slot) {
 func (m *Model) addSites() {
 	for at, s := range slices.Clone(m.Slots) {
 		_, fixed := m.Fixed[s.Name]
-		if !m.variesBySite(s) && (fixed || !m.SizeLike(s) || m.Variables[s.A].Hidden) {
+		if !m.variesBySite(s) && (fixed || !m.SizeLike(s) && s.Kind != Habitat || m.Variables[s.A].Hidden) {
 			continue
 		}
 		spread := Slot{Key: Key{SiteSD, s.A, at}, Site: AllSites, Name: "sd_site[" + s.Name + "]", Unit: s.Unit, Max: math.Inf(1),
@@ -314,7 +314,8 @@ func HiddenAxis(s Spec) units.Axis {
 // point is possible.
 func (m *Model) Decode(g *expr.Graph, fromPrior bool) (row []expr.Node, cost expr.Node) {
 	d := &decoder{Layout: &m.Layout, g: g, defaults: m.defaults, fromPrior: fromPrior, cost: g.Const(0),
-		inputs: make([]expr.Node, len(m.Slots)), row: make([]expr.Node, len(m.Slots)), families: map[Key]*family{}}
+		inputs: make([]expr.Node, len(m.Slots)), row: make([]expr.Node, len(m.Slots)),
+		families: map[Key]*family{}, summaries: map[[2]int]siteSummary{}}
 	for j, at := range m.Free() {
 		d.inputs[at] = g.Input(j)
 	}

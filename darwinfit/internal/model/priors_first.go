@@ -38,12 +38,12 @@ type firstValues struct {
 	spread, count, slope, rest float64
 }
 
-func (l *Layout) firstValues(variable int) firstValues {
-	f := firstValues{values: make([]float64, len(l.Populations))}
+func (d *decoder) firstValues(variable int) firstValues {
+	f := firstValues{values: make([]float64, len(d.Populations))}
 	var sites []int
 	var firsts, centres []float64
-	for site := range l.Populations {
-		if s := l.summary(site, variable); s.count > 0 {
+	for site := range d.Populations {
+		if s := d.summary(site, variable); s.count > 0 {
 			sites, firsts, centres = append(sites, site), append(firsts, s.first), append(centres, s.centre)
 		}
 	}

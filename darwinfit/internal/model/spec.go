@@ -20,7 +20,7 @@ type Spec struct {
 	Relative bool
 	// Drifting adds a drift of growth, a trend of the optimum and correlated shocks.
 	Drifting bool
-	// Pooled lets populations differ in c0, the optimum and the parameters
+	// Pooled lets populations differ in c0, its trend, the optimum and the parameters
 	// named in BySite, and share year effects.
 	Pooled bool
 	BySite []string
