@@ -98,7 +98,7 @@ func kappaPrior(d *decoder, s Slot) expr.Node {
 	}
 	size := d.score(s)
 	if d.Mirrored() && d.Pooled {
-		size = settledKappa(size)
+		size = d.settledKappa(size)
 	} else if d.Mirrored() {
 		size = logNormal(size, foldedKappa, 1)
 	}

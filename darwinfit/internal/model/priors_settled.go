@@ -43,8 +43,14 @@ func (d *decoder) settledOffset() expr.Node {
 
 // settledKappa is about the absolute value of a score. A lognormal tail would
 // reach the kappa at which the trait overshoots, which many sites make a cliff.
-func settledKappa(score expr.Node) expr.Node {
-	return softplus(score.Scale(kappaWidth).Shift(kappaShare))
+// It is smaller for a slow trait, which would otherwise settle out of all reach.
+func (d *decoder) settledKappa(score expr.Node) expr.Node {
+	size := softplus(score.Scale(kappaWidth).Shift(kappaShare))
+	if !d.byDefault(W, hiddenTrait) {
+		return size
+	}
+	rate := softplus(d.scoreOf(W, hiddenTrait).Scale(returnWidth).Shift(returnCentre))
+	return size.Mul(rate.Div(rate.Shift(returnCentre)).Sqrt())
 }
 
 // wanderingCost is the growth that a hidden trait loses by its own noise. Its
