@@ -37,6 +37,9 @@ func Conflicts(run *posterior.Run) []string {
 		switch prior, given := f.Priors[s.Name]; {
 		case given && math.Abs(mean) > givenTail:
 			warnings = append(warnings, fmt.Sprintf("The data push %s to the edge of its prior, %v: check the prior and its units, or widen it.", s.Name, prior))
+		case s.Hierarchical() && math.Abs(mean) > posterior.SiteReach*0.9:
+			warnings = append(warnings, fmt.Sprintf("%s is at the edge of where the sampler looks for it, so do not rely on this fit: "+
+				"that site or year is unlike the others. Check its rows, or fit the sites apart.", s.Name))
 		case !s.Hierarchical() && math.Abs(mean) > posterior.Reach-1:
 			warnings = append(warnings, fmt.Sprintf("The data push %s to the edge of its default prior, so its interval cannot be trusted: "+
 				"check the fixed values, or give it a prior.", s.Name))

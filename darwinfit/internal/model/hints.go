@@ -11,13 +11,13 @@ import (
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
 
-// siteSummary describes one variable at one site, in standard units.
+// siteSummary describes one variable at one site, in standard units, from its
+// first value to its last. Straight lines bridge the gaps.
 type siteSummary struct {
-	// centre is its mean, and change its mean change in a step, over count values.
-	centre, change, count float64
-	first                 float64
-	// noise is the mean variance that is known beforehand.
-	noise float64
+	// count is the number of values, and noise their mean known variance.
+	count, noise float64
+	// centre is the mean, and change the mean change in a step.
+	first, centre, change float64
 	// drivers holds the mean of each.
 	drivers []float64
 	// span is the variance of time. slope is that of the values on time, and bend that of their changes.
@@ -35,31 +35,34 @@ func (d *decoder) summary(site, variable int) siteSummary {
 }
 
 func (l *Layout) summarise(site, variable int) siteSummary {
-	p, unit := &l.Populations[site], l.Frame.Variables[variable]
 	s := siteSummary{drivers: make([]float64, len(l.Drivers))}
-	var steps []int
-	for k, row := range p.Values {
-		if !math.IsNaN(row[variable]) {
-			steps, s.noise = append(steps, k), s.noise+l.knownVariance(site, k, variable)
-			floats.Add(s.drivers, l.drivers(site, k))
+	var times, values, changes []float64
+	last := 0
+	for k, row := range l.Populations[site].Values {
+		value := l.Frame.Variables[variable].Standard(row[variable])
+		if math.IsNaN(value) {
+			continue
+		} else if s.count == 0 {
+			s.first, last = value, k-1
 		}
+		for step := last + 1; step <= k; step++ {
+			next := value
+			if n := len(values); n > 0 {
+				changes = append(changes, (value-values[n-1])/float64(k-step+1))
+				next = values[n-1] + changes[n-1]
+			}
+			drivers := l.drivers(site, step)
+			times, values = append(times, drivers[TimeDriver]), append(values, next)
+			floats.Add(s.drivers, drivers)
+		}
+		s.count, s.noise, last = s.count+1, s.noise+l.knownVariance(site, k, variable), k
 	}
-	if steps == nil {
+	if s.count == 0 {
 		return s
 	}
-	values, _ := p.Observations(variable)
-	s.centre, s.count = unit.Standard(units.Centre(values, l.Variables[variable].IsDensity())), float64(len(values))
-	s.first = unit.Standard(values[0])
-	s.change = (unit.Standard(values[len(values)-1]) - s.first) / float64(max(steps[len(steps)-1]-steps[0], 1))
-	s.noise /= s.count
-	floats.Scale(1/s.count, s.drivers)
-	var times, changes []float64
-	for i, k := range steps {
-		if times, values[i] = append(times, l.drivers(site, k)[TimeDriver]), unit.Standard(values[i]); i > 0 {
-			changes = append(changes, (values[i]-values[i-1])/float64(k-steps[i-1]))
-		}
-	}
-	if len(changes) > 1 {
+	s.centre, s.noise = units.Centre(values, l.Variables[variable].IsDensity()), s.noise/s.count
+	floats.Scale(1/float64(len(values)), s.drivers)
+	if s.change = floats.Sum(changes) / float64(max(len(changes), 1)); len(changes) > 1 {
 		s.span = stat.PopVariance(times, nil)
 		_, s.slope = stat.LinearRegression(times, values, nil, false)
 		_, s.bend = stat.LinearRegression(times[1:], changes, nil, false)
@@ -108,6 +111,12 @@ func (d *decoder) rate(variable int) expr.Node {
 	return d.pull(variable)
 }
 
+// roughness is the variance of what the guesses miss, even where data have no noise.
+func (l *Layout) roughness(variable int) float64 {
+	const share = 0.1 // of a typical change
+	return math.Pow(share*l.Frame.Variables[variable].Change, 2)
+}
+
 // leastRate keeps a guess finite where nothing is regulated.
 const leastRate = 0.02
 
@@ -116,7 +125,7 @@ const leastRate = 0.02
 func (d *decoder) siteHint(s Slot, absorbed bool) hint {
 	site, rate := d.summary(s.Site, s.A), d.rate(s.A)
 	errors := d.of(Observation, s.A).Shift(site.noise)
-	process := d.of(Process, s.A).Shift(d.LeastVariance(s.A))
+	process := d.of(Process, s.A).Shift(d.roughness(s.A))
 	// The variance of the site's mean change. A drift adds to it, the more the
 	// further the site's years are from the middle of all.
 	wander := max(site.count/12, math.Abs(site.drivers[TimeDriver])*d.Frame.Drivers[TimeDriver].Scale-site.count/6)
@@ -228,7 +237,7 @@ func (d *decoder) yearHints(variable int, slots []int) []hint {
 		if density {
 			guess = guess.Add(d.rate(variable).Mul(d.effect(variable, AllSites, drivers, Habitat).Neg().Shift(stat.Mean(crowding, weights))))
 		}
-		variance := d.of(Process, variable).Add(d.of(Observation, variable)).Shift(stat.Mean(noise, weights) + d.LeastVariance(variable))
+		variance := d.of(Process, variable).Add(d.of(Observation, variable)).Shift(stat.Mean(noise, weights) + d.roughness(variable))
 		hints[i] = hint{guess, variance.Inverse().Scale(float64(len(seen))), float64(len(seen))}
 	}
 	return hints

@@ -17,8 +17,8 @@ const (
 	// Reach bounds a coordinate whose prior is about standard normal. The box
 	// holds all but 1e-15 of it.
 	Reach = 8
-	// siteReach bounds one of a site or a year, which is standardised by a guess.
-	siteReach = 60
+	// SiteReach bounds one of a site or a year, which is standardised by a guess.
+	SiteReach = 60
 )
 
 // Problem returns minus the log posterior, on a box with one axis for each free slot.
@@ -41,7 +41,7 @@ func Problem(f *filter.Filter) sfpl.Problem {
 	for _, at := range free {
 		s, reach := f.Slots[at], float64(Reach)
 		if s.Hierarchical() {
-			reach = siteReach
+			reach = SiteReach
 		}
 		p.Bounds, p.Names = append(p.Bounds, sfpl.Interval{Min: -reach, Max: reach}), append(p.Names, s.Name)
 	}
