@@ -20,8 +20,9 @@ import (
 //
 // sd_site is the spread of the two parts together.
 
-// slopeWidth is that of the slope's prior. The slope is 1 if sites start at their own level.
-const slopeWidth = 0.3
+// widestSlope limits the width of the slope's prior. The slope is 1 if sites
+// start at their own level.
+const widestSlope = 0.3
 
 // followsFirst reports that the sites' values of a shared slot are regressed on
 // their first rows. They are not if the user has said how far they spread.
@@ -61,8 +62,10 @@ func (d *decoder) firstValues(variable int) firstValues {
 	return f
 }
 
+// siteSlopePrior lets the slope move the sites by about as much as the rest does.
 func siteSlopePrior(d *decoder, s Slot) expr.Node {
-	slope := d.score(s).Scale(slopeWidth).Shift(d.firstValues(s.A).slope)
+	first := d.firstValues(s.A)
+	slope := d.score(s).Scale(min(max(first.rest, leastSiteSD(d.Slots[s.B]))/first.spread, widestSlope)).Shift(first.slope)
 	return slope.Mul(d.theta(s.A)).Scale(d.SizePower(d.Slots[s.B]))
 }
 
