@@ -26,7 +26,14 @@ func interactionPrior(d *decoder, s Slot) expr.Node {
 }
 
 func habitatPrior(d *decoder, s Slot) expr.Node {
-	return d.score(s).Scale(d.expected().habitat * d.Frame.Variables[s.A].Change * d.Frame.Drivers[TimeDriver].Scale)
+	if d.Pooled {
+		return oftenSmall(d.score(s)).Scale(d.habitatWidth(s.A))
+	}
+	return d.score(s).Scale(d.habitatWidth(s.A))
+}
+
+func (l *Layout) habitatWidth(density int) float64 {
+	return l.expected().habitat * l.Frame.Variables[density].Change * l.Frame.Drivers[TimeDriver].Scale
 }
 
 // crowding is the log of the mean density that the habitat's trend v leaves,

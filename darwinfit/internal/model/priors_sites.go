@@ -12,10 +12,11 @@ import (
 // The typical site in the typical year differs from that average by chance, and
 // toTypical adds the difference last.
 const (
-	siteWidth                 = 0.7      // of the log of an sd between sites
-	leastSizeSD, leastTraitSD = 0.1, 0.3 // its median for c0 and the optimum, if the sites look alike
-	siteShare                 = 0.5      // its median for other parameters, in widths of their prior
-	yearCentre, yearWidth     = 0.5, 0.7 // sd of the year effects, in typical changes; log scale
+	siteWidth                 = 0.7       // of the log of an sd between sites
+	leastSizeSD, leastTraitSD = 0.1, 0.3  // its median for c0 and the optimum, if the sites look alike
+	siteShare                 = 0.5       // its median for other parameters, in widths of their prior
+	trendShare, trendSpread   = 0.12, 1.3 // the same for the capacity's trend, with the width of its log
+	yearCentre, yearWidth     = 0.5, 0.7  // sd of the year effects, in typical changes; log scale
 )
 
 // siteScale returns a parameter on the scale on which sites differ: the log of
@@ -64,6 +65,8 @@ func siteSDPrior(d *decoder, s Slot) expr.Node {
 			centres = append(centres, d.summary(site, base.A).centre)
 		}
 		median = d.g.Const(max(draws.RootMeanSquare(centres), leastSiteSD(base)))
+	case base.Kind == Habitat && !given:
+		return logNormal(d.score(s), trendShare*d.habitatWidth(s.A), trendSpread)
 	case base.Kind == B0: // a site's c0 follows it, so it sets the site's rate of return
 		median = d.g.Const(siteShare * returnWidth)
 	case given:
@@ -78,6 +81,14 @@ func siteSDPrior(d *decoder, s Slot) expr.Node {
 		median = at(1).Sub(at(0)).Abs().Scale(siteShare)
 	}
 	return logNormal(d.score(s), 1, siteWidth).Mul(median)
+}
+
+// oftenSmall keeps the tails of a score, and gathers its middle about 0. Many
+// sites can show a trend of their capacities to be tiny. Under one site's prior
+// that would be such a surprise that a random walk would win the comparison.
+func oftenSmall(t expr.Node) expr.Node {
+	const least, stretch = 0.15, 0.05
+	return t.Square().Scale(stretch).Shift(least).Mul(t)
 }
 
 // sitePrior draws a site's own value about the typical site's.
