@@ -24,7 +24,7 @@ func (s *Spec) expected() expectations {
 	case !s.Drifting: // saved results and published figures rest on these
 		return expectations{sigma: 3, errorShare: 0.8, meanGrowth: 0.4}
 	case s.Measured() == len(s.Densities()):
-		return expectations{returnRate: 0.08, returnSpread: 1.3, sigma: 3, errorShare: 0.9, meanGrowth: 0.6, habitat: 0.4}
+		return expectations{returnRate: 0.08, returnSpread: 1.3, sigma: 10, errorShare: 1.1, meanGrowth: 0.6, habitat: 0.27}
 	}
 	return expectations{returnRate: 0.3, returnSpread: 1.1, sigma: 0.7, errorShare: 0.6, meanGrowth: 0.6, habitat: 0.22}
 }
