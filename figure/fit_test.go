@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
+	"gonum.org/v1/plot"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
 )
@@ -76,28 +77,30 @@ func TestPopulationsGetARowEach(t *testing.T) {
 func TestPathsAndForecastDrawTheEstimates(t *testing.T) {
 	fit := must(t, fieldFit)
 	forecast := must(t, func() (*darwinfit.Forecast, error) { return fit.Forecast(3) })
-	check := func(marks []trace, path darwinfit.Path) {
+	check := func(p *plot.Plot, colour Colour, path darwinfit.Path) {
 		t.Helper()
+		marks := drawn(p, colour)
 		band, line := marks[0], marks[len(marks)-1]
 		wantClose(t, path.Variable+": times", line.x, path.Time)
 		for k, e := range path.Estimates {
 			lower, upper := band.ends(path.Time[k])
+			if e.Lower == 0 { // No animals lie off the log axis.
+				lower = 0
+			}
 			wantClose(t, path.Variable, []float64{lower, line.y[k], upper}, []float64{e.Lower, e.Median, e.Upper})
 		}
 	}
 	for i, path := range fit.Paths {
-		check(drawn(Paths(fit).Plots[i], Blue), path)
-		fan := drawn(Forecast(fit, forecast).Plots[i], Red)
-		check(fan, forecast.Fans[i].Path)
-		lower, upper := fan[1].ends(2019)
-		inside, draws := 0.0, forecast.Fans[i].Draws[0]
-		for _, v := range draws {
-			if lower <= v && v <= upper {
-				inside++
-			}
+		check(Paths(fit).Plots[i], Blue, path)
+		fan := Forecast(fit, forecast).Plots[i]
+		check(fan, Red, forecast.Fans[i].Path)
+		lower, upper := drawn(fan, Red)[1].ends(2019)
+		draws := forecast.Fans[i].Draws[0]
+		share := func(margin float64) float64 { // Whole counts tie on the band's edges.
+			return float64(floats.Count(func(v float64) bool { return lower-margin < v && v < upper+margin }, draws)) / float64(len(draws))
 		}
-		if share := inside / float64(len(draws)); math.Abs(share-0.5) > 0.01 {
-			t.Errorf("%s: the inner band holds %.3f of the futures", path.Variable, share)
+		if least, most := share(-1e-6), share(1e-6); least > 0.51 || most < 0.49 {
+			t.Errorf("%s: the inner band holds %.3f to %.3f of the futures", path.Variable, least, most)
 		}
 	}
 	wantError(t, Forecast(fit, &darwinfit.Forecast{}), "the fit that it was made from")

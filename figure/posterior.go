@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -64,8 +65,19 @@ func priorView(x scale, posterior, prior []float64) []float64 {
 	return []float64{min(max(quantile(prior, 0.1), low), high), min(max(quantile(prior, 0.9), low), high)}
 }
 
-// FitTraces is [Traces] for a fit.
-func FitTraces(fit *darwinfit.Result, names ...string) *Figure { return traces(freeOfFit(fit), names) }
+// FitTraces is [Traces] for a fit. If none are named and there are more than 12
+// parameters, it shows the 9 with the least effective sample size.
+func FitTraces(fit *darwinfit.Result, names ...string) *Figure {
+	const many, shown = 12, 9
+	free := freeOfFit(fit)
+	if len(names) > 0 || len(free) <= many {
+		return traces(free, names)
+	}
+	slices.SortStableFunc(free, func(p, q sampled) int { return cmp.Compare(p.ess, q.ess) })
+	f := traces(free, apply(func(p sampled) string { return p.name }, free[:shown]))
+	f.Title = fmt.Sprintf("The %d of %d parameters that mixed most slowly", shown, len(free))
+	return f
+}
 
 // FitPairs is [Pairs] for a fit.
 func FitPairs(fit *darwinfit.Result, names ...string) *Figure { return pairs(freeOfFit(fit), names) }

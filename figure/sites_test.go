@@ -50,6 +50,17 @@ func TestFiftySitesAreAllShown(t *testing.T) {
 	}
 }
 
+func TestTracesOfManyParametersShowTheSlowest(t *testing.T) {
+	fit := manySites(10)
+	for i := range fit.Parameters {
+		fit.Parameters[i].ESSBulk = float64(1000 - i)
+	}
+	f := FitTraces(fit)
+	if wantTexts(t, f, "The 9 of 22 parameters that mixed most slowly"); len(f.Plots) != 9 || f.Plots[0].Y.Label.Text != "optimum[mass]@wood@9" {
+		t.Errorf("there are %d panels, and the first is of %s", len(f.Plots), f.Plots[0].Y.Label.Text)
+	}
+}
+
 func TestSitesAreInOrder(t *testing.T) {
 	f := Sites(manySites(50))
 	wantTexts(t, f, "c0", "optimum[mass]", "wood@0", "wood@49", "the typical site")
