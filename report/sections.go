@@ -65,6 +65,7 @@ func sections(r darwinfit.Report, figures []string) []section {
 			Paragraphs: []string{"The data stand beside series simulated from the fit, with density on the log scale. " +
 				"A share near 0% or 100% marks a feature that the model misses. The one-step errors should show no pattern."}})
 	}
+	list = append(list, bySite(r)...)
 	computation := section{ID: "computation", Title: "The draws", Figures: []string{"traces", "pairs"},
 		Paragraphs: []string{"Draws that lie along a ridge show two parameters that the data cannot tell apart."}}
 	named := slices.Clone(computation.Figures)
@@ -89,6 +90,25 @@ func stability(s *darwinfit.Stability) section {
 		page.Table, page.Paragraphs = rows, append(page.Paragraphs, table)
 	}
 	return page
+}
+
+// bySite gives the comparison, the backtest and the checks for each of several populations.
+func bySite(r darwinfit.Report) (list []section) {
+	add := func(id, title string, table [][]string) {
+		if table != nil {
+			list = append(list, section{ID: id + "-by-site", Title: title, Table: table})
+		}
+	}
+	if r.Comparison != nil {
+		add("comparison", "Rivals' forecast scores by site", r.Comparison.SiteTable())
+	}
+	if r.Hindcast != nil {
+		add("backtest", "One-step forecasts by site", r.Hindcast.SiteTable())
+	}
+	if r.Checks != nil {
+		add("checks", "Each site's noise against its simulations", r.Checks.SiteTable())
+	}
+	return list
 }
 
 func without(all, unwanted []string) []string {

@@ -161,7 +161,7 @@ func TestResultsLeaveTheProgram(t *testing.T) {
 		check(t, os.Rename(filepath.Join(sh.dir, "sites", "report.html"), alone))
 		b := openTab(t)
 		b.wantSelfContained(alone, func() {
-			wantText(t, b.MustElement("body").MustText(), "kappa["+trait+"]", site)
+			wantText(t, b.MustElement("body").MustText(), "kappa["+trait+"]", site, "scores by site", "forecasts by site", "Each site's noise")
 			if b.MustHas("b") || !b.MustEval(`() => document.images.length >= 8 && [...document.images].every(e => e.naturalWidth > 0)`).Bool() {
 				t.Error("the user's text became markup, or a figure is missing")
 			}
