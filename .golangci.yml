@@ -74,6 +74,7 @@ linters:
             - github.com/darwinlab/darwinlab/darwinfit/internal/census
             - github.com/darwinlab/darwinlab/darwinfit/internal/units
             - github.com/darwinlab/darwinlab/darwinfit/internal/model
+            - github.com/darwinlab/darwinlab/darwinfit/internal/dynamics
         fit-draws:
           files: ["**/darwinfit/internal/simulate/*.go", "**/darwinfit/internal/posterior/*.go", "**/darwinfit/internal/findings/*.go", "!$test"]
           list-mode: strict

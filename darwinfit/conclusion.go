@@ -114,20 +114,20 @@ func keepingUpWords(r *Result, v int, outrun []Risk) string {
 
 // effectWords names the effects of covariates and of other species whose sign is clear.
 func effectWords(r *Result) string {
-	var clear, open []string
+	var settled, open []string
 	for i, p := range r.Parameters {
 		s := r.fitted.Slots[r.slots[i]]
 		if p.Fixed || s.Hierarchical() || !slices.Contains([]model.Kind{model.Growth, model.Plasticity, model.Shift, model.Interaction}, s.Kind) {
 			continue
 		} else if p.Lower > 0 || p.Upper < 0 {
-			clear = append(clear, p.Name+" = "+p.words().Words())
+			settled = append(settled, p.Name+" = "+p.words().Words())
 		} else {
 			open = append(open, p.Name)
 		}
 	}
 	switch {
-	case clear != nil:
-		return "Effects whose sign is clear: " + text.Join(clear) + "."
+	case settled != nil:
+		return "Effects whose sign is clear: " + text.Join(settled) + "."
 	case open != nil:
 		return "The data leave the sign of " + text.Join(open) + " open."
 	}

@@ -26,7 +26,8 @@ func plainStep(m Model, state []float64) (next []float64, sparse float64) {
 	traits, load := state[1:], m.C0*math.Exp(state[0])
 	sparse = math.Log(m.B0)
 	for i, trait := range traits {
-		sparse -= math.Pow((trait-m.Optimum[i])/m.W[i], 2) / 2
+		offset := (trait - m.Optimum[i]) / m.W[i]
+		sparse -= offset * offset / 2
 		if m.Competition == FixedCompetition {
 			load *= math.Exp(-m.Kappa[i] * (trait - m.U[i]))
 		}

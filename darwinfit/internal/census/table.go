@@ -128,7 +128,7 @@ func label(labels []string, row int) string {
 
 // logDensity is -Inf for a zero, and NaN for a missing count or one with no effort.
 func (s Table) logDensity(row int) float64 {
-	y := math.NaN()
+	var y float64
 	if s.Density == nil {
 		y = s.LogDensity[row]
 	} else {

@@ -36,14 +36,6 @@ func (l *Layout) habitatWidth(density int) float64 {
 	return l.expected().habitat * l.Frame.Variables[density].Change * l.Frame.Drivers[TimeDriver].Scale
 }
 
-// crowding is the log of the mean density that the habitat's trend v leaves,
-// against the mean density itself. For a lognormal x and t in standard units,
-// ln E[x·exp(−v·t)] − ln E[x] = v²/2 − v·cov(ln x, t).
-func (d *decoder) crowding(density int) expr.Node {
-	v := d.of(Habitat, density)
-	return v.Mul(v.Scale(0.5).Shift(-d.Frame.Variables[density].Follows[TimeDriver]))
-}
-
 func driftPrior(d *decoder, s Slot) expr.Node {
 	return logNormal(d.score(s), driftCentre*d.Frame.Variables[s.A].Change, driftWidth).Square()
 }

@@ -1,8 +1,6 @@
 package model
 
 import (
-	"math"
-
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
 
@@ -29,13 +27,13 @@ func (l *Layout) LeastVariance(variable int) float64 {
 	if l.Exact {
 		sd = leastExact
 	}
-	return math.Pow(sd*l.Frame.Variables[variable].Change, 2)
+	return square(sd * l.Frame.Variables[variable].Change)
 }
 
 // totalNoise is the sum of a variable's two variances, which a series measures
 // well. It leaves their split open.
 func (d *decoder) totalNoise(kind Kind, variable int) expr.Node {
-	return logNormal(d.scoreOf(kind, variable), math.Pow(noiseCentre*d.Frame.Variables[variable].Change, 2), 2*noiseWidth)
+	return logNormal(d.scoreOf(kind, variable), square(noiseCentre*d.Frame.Variables[variable].Change), 2*noiseWidth)
 }
 
 // noiseRatio is the observation variance over the process variance.
@@ -43,7 +41,7 @@ func (d *decoder) noiseRatio(variable int) expr.Node {
 	if !d.byDefault(Observation, variable) {
 		return d.g.Const(0)
 	}
-	return logNormal(d.scoreOf(Observation, variable), math.Pow(d.expected().errorShare, 2), 2*shareWidth)
+	return logNormal(d.scoreOf(Observation, variable), square(d.expected().errorShare), 2*shareWidth)
 }
 
 func (d *decoder) processShare(variable int) expr.Node {

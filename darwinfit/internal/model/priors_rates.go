@@ -48,6 +48,14 @@ func (d *decoder) baseLoad(density int) expr.Node {
 	return rate.Div(d.theta(density))
 }
 
+// crowding is the log of the mean density that the habitat's trend v leaves,
+// against the mean density itself. For a lognormal x and t in standard units,
+// ln E[x·exp(−v·t)] − ln E[x] = v²/2 − v·cov(ln x, t).
+func (d *decoder) crowding(density int) expr.Node {
+	v := d.of(Habitat, density)
+	return v.Mul(v.Scale(0.5).Shift(-d.Frame.Variables[density].Follows[TimeDriver]))
+}
+
 // relief is ln z at the series' means, less ln c0.
 func (d *decoder) relief(density int) expr.Node {
 	sum := d.crowding(density).Mul(d.theta(density))

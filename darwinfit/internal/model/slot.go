@@ -118,3 +118,5 @@ func (s Slot) Standard(v float64) float64 {
 	}
 	return v
 }
+
+func square(x float64) float64 { return x * x }

@@ -218,7 +218,7 @@ func (p Population) Start(first, known, in []expr.Node) (mean []expr.Node, covar
 		}
 		if previous := p.PreviousState(i); previous >= 0 {
 			// The step before the first is unknown, to within a typical change.
-			mean[previous], covariance[previous][previous] = mean[density], p.g.Const(math.Pow(p.Frame.Variables[density].Change, 2))
+			mean[previous], covariance[previous][previous] = mean[density], p.g.Const(square(p.Frame.Variables[density].Change))
 		}
 	}
 	return mean, covariance
