@@ -30,6 +30,7 @@ func savedRuns(t testing.TB) (runs []savedRun) {
 		runs = append(runs, savedRun{content, p})
 	}
 	banana, many := problemOf(targets.Banana(0.1)), inLanes(beyondTheMap(targets.Gamma(2)))
+	ridges, _ := modesAndRidges()
 	add(banana, released(t, "adaptive.sfpl"))
 	add(banana, released(t, "collocation.sfpl"))
 	for _, run := range []struct {
@@ -39,6 +40,7 @@ func savedRuns(t testing.TB) (runs []savedRun) {
 		{banana, sfpl.Options{Chains: 1, MaxEvaluations: 2000}},
 		{banana, sfpl.Options{Chains: 1, Draws: 8, Method: sfpl.Grid, Nodes: 8}},
 		{many, sfpl.Options{Chains: 1, Draws: 1}},
+		{inLanes(ridges), sfpl.Options{Chains: 2, Draws: 1}},
 	} {
 		data, err := mustLearn(t, run.problem, run.opts).MarshalBinary()
 		if err != nil {

@@ -54,7 +54,7 @@ func findModes(j *job, rng *rand.Rand) (modes []mode, starts []spot, err error) 
 	for wave, fruitful := 0, true; err == nil && len(queue) > 0; wave++ {
 		if wave >= 2 && surveyed < min(len(s.modes), surveyedModes) {
 			var suspects []spot
-			err = s.alone(func(t *target) { suspects = s.survey(t, s.modes[surveyed]) })
+			suspects, err = s.survey(s.modes[surveyed])
 			queue, fruitful = append(suspects, queue...), fruitful || len(suspects) > 0
 			surveyed++
 		}
@@ -149,7 +149,7 @@ func (s *search) descend(starts []spot, allowance int) (fruitful bool, err error
 // a narrower one shows only nearby, as a cost lower than the first explains.
 // So it evaluates points around the mode, fits the log of the cost's rise to
 // the log of their distance, and returns those that fall furthest below the fit.
-func (s *search) survey(t *target, m mode) (suspects []spot) {
+func (s *search) survey(m mode) (suspects []spot, err error) {
 	// Beyond a dozen parameters, random points would hardly ever hit a basin.
 	const pointsEach, mostPoints, fewPoints, searchable = 120, 800, 128, 12
 	// noticeable is a shortfall in the log of the rise.
@@ -160,13 +160,13 @@ func (s *search) survey(t *target, m mode) (suspects []spot) {
 		count = fewPoints
 	}
 	if count = min(count, s.left()/3); count < waveSize {
-		return nil
+		return nil, nil
 	}
-	points, costs := m.surroundings(count, s.bounds, s.rng), make([]float64, count)
-	before := t.tally
-	t.costs(costs, points)
-	// The user's code may never meet these points again, so NaN earns no warning.
-	t.NaNs, t.FirstNaN = before.NaNs, before.FirstNaN
+	points := m.surroundings(count, s.bounds, s.rng)
+	costs, err := s.probe(points)
+	if err != nil {
+		return nil, err
+	}
 
 	var found []spot
 	var logDistances, logRises []float64
@@ -177,7 +177,7 @@ func (s *search) survey(t *target, m mode) (suspects []spot) {
 		}
 	}
 	if len(found) <= waveSize {
-		return found
+		return found, nil
 	}
 	intercept, slope := stat.LinearRegression(logDistances, logRises, nil, false)
 	floats.AddScaled(logRises, -slope, logDistances)
@@ -188,5 +188,18 @@ func (s *search) survey(t *target, m mode) (suspects []spot) {
 			suspects = append(suspects, found[k])
 		}
 	}
-	return suspects
+	return suspects, nil
+}
+
+// probe returns the costs of many points, which the workers share. The user's
+// code may never meet these points again, so NaN earns no warning.
+func (s *search) probe(points [][]float64) ([]float64, error) {
+	defer s.charge(s.targets...)
+	costs := make([]float64, len(points))
+	return costs, parallel.For(waveSize, s.opts.Workers, func(k int) error {
+		t, first, end := s.targets[k], k*len(points)/waveSize, (k+1)*len(points)/waveSize
+		err := t.guard(func() { t.costs(costs[first:end], points[first:end]) })
+		t.NaNs, t.FirstNaN = 0, nil
+		return err
+	})
 }

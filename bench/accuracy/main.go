@@ -1,10 +1,12 @@
-// Command accuracy prints the table of docs/sampler.md: the CDF error of
-// sfpl.Learn on six targets after 100,000 evaluations, beside that of axis
-// moves and of ideal independent draws.
+// Command accuracy prints the tables of docs/sampler.md. The first has the CDF
+// error of sfpl.Learn on six targets after 100,000 evaluations, beside that of
+// axis moves and of ideal independent draws. With -coverage it prints the second:
+// how often twice CDFError bounds the true error.
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
 	"math/rand/v2"
@@ -24,6 +26,11 @@ const (
 )
 
 func main() {
+	coverage := flag.Bool("coverage", false, "compare CDFError with the true error")
+	if flag.Parse(); *coverage {
+		printCoverage()
+		return
+	}
 	fmt.Println("| Target | Adaptive | Axis moves | Independent draws |\n|---|---|---|---|")
 	for _, t := range []targets.Target{
 		targets.Gaussian(10, 0.95), targets.Logistic(7, 2_000_000), targets.Logistic(30, 500_000),
@@ -55,11 +62,7 @@ func summary(t targets.Target, run trial) string {
 
 func learn(method sfpl.Method) trial {
 	return func(t targets.Target, seed uint64) (float64, bool) {
-		p := sfpl.Problem{Cost: t.Cost}
-		for i, lower := range t.Lower {
-			p.Bounds = append(p.Bounds, sfpl.Interval{Min: lower, Max: t.Upper[i]})
-		}
-		res, err := sfpl.Learn(context.Background(), p, sfpl.Options{Seed: seed, Method: method, Nodes: 32, MaxEvaluations: budget})
+		res, err := sfpl.Learn(context.Background(), problemOf(t), sfpl.Options{Seed: seed, Method: method, Nodes: 32, MaxEvaluations: budget})
 		if err != nil {
 			log.Fatal(err)
 		}
