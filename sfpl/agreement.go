@@ -18,6 +18,9 @@ const (
 	costTolerance = 1e-6
 	// slopeTolerance is the same for a gradient against finite differences.
 	slopeTolerance = 1e-3
+	// Above wildCost, parts of a cost may have lost all their digits, so that it
+	// rises in steps which no gradient shows. Only a gross miss counts there.
+	wildCost, grossMiss = 1e6, 0.3
 	// checkedPoints fills the lanes of a batch, and leaves one point over.
 	checkedPoints = 9
 	// checkedDirections is the most directions along which a gradient is checked.
@@ -165,7 +168,10 @@ func (a agreement) checkGradients(x []float64, cost float64, batched []float64) 
 // same value, from both sides, and no length confirms the slope.
 func (a agreement) refute(slopes, x []float64, cost float64, direction []float64) (wrong int, measured float64) {
 	confirmed, settled, previous, repeats := make([]bool, len(slopes)), false, math.NaN(), 0
-	points, costs := matrix(2, len(x)), make([]float64, 2)
+	points, costs, tolerance := matrix(2, len(x)), make([]float64, 2), slopeTolerance
+	if math.Abs(cost/a.scale) > wildCost {
+		tolerance = grossMiss
+	}
 	for k := range slopeSteps {
 		if !a.affords(2) {
 			return -1, 0
@@ -180,7 +186,7 @@ func (a agreement) refute(slopes, x []float64, cost float64, direction []float64
 			break
 		}
 		for j, s := range slopes {
-			confirmed[j] = confirmed[j] || math.Abs(s-slope) <= slopeTolerance*math.Abs(slope)+rounding
+			confirmed[j] = confirmed[j] || math.Abs(s-slope) <= tolerance*math.Abs(slope)+rounding
 		}
 		if !slices.Contains(confirmed, false) {
 			return -1, 0

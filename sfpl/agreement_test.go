@@ -114,7 +114,14 @@ func TestRightGradientsOfAwkwardCostsAreAccepted(t *testing.T) {
 	}
 	rounded.Cost = func(x []float64) float64 { return float64(float32(100 + bowl.Cost(x))) }
 	raised.Cost = func(x []float64) float64 { return 1e10 + bowl.Cost(x) }
-	for kind, target := range map[string]targets.Target{"kinked": kinked, "float32": rounded, "raised": raised, "a pole": targets.Gamma(0.1)} {
+	// Adding 1e17 loses all the digits of the last term, which the gradient still has.
+	stepped, huge := bowl, 1e17
+	stepped.Cost = func(x []float64) float64 { return 1e7 + bowl.Cost(x) + 100*x[0] + 5*(x[0]/2+huge-huge) }
+	stepped.Gradient = func(grad, x []float64) {
+		bowl.Gradient(grad, x)
+		grad[0] += 102.5
+	}
+	for kind, target := range map[string]targets.Target{"stepped": stepped, "kinked": kinked, "float32": rounded, "raised": raised, "a pole": targets.Gamma(0.1)} {
 		p := withEverything(target)
 		for name, err := range everyCall(t.Context(), p, mustLearn(t, p, sfpl.Options{Draws: 100})) {
 			if err != nil {

@@ -6,6 +6,8 @@
 //
 // [Learn] needs only a cost and a box. It returns a smooth [Marginal] for each
 // parameter, draws, diagnostics, the evidence, and warnings in words. A
-// [Result] can be saved, resumed, and merged with those of other seeds.
+// [Result] can be saved, resumed, and merged with those of other seeds. Given a
+// gradient, Learn also uses the No-U-Turn sampler, where it finds that quicker.
+//
 // [Minimize] uses the same densities to search for the global minimum.
 package sfpl

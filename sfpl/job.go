@@ -109,3 +109,10 @@ func (j *job) charge(targets ...*target) {
 		j.WarmUp.add(t.takeTally())
 	}
 }
+
+// checkAgreement checks the problem's optional functions around a point, as part of warm-up.
+func (j *job) checkAgreement(centre, widths []float64) error {
+	t := j.newTargets(1)[0]
+	defer j.charge(t)
+	return t.guard(func() { t.checkAgreement(centre, widths, j.warmUpLeft()/4) })
+}

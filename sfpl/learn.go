@@ -16,8 +16,8 @@ import (
 // MinESS or Tolerance) it is 100 times that. Warm-up takes what it needs, up to
 // about 40% of the budget. Given a gradient, Learn uses the No-U-Turn sampler
 // wherever it measures that to be quicker. With no goal and no budget, such a
-// run ends at an effective sample size of 1,000, and any other with 50 or more
-// parameters once every CDFError is below 0.01.
+// run ends at an effective sample size of 1,000 or after 2,000,000 evaluations,
+// and any other with 50 or more parameters once every CDFError is below 0.01.
 //
 // If ctx is cancelled, Learn returns promptly with ctx's error and what it
 // has learned so far, which is nil if it had made no draws.

@@ -9,6 +9,10 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/integrate/quad"
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/darwinlab/darwinlab/internal/targets"
 	"github.com/darwinlab/darwinlab/sfpl"
 )
@@ -27,7 +31,7 @@ func TestNUTSGivesSmoothMarginalsAndTheEvidence(t *testing.T) {
 	// The integrals are Γ(2), 3·√(2π) and B(½, 3).
 	want := math.Log(3*math.Sqrt(2*math.Pi)*16/15) + gaussianLogEvidence(20, 0.9) + gaussianLogEvidence(130, 0)
 	for way, p := range map[string]sfpl.Problem{"one by one": withGradient(target), "in lanes": inLanes(target)} {
-		res := mustLearn(t, p, sfpl.Options{Seed: 1, MinESS: 2000})
+		res := mustLearn(t, p, sfpl.Options{Seed: 1, MinESS: 4000})
 		if !(math.Abs(res.LogEvidence-want) < 3*res.LogEvidenceError && res.LogEvidenceError < 0.15) || res.Warnings != nil {
 			t.Errorf("%s: log evidence %.3f ± %.3f, want %.3f; warnings %q", way, res.LogEvidence, res.LogEvidenceError, want, res.Warnings)
 		}
@@ -36,7 +40,7 @@ func TestNUTSGivesSmoothMarginalsAndTheEvidence(t *testing.T) {
 				t.Errorf("%s: parameter %d has a CDF error of %.4f against a stated %.4f", way, i, e, res.Diagnostics[i].CDFError)
 			}
 		}
-		// A histogram of these draws in the marginal's own cells would miss by 0.08.
+		// Over seeds the largest miss is about 0.016.
 		for x := 0.5; x < 5; x += 0.05 {
 			if got, want := res.Marginals[0].Prob(x), x*math.Exp(-x); math.Abs(got-want) > 0.04 {
 				t.Errorf("%s: the density at %.2f is %.3f, want %.3f", way, x, got, want)
@@ -150,5 +154,49 @@ func TestMinimizeUsesTheGradient(t *testing.T) {
 		if best, err := sfpl.Minimize(t.Context(), p, opts); err != nil || best.Cost > 1e-8 {
 			t.Errorf("%s: error %v, minimum %.40v", way, err, best)
 		}
+	}
+}
+
+// The mode of a centred hierarchy has all the effects equal, and their spread at its wall.
+func TestAHierarchyIsNotStartedFromItsMode(t *testing.T) {
+	const groups, noise = 60, 0.5
+	y := make([]float64, groups)
+	for j := range y {
+		y[j] = distuv.UnitNormal.Quantile((float64(j) + 0.5) / groups)
+	}
+	// The first parameter is the log of the spread, with a flat prior.
+	target := targets.Gaussian(1+groups, 0).Within(20)
+	target.Cost = func(x []float64) float64 {
+		cost := groups*x[0] + floats.Dot(x[1:], x[1:])*math.Exp(-2*x[0])/2
+		return cost + squared(floats.Distance(x[1:], y, 2)/noise)/2
+	}
+	target.Gradient = func(grad, x []float64) {
+		precision := math.Exp(-2 * x[0])
+		grad[0] = groups - floats.Dot(x[1:], x[1:])*precision
+		for j, effect := range x[1:] {
+			grad[1+j] = effect*precision + (effect-y[j])/(noise*noise)
+		}
+	}
+	// The effects integrate out in closed form.
+	density := func(logSpread float64) float64 {
+		v := math.Exp(2*logSpread) + noise*noise
+		return math.Exp(-(groups*math.Log(v) + floats.Dot(y, y)/v) / 2)
+	}
+	total := quad.Fixed(density, -2, 1, 200, nil, 0)
+	for seed := range uint64(3) {
+		res := mustLearn(t, inLanes(target), sfpl.Options{Seed: seed, MinESS: 1000, MaxEvaluations: 300_000})
+		e := cdfError(res.Marginals[0], func(x float64) float64 { return quad.Fixed(density, -2, max(x, -2), 50, nil, 0) / total })
+		if e > 3*res.Diagnostics[0].CDFError || res.Warnings != nil {
+			t.Errorf("seed %d: CDF error %.4f after %d evaluations, warnings %q", seed, e, res.Evaluations, res.Warnings)
+		}
+	}
+}
+
+func TestManyParametersWithoutAGradientEndOnceAccurate(t *testing.T) {
+	target := targets.Gaussian(200, 0.5)
+	res := mustLearn(t, problemOf(target), sfpl.Options{Seed: 1})
+	// The whole default budget is 2,000,000.
+	if e := targets.Error(target, res.Marginals); e > 0.01 || res.Evaluations > 200_000 || res.Warnings != nil {
+		t.Errorf("CDF error %.4f after %d evaluations, warnings %q", e, res.Evaluations, res.Warnings)
 	}
 }

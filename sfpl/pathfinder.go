@@ -18,8 +18,8 @@ type foothold struct {
 	logMass float64
 }
 
-// findStarts returns where NUTS should start on a target with too many
-// parameters for a map. Nothing here grows faster than their number.
+// findStarts returns where NUTS should start on a target that no map suits.
+// Nothing here grows faster than the number of parameters.
 func findStarts(j *job, rng *rand.Rand) (nutsStart, error) {
 	targets := j.newTargets(waveSize)
 	var starts []spot
@@ -27,9 +27,6 @@ func findStarts(j *job, rng *rand.Rand) (nutsStart, error) {
 		random := targets[0].scatter(rng, randomStarts, min(j.warmUpLeft()/8, 100*randomStarts), true)
 		slices.SortStableFunc(random, byCost)
 		starts = append(targets[0].startAt(j.opts.Start), random...)
-		if len(starts) > 0 {
-			targets[0].checkAgreement(starts[0].x, roughWidths(starts[0].x, j.bounds), j.warmUpLeft()/8)
-		}
 	})
 	if j.charge(targets...); err != nil || len(starts) == 0 {
 		return nutsStart{}, cmp.Or(err, errNoFinitePoint)
@@ -42,6 +39,9 @@ func findStarts(j *job, rng *rand.Rand) (nutsStart, error) {
 		return nutsStart{}, err
 	}
 	slices.SortStableFunc(ends, func(a, b foothold) int { return cmp.Compare(b.logMass, a.logMass) })
+	if err := j.checkAgreement(ends[0].x, ends[0].widths); err != nil {
+		return nutsStart{}, err
+	}
 	start := nutsStart{centre: ends[0].x, widths: ends[0].widths, rival: math.Inf(1)}
 	// Chains start at every end that may matter, so that R-hat compares them.
 	// The error of a log mass grows with the number of parameters.
@@ -58,8 +58,9 @@ func findStarts(j *job, rng *rand.Rand) (nutsStart, error) {
 // Gelman and Vehtari 2022). The mode itself may be no place to start: that of
 // a hierarchical model lies in the neck of a funnel, or far out in its mouth.
 func (t *target) climb(start []float64, budget int) foothold {
-	// It measures the mass every stride steps, and gives up after some strides with no gain.
-	const stride, patience, leastGain = 12, 3, 1
+	// It measures the mass after each stride, and gives up after patience steps with
+	// no gain. The first strides are short, since a dozen steps can pass all the mass.
+	const longestStride, patience, leastGain = 12, 36, 1
 	n, box := len(start), t.objective()
 	coordinates, u := make([]unbound.Coordinate, n), make([]float64, n)
 	for i, b := range t.bounds {
@@ -77,7 +78,7 @@ func (t *target) climb(start []float64, budget int) foothold {
 
 	path, best := descent.NewLimited(box, u, cost[0], 1), foothold{logMass: math.Inf(-1)}
 	budget /= t.problem.evaluationsPerGradient()
-	for idle := 0; ; path.Descend(stride, modeTolerance, budget) {
+	for idle, stride := 0, 1; ; path.Descend(stride, modeTolerance, budget) {
 		path.Rescale()
 		here := foothold{x: make([]float64, n), widths: make([]float64, n), logMass: -path.Cost}
 		for i, c := range coordinates {
@@ -85,13 +86,14 @@ func (t *target) climb(start []float64, budget int) foothold {
 			here.x[i], here.widths[i] = x, min(path.Widths[i]*math.Exp(logSlope), t.bounds[i].width())
 			here.logMass += math.Log(path.Widths[i])
 		}
-		if idle++; here.logMass > best.logMass+leastGain {
+		idle, stride = idle+stride, min(stride+1, longestStride)
+		if here.logMass > best.logMass+leastGain {
 			idle = 0
 		}
 		if best.x == nil || here.logMass > best.logMass {
 			best = here
 		}
-		if idle == patience || path.Evaluations+descent.RescaleEvaluations >= budget {
+		if idle >= patience || path.Evaluations+descent.RescaleEvaluations >= budget {
 			return best
 		}
 	}

@@ -27,6 +27,8 @@ const (
 	patientWaves = 5
 	// Up to fewParameters, long searches and whole maps are cheap enough to try.
 	fewParameters = 24
+	// maxRefitted is the most parameters for which NUTS' draws are worth fitting a map to.
+	maxRefitted = 32
 	// surveyedModes is the most modes around which the search looks for other basins.
 	surveyedModes = 3
 )
@@ -42,16 +44,24 @@ type search struct {
 	modes  []mode
 }
 
-// findModes returns the modes that matter, heaviest first, and the points that
-// the search started from.
-func findModes(j *job, rng *rand.Rand) (modes []mode, starts []spot, err error) {
+// finding is the outcome of a search.
+type finding struct {
+	// modes holds those that matter, heaviest first.
+	modes []mode
+	// starts holds the points that the search started from.
+	starts []spot
+	// misleading says that the modes are no guide to where the mass is.
+	misleading bool
+}
+
+func findModes(j *job, rng *rand.Rand) (finding, error) {
 	n, budget := len(j.bounds), j.warmUpLeft()
 	s := &search{job: j, rng: rng, targets: j.newTargets(waveSize)}
 	// Under a small budget, reaching a mode matters more than refining the map.
 	s.limit = max(budget/4, min(budget*3/4, (patience+descentEffort/2)*(n+1)))
 	queue, given, err := s.scatter()
 	surveyed := 0
-	for wave, fruitful := 0, true; err == nil && len(queue) > 0; wave++ {
+	for wave, fruitful := 0, true; err == nil && len(queue) > 0 && !s.misleads(); wave++ {
 		if wave >= 2 && surveyed < min(len(s.modes), surveyedModes) {
 			var suspects []spot
 			suspects, err = s.survey(s.modes[surveyed])
@@ -71,8 +81,26 @@ func findModes(j *job, rng *rand.Rand) (modes []mode, starts []spot, err error) 
 		fruitful, err = s.descend(queue[:count], allowance)
 		queue = queue[count:]
 	}
-	modes, j.MissedModes = heaviest(s.modes)
-	return modes, s.starts, err
+	misleading := s.misleads()
+	modes, incomplete := heaviest(s.modes)
+	j.MissedModes = incomplete && !misleading
+	return finding{modes, s.starts, misleading}, err
+}
+
+// misleads reports whether NUTS had better find its own start. That is so
+// where the deepest mode of many parameters lies against a wall, as that of a
+// hierarchical model does in the neck of its funnel, far from all the mass.
+func (s *search) misleads() bool {
+	if !s.problem.hasGradient() || len(s.bounds) <= maxRefitted || s.modes == nil {
+		return false
+	}
+	deepest := slices.MinFunc(s.modes, func(a, b mode) int { return byCost(a.spot, b.spot) })
+	for i, width := range deepest.shape.Widths() {
+		if b, x := s.bounds[i], deepest.x[i]; min(x-b.Min, b.Max-x) < width {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *search) left() int { return s.limit - s.WarmUp.Evaluations }

@@ -16,8 +16,6 @@ const (
 	// A map is promising while its jumps travel at promisingRate, and needs no
 	// help from NUTS at sufficientRate. Below uselessRate they do not repay their time.
 	promisingRate, sufficientRate, uselessRate = 0.3, 0.6, 0.01
-	// maxRefitted is the most parameters for which NUTS' draws are worth fitting a map to.
-	maxRefitted = 32
 	// enoughESS is the worst effective size at which a pilot has mixed well.
 	enoughESS = 100
 	// NUTS is dear if an effective draw takes more work than dearWork, and the
@@ -31,29 +29,24 @@ const (
 func warmUp(j *job) error {
 	rng := rand.New(newSource(j.Seed, warmUpStream))
 	if j.skipsMap() {
-		start, err := findStarts(j, rng)
-		if err != nil {
-			return err
-		}
-		trial, err := tuneNUTS(j, start)
-		if err != nil {
-			return err
-		}
-		return trial.adopt()
+		return warmUpWithoutMap(j, rng)
 	}
-	modes, starts, err := findModes(j, rng)
+	found, err := findModes(j, rng)
 	if err != nil {
 		return err
 	}
-	t := j.newTargets(1)[0]
-	err = t.guard(func() { t.checkAgreement(modes[0].x, modes[0].shape.Widths(), j.warmUpLeft()/4) })
-	if j.charge(t); err != nil {
+	if found.misleading {
+		if err := warmUpWithoutMap(j, rng); !errors.Is(err, errNoNUTS) && !errors.Is(err, errNotSmooth) {
+			return err
+		}
+	}
+	if err := j.checkAgreement(found.modes[0].x, found.modes[0].shape.Widths()); err != nil {
 		return err
 	}
-	m := newMapping(j, rng, modes, starts)
+	m := newMapping(j, rng, found.modes, found.starts)
 	// NUTS needs at least this much to warm up: 80 iterations of 16 evaluations.
 	if j.problem.hasGradient() && j.warmUpLeft() > 2*80*16*j.nutsChains() {
-		if trial, err := compete(m, modes); err != nil {
+		if trial, err := compete(m, found.modes); err != nil {
 			return err
 		} else if trial != nil {
 			return trial.adopt()
@@ -65,6 +58,19 @@ func warmUp(j *job) error {
 		}
 	}
 	return m.freeze()
+}
+
+// warmUpWithoutMap tunes NUTS alone.
+func warmUpWithoutMap(j *job, rng *rand.Rand) error {
+	start, err := findStarts(j, rng)
+	if err != nil {
+		return err
+	}
+	trial, err := tuneNUTS(j, start)
+	if err != nil {
+		return err
+	}
+	return trial.adopt()
 }
 
 // skipsMap reports whether the adaptive method goes straight to NUTS.
