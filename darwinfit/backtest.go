@@ -64,6 +64,9 @@ type Skill struct {
 // Each fit makes 1,000 draws unless o.Draws says otherwise. Past 100 forecast
 // times, draws are reweighted rather than refitted while that is accurate.
 func Backtest(ctx context.Context, s Series, o Options) (*Hindcast, error) {
+	if ctx == nil {
+		return nil, errNoContext
+	}
 	d, m, err := prepareFor("a backtest", s, o)
 	if err != nil {
 		return nil, err
@@ -160,6 +163,9 @@ func (h *Hindcast) severalSteps() bool {
 
 // Table returns the skills as rows of text, the header first.
 func (h *Hindcast) Table() [][]string {
+	if h == nil {
+		return nil
+	}
 	rows := [][]string{{"variable", "forecasts", "error", "same as last time", "ratio", "inside 90% interval", "steps ahead"}}
 	for i, s := range h.Skills {
 		name := s.Variable
@@ -177,6 +183,9 @@ func (h *Hindcast) Table() [][]string {
 
 // String returns the table of skills and the warnings.
 func (h *Hindcast) String() string {
+	if h == nil {
+		return "<nil>"
+	}
 	what := "one-step forecasts"
 	if h.severalSteps() {
 		what = "forecasts"

@@ -55,6 +55,7 @@ type Statistic struct {
 
 // Check compares the fitted model with the data that it was fitted to.
 func (r *Result) Check() (*Checks, error) {
+	r = r.orEmpty()
 	f := r.fitted
 	if f == nil {
 		return nil, errNotFitted
@@ -84,6 +85,9 @@ func (r *Result) Check() (*Checks, error) {
 
 // Table returns the posterior predictive checks as rows of text, the header first.
 func (c *Checks) Table() [][]string {
+	if c == nil {
+		return nil
+	}
 	rows := [][]string{{"variable", "feature", "observed", "90% of simulations", "share above"}}
 	for _, s := range c.Statistics {
 		rows = append(rows, append([]string{s.Variable, s.Name}, s.cells()...))
@@ -102,6 +106,9 @@ func (s Statistic) cells() []string {
 
 // String returns the table of checks and the warnings.
 func (c *Checks) String() string {
+	if c == nil {
+		return "<nil>"
+	}
 	var p text.Page
 	p.Table("The data beside series simulated from the fit. Density is on the log scale.", c.Table())
 	addSiteTable(&p, "Each site's "+predict.TypicalChange+":", c.SiteTable())

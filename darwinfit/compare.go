@@ -73,6 +73,9 @@ type Rival struct {
 // The evidence comes first, and the scores take longer. If ctx is cancelled
 // between the two, Compare returns ctx's error with all but the scores.
 func Compare(ctx context.Context, s Series, o Options) (*Comparison, error) {
+	if ctx == nil {
+		return nil, errNoContext
+	}
 	d, _, err := prepareFor("a comparison of models", s, o)
 	if err != nil {
 		return nil, err
@@ -183,6 +186,9 @@ func (c *Comparison) score(ctx context.Context, d design, w *verdict.Weighing) e
 
 // Table returns the rivals as rows of text, the header first.
 func (c *Comparison) Table() [][]string {
+	if c == nil {
+		return nil
+	}
 	rows := [][]string{{"model", "log evidence", "probability", "forecast score", "meaning"}}
 	withError := func(v, err float64, decimals int) string {
 		if math.IsNaN(v) {
@@ -199,6 +205,9 @@ func (c *Comparison) Table() [][]string {
 
 // String returns the table of rivals and the conclusion.
 func (c *Comparison) String() string {
+	if c == nil {
+		return "<nil>"
+	}
 	question := "Is evolution needed?"
 	if len(c.Rivals) > 0 && c.Rivals[0].Name != "Darwinian" {
 		question = "Which model do the data favour?"

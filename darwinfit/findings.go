@@ -117,6 +117,9 @@ func (f *Findings) notes() (notes []string) {
 
 // Table returns the quantities and the risks as rows of text, the header first.
 func (f *Findings) Table() [][]string {
+	if f == nil {
+		return nil
+	}
 	rows := [][]string{{"population", "species", "variable", "finding", "estimate", "90% interval", "meaning"}}
 	for _, q := range f.Quantities {
 		rows = append(rows, []string{q.Population, q.Species, q.Variable, q.Name, q.words().Centre(), q.words().Interval(), q.Meaning})
@@ -132,6 +135,9 @@ func (f *Findings) Table() [][]string {
 
 // String returns the table of findings and the notes.
 func (f *Findings) String() string {
+	if f == nil {
+		return "<nil>"
+	}
 	var p text.Page
 	p.Table("What follows from the fit:", f.Table())
 	if f.Stability != nil {

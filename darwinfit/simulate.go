@@ -112,6 +112,9 @@ type Ensemble struct {
 
 // Simulate iterates the model. The same Simulation always gives the same Ensemble.
 func Simulate(ctx context.Context, sim Simulation) (*Ensemble, error) {
+	if ctx == nil {
+		return nil, errNoContext
+	}
 	sim, simulator, err := sim.compile()
 	if err != nil {
 		return nil, err

@@ -28,6 +28,9 @@ func addSiteTable(p *text.Page, title string, rows [][]string) {
 
 // SiteTable returns Sites as rows of text, the header first, or nil if there are none.
 func (c *Checks) SiteTable() [][]string {
+	if c == nil {
+		return nil
+	}
 	if c.Sites == nil {
 		return nil
 	}
@@ -107,6 +110,9 @@ func (t siteTally) scores(c *census.Census, rivals int, counts func(origin int) 
 
 // SiteTable returns Sites as rows of text, the header first, or nil if there are none.
 func (c *Comparison) SiteTable() [][]string {
+	if c == nil {
+		return nil
+	}
 	if c.Sites == nil {
 		return nil
 	}
@@ -148,6 +154,9 @@ func (h *Hindcast) addTotal(c *census.Census, t predict.Trial) {
 
 // SiteTable returns Sites as rows of text, the header first, or nil if there are none.
 func (h *Hindcast) SiteTable() [][]string {
+	if h == nil {
+		return nil
+	}
 	if h.Sites == nil {
 		return nil
 	}

@@ -77,6 +77,9 @@ func (r *Result) Stability() (*Stability, error) {
 // Table returns the interaction matrix as rows of text, the header first. For
 // one species it returns the equilibrium.
 func (s *Stability) Table() [][]string {
+	if s == nil {
+		return nil
+	}
 	if s.Species == nil {
 		return s.equilibriumTable()
 	}
@@ -101,6 +104,9 @@ func (s *Stability) equilibriumTable() [][]string {
 
 // String returns the chances, the equilibrium and any interaction matrix.
 func (s *Stability) String() string {
+	if s == nil {
+		return "<nil>"
+	}
 	var p text.Page
 	words := "Without noise, drift or removals, the probability of an equilibrium above zero is %s, and of a stable one %s."
 	if s.Species != nil {
