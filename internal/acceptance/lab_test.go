@@ -153,7 +153,7 @@ import (
 	"`+module+`/notebooks/show"
 )`, `var options = darwinfit.Options{Draws: darwinfit.MaxDraws, Workers: 1, Progress: show.Progress}`,
 		`var fit = show.Cache(func() (*darwinfit.Result, error) {
-	return darwinfit.Fit(show.Context(), show.Must(data.TroutBySection().Series()), options)
+	return darwinfit.Fit(show.Context(), show.Must(data.Trout().Series()), options)
 })
 
 %%
