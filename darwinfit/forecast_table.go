@@ -31,7 +31,12 @@ func groupFans(fans, lags []Fan) []fanGroup {
 }
 
 // Table returns the forecast as rows of text, the header first.
-func (f *Forecast) Table() [][]string { return f.table(groupFans(f.Fans, f.Lags)) }
+func (f *Forecast) Table() [][]string {
+	if f == nil {
+		return nil
+	}
+	return f.table(groupFans(f.Fans, f.Lags))
+}
 
 // table has a column for each trait that any species has, and leaves out labels that no fan has.
 func (f *Forecast) table(groups []fanGroup) [][]string {
@@ -80,7 +85,12 @@ func (f *Forecast) table(groups []fanGroup) [][]string {
 }
 
 // String returns the forecast as a table.
-func (f *Forecast) String() string { return f.text(0) }
+func (f *Forecast) String() string {
+	if f == nil {
+		return "<nil>"
+	}
+	return f.text(0)
+}
 
 // text adds the chances of falling below a level of density, if that is positive.
 func (f *Forecast) text(below float64) string {

@@ -23,7 +23,8 @@ func TestANilResultGivesErrors(t *testing.T) {
 			call = method.CallSlice
 		}
 		values := call(arguments)
-		if last := values[len(values)-1]; last.Type() == reflect.TypeFor[error]() && last.IsNil() {
+		// The JSON of no result is valid.
+		if last := values[len(values)-1]; last.Type() == reflect.TypeFor[error]() && last.IsNil() && name != "MarshalJSON" {
 			t.Errorf("%s returned no error", name)
 		}
 	}
