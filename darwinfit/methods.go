@@ -42,7 +42,7 @@ func (r *Result) Methods() string {
 	say(effects != nil, "Covariates act linearly: %s.", text.Join(effects))
 	say(m.Removals, "Removals were taken out after each count.")
 	say(m.Individuals(), "Small counts were taken as whole animals, with demographic noise, and forecasts start from a particle filter (Gordon, Salmond and Smith 1993).")
-	say(m.Pooled, "Populations were partially pooled, and share year effects.")
+	say(m.Pooled, "Populations were partially pooled: their sizes, optima and trends in capacity come from common distributions, and they share year effects.")
 	say(!m.Pooled && len(m.Populations) > 1, "Populations share all their parameters.")
 	say(m.Exact, "Measurements were taken as exact.")
 	if o.Method == Transitions {

@@ -53,8 +53,8 @@ const (
 	// DefaultPooling is PartialPooling, but CompletePooling with
 	// NoObservationError or the Transitions method, which are the paper's model.
 	DefaultPooling Pooling = iota
-	// PartialPooling gives each population its own c0 and optimum, drawn from a
-	// common distribution, and lets all of them share good and bad years.
+	// PartialPooling gives each population its own c0, optimum and trend in
+	// capacity, drawn from common distributions, and lets all of them share good and bad years.
 	PartialPooling
 	// CompletePooling takes populations as independent runs of one model.
 	CompletePooling
@@ -138,7 +138,7 @@ type Options struct {
 	Pooling Pooling
 
 	// BySite names parameters that differ between populations under partial
-	// pooling, beside c0 and the optimum.
+	// pooling, beside those that always do.
 	BySite []string
 
 	// Fitness replaces the Darwinian model by a named one, or by a formula

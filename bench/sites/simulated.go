@@ -46,11 +46,12 @@ func fitWorld(s darwinfit.Series, truths map[string]truth, seed uint64) (*darwin
 	}
 	t, sites := tally{"unconverged": unconverged(fit)}, float64(len(truths))
 	for _, q := range findings.Quantities {
-		if q.Name == "capacity" {
+		switch q.Name {
+		case "capacity":
 			optimum, _ := fit.Parameter("optimum[mass]@" + q.Population)
 			t["capacity"] += holds(q.Estimate, truths[q.Population].capacity) / sites
 			t["optimum[mass]@SITE"] += holds(optimum.Estimate, truths[q.Population].optimum) / sites
-		} else if q.Name == "synchrony" {
+		case "synchrony":
 			t["synchrony"] = holds(q.Estimate, 0.5)
 		}
 	}

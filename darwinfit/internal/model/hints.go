@@ -114,7 +114,8 @@ func (d *decoder) rate(variable int) expr.Node {
 // roughness is the variance of what the guesses miss, even where data have no noise.
 func (l *Layout) roughness(variable int) float64 {
 	const share = 0.1 // of a typical change
-	return math.Pow(share*l.Frame.Variables[variable].Change, 2)
+	sd := share * l.Frame.Variables[variable].Change
+	return sd * sd
 }
 
 // leastRate keeps a guess finite where nothing is regulated.
