@@ -4,7 +4,7 @@ import "errors"
 
 const (
 	// A mode's normal is close to the target if nearNormalRate of its jumps are taken.
-	nearNormalRate = 0.4
+	nearNormalRate = 0.35
 	// With few parameters NUTS then needs only briefWarmUp iterations. A step of
 	// nearNormalStep shows that it too finds the target near normal.
 	briefWarmUp, nearNormalStep = 40, 0.7

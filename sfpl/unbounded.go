@@ -30,6 +30,9 @@ type unboundedTarget struct {
 	// spaces has one for each lane, since each remembers its point.
 	spaces [hamiltonian.Lanes]*unbound.Space
 	points [][]float64
+	// found and insideGrads are scratch space, for the points that are in the box.
+	found       [hamiltonian.Lanes]float64
+	insideGrads [hamiltonian.Lanes][]float64
 	// impossible counts the points in the box at which the cost was +Inf.
 	impossible int
 }
@@ -46,9 +49,8 @@ func newUnboundedTarget(t *target, coordinates []unbound.Coordinate) *unboundedT
 // gradients unless grads is nil.
 func (t *unboundedTarget) evaluate(costs []float64, grads, points [][]float64) {
 	var lanes [hamiltonian.Lanes]int
-	var found, logJacobians [hamiltonian.Lanes]float64
-	var insideGrads [hamiltonian.Lanes][]float64
-	count := 0
+	var logJacobians [hamiltonian.Lanes]float64
+	found, insideGrads, count := &t.found, &t.insideGrads, 0
 	for k, u := range points {
 		costs[k], logJacobians[count] = math.Inf(1), t.spaces[count].Confine(t.points[count], u)
 		if t.contains(t.points[count]) {

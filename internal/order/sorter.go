@@ -114,10 +114,10 @@ func Sort(x []float64) {
 }
 
 // Resized returns a slice of length n, in x's memory if that is large enough.
-// Otherwise it at least doubles that memory, and does not keep the contents.
+// Otherwise it leaves room to grow, and does not keep the contents.
 func Resized[T any](x []T, n int) []T {
 	if n > cap(x) {
-		return slices.Grow([]T(nil), max(n, 2*cap(x)))[:n]
+		return slices.Grow([]T(nil), max(n+n/2, 2*cap(x)))[:n]
 	}
 	return x[:n]
 }
