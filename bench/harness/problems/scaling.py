@@ -42,7 +42,7 @@ def traits_row(count: int) -> list[str]:
 
 def measure() -> None:
     """Multiply the rows by ten, and add traits."""
-    rows = [rows_row("Darwinian posterior", **DARWIN), rows_row("Trout")]
+    rows = [rows_row("Darwinian posterior", **DARWIN)]
     publish(
         "scaling",
         table(("Fit", "Seconds", "With ten times the rows", "Ratio", "Peak MB, ten times"), rows),
