@@ -71,6 +71,7 @@ type trajectory struct {
 	maxDepth     int
 	quarterTurns bool
 	twoTurns     bool
+	laps         int
 
 	rng      *rand.Rand
 	rewind   rand.PCG // the generator before this trajectory

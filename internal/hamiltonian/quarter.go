@@ -1,6 +1,12 @@
 package hamiltonian
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/darwinlab/darwinlab/internal/kernel"
+)
 
 // On a standard normal, a path that lasts π/2 ends at an independent point.
 // NUTS runs on for two to four times as long, and by then the squares of the
@@ -34,13 +40,37 @@ func (s *Sampler) suitsQuarterTurns() bool {
 	return true
 }
 
+// laps returns the number of half periods to add to a quarter turn. A low-rank
+// metric cannot wholly whiten a direction that it knows only roughly, and short
+// paths would cross that one as a random walk. The others still end a quarter
+// turn from where they began, or from its mirror image.
+func (s *Sampler) laps() int {
+	m, n := &s.Metric, s.Chains[0].Size
+	if len(m.Gains) == 0 {
+		return 0
+	}
+	draws, squares := s.window().x, make([]float64, len(m.Gains))
+	scaled, amounts := make([]float64, len(m.Scale)), make([]float64, len(m.Gains))
+	for _, x := range draws {
+		floats.DivTo(scaled[:n], x, m.Scale[:n])
+		kernel.Dots(amounts, scaled, m.Directions)
+		floats.Add(squares, kernel.Mul(amounts, amounts, amounts))
+	}
+	widest := 1.0
+	for j, gain := range m.Gains {
+		widest = max(widest, math.Sqrt(squares[j]/float64(len(draws)))/(1+gain))
+	}
+	// Its own quarter turn lasts widest·π/2.
+	return int(math.Round((widest - 1) / 2))
+}
+
 // planTurn chooses the length of the next trajectory, and reports whether it is
 // a quarter turn. That moves one state along in place.
 func (c *Chain) planTurn() bool {
 	if c.planned = 0; !c.quarterTurns || !c.Halfway && c.uniform() >= turnShare {
 		return false
 	}
-	duration := shortestTurn + (longestTurn-shortestTurn)*c.uniform()
+	duration := shortestTurn + (longestTurn-shortestTurn)*c.uniform() + math.Pi*float64(c.laps)
 	c.planned = int(min(max(math.Ceil(duration/c.step.angle-roundDown), 1), float64(int(1)<<(c.maxDepth-1))))
 	c.tip, c.signed = c.ends[0], newLeapfrog(min(duration/float64(c.planned), (1+roundDown)*c.step.angle))
 	return true

@@ -51,6 +51,8 @@ type Sampler struct {
 	// QuarterTurns says that most trajectories have a set length, and TwoTurns
 	// that a draw is made of two such. Warm-up decides both.
 	QuarterTurns, TwoTurns bool
+	// Laps is the number of half periods that such a trajectory runs on for.
+	Laps int
 	// Tunings counts the iterations of warm-up so far.
 	Tunings int
 }
@@ -92,7 +94,8 @@ func (s *Sampler) Draw(ctx context.Context, gradients []Gradient, total int, kee
 		}
 	}
 	for _, c := range s.Chains {
-		c.step, c.maxDepth, c.quarterTurns, c.twoTurns = newLeapfrog(min(s.Step, longestStep)), s.Options.MaxDepth, s.QuarterTurns, s.TwoTurns
+		c.step, c.maxDepth = newLeapfrog(min(s.Step, longestStep)), s.Options.MaxDepth
+		c.quarterTurns, c.twoTurns, c.laps = s.QuarterTurns, s.TwoTurns, s.Laps
 	}
 	return s.run(ctx, gradients, func(c *Chain) bool { return c.Stats.Draws < total }, func(k int, c *Chain) {
 		if c.count() {

@@ -112,6 +112,7 @@ func (s *Sampler) adapt() {
 	}
 	if s.Tuned() {
 		if s.QuarterTurns = s.suitsQuarterTurns(); s.QuarterTurns {
+			s.Laps = s.laps()
 			s.TwoTurns = s.hastenHubs()
 		}
 		for _, c := range s.Chains {
