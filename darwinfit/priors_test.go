@@ -14,7 +14,7 @@ import (
 )
 
 func TestSigmaStaysACovarianceMatrix(t *testing.T) {
-	o := Options{Fixed: map[string]float64{"sigma[A,C]": 300}, Priors: map[string]Prior{"sigma[B,D]": Normal(0, 1e5)}}
+	o := Options{Environment: StableEnvironment, Fixed: map[string]float64{"sigma[A,C]": 300}, Priors: map[string]Prior{"sigma[B,D]": Normal(0, 1e5)}}
 	models := fromPrior(t, noiseSeries(4), o, 500).Models(500)
 	if len(models) < 100 || len(models) == 500 {
 		t.Fatalf("%d of 500 draws were kept: the given covariances should rule out some, not most", len(models))

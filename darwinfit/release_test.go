@@ -93,11 +93,15 @@ func missingFrom(got, want any, path string) string {
 }
 
 func TestReleasedFitsGiveTheirNumbers(t *testing.T) {
-	// Since then the title counts the rows, and the forecast names its time and adds a total.
+	// Since then the title counts the rows, the forecast names its time and adds a
+	// total, and several populations have checks of their own.
 	added := regexp.MustCompile(`It\s+uses\s+\d+\s+rows\s+at\s+\d+\s+times\.|(?s:The total of all.*)`)
 	check := func(t *testing.T, p pinned, r *Result) {
 		report := reportOf(t, r, 4)
 		report.Below, report.Forecast.TimeName = 100, ""
+		report.Checks.Sites, report.Checks.Statistics = nil, slices.DeleteFunc(report.Checks.Statistics, func(s Statistic) bool {
+			return s.Name == "correlation of changes between sites" || s.Name == "typical one-step change in the total"
+		})
 		if got, want := strings.Fields(added.ReplaceAllString(report.String(), "")), strings.Fields(p.text); !slices.Equal(got, want) {
 			at := 0
 			for at < min(len(got), len(want)) && got[at] == want[at] {

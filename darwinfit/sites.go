@@ -167,30 +167,3 @@ func (h *Hindcast) SiteTable() [][]string {
 	}
 	return rows
 }
-
-// addSiteObjects adds to a report's JSON what it has by site.
-func (r Report) addSiteObjects(out object) {
-	label := func(key string, list []object, population func(i int) string) {
-		for i, o := range list {
-			out[key] = list
-			labelled(o, population(i), "", "")
-		}
-	}
-	if c := r.Checks; c != nil {
-		label("checks_by_site", (&Checks{Statistics: c.Sites}).objects(), func(i int) string { return c.Sites[i].Population })
-	}
-	if h := r.Hindcast; h != nil {
-		label("backtest_by_site", (&Hindcast{Skills: h.Sites}).objects(), func(i int) string { return h.Sites[i].Population })
-	}
-	if c := r.Comparison; c != nil {
-		var list []object
-		for _, s := range c.Sites {
-			scores := object{}
-			for i, score := range s.Scores {
-				scores[c.Rivals[i].Name] = finiteOrNull(score)
-			}
-			list = append(list, object{"scores": scores})
-		}
-		label("comparison_by_site", list, func(i int) string { return c.Sites[i].Population })
-	}
-}

@@ -134,7 +134,8 @@ func (s *sampling) nextStage() int {
 func (s *sampling) boundMemory() {
 	needed := s.opts.MinESS
 	if s.opts.Tolerance > 0 && s.Knots == nil {
-		needed = max(needed, drawVariance*math.Pow(bandFactor/s.opts.Tolerance, 2))
+		band := bandFactor / s.opts.Tolerance
+		needed = max(needed, drawVariance*band*band)
 	}
 	n := len(s.bounds)
 	total := max(min(keptDraws, keptValues/n), leastKept, int(min(drawsPerEffective*needed, float64(2*maxValues/n))))

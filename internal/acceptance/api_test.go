@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"go/importer"
@@ -66,21 +67,34 @@ func commandFeatures(t *testing.T) []string {
 	return features
 }
 
-func packageFeatures(t *testing.T) []string {
+// listed is what go list says about a package.
+type listed struct {
+	Name, ImportPath, Dir, Export string
+	GoFiles                       []string
+}
+
+// compiledPackages returns the module's packages, and an importer for them and all that they need.
+func compiledPackages(t *testing.T) (own []listed, compiled types.Importer) {
 	exports := map[string]string{}
-	var public []string
-	for line := range strings.Lines(inCheckout(t).run("go", "list", "-export", "-deps", "-f", "{{.Name}} {{.ImportPath}} {{.Export}}", "./...")) {
-		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 3)
-		name, path := fields[0], fields[1]
-		exports[path] = fields[2]
-		if strings.HasPrefix(path, module) && name != "main" && !strings.Contains(path, "/internal") {
-			public = append(public, path)
+	list := json.NewDecoder(strings.NewReader(inCheckout(t).run("go", "list", "-export", "-deps", "-json=Name,ImportPath,Dir,Export,GoFiles", "./...")))
+	for list.More() {
+		var p listed
+		check(t, list.Decode(&p))
+		if exports[p.ImportPath] = p.Export; strings.HasPrefix(p.ImportPath, module) {
+			own = append(own, p)
 		}
 	}
-	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+	return own, importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+}
 
+func packageFeatures(t *testing.T) []string {
+	packages, compiled := compiledPackages(t)
 	var features []string
-	for _, path := range public {
+	for _, p := range packages {
+		path := p.ImportPath
+		if p.Name == "main" || strings.Contains(path, "/internal") {
+			continue
+		}
 		scope := must(compiled.Import(path)).Scope()
 		for _, name := range scope.Names() {
 			if object := scope.Lookup(name); object.Exported() {

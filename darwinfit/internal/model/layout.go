@@ -199,3 +199,10 @@ func (l *Layout) NaturalEstimate(variable int, e draws.Estimate) draws.Estimate 
 func (l *Layout) OptimumMoves() bool {
 	return l.Formula == nil && slices.ContainsFunc(l.Locals, func(k Key) bool { return k.Kind == Trend || k.Kind == Shift || k.Kind == Plasticity })
 }
+
+// followsFirst reports that the sites' values of a shared slot are regressed on
+// their first rows. They are not if the user has said how far they spread.
+func (l *Layout) followsFirst(shared int) bool {
+	s := l.Slots[shared]
+	return l.SizeLike(s) && !l.Variables[s.A].Hidden && !l.NamedAt(l.At(Key{SiteSD, s.A, shared}, AllSites))
+}

@@ -39,3 +39,11 @@ func (l *Layout) habitatWidth(density int) float64 {
 func driftPrior(d *decoder, s Slot) expr.Node {
 	return logNormal(d.score(s), driftCentre*d.Frame.Variables[s.A].Change, driftWidth).Square()
 }
+
+// oftenSmall keeps the tails of a score, and gathers its middle about 0. Many
+// sites can show a trend of their capacities to be tiny. Under one site's prior
+// that would be such a surprise that a random walk would win the comparison.
+func oftenSmall(t expr.Node) expr.Node {
+	const least, stretch = 0.15, 0.05
+	return t.Square().Scale(stretch).Shift(least).Mul(t)
+}

@@ -24,13 +24,6 @@ import (
 // start at their own level.
 const widestSlope = 0.3
 
-// followsFirst reports that the sites' values of a shared slot are regressed on
-// their first rows. They are not if the user has said how far they spread.
-func (l *Layout) followsFirst(shared int) bool {
-	s := l.Slots[shared]
-	return l.SizeLike(s) && !l.Variables[s.A].Hidden && !l.NamedAt(l.At(Key{SiteSD, s.A, shared}, AllSites))
-}
-
 // firstValues holds the sites' first values of a variable, less their mean, with
 // the regression of the sites' means on them. A site with no value has 0.
 type firstValues struct {
@@ -80,4 +73,11 @@ func (d *decoder) wholeSpread(s Slot) expr.Node {
 	first := d.firstValues(s.A)
 	explained := logNormal(d.inputs[d.At(s.Key, AllSites)], 1, 1/math.Sqrt(2*max(first.count-1, 1))).Mul(d.get(SiteSlope, s.A, s.B)).Scale(first.spread)
 	return explained.Square().Add(d.get(SiteRest, s.A, s.B).Square()).Sqrt()
+}
+
+func leastSiteSD(s Slot) float64 {
+	if s.Kind == Optimum {
+		return leastTraitSD
+	}
+	return leastSizeSD
 }

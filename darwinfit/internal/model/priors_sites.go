@@ -30,13 +30,6 @@ func siteScale(s Slot) (to, from func(expr.Node) expr.Node) {
 	return func(v expr.Node) expr.Node { return v.Log().Scale(1 / power) }, func(v expr.Node) expr.Node { return v.Scale(power).Exp() }
 }
 
-func leastSiteSD(s Slot) float64 {
-	if s.Kind == Optimum {
-		return leastTraitSD
-	}
-	return leastSizeSD
-}
-
 // averaged reports that a shared slot's prior holds for the average of the sites
 // at hand, and that the slot differs from it. A prior of the user's holds for
 // the slot itself.
@@ -81,14 +74,6 @@ func siteSDPrior(d *decoder, s Slot) expr.Node {
 		median = at(1).Sub(at(0)).Abs().Scale(siteShare)
 	}
 	return logNormal(d.score(s), 1, siteWidth).Mul(median)
-}
-
-// oftenSmall keeps the tails of a score, and gathers its middle about 0. Many
-// sites can show a trend of their capacities to be tiny. Under one site's prior
-// that would be such a surprise that a random walk would win the comparison.
-func oftenSmall(t expr.Node) expr.Node {
-	const least, stretch = 0.15, 0.05
-	return t.Square().Scale(stretch).Shift(least).Mul(t)
 }
 
 // sitePrior draws a site's own value about the typical site's.

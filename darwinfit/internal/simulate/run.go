@@ -30,9 +30,9 @@ type population struct {
 func (s *Simulator) Run(ctx context.Context) ([]Outcome, error) {
 	const mostLanes = 64
 	var all []Outcome
-	mover := s.NewMover(min(s.World.Populations, mostLanes))
-	for first := 0; first < s.World.Populations; first += mostLanes {
-		part := make([]population, min(mostLanes, s.World.Populations-first))
+	mover := s.NewMover(min(s.Populations, mostLanes))
+	for first := 0; first < s.Populations; first += mostLanes {
+		part := make([]population, min(mostLanes, s.Populations-first))
 		for lane := range part {
 			part[lane] = s.begin(mover, lane, first+lane)
 		}

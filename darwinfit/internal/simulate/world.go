@@ -172,7 +172,7 @@ func (s *Simulator) census() (*census.Census, error) {
 // spec returns the model with every part that a name might set. Time and the
 // covariates are centred as a fit centres them.
 func (s *Simulator) spec(c *census.Census) (spec model.Spec, err error) {
-	spec = model.Spec{Census: c, Relative: s.World.Relative, Drifting: true, Drivers: []census.Driver{{Covariate: census.Calendar}}}
+	spec = model.Spec{Census: c, Relative: s.Relative, Drifting: true, Drivers: []census.Driver{{Covariate: census.Calendar}}}
 	if s.Fitness != "" {
 		if spec.Formula, err = model.ParseFormula(s.Fitness, c); err != nil {
 			return spec, err
