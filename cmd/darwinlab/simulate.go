@@ -46,7 +46,7 @@ A covariate is standard normal about its trend. NAME@A holds for species A alone
 
 func (cmd *simulateCommand) define(flags *pflag.FlagSet) {
 	sim := &cmd.simulation
-	flags.StringArrayVar(&sim.TraitNames, "trait", nil, "`NAME...` a trait (default: trait1, or none with --fitness or --species)")
+	flags.StringArrayVar(&sim.TraitNames, "trait", nil, "`NAME...` a trait; --fitness and --species need none (default: one, named trait1)")
 	flags.StringArrayVar(&cmd.covariates, "covariate", nil, "`NAME...` a covariate, drawn at random")
 	flags.StringArrayVar(&sim.Species, "species", nil, "`NAME...` two to five species that interact")
 	fitnessFlag(flags, &sim.Fitness)
