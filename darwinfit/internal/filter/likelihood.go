@@ -73,8 +73,12 @@ func (s steps) gather(r expr.Row, slot func(m move) int) expr.Node {
 // step and of the row at which it ends.
 func (s steps) population(r expr.Row) (p model.Population, now, next []expr.Node) {
 	locals := make([]expr.Node, len(s.Locals))
-	for i, key := range s.Locals {
-		locals[i] = s.gather(r, func(m move) int { return s.At(key, m.Site) })
+	slots := make([][]int, len(s.Populations))
+	for site := range slots {
+		slots[site] = localSlots(&s.Layout, site)
+	}
+	for i := range locals {
+		locals[i] = s.gather(r, func(m move) int { return slots[m.Site][i] })
 	}
 	inputs := func(back int) []expr.Node {
 		in := s.data(r, s.InputCount(), func(m move, i int) float64 { return m.Inputs[m.to-back][i] })
