@@ -1,7 +1,3 @@
-// Sites measures partial pooling, and prints the tables in docs/sites.md. The
-// environment variable DARWINLAB_REFERENCE_DATA names the folder that holds field-data.
-//
-//	go run ./bench/sites [-replicates N] capacity|shared|synchrony|field|scaling ...
 package main
 
 import (
