@@ -30,8 +30,8 @@ def fit_traits(count: int, environment: str) -> list[float]:
     values += [v for t in traits for v in (f"sd_process[{t}]=0.2", f"sd_observation[{t}]=0.1", f"kappa[{t}]=0.2")]
     settings = [word for value in values for word in ("--set", value)]
     path.write_text(launch(WORK / "darwinlab", "simulate", *named, *settings, "--length", "40", "--seed", "1").output)
-    command = (WORK / "darwinlab", "fit", path, *named, "--environment", environment, "--threads", "1")
-    return [launch(*command, "--seed", str(seed)).seconds.cpu for seed in SEEDS[:3]]
+    words = ["fit", str(path), *named, "--environment", environment, "--threads", "1"]
+    return [launch(WORK / "darwinlab", *words, "--seed", str(seed)).seconds.cpu for seed in SEEDS[:3]]
 
 
 def traits_row(count: int) -> list[str]:
