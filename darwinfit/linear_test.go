@@ -81,7 +81,7 @@ func (j *jointNormal) given(a affine) distuv.Normal {
 func TestSmootherMatchesTheJointNormal(t *testing.T) {
 	nan, weather := math.NaN(), []float64{1, -2, 0, 3, -1, 0.5, -1.5}
 	logs, trait := []float64{5, 5.3, nan, 5.9, nan, 6.5, 6.1}, []float64{-1, -0.2, nan, nan, 1.1, 0.4, 0}
-	s := Series{Time: []float64{0, 1, 2, 3, 4, 5, 6}, LogDensity: logs, Traits: []Trait{{"T", trait, []float64{0, 0, 0, 0, 0, 0.3, 0}}},
+	s := Series{Time: []float64{0, 1, 2, 3, 4, 5, 6}, LogDensity: logs, Traits: []Trait{{Name: "T", Mean: trait, SE: []float64{0, 0, 0, 0, 0, 0.3, 0}}},
 		Covariates: []Covariate{{"E", weather}}}
 	r := fromPrior(t, s, Options{Fitness: "0.1 + 0.6*mean(T) + (T - mean(T))*(0.2 - 0.3*mean(T))", Fixed: map[string]float64{
 		"sigma[T]": 1, "sd_process[density]": 0.2, "sd_process[T]": 0.5, "sd_observation[density]": 0.3, "sd_observation[T]": 0.4,

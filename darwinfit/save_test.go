@@ -23,7 +23,7 @@ func smallFit(t testing.TB) *Result {
 	nan := math.NaN()
 	r, err := Fit(t.Context(), Series{TimeName: "year", DensityName: "pairs",
 		Time: []float64{2001, 2002, 2003, 2005, 2006, 2007}, Density: []float64{12, 5, 0, 3, 9, 14},
-		Traits:     []Trait{{"mass", []float64{18.2, 18.9, nan, 19.4, 18.8, 18.1}, []float64{0.2, 0.3, nan, 0.4, 0.2, 0.2}}},
+		Traits:     []Trait{{Name: "mass", Mean: []float64{18.2, 18.9, nan, 19.4, 18.8, 18.1}, SE: []float64{0.2, 0.3, nan, 0.4, 0.2, 0.2}}},
 		Covariates: []Covariate{{"snow", []float64{3, 9, 14, nan, 5, 2}}}, Removals: []float64{1, 0, 0, 0, 2, 0},
 	}, Options{Seed: 7, Draws: 100, MinESS: 1, Competition: RelativeCompetition,
 		Fixed: map[string]float64{"sigma[mass]": 0.5}, Priors: map[string]Prior{"optimum[mass]": Normal(18, 1)}})
@@ -172,7 +172,7 @@ func FuzzSeries(f *testing.F) {
 	f.Add(0.0, 1e-300, 1e100, 1e-300, 1e300, -1e100, 1e100, 1e-320)
 	f.Fuzz(func(t *testing.T, t1, t2, t3, count1, count2, trait, se, step float64) {
 		s := Series{Step: step, Time: []float64{t1, t2, t3, 2005, 2006}, Density: []float64{count1, count2, 3, 9, 4},
-			Traits: []Trait{{"T", []float64{trait, 19, 18, math.NaN(), 17}, []float64{se, 1, 1, 1, 1}}}}
+			Traits: []Trait{{Name: "T", Mean: []float64{trait, 19, 18, math.NaN(), 17}, SE: []float64{se, 1, 1, 1, 1}}}}
 		_, m, err := prepare(s, Options{})
 		if err != nil {
 			return

@@ -53,6 +53,11 @@ type Series struct {
 
 	// DensitySE is the known standard error of each density. It may be nil.
 	DensitySE []float64
+
+	// AtRisk is the number of recorded individuals, alive at the row's time,
+	// whose fate is known, and Survived is how many of them were alive one step
+	// later. They may be a sample of the population. Both are nil, or neither.
+	AtRisk, Survived []float64
 }
 
 // Covariate is one covariate's column of a Series or a Scenario.
@@ -86,4 +91,24 @@ type Trait struct {
 	Mean []float64
 	// SE is the known standard error of each mean. It may be nil.
 	SE []float64
+
+	// SD is the standard deviation among the individuals of each row, and
+	// Measured is their number, so that SD² has Measured − 1 degrees of freedom.
+	// Either may be nil.
+	SD, Measured []float64
+
+	// The other fields sum up how the recruits of a row's individuals, which
+	// join the population a step later, depend on their trait z. With F the
+	// expected number of recruits, and any other traits held still,
+	//
+	//	ln F(z) = constant + Gradient·(z − Pivot) + Curvature·(z − Pivot)²/2
+	//
+	// So Gradient estimates ∂ln F/∂z at z = Pivot, and Curvature ∂²ln F/∂z². For a
+	// Gaussian F they are (optimum − Pivot)/w² and −1/w². Their errors are normal,
+	// with the standard deviations GradientSE and CurvatureSE. Pivot is the value
+	// of the trait, near the parents' mean, at which the two errors are independent.
+	//
+	// The five are all nil or all given, and a row has all five or none, as when
+	// it has no recruits. Package data computes them from records of individuals.
+	Pivot, Gradient, GradientSE, Curvature, CurvatureSE []float64
 }

@@ -13,7 +13,7 @@ type SeriesError struct {
 	// Row is the index into the Series' slices, or -1 for a whole column.
 	Row int
 	// Column is the column's name. It is "population" for the labels, and
-	// "T SE" for the standard errors of trait T.
+	// "T SE", "T SD" and so on for the fields of trait T.
 	Column string
 	// Problem gives the cause and the remedy.
 	Problem string
@@ -48,7 +48,7 @@ func (s Series) StepLength() (float64, error) {
 func (s Series) table() census.Table {
 	t := census.Table{TimeName: cmp.Or(s.TimeName, "time"), DensityName: cmp.Or(s.DensityName, "density"), Step: s.Step,
 		Time: s.Time, Density: s.Density, LogDensity: s.LogDensity, DensitySE: s.DensitySE, Effort: s.Effort, Removals: s.Removals,
-		Population: s.Population, Species: s.Species, Covariates: columnsOf(s.Covariates)}
+		AtRisk: s.AtRisk, Survived: s.Survived, Population: s.Population, Species: s.Species, Covariates: columnsOf(s.Covariates)}
 	for _, trait := range s.Traits {
 		t.Traits = append(t.Traits, census.Trait(trait))
 	}
@@ -66,6 +66,7 @@ func columnsOf(covariates []Covariate) (columns []census.Column) {
 func (s Series) clone() Series {
 	t := s.table().Subset(func(int) bool { return true })
 	s.Time, s.Density, s.LogDensity, s.DensitySE, s.Effort, s.Removals = t.Time, t.Density, t.LogDensity, t.DensitySE, t.Effort, t.Removals
+	s.AtRisk, s.Survived = t.AtRisk, t.Survived
 	s.Population, s.Species, s.Notes, s.Traits, s.Covariates = t.Population, t.Species, slices.Clone(s.Notes), nil, nil
 	for _, trait := range t.Traits {
 		s.Traits = append(s.Traits, Trait(trait))

@@ -195,6 +195,7 @@ func (a *arranger) addPopulation(lines []timeline, lags [][]int) error {
 			}
 		}
 	}
+	a.addSamples(&p, rows)
 	a.addRemovals(&p, rows)
 	if err := a.addCovariates(&p, rows, lags); err != nil {
 		return err

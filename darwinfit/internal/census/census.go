@@ -83,6 +83,9 @@ type Population struct {
 	// Exposure holds the effort behind each count over the median effort. It is
 	// nil if there is no effort.
 	Exposure [][]float64
+	// samples holds, by step and variable, what is known of individuals. It is
+	// nil if nothing is.
+	samples [][]Sample
 
 	// Covariates holds a record for each, and Removals one for each variable
 	// that is a density. They may start before the observations and end after.
@@ -297,6 +300,7 @@ func (c *Census) Before(time float64) (*Census, error) {
 			continue
 		}
 		p.Time, p.Values, p.Noise, p.Shown, p.Covariates = p.Time[:end], p.Values[:end], p.Noise[:end], p.Shown[:end], slices.Clone(p.Covariates)
+		p.samples = samplesBefore(p.samples, end)
 		for j := range p.Covariates {
 			if !p.Covariates[j].fitLine(end) {
 				return nil, Faultf(-1, c.Covariates[j], "it has no value before %s", text.Time(time))

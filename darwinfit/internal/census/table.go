@@ -26,15 +26,18 @@ type Table struct {
 	Step                        float64
 	Time, Density, LogDensity   []float64
 	DensitySE, Effort, Removals []float64
+	AtRisk, Survived            []float64
 	Population, Species         []string
 	Traits                      []Trait
 	Covariates                  []Column
 }
 
-// Trait is a trait's means, with their standard errors or nil.
+// Trait has the fields of a darwinfit.Trait.
 type Trait struct {
-	Name     string
-	Mean, SE []float64
+	Name                                                string
+	Mean, SE                                            []float64
+	SD, Measured                                        []float64
+	Pivot, Gradient, GradientSE, Curvature, CurvatureSE []float64
 }
 
 // Column is a named column of numbers.
@@ -67,13 +70,16 @@ func (s Table) Subset(keep func(row int) bool) Table {
 	if s.Density != nil {
 		part.LogDensity = nil
 	}
-	for _, column := range []*[]float64{&part.Time, &part.Density, &part.LogDensity, &part.DensitySE, &part.Effort, &part.Removals} {
+	for _, column := range []*[]float64{&part.Time, &part.Density, &part.LogDensity, &part.DensitySE, &part.Effort, &part.Removals, &part.AtRisk, &part.Survived} {
 		*column = draws.Pick(*column, keep)
 	}
 	part.Population, part.Species = draws.Pick(s.Population, keep), draws.Pick(s.Species, keep)
 	part.Traits, part.Covariates = nil, nil
 	for _, t := range s.Traits {
-		part.Traits = append(part.Traits, Trait{t.Name, draws.Pick(t.Mean, keep), draws.Pick(t.SE, keep)})
+		for _, column := range []*[]float64{&t.Mean, &t.SE, &t.SD, &t.Measured, &t.Pivot, &t.Gradient, &t.GradientSE, &t.Curvature, &t.CurvatureSE} {
+			*column = draws.Pick(*column, keep)
+		}
+		part.Traits = append(part.Traits, t)
 	}
 	for _, c := range s.Covariates {
 		part.Covariates = append(part.Covariates, Column{c.Name, draws.Pick(c.Values, keep)})
@@ -96,6 +102,11 @@ func (s Table) Without(m Moment) Table {
 		for _, t := range rest.Traits {
 			t.Mean[row] = math.NaN()
 		}
+		for _, c := range rest.sampleColumns() {
+			if c.Values != nil {
+				c.Values[row] = math.NaN()
+			}
+		}
 	}
 	return rest
 }
@@ -106,9 +117,9 @@ type Moment struct {
 	Time       float64
 }
 
-// extras returns the optional columns that say how the counts came about.
+// extras returns the optional columns that say how the counts and means came about.
 func (s Table) extras() []Column {
-	return []Column{{s.DensityName + " SE", s.DensitySE}, {"effort", s.Effort}, {"removals", s.Removals}}
+	return append([]Column{{s.DensityName + " SE", s.DensitySE}, {"effort", s.Effort}, {"removals", s.Removals}}, s.sampleColumns()...)
 }
 
 // species returns the labels of the species in order: one empty label if there are none.

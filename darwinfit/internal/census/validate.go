@@ -96,5 +96,5 @@ func (s Table) checkValues() error {
 			}
 		}
 	}
-	return nil
+	return s.checkSamples()
 }

@@ -1,0 +1,138 @@
+package census
+
+import (
+	"math"
+	"slices"
+)
+
+// Sample is what the recorded individuals of one step say of one variable.
+// darwinfit.Series and darwinfit.Trait define the fields. The zero value says nothing.
+type Sample struct {
+	// AtRisk and Survived belong to a density.
+	AtRisk, Survived float64
+	// SD is 0 if it is not known, and Measured is then 0 too. Measured alone is 0
+	// if the table gives neither it nor a standard error, from which it follows.
+	SD, Measured float64
+	// These are all 0 if the step has no estimate of selection.
+	Pivot, Gradient, GradientSE, Curvature, CurvatureSE float64
+}
+
+// Sample returns what individuals say of a variable at one of the population's steps.
+func (p *Population) Sample(step, variable int) Sample {
+	if step >= len(p.samples) {
+		return Sample{}
+	}
+	return p.samples[step][variable]
+}
+
+// samplesBefore returns the first steps' samples, as they stood at the last of
+// them: who survives that step, and who recruits, is known only at the next.
+func samplesBefore(samples [][]Sample, end int) [][]Sample {
+	if samples == nil {
+		return nil
+	}
+	last := make([]Sample, len(samples[end-1]))
+	for v, s := range samples[end-1] {
+		last[v] = Sample{SD: s.SD, Measured: s.Measured}
+	}
+	return append(slices.Clone(samples[:end-1]), last)
+}
+
+func (t Trait) selectionColumns() []Column {
+	return []Column{{t.Name + " Pivot", t.Pivot}, {t.Name + " Gradient", t.Gradient}, {t.Name + " GradientSE", t.GradientSE},
+		{t.Name + " Curvature", t.Curvature}, {t.Name + " CurvatureSE", t.CurvatureSE}}
+}
+
+func (s Table) survivalColumns() []Column {
+	return []Column{{"AtRisk", s.AtRisk}, {"Survived", s.Survived}}
+}
+
+// sampleColumns returns the optional columns that sum up records of individuals.
+func (s Table) sampleColumns() []Column {
+	columns := s.survivalColumns()
+	for _, t := range s.Traits {
+		columns = append(columns, Column{t.Name + " SD", t.SD}, Column{t.Name + " Measured", t.Measured})
+		columns = append(columns, t.selectionColumns()...)
+	}
+	return columns
+}
+
+func (s Table) checkSamples() error {
+	if err := checkTogether(s.survivalColumns()); err != nil {
+		return err
+	}
+	for row, survived := range s.Survived {
+		if survived < 0 || survived > s.AtRisk[row] {
+			return Faultf(row, "Survived", "%g of %g individuals cannot survive: correct one of them", survived, s.AtRisk[row])
+		}
+	}
+	for _, t := range s.Traits {
+		if err := checkTogether(t.selectionColumns()); err != nil {
+			return err
+		}
+		for _, c := range []Column{{t.Name + " SD", t.SD}, {t.Name + " Measured", t.Measured}} {
+			if row := slices.IndexFunc(c.Values, func(v float64) bool { return v < 0 }); row >= 0 {
+				return Faultf(row, c.Name, "%g is negative, which it cannot be: correct it, or mark it as missing", c.Values[row])
+			}
+		}
+		for _, c := range []Column{{t.Name + " GradientSE", t.GradientSE}, {t.Name + " CurvatureSE", t.CurvatureSE}} {
+			if row := slices.IndexFunc(c.Values, func(v float64) bool { return v <= 0 }); row >= 0 {
+				return Faultf(row, c.Name, "%g cannot be its standard error: give a positive one", c.Values[row])
+			}
+		}
+	}
+	return nil
+}
+
+// checkTogether checks that each row has a value in all the columns, or in none.
+func checkTogether(columns []Column) error {
+	for _, given := range columns {
+		for row, v := range given.Values {
+			lacking := slices.IndexFunc(columns, func(c Column) bool { return c.Values == nil || math.IsNaN(c.Values[row]) })
+			if lacking >= 0 && !math.IsNaN(v) {
+				return Faultf(row, columns[lacking].Name, "it is missing, but %s is given: give both or neither", given.Name)
+			}
+		}
+	}
+	return nil
+}
+
+func (a *arranger) addSamples(p *Population, rows []placed) {
+	s := a.table
+	if !slices.ContainsFunc(s.sampleColumns(), func(c Column) bool { return c.Values != nil }) {
+		return
+	}
+	p.samples = make([][]Sample, len(p.Time))
+	for k := range p.samples {
+		p.samples[k] = make([]Sample, len(a.Variables))
+	}
+	for _, r := range rows {
+		if r.step < 0 || r.step >= len(p.Time) {
+			continue
+		}
+		p.samples[r.step][r.density] = Sample{AtRisk: orZero(s.AtRisk, r.row), Survived: orZero(s.Survived, r.row)}
+		for v := r.density + 1; v < a.Measured() && !a.Variables[v].IsDensity(); v++ {
+			p.samples[r.step][v] = s.Traits[a.Variables[v].Trait].sample(r.row)
+		}
+	}
+}
+
+func (t Trait) sample(row int) Sample {
+	s := Sample{SD: orZero(t.SD, row), Pivot: orZero(t.Pivot, row), Gradient: orZero(t.Gradient, row), GradientSE: orZero(t.GradientSE, row),
+		Curvature: orZero(t.Curvature, row), CurvatureSE: orZero(t.CurvatureSE, row)}
+	if s.SD == 0 {
+		return s
+	}
+	s.Measured = orZero(t.Measured, row)
+	if se := orZero(t.SE, row); s.Measured == 0 && se > 0 {
+		s.Measured = (s.SD / se) * (s.SD / se)
+	}
+	return s
+}
+
+func orZero(column []float64, row int) float64 {
+	if column == nil || math.IsNaN(column[row]) {
+		return 0
+	}
+	return column[row]
+}
