@@ -12,7 +12,7 @@ linters:
       # package of this module, but not GoNB. A final $ makes a path exact.
       rules:
         internal:
-          files: ["**/internal/**", "!**/darwinfit/internal/**", "!**/internal/kernel/gen/**", "!**/internal/netkernel/gen/**", "!**/internal/acceptance/**", "!$test"]
+          files: ["**/internal/**", "!**/darwinfit/internal/**", "!**/figure/internal/**", "!**/internal/kernel/gen/**", "!**/internal/netkernel/gen/**", "!**/internal/acceptance/**", "!$test"]
           list-mode: strict
           allow:
             - $gostd
@@ -146,8 +146,16 @@ linters:
             - gonum.org/v1
             - github.com/darwinlab/darwinlab/darwinfit
             - github.com/darwinlab/darwinlab/data
+            - github.com/darwinlab/darwinlab/figure/internal
             - github.com/darwinlab/darwinlab/internal
             - github.com/darwinlab/darwinlab/sfpl
+        figure-internal:
+          files: ["**/figure/internal/**", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - golang.org/x/image
+            - gonum.org/v1/plot
         report:
           files: ["**/report/*.go", "!**/internal/**", "!$test"]
           list-mode: strict

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 // Residuals draws each variable's standardised one-step errors through time,
@@ -28,8 +29,8 @@ func Residuals(checks *darwinfit.Checks) *Figure {
 	for _, name := range distinct(variables) {
 		const dots, expected = "one-step error", "expected"
 		label, limit := name+": error (sd)", distuv.UnitNormal.Quantile(0.975)
-		first, last := scale{}.extent(times[name])
-		sorted := sortedOn(scale{}, values[name])
+		first, last := ruler.Scale{}.Extent(times[name])
+		sorted := ruler.SortedOn(ruler.Scale{}, values[name])
 		scores := apply(func(rank float64) float64 {
 			return distuv.UnitNormal.Quantile((rank - 0.5) / float64(len(sorted)))
 		}, counting(len(sorted)))
@@ -55,7 +56,7 @@ func Checks(checks *darwinfit.Checks) *Figure {
 	const columns = 3
 	var panels []*Figure
 	for i, s := range checks.Statistics {
-		ends := bulkOf(scale{}, s.Replicates)
+		ends := bulkOf(ruler.Scale{}, s.Replicates)
 		shown := slices.DeleteFunc(slices.Clone(s.Replicates), func(v float64) bool { return v < ends[0] || v > ends[1] })
 		panels = append(panels, Plot(Axes{
 			Title: fmt.Sprintf("%s: %.0f%% above", s.Variable, 100*s.P), X: s.Name, Y: onlyIf(i%columns == 0, "probability density"), YNames: []string{},

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 	"github.com/darwinlab/darwinlab/sfpl"
 )
 
@@ -13,17 +14,17 @@ func Density(name string, m sfpl.Marginal) Layer {
 	if m.Quantile(0) == m.Quantile(1) {
 		return VLine(name, m.Quantile(0))
 	}
-	return Layer{name: name, sample: func(l *Layer, x, _ scale) {
+	return Layer{name: name, sample: func(l *Layer, x, _ ruler.Scale) {
 		// Even steps follow the tails, and quantiles resolve narrow peaks.
-		l.x = sortedOn(x, apply(m.Quantile, scale{}.span(0, 1, 201)))
+		l.x = ruler.SortedOn(x, apply(m.Quantile, ruler.Scale{}.Span(0, 1, 201)))
 		if len(l.x) == 0 {
 			return
 		}
 		ends := bulk(x, m.Quantile)
 		l.focus = ends[:]
-		l.x = sortedOn(x, slices.Concat(l.x, x.span(l.x[0], l.x[len(l.x)-1], 200), x.span(ends[0], ends[1], 300)))
+		l.x = ruler.SortedOn(x, slices.Concat(l.x, x.Span(l.x[0], l.x[len(l.x)-1], 200), x.Span(ends[0], ends[1], 300)))
 		l.y = apply(func(v float64) float64 {
-			if x.log {
+			if x.Log {
 				return v * m.Prob(v)
 			}
 			return m.Prob(v)
@@ -38,7 +39,7 @@ func shaded(curve Layer) Layer {
 	}
 	under := curve
 	under.shape = area
-	under.sample = func(l *Layer, x, y scale) {
+	under.sample = func(l *Layer, x, y ruler.Scale) {
 		curve := curve
 		if curve.sample != nil {
 			curve.sample(&curve, x, y)
@@ -50,9 +51,9 @@ func shaded(curve Layer) Layer {
 
 // bulk returns the range that holds nearly all of a distribution, less any
 // tail too thin to see, which would squeeze the rest into a spike.
-func bulk(s scale, quantile func(p float64) float64) [2]float64 {
+func bulk(s ruler.Scale, quantile func(p float64) float64) [2]float64 {
 	const thinnest = 1.0 / 150 // of the mean density between the quartiles
-	width := func(p, q float64) float64 { return math.Abs(s.forward(quantile(p)) - s.forward(quantile(q))) }
+	width := func(p, q float64) float64 { return math.Abs(s.Forward(quantile(p)) - s.Forward(quantile(q))) }
 	middle := width(0.25, 0.75)
 	visible := func(p, q float64) bool { return middle == 0 || math.Abs(p-q)/width(p, q) >= thinnest*0.5/middle }
 	tails := []float64{0.0005, 0.002, 0.005, 0.01, 0.02, 0.03, 0.045, 0.06, 0.08, 0.1}
@@ -64,15 +65,15 @@ func bulk(s scale, quantile func(p float64) float64) [2]float64 {
 		high++
 	}
 	ends := [2]float64{quantile(tails[low]), quantile(1 - tails[high])}
-	if !s.holds(ends[0]) || !s.holds(ends[1]) {
-		ends[0], ends[1] = s.extent(apply(quantile, scale{}.span(0, 1, 101)))
+	if !s.Holds(ends[0]) || !s.Holds(ends[1]) {
+		ends[0], ends[1] = s.Extent(apply(quantile, ruler.Scale{}.Span(0, 1, 101)))
 	}
 	return ends
 }
 
 // bulkOf is bulk for some draws. With none it returns the range that Axes takes as automatic.
-func bulkOf(s scale, draws []float64) [2]float64 {
-	sorted := slices.DeleteFunc(sortedOn(s, draws), overflowed)
+func bulkOf(s ruler.Scale, draws []float64) [2]float64 {
+	sorted := slices.DeleteFunc(ruler.SortedOn(s, draws), overflowed)
 	if len(sorted) == 0 {
 		return [2]float64{}
 	}
@@ -91,11 +92,11 @@ func spansDecades(quantile func(p float64) float64) bool {
 
 // smoothed returns the [Density] of some draws. On a log axis it smooths their
 // logarithms, which are much the better behaved.
-func smoothed(name string, draws []float64, s scale) Layer {
-	kept := slices.DeleteFunc(slices.Clone(draws), func(v float64) bool { return !s.holds(v) || overflowed(v) })
+func smoothed(name string, draws []float64, s ruler.Scale) Layer {
+	kept := slices.DeleteFunc(slices.Clone(draws), func(v float64) bool { return !s.Holds(v) || overflowed(v) })
 	back := func(v float64) float64 { return v }
-	if s.log {
-		kept, back = apply(math.Log, kept), s.back
+	if s.Log {
+		kept, back = apply(math.Log, kept), s.Back
 	}
 	m, err := sfpl.NewMarginal(kept, sfpl.Interval{Min: math.Inf(-1), Max: math.Inf(1)})
 	if err != nil { // no draw is left
@@ -103,7 +104,7 @@ func smoothed(name string, draws []float64, s scale) Layer {
 	}
 	l := Density(name, m)
 	if l.sample != nil {
-		l.sample(&l, scale{}, scale{})
+		l.sample(&l, ruler.Scale{}, ruler.Scale{})
 		l.sample, l.y = nil, apply(blurred(m, len(kept)), l.x)
 	}
 	l.x, l.focus = apply(back, l.x), apply(back, l.focus)

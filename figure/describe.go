@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot"
+
+	"github.com/darwinlab/darwinlab/figure/internal/lettering"
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 // AltText describes the figure to a reader who cannot see it: its title, what
@@ -55,10 +58,10 @@ func (f *Figure) describePanel(p *plot.Plot) string {
 func describeAxis(axis plot.Axis, names []string, log bool) string {
 	label := axis.Label.Text
 	if names != nil {
-		list := printable(strings.Trim(strings.Join(names, ", "), ", "), 200)
+		list := lettering.Printable(strings.Trim(strings.Join(names, ", "), ", "), 200)
 		return label + onlyIf(label != "" && list != "", ": ") + list
 	}
-	if label == "" || !finite(axis.Max-axis.Min) || axis.Max <= axis.Min {
+	if label == "" || !ruler.Finite(axis.Max-axis.Min) || axis.Max <= axis.Min {
 		return label
 	}
 	end := func(v float64) string {

@@ -8,8 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 // These keep a figure legible, and its file small.
@@ -100,19 +104,19 @@ func traces(free []sampled, names []string) *Figure {
 			layers = append(layers, Line(fmt.Sprint("chain ", k+1), every(counting(len(chain)), traceDraws), every(chain, traceDraws)).Thin())
 		}
 		title := onlyIf(p.ess > 0, fmt.Sprintf("R-hat %.3f, ESS %.0f", p.rHat, p.ess))
-		return Plot(Axes{Title: title, X: "draw", Y: p.name, LogY: p.log, YRange: traceRange(scale{p.log}, chains)}, layers...)
+		return Plot(Axes{Title: title, X: "draw", Y: p.name, LogY: p.log, YRange: traceRange(ruler.Scale{Log: p.log}, chains)}, layers...)
 	})
 }
 
 // traceRange lets the wildest excursions leave the panel, since they would flatten the rest.
-func traceRange(y scale, chains [][]float64) [2]float64 {
+func traceRange(y ruler.Scale, chains [][]float64) [2]float64 {
 	ends := bulkOf(y, slices.Concat(chains...))
 	if ends[0] == ends[1] {
 		return [2]float64{}
 	}
-	low, high := y.widen(ends[0], ends[1], 0.5)
-	least, most := y.extent(chains...)
-	low, high = y.widen(max(low, least), min(high, most), 0.03)
+	low, high := y.Widen(ends[0], ends[1], 0.5)
+	least, most := y.Extent(chains...)
+	low, high = y.Widen(max(low, least), min(high, most), 0.03)
 	return [2]float64{low, high}
 }
 
@@ -133,13 +137,13 @@ func pairs(free []sampled, names []string) *Figure {
 	draws, ranges := make([][]float64, n), make([][2]float64, n)
 	for i, p := range chosen {
 		draws[i] = slices.Concat(p.chains()...)
-		ranges[i] = bulkOf(scale{p.log}, draws[i])
+		ranges[i] = bulkOf(ruler.Scale{Log: p.log}, draws[i])
 	}
 	panels := make([]*Figure, n*n)
 	for row, y := range chosen {
 		for column, x := range chosen[:row+1] {
 			axes := Axes{X: onlyIf(row == n-1, x.name), Y: onlyIf(column == 0, y.name), LogX: x.log, XRange: ranges[column]}
-			layer := shaded(smoothed("", draws[row], scale{x.log}))
+			layer := shaded(smoothed("", draws[row], ruler.Scale{Log: x.log}))
 			if row == column {
 				axes.Title, axes.Y, axes.YNames = onlyIf(row == 0, y.name), "", []string{}
 			} else {
@@ -177,7 +181,7 @@ func mostCorrelated(all []sampled, n int) []sampled {
 			if len(ranks[i]) != len(ranks[j]) {
 				continue
 			}
-			if r := math.Abs(stat.Correlation(ranks[i], ranks[j], nil)); finite(r) {
+			if r := math.Abs(stat.Correlation(ranks[i], ranks[j], nil)); ruler.Finite(r) {
 				strongest[p.index], strongest[q.index] = max(strongest[p.index], r), max(strongest[q.index], r)
 			}
 		}
@@ -186,3 +190,75 @@ func mostCorrelated(all []sampled, n int) []sampled {
 	slices.SortFunc(best, func(p, q sampled) int { return p.index - q.index })
 	return best
 }
+
+func freeOfFit(fit *darwinfit.Result) (free []sampled) {
+	if fit == nil {
+		return nil
+	}
+	sites := populationsOf(fit.Paths)
+	for i, p := range fit.Parameters {
+		if !p.Fixed {
+			free = append(free, sampled{
+				index: i, name: p.Name, chains: func() [][]float64 { return p.Draws },
+				log: p.Positive && p.Lower > 0, rHat: p.RHat, ess: p.ESSBulk, local: siteOf(p.Name, sites) != "",
+			})
+		}
+	}
+	return free
+}
+
+// Posteriors draws the posterior of each named parameter, or of every free
+// one that all sites share, against its prior. Where the two are alike, the
+// data taught little. Positive parameters have log axes. [Sites] draws the rest.
+func Posteriors(fit *darwinfit.Result, names ...string) *Figure {
+	return eachParameter(freeOfFit(fit), names, func(p sampled, firstColumn bool) *Figure {
+		parameter, x := fit.Parameters[p.index], ruler.Scale{Log: p.log}
+		axes := Axes{X: p.name, Y: onlyIf(firstColumn, "probability density"), LogX: p.log, YNames: []string{}}
+		draws := slices.Concat(parameter.Draws...)
+		if parameter.PriorDraws == nil {
+			return Plot(axes, shaded(smoothed("estimate and its error", draws, x)))
+		}
+		axes.Title = fmt.Sprintf("learned %.0f%%", 100*parameter.Learned)
+		if share := offAxis(x, draws); share > 0.05 {
+			axes.Title += fmt.Sprintf("; %.0f%% in far tails", 100*share)
+		}
+		posterior := smoothed("posterior", draws, x)
+		prior := smoothed("prior", parameter.PriorDraws, x).Colour(Red).Dashed()
+		prior.focus = priorView(x, draws, parameter.PriorDraws)
+		// A prior's spike may run off the top, but must not flatten the posterior.
+		peak := func(curve Layer) float64 { return Plot(axes, curve).Plots[0].Y.Max }
+		axes.YRange[1] = max(peak(posterior), min(peak(prior), 1.5*peak(posterior)))
+		return Plot(axes, shaded(posterior), posterior, prior)
+	})
+}
+
+// offAxis returns the share of the draws that lie in tails too thin to show.
+func offAxis(x ruler.Scale, draws []float64) float64 {
+	ends := bulkOf(x, draws)
+	return float64(floats.Count(func(v float64) bool { return v < ends[0] || v > ends[1] }, draws)) / float64(len(draws))
+}
+
+// priorView returns as much of the prior's middle as leaves the posterior legible.
+func priorView(x ruler.Scale, posterior, prior []float64) []float64 {
+	ends := bulkOf(x, posterior)
+	low, high := x.Widen(ends[0], ends[1], 0.3)
+	prior = ruler.SortedOn(x, prior)
+	return []float64{min(max(quantile(prior, 0.1), low), high), min(max(quantile(prior, 0.9), low), high)}
+}
+
+// FitTraces is [Traces] for a fit. If none are named and there are more than 12
+// parameters, it shows the 9 with the least effective sample size.
+func FitTraces(fit *darwinfit.Result, names ...string) *Figure {
+	const many, shown = 12, 9
+	free := freeOfFit(fit)
+	if len(names) > 0 || len(free) <= many {
+		return traces(free, names)
+	}
+	slices.SortStableFunc(free, func(p, q sampled) int { return cmp.Compare(p.ess, q.ess) })
+	f := traces(free, apply(func(p sampled) string { return p.name }, free[:shown]))
+	f.Title = fmt.Sprintf("The %d of %d parameters that mixed most slowly", shown, len(free))
+	return f
+}
+
+// FitPairs is [Pairs] for a fit.
+func FitPairs(fit *darwinfit.Result, names ...string) *Figure { return pairs(freeOfFit(fit), names) }

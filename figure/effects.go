@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 // An effect is a parameter that says what one unit of a covariate does.
@@ -53,9 +54,9 @@ func Effects(fit *darwinfit.Result) *Figure {
 		return failed("the fit has no effect of a covariate: give the series some Covariates")
 	}
 	panels := apply(func(e effect) *Figure {
-		values := sortedOn(scale{}, e.covariate.Values)
+		values := ruler.SortedOn(ruler.Scale{}, e.covariate.Values)
 		mean := stat.Mean(values, nil)
-		low, high := scale{}.extent(values)
+		low, high := ruler.Scale{}.Extent(values)
 		line := func(slope float64, at []float64) []float64 {
 			return apply(func(v float64) float64 { return slope * (v - mean) }, at)
 		}

@@ -8,16 +8,22 @@ import (
 	"image/png"
 	"io"
 	"maps"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"golang.org/x/image/font/sfnt"
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/recorder"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
 
+	"github.com/darwinlab/darwinlab/figure/internal/lettering"
 	"github.com/darwinlab/darwinlab/internal/safefile"
 )
 
@@ -119,7 +125,7 @@ func (f *Figure) encode(extension string) ([]byte, error) {
 				dots = printDotsPerInch
 			}
 			c := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dots))
-			f.draw(draw.New(spareCanvas{c, spare}))
+			f.draw(draw.New(lettering.WithSpare(c, spare)))
 			return png.Encode(&out, c.Image())
 		case ".svg":
 			c := vgsvg.New(width, height)
@@ -127,7 +133,7 @@ func (f *Figure) encode(extension string) ([]byte, error) {
 			_, err = c.WriteTo(&out)
 		case ".pdf":
 			c := vgpdf.New(width, height)
-			f.draw(draw.New(spareCanvas{pdfCanvas{c}, spare}))
+			f.draw(draw.New(lettering.WithSpare(lettering.ForPDF(c), spare)))
 			_, err = c.WriteTo(&out)
 		default:
 			err = fmt.Errorf("figure: cannot save a %q file: end the name in .png, .svg or .pdf", extension)
@@ -161,4 +167,79 @@ func (f *Figure) render(paint func(width, height vg.Length) error) (err error) {
 		}
 	}()
 	return paint(width, height)
+}
+
+const (
+	// printScale shrinks the lettering to between 7 and 10 points, as journals ask.
+	printScale = 0.75
+	// columnGap is the gutter between a journal's two columns.
+	columnGap = 5 * vg.Millimeter
+)
+
+// ForJournal returns a copy of the figure that is as wide as a journal's
+// column, such as 85*vg.Millimeter, with lettering of 7 to 10 points. A figure
+// of more than two panels abreast spans two columns and a gap of 5 mm.
+// The copy shares the plots.
+func (f *Figure) ForJournal(column vg.Length) *Figure {
+	if f == nil || f.err != nil || len(f.Plots) == 0 {
+		return f
+	}
+	printed := *f
+	printed.Plots, printed.scale = slices.Clone(f.Plots), printScale
+	width, height := f.size()
+	printed.Width, printed.Height = column, height*printScale/cmp.Or(f.scale, 1)
+	if _, abreast := f.shape(); abreast > 2 {
+		printed.Width = 2*column + columnGap
+	}
+	if f.Width != 0 { // Its shape was chosen.
+		printed.Height = height * printed.Width / width
+	}
+	return &printed
+}
+
+// spareFont reads f.Font, and returns nil if there is none.
+func (f *Figure) spareFont() (*sfnt.Font, error) {
+	if f.Font == "" {
+		return nil, nil
+	}
+	content, err := os.ReadFile(f.Font)
+	if err != nil {
+		return nil, fmt.Errorf("figure: cannot read the font: %w", err)
+	}
+	var first *sfnt.Font
+	fonts, err := sfnt.ParseCollection(content)
+	if err == nil {
+		first, err = fonts.Font(0)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("figure: %s is not a font that can be read (%w): give a .ttf, .otf or .ttc file, such as Noto Sans CJK", f.Font, err)
+	}
+	return first, nil
+}
+
+// MissingCharacters returns, once each, the characters that a PNG or PDF of
+// the figure shows as boxes. To draw them, set Font. An SVG leaves them to its
+// viewer's fonts.
+func (f *Figure) MissingCharacters() string {
+	var canvas recorder.Canvas
+	err := f.render(func(width, height vg.Length) error {
+		f.draw(draw.NewCanvas(&canvas, width, height))
+		return nil
+	})
+	if err != nil {
+		return "" // Saving reports the error.
+	}
+	spare, _ := f.spareFont()
+	var missing []rune
+	for _, action := range canvas.Actions {
+		if s, ok := action.(*recorder.FillString); ok {
+			face := font.DefaultCache.Lookup(s.Font, s.Size).Face
+			for _, r := range s.String {
+				if !lettering.HasGlyph(face, r) && !lettering.HasGlyph(spare, r) && !slices.Contains(missing, r) {
+					missing = append(missing, r)
+				}
+			}
+		}
+	}
+	return string(missing)
 }

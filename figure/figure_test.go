@@ -5,20 +5,19 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"image/color"
 	"io"
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/recorder"
+
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 func simple(name string) *Figure {
@@ -151,7 +150,7 @@ func TestLegendsLieBelowTheData(t *testing.T) {
 				}
 			}
 		}
-		if keys != len(layers) || !finite(float64(lowestData)) || highestKey >= lowestData {
+		if keys != len(layers) || !ruler.Finite(float64(lowestData)) || highestKey >= lowestData {
 			t.Errorf("%d keys reach up to %v, and the data down to %v", keys, highestKey, lowestData)
 		}
 	}
@@ -170,29 +169,3 @@ func TestOneLegendServesPanelsOnlyIfItIsUnambiguous(t *testing.T) {
 		}
 	}
 }
-
-func TestPDFKeepsGreekAndTranslucentColours(t *testing.T) {
-	var canvas recorder.Canvas
-	c := pdfCanvas{sizedCanvas{draw.NewCanvas(&canvas, 100, 100)}}
-	face := font.DefaultCache.Lookup(keyStyle().Font, 10)
-	c.FillString(face, vg.Point{X: 20, Y: 30}, "θ−1")
-	c.SetColor(Red.faded(0.25))
-
-	var xs, ys []float64
-	for _, part := range canvas.Actions[0].(*recorder.Fill).Path {
-		xs, ys = append(xs, float64(part.Pos.X)), append(ys, float64(part.Pos.Y))
-	}
-	right := 20 + float64(face.Width("θ−1"))
-	if got := []float64{slices.Min(xs), slices.Max(xs), slices.Min(ys), slices.Max(ys)}; !slices.EqualFunc(got, []float64{20, right, 30, 37},
-		func(a, b float64) bool { return math.Abs(a-b) < 1 }) {
-		t.Errorf("the text spans %.1f, want x from 20 to %.1f and y from 30 to 37", got, right)
-	}
-	r, g, b, a := canvas.Actions[1].(*recorder.SetColor).Color.RGBA()
-	if got := (color.NRGBA{R: uint8(r >> 8), G: uint8(g >> 8), B: uint8(b >> 8), A: uint8(a >> 8)}); got != Red.faded(0.25) {
-		t.Errorf("vgpdf would read %v, want %v", got, Red.faded(0.25))
-	}
-}
-
-type sizedCanvas struct{ draw.Canvas }
-
-func (c sizedCanvas) Size() (x, y vg.Length) { return c.Max.X, c.Max.Y }

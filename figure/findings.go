@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 func zeroLine() Layer { return HLine("", 0).Colour(Grey) }
@@ -28,12 +29,12 @@ func withoutLongTail(values []darwinfit.Estimate) (ends [2]float64) {
 	const reach = 10 // times the medians, or the intervals' shorter sides
 	var size, low, high float64
 	for _, e := range values {
-		if core := max(math.Abs(e.Median), min(e.Upper-e.Median, e.Median-e.Lower)); finite(core) {
+		if core := max(math.Abs(e.Median), min(e.Upper-e.Median, e.Median-e.Lower)); ruler.Finite(core) {
 			size, low, high = max(size, core), min(low, e.Lower), max(high, e.Upper)
 		}
 	}
 	if size > 0 && max(-low, high) > reach*size {
-		ends[0], ends[1] = scale{}.widen(max(low, -reach*size), min(high, reach*size), 0.03)
+		ends[0], ends[1] = ruler.Scale{}.Widen(max(low, -reach*size), min(high, reach*size), 0.03)
 	}
 	return ends
 }
@@ -90,10 +91,10 @@ func Capacity(fit *darwinfit.Result, findings *darwinfit.Findings, populations .
 		if at < 0 {
 			return failed("the fit has no %s: give the one that the findings come from", variableOf(curve))
 		}
-		y, counts := scale{log: true}, fit.Paths[at].Observed
+		y, counts := ruler.Scale{Log: true}, fit.Paths[at].Observed
 		lower, _, upper := estimates(curve.Estimates)
-		if least, most := y.extent(counts); least <= most {
-			axes.YRange[0], axes.YRange[1] = y.widen(max(min(least, slices.Min(lower)), least/reach), min(max(most, slices.Max(upper)), most*reach), 0.03)
+		if least, most := y.Extent(counts); least <= most {
+			axes.YRange[0], axes.YRange[1] = y.Widen(max(min(least, slices.Min(lower)), least/reach), min(max(most, slices.Max(upper)), most*reach), 0.03)
 		}
 		return Plot(axes, append(estimatedBand("carrying capacity: "+medianAndInterval, curve), observed(fit.Paths[at])...)...)
 	})

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/plot"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 // normalScores returns n normal quantiles in an order that looks independent.
@@ -152,7 +153,7 @@ func TestPosteriorsOwnUpToHeavyTails(t *testing.T) {
 	if median := math.Exp(math.Exp(2)); f.Plots[0].X.Max < median {
 		t.Errorf("the axis ends at %g, short of the median, %g", f.Plots[0].X.Max, median)
 	}
-	if ends := bulkOf(scale{log: true}, append(normalScores(990, 10, 1), slices.Repeat([]float64{math.MaxFloat64}, 10)...)); ends[1] > 20 {
+	if ends := bulkOf(ruler.Scale{Log: true}, append(normalScores(990, 10, 1), slices.Repeat([]float64{math.MaxFloat64}, 10)...)); ends[1] > 20 {
 		t.Errorf("a few overflows stretch the axis to %g", ends[1])
 	}
 	wantTexts(t, f, "learned 0%; 8% in far tails")

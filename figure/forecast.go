@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 // fansOf returns the fans of a path's variable and population, one for each scenario.
@@ -40,7 +41,7 @@ func fanLayers(fans []darwinfit.Fan) (layers []Layer) {
 		const name = "forecast: median, 50% and 90% intervals"
 		var first, third []float64
 		for _, draws := range fan.Draws {
-			sorted := sortedOn(scale{}, draws)
+			sorted := ruler.SortedOn(ruler.Scale{}, draws)
 			first, third = append(first, quantile(sorted, 0.25)), append(third, quantile(sorted, 0.75))
 		}
 		layers = append(layers, Band(name, fan.Time, lower, upper).Colour(Red), Band(name, fan.Time, first, third), Line(name, fan.Time, median))

@@ -2,8 +2,12 @@ package figure
 
 import (
 	"fmt"
+	"image/color"
 	"math"
 	"slices"
+
+	"github.com/darwinlab/darwinlab/figure/internal/lettering"
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 // Layer is one thing to draw in a panel. It keeps its own copy of the data.
@@ -20,7 +24,7 @@ type Layer struct {
 	focus []float64 // what the x axis must span, if less than x
 
 	// sample fills in data that depend on the scales of the axes.
-	sample func(l *Layer, x, y scale)
+	sample func(l *Layer, x, y ruler.Scale)
 	err    error
 }
 
@@ -133,16 +137,16 @@ func VLine(name string, x float64) Layer {
 
 // Label writes text beside the point (x, y), on the side towards the middle of the panel.
 func Label(text string, x, y float64) Layer {
-	return Layer{look: look{shape: label}, text: printable(text, 200), x: []float64{x}, y: []float64{y}}
+	return Layer{look: look{shape: label}, text: lettering.Printable(text, 200), x: []float64{x}, y: []float64{y}}
 }
 
 // Curve draws the function f between two values of x.
 func Curve(name string, f func(float64) float64, from, to float64) Layer {
-	l := Layer{name: name, sample: func(l *Layer, x, _ scale) {
-		l.x = x.span(from, to, 600)
+	l := Layer{name: name, sample: func(l *Layer, x, _ ruler.Scale) {
+		l.x = x.Span(from, to, 600)
 		l.y = apply(f, l.x)
 	}}
-	if f == nil || !finite(from) || !finite(to) {
+	if f == nil || !ruler.Finite(from) || !ruler.Finite(to) {
 		l.err = fmt.Errorf("figure: curve %q needs a function and two finite ends", name)
 	}
 	return l
@@ -153,12 +157,12 @@ func Curve(name string, f func(float64) float64, from, to float64) Layer {
 // of ln x.
 func Histogram(name string, values []float64) Layer {
 	values = slices.Clone(values)
-	return Layer{look: look{shape: area}, name: name, sample: func(l *Layer, x, _ scale) {
-		sorted := sortedOn(x, values)
+	return Layer{look: look{shape: area}, name: name, sample: func(l *Layer, x, _ ruler.Scale) {
+		sorted := ruler.SortedOn(x, values)
 		if len(sorted) == 0 {
 			return
 		}
-		low, high := x.widen(sorted[0], sorted[len(sorted)-1], 0)
+		low, high := x.Widen(sorted[0], sorted[len(sorted)-1], 0)
 		edges := binEdges(x, sorted, low, high)
 		counted := 0
 		for i, edge := range edges[1:] {
@@ -167,7 +171,7 @@ func Histogram(name string, values []float64) Layer {
 				below = len(sorted)
 			}
 			width := edge - edges[i]
-			if x.log {
+			if x.Log {
 				width = math.Log(edge / edges[i])
 			}
 			density := float64(below-counted) / float64(len(sorted)) / width
@@ -180,15 +184,42 @@ func Histogram(name string, values []float64) Layer {
 
 // binEdges follows Freedman and Diaconis, but centres the bins of small
 // counts on the integers, since other bins would be unevenly filled.
-func binEdges(x scale, sorted []float64, low, high float64) []float64 {
+func binEdges(x ruler.Scale, sorted []float64, low, high float64) []float64 {
 	const minBins, maxBins = 5, 60
-	if !x.log && high-low < maxBins && low < high && low == sorted[0] &&
+	if !x.Log && high-low < maxBins && low < high && low == sorted[0] &&
 		!slices.ContainsFunc(sorted, func(v float64) bool { return v != math.Trunc(v) }) {
-		return x.span(low-0.5, high+0.5, int(high-low)+2)
+		return x.Span(low-0.5, high+0.5, int(high-low)+2)
 	}
 	bins := float64(minBins)
-	if spread := x.forward(quantile(sorted, 0.75)) - x.forward(quantile(sorted, 0.25)); spread > 0 {
-		bins = (x.forward(high) - x.forward(low)) / spread / 2 * math.Cbrt(float64(len(sorted)))
+	if spread := x.Forward(quantile(sorted, 0.75)) - x.Forward(quantile(sorted, 0.25)); spread > 0 {
+		bins = (x.Forward(high) - x.Forward(low)) / spread / 2 * math.Cbrt(float64(len(sorted)))
 	}
-	return x.span(low, high, 1+int(min(max(bins, minBins), maxBins)))
+	return x.Span(low, high, 1+int(min(max(bins, minBins), maxBins)))
+}
+
+// Colour is an opaque color.Color, written 0xRRGGBB.
+type Colour uint32
+
+// Okabe and Ito's colours, which colour-blind readers can tell apart, and grey.
+const (
+	Blue   Colour = 0x0072B2
+	Red    Colour = 0xD55E00
+	Green  Colour = 0x009E73
+	Purple Colour = 0xCC79A7
+	Orange Colour = 0xE69F00
+	Sky    Colour = 0x56B4E9
+	Black  Colour = 0x000000
+	Grey   Colour = 0x777777
+)
+
+// RGBA implements color.Color.
+func (c Colour) RGBA() (r, g, b, a uint32) { return c.faded(1).RGBA() }
+
+func (c Colour) faded(opacity float64) color.NRGBA {
+	return color.NRGBA{R: uint8(c >> 16), G: uint8(c >> 8), B: uint8(c), A: uint8(255 * opacity)}
+}
+
+func nthColour(n int) Colour {
+	colours := [...]Colour{Blue, Red, Green, Purple, Orange, Sky, Black, Grey}
+	return colours[n%len(colours)]
 }

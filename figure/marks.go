@@ -10,6 +10,9 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/darwinlab/darwinlab/figure/internal/lettering"
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 // marks is the plot.Plotter of a layer. Those of package plotter refuse
@@ -20,11 +23,11 @@ type marks struct{ Layer }
 func (m marks) Plot(c draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&c)
 	at := func(u, v float64) (vg.Point, bool) {
-		if !finite(u) || !finite(v) {
+		if !ruler.Finite(u) || !ruler.Finite(v) {
 			return vg.Point{}, false
 		}
 		point := vg.Point{X: x(u), Y: y(v)}
-		return point, finite(float64(point.X + point.Y))
+		return point, ruler.Finite(float64(point.X + point.Y))
 	}
 	segment := func(u0, v0, u1, v1 float64) {
 		// An unbounded end runs off the panel.
@@ -117,7 +120,7 @@ func (m marks) drawLine(c draw.Canvas, at placer) {
 }
 
 func (m marks) drawPoints(c draw.Canvas, p *plot.Plot, at placer) {
-	offScale := func(axis plot.Axis, v float64) bool { return axis.Scale == scale{log: true} && v <= 0 }
+	offScale := func(axis plot.Axis, v float64) bool { return axis.Scale == ruler.Scale{Log: true} && v <= 0 }
 	taken := map[[2]int]bool{}
 	for i := range m.x {
 		point, ok := at(m.x[i], m.y[i])
@@ -158,7 +161,7 @@ func (m marks) drawBand(c draw.Canvas, at placer) {
 }
 
 func (m marks) drawLabel(c draw.Canvas, point vg.Point) {
-	style, offset := textStyle(tickFontSize, text.XLeft, text.YBottom), vg.Point{X: 4, Y: 4}
+	style, offset := lettering.Style(ruler.TickFontSize, text.XLeft, text.YBottom), vg.Point{X: 4, Y: 4}
 	if point.X > c.Center().X {
 		style.XAlign, offset.X = text.XRight, -4
 	}

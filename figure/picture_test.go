@@ -14,6 +14,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/recorder"
+
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 // record returns what drawing a figure does.
@@ -81,7 +83,7 @@ func drawn(p *plot.Plot, colour Colour) (all []trace) {
 	bare.Draw(whole)
 	area := bare.DataCanvas(whole)
 	back := func(axis plot.Axis, share vg.Length) float64 {
-		if axis.Scale == (scale{log: true}) {
+		if axis.Scale == (ruler.Scale{Log: true}) {
 			return axis.Min * math.Pow(axis.Max/axis.Min, float64(share))
 		}
 		return axis.Min + float64(share)*(axis.Max-axis.Min)

@@ -6,6 +6,10 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/text"
+
+	"github.com/darwinlab/darwinlab/figure/internal/lettering"
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 // Axes describes the frame of one panel.
@@ -33,9 +37,9 @@ func Plot(axes Axes, layers ...Layer) *Figure {
 	for _, axis := range []struct {
 		name  string
 		ends  [2]float64
-		scale scale
-	}{{"XRange", axes.XRange, scale{axes.LogX}}, {"YRange", axes.YRange, scale{axes.LogY}}} {
-		if axis.ends != [2]float64{} && !(axis.scale.holds(axis.ends[0]) && axis.scale.holds(axis.ends[1]) && axis.ends[0] <= axis.ends[1]) {
+		scale ruler.Scale
+	}{{"XRange", axes.XRange, ruler.Scale{Log: axes.LogX}}, {"YRange", axes.YRange, ruler.Scale{Log: axes.LogY}}} {
+		if axis.ends != [2]float64{} && !(axis.scale.Holds(axis.ends[0]) && axis.scale.Holds(axis.ends[1]) && axis.ends[0] <= axis.ends[1]) {
 			return failed("Axes.%s is %v: give two finite numbers, the lower first, and above 0 on a log axis", axis.name, axis.ends)
 		}
 	}
@@ -82,7 +86,7 @@ type panel struct {
 }
 
 func (n *panel) add(p *plot.Plot, layers []Layer) error {
-	x, y := scale{n.axes.LogX}, scale{n.axes.LogY}
+	x, y := ruler.Scale{Log: n.axes.LogX}, ruler.Scale{Log: n.axes.LogY}
 	for _, l := range layers {
 		if l.err != nil {
 			return l.err
@@ -101,9 +105,9 @@ func (n *panel) add(p *plot.Plot, layers []Layer) error {
 		default:
 			n.xs, n.ys = append(n.xs, l.x), append(n.ys, l.y, l.upper)
 		}
-		if l.shape == points && y.log && slices.Contains(l.y, 0) {
+		if l.shape == points && y.Log && slices.Contains(l.y, 0) {
 			// Keep the triangles on the edge clear of the least true value.
-			low, _ := y.extent(l.y)
+			low, _ := y.Extent(l.y)
 			n.ys = append(n.ys, []float64{low / 2})
 		}
 		n.filled = n.filled || l.shape == heat || l.shape == contour
@@ -113,32 +117,32 @@ func (n *panel) add(p *plot.Plot, layers []Layer) error {
 	if n.filled {
 		spare = 0
 	}
-	setAxis(&p.X, ticker{scale: x, horizontal: true}, n.xs, spare, n.axes.XRange, n.axes.XNames)
-	setAxis(&p.Y, ticker{scale: y}, n.ys, spare, n.axes.YRange, n.axes.YNames)
-	if low, _ := y.extent(n.ys...); n.grounded && low == 0 && n.axes.YRange == [2]float64{} {
+	setAxis(&p.X, ruler.Ticker{Scale: x, Horizontal: true}, n.xs, spare, n.axes.XRange, n.axes.XNames)
+	setAxis(&p.Y, ruler.Ticker{Scale: y}, n.ys, spare, n.axes.YRange, n.axes.YNames)
+	if low, _ := y.Extent(n.ys...); n.grounded && low == 0 && n.axes.YRange == [2]float64{} {
 		p.Y.Min = 0
 	}
 	return nil
 }
 
-func setAxis(axis *plot.Axis, t ticker, data [][]float64, spare float64, ends [2]float64, names []string) {
-	low, high := t.extent(data...)
-	t.whole = high-low >= 1 && !slices.ContainsFunc(data, func(values []float64) bool {
-		return slices.ContainsFunc(values, func(v float64) bool { return finite(v) && v != math.Trunc(v) })
+func setAxis(axis *plot.Axis, t ruler.Ticker, data [][]float64, spare float64, ends [2]float64, names []string) {
+	low, high := t.Extent(data...)
+	t.Whole = high-low >= 1 && !slices.ContainsFunc(data, func(values []float64) bool {
+		return slices.ContainsFunc(values, func(v float64) bool { return ruler.Finite(v) && v != math.Trunc(v) })
 	})
 	switch {
 	case ends != [2]float64{}:
 		low, high, spare = ends[0], ends[1], 0
-		t.whole = t.whole && high-low >= 2
-	case len(names) > 0 && !t.log:
+		t.Whole = t.Whole && high-low >= 2
+	case len(names) > 0 && !t.Log:
 		low, high, spare = -0.5, float64(len(names))-0.5, 0
 	}
-	axis.Scale, axis.Tick.Marker = t.scale, t
-	axis.Min, axis.Max = t.widen(low, high, spare)
+	axis.Scale, axis.Tick.Marker = t.Scale, t
+	axis.Min, axis.Max = t.Widen(low, high, spare)
 	if names != nil {
 		ticks := make(plot.ConstantTicks, len(names))
 		for i, name := range names {
-			ticks[i] = plot.Tick{Value: float64(i), Label: printable(name, 50)}
+			ticks[i] = plot.Tick{Value: float64(i), Label: lettering.Printable(name, 50)}
 		}
 		axis.Tick.Marker = ticks
 	}
@@ -185,4 +189,19 @@ func withKey(keys []key, l Layer) []key {
 		keys[i].looks = append(keys[i].looks, l.look)
 	}
 	return keys
+}
+
+func styledPlot() *plot.Plot {
+	p := plot.New()
+	p.BackgroundColor = nil
+	p.Title.TextStyle = lettering.Style(11, text.XCenter, text.YTop)
+	p.Title.Padding = 5
+	p.Legend.TextStyle = lettering.Style(10, text.XLeft, text.YBottom)
+	p.X.Tick.Label = lettering.Style(ruler.TickFontSize, text.XCenter, text.YTop)
+	p.Y.Tick.Label = lettering.Style(ruler.TickFontSize, text.XRight, text.YCenter)
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		axis.Label.TextStyle = lettering.Style(10.5, text.XCenter, text.YBottom)
+		axis.Label.Padding, axis.Padding, axis.Tick.Length = 4, 3, 4
+	}
+	return p
 }

@@ -3,9 +3,7 @@ package figure
 import (
 	"image/color"
 	"math"
-	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -13,6 +11,8 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/recorder"
+
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 func TestLinesAndBandsBreakAtMissingValues(t *testing.T) {
@@ -52,7 +52,7 @@ func TestAwkwardSeriesMakePictures(t *testing.T) {
 	for _, log := range []bool{false, true} {
 		for _, v := range series {
 			f := Plot(Axes{X: "x", Y: "y", LogX: log, LogY: log}, Line("a", v, v), Points("b", v, v), Band("c", v, v, v), ErrorBars("d", v, v, v),
-				Histogram("e", v), HLine("", nan), shaded(smoothed("f", v, scale{log})))
+				Histogram("e", v), HLine("", nan), shaded(smoothed("f", v, ruler.Scale{Log: log})))
 			for _, action := range record(t, f) {
 				var path vg.Path
 				switch a := action.(type) {
@@ -104,37 +104,6 @@ func TestTicksReadWell(t *testing.T) {
 	}
 }
 
-func TestTickLabelsAreTrueAndDoNotCollide(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 3000 {
-		tk := ticker{scale: scale{random.IntN(2) == 0}, horizontal: true, length: vg.Length(100 + 400*random.Float64())}
-		low := math.Pow(10, 40*random.Float64()-20)
-		high := low * (1 + math.Pow(10, 14*random.Float64()-8))
-		if !tk.log && random.IntN(2) == 0 {
-			low, high = -high, low*float64(1-2*random.IntN(2))
-		}
-		end, count := vg.Length(math.Inf(-1)), 0
-		for _, tick := range tk.Ticks(low, high) {
-			if tick.Label == "" {
-				continue
-			}
-			value, err := strconv.ParseFloat(strings.ReplaceAll(tick.Label, "−", "-"), 64)
-			at := tk.Normalize(low, high, tick.Value)
-			if err != nil || math.Abs(tk.Normalize(low, high, value)-at) > 1e-6 || at < 0 || at > 1 {
-				t.Fatalf("on [%g, %g] the tick at %g reads %q", low, high, tick.Value, tick.Label)
-			}
-			half := textStyle(tickFontSize, 0, 0).Width(tick.Label) / 2
-			if vg.Length(at)*tk.length-half < end {
-				t.Fatalf("on [%g, %g] the label %q touches the one before", low, high, tick.Label)
-			}
-			end, count = vg.Length(at)*tk.length+half, count+1
-		}
-		if count < 1 || count < 2 && tk.length > 250 {
-			t.Fatalf("on [%g, %g], %v long, there are %d labels", low, high, tk.length, count)
-		}
-	}
-}
-
 func TestLayersOfOneNameShareAColourAndAKey(t *testing.T) {
 	y := []float64{1, 2}
 	f := Plot(Axes{}, Line("a", nil, y), Line("b", nil, y), Line("a", nil, y)).Add(0, Line("", nil, []float64{1, 50}))
@@ -155,7 +124,7 @@ func TestHistogramIsADensity(t *testing.T) {
 		if log {
 			l, x = Histogram("", apply(math.Exp, scores)), math.Log
 		}
-		l.sample(&l, scale{log}, scale{})
+		l.sample(&l, ruler.Scale{Log: log}, ruler.Scale{})
 		edges := apply(x, l.x)
 		wantClose(t, "area", []float64{integrate.Trapezoidal(edges, l.upper)}, []float64{1})
 		for i := 0; i < len(edges); i += 2 {
@@ -165,7 +134,7 @@ func TestHistogramIsADensity(t *testing.T) {
 		}
 	}
 	counts := Histogram("", []float64{1, 2, 2, 4})
-	counts.sample(&counts, scale{}, scale{})
+	counts.sample(&counts, ruler.Scale{}, ruler.Scale{})
 	wantClose(t, "heights for counts", counts.upper, []float64{0.25, 0.25, 0.5, 0.5, 0, 0, 0.25, 0.25})
 }
 

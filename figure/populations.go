@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/figure/internal/lettering"
 )
 
 // Up to fewPopulations get a row each. More get small panels, of which a figure holds maxSmallPanels.
@@ -59,7 +60,7 @@ func byPopulation(paths []darwinfit.Path, populations []string, timeName string,
 	var groups [][]int
 	for _, name := range populations {
 		if members[name] == nil {
-			return failed("there is no population %q: choose from %s", name, printable(strings.Join(all, ", "), 200))
+			return failed("there is no population %q: choose from %s", name, lettering.Printable(strings.Join(all, ", "), 200))
 		}
 		groups = append(groups, members[name])
 	}

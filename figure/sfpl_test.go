@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 	"github.com/darwinlab/darwinlab/sfpl"
 )
 
@@ -57,7 +58,7 @@ func TestMarginalsResolveANarrowPeak(t *testing.T) {
 			t.Fatalf("the curve at %.6f is %g, want %g", curve.x[i], curve.y[i], want)
 		}
 	}
-	if wall := f.Plots[1]; wall.X.Scale != (scale{}) || wall.X.Min > 0 {
+	if wall := f.Plots[1]; wall.X.Scale != (ruler.Scale{}) || wall.X.Min > 0 {
 		t.Errorf("an exponential density has scale %v from %g, want a linear one that shows 0", wall.X.Scale, wall.X.Min)
 	}
 	wantError(t, Marginals(res, "fixed"), "choose from narrow, wall, c")
@@ -70,7 +71,7 @@ func TestSkewedMarginalsGetALogAxis(t *testing.T) {
 	res := &sfpl.Result{Names: []string{"x"}, Marginals: []sfpl.Marginal{m}, Diagnostics: make([]sfpl.Diagnostic, 1)}
 	for name, f := range map[string]*Figure{
 		"Marginals": Marginals(res),
-		"smoothed":  Plot(Axes{LogX: true}, smoothed("", draws, scale{log: true})),
+		"smoothed":  Plot(Axes{LogX: true}, smoothed("", draws, ruler.Scale{Log: true})),
 	} {
 		curves := drawn(f.Plots[0], Blue)
 		curve := curves[len(curves)-1]
@@ -87,7 +88,7 @@ func TestSkewedMarginalsGetALogAxis(t *testing.T) {
 
 func TestSmoothedDensitiesShowOnlyRealModes(t *testing.T) {
 	modes := func(draws []float64) (count int) {
-		y := smoothed("", draws, scale{}).y
+		y := smoothed("", draws, ruler.Scale{}).y
 		// A mode rises and falls by a twentieth of the peak.
 		step, extreme, rising := slices.Max(y)/20, 0.0, true
 		for _, v := range y {
@@ -114,11 +115,11 @@ func TestSmoothedDensitiesShowOnlyRealModes(t *testing.T) {
 }
 
 func TestBulkDropsThinTailsButKeepsSmallModes(t *testing.T) {
-	cauchy := bulk(scale{}, distuv.StudentsT{Sigma: 1, Nu: 1}.Quantile)
+	cauchy := bulk(ruler.Scale{}, distuv.StudentsT{Sigma: 1, Nu: 1}.Quantile)
 	if cauchy[0] > -5 || cauchy[1] > 20 {
 		t.Errorf("a Cauchy density is shown on %.3g, want about ±15", cauchy)
 	}
-	twoModes := bulkOf(scale{}, slices.Concat(normalScores(9700, 0, 1), normalScores(300, 50, 1)))
+	twoModes := bulkOf(ruler.Scale{}, slices.Concat(normalScores(9700, 0, 1), normalScores(300, 50, 1)))
 	if twoModes[0] > -2.5 || twoModes[1] < 50 {
 		t.Errorf("a mode of 3%% at 50 is not shown on %.3g", twoModes)
 	}
@@ -137,7 +138,7 @@ func TestTracesShowEachChain(t *testing.T) {
 }
 
 func TestOneWildDrawDoesNotFlattenATrace(t *testing.T) {
-	ends := traceRange(scale{}, [][]float64{normalScores(1000, 0, 1), append(normalScores(999, 0, 1), 1e9)})
+	ends := traceRange(ruler.Scale{}, [][]float64{normalScores(1000, 0, 1), append(normalScores(999, 0, 1), 1e9)})
 	if ends[0] > -3 || ends[1] < 3 || ends[1] > 10 {
 		t.Errorf("the axis is %.3g", ends)
 	}

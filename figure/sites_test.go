@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 func around(median, half float64) darwinfit.Estimate {
@@ -29,7 +30,7 @@ func manySites(n int) *darwinfit.Result {
 			darwinfit.Parameter{Name: "optimum[mass]@" + name, Estimate: around(20+math.Sin(size), 1), Draws: draws})
 		for trait, variable := range []string{"pairs", "mass"} {
 			level := []float64{size, 20}[trait]
-			path := darwinfit.Path{Population: name, Variable: variable, Trait: trait - 1, Time: scale{}.span(1991, 2020, 30), Observed: normalScores(30, level, level/10)}
+			path := darwinfit.Path{Population: name, Variable: variable, Trait: trait - 1, Time: ruler.Scale{}.Span(1991, 2020, 30), Observed: normalScores(30, level, level/10)}
 			path.Estimates = apply(func(v float64) darwinfit.Estimate { return around((v+level)/2, level/10) }, path.Observed)
 			fit.Paths = append(fit.Paths, path)
 		}

@@ -11,18 +11,20 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 // HeatMap shades the rectangle x by y with the values of f, from white at the
 // least to blue at the greatest. The legend gives those two values.
 func HeatMap(name string, f func(x, y float64) float64, x, y [2]float64) Layer {
 	return surface(heat, name, f, x, y, func(l *Layer) {
-		var linear scale
-		low, high := linear.extent(l.z...)
+		var linear ruler.Scale
+		low, high := linear.Extent(l.z...)
 		if name != "" && low <= high {
-			l.name = fmt.Sprintf("%s, from %s to %s", name, brief(low), brief(high))
+			l.name = fmt.Sprintf("%s, from %s to %s", name, ruler.Brief(low), ruler.Brief(high))
 		}
-		low, high = linear.widen(low, high, 0)
+		low, high = linear.Widen(low, high, 0)
 		for i, column := range l.z {
 			l.z[i] = apply(func(v float64) float64 { return linear.Normalize(low, high, v) }, column)
 		}
@@ -35,7 +37,7 @@ func Contours(name string, f func(x, y float64) float64, x, y [2]float64, levels
 	return surface(contour, name, f, x, y, func(l *Layer) {
 		levels := levels
 		if len(levels) == 0 {
-			sorted := sortedOn(scale{}, slices.Concat(l.z...))
+			sorted := ruler.SortedOn(ruler.Scale{}, slices.Concat(l.z...))
 			levels = apply(func(i float64) float64 { return quantile(sorted, i/10) }, counting(9))
 		}
 		// The corners set the axes. Missing values keep them from being drawn.
@@ -54,14 +56,14 @@ func Contours(name string, f func(x, y float64) float64, x, y [2]float64, levels
 
 func surface(s shape, name string, f func(x, y float64) float64, x, y [2]float64, finish func(*Layer)) Layer {
 	const side = 151
-	l := Layer{look: look{shape: s}, name: name, sample: func(l *Layer, xScale, yScale scale) {
-		l.x, l.y = xScale.span(x[0], x[1], side), yScale.span(y[0], y[1], side)
+	l := Layer{look: look{shape: s}, name: name, sample: func(l *Layer, xScale, yScale ruler.Scale) {
+		l.x, l.y = xScale.Span(x[0], x[1], side), yScale.Span(y[0], y[1], side)
 		l.z = apply(func(x float64) []float64 {
 			return apply(func(y float64) float64 { return f(x, y) }, l.y)
 		}, l.x)
 		finish(l)
 	}}
-	if f == nil || !finite(x[1]-x[0]) || !finite(y[1]-y[0]) {
+	if f == nil || !ruler.Finite(x[1]-x[0]) || !ruler.Finite(y[1]-y[0]) {
 		l.err = fmt.Errorf("figure: surface %q needs a function and a finite rectangle", name)
 	}
 	return l
@@ -72,7 +74,7 @@ func surface(s shape, name string, f func(x, y float64) float64, x, y [2]float64
 // missing values.
 func (l *Layer) crossings(xs, ys []float64, i, j int, level float64) (_, _ []float64) {
 	corners := [5][2]int{{i - 1, j - 1}, {i, j - 1}, {i, j}, {i - 1, j}, {i - 1, j - 1}}
-	if slices.ContainsFunc(corners[:], func(c [2]int) bool { return !finite(l.z[c[0]][c[1]]) }) {
+	if slices.ContainsFunc(corners[:], func(c [2]int) bool { return !ruler.Finite(l.z[c[0]][c[1]]) }) {
 		return xs, ys
 	}
 	found := 0

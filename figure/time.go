@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
 
 // observed marks a path's measurements. Zeros have no place on the log axis
 // of density, so the legend explains the triangles that stand for them.
 func observed(path darwinfit.Path) []Layer {
 	var layers []Layer
-	if slices.ContainsFunc(path.Observed, finite) {
+	if slices.ContainsFunc(path.Observed, ruler.Finite) {
 		layers = append(layers, Points("observed", path.Time, path.Observed).Colour(Black))
 	}
 	if path.Trait < 0 && slices.Contains(path.Observed, 0) {
@@ -64,7 +65,7 @@ func Series(s darwinfit.Series, populations ...string) *Figure {
 			if c >= len(columns)-len(s.Covariates) {
 				path.Species = "" // Species share the weather.
 			}
-			if panel := [2]string{path.Population, variableOf(path)}; c == 0 || of.species == "" || !taken[panel] && slices.ContainsFunc(path.Observed, finite) {
+			if panel := [2]string{path.Population, variableOf(path)}; c == 0 || of.species == "" || !taken[panel] && slices.ContainsFunc(path.Observed, ruler.Finite) {
 				taken[panel] = true
 				paths, errors = append(paths, path), append(errors, pick(column.SE, rows))
 			}
@@ -73,13 +74,13 @@ func Series(s darwinfit.Series, populations ...string) *Figure {
 	return byPopulation(paths, populations, s.TimeName, func(i int, axes Axes) *Figure {
 		path := paths[i]
 		joined := apply(func(v float64) float64 {
-			if !(scale{axes.LogY}).holds(v) {
+			if !(ruler.Scale{Log: axes.LogY}).Holds(v) {
 				return math.NaN()
 			}
 			return v
 		}, path.Observed)
 		layers := []Layer{Line("", path.Time, joined).Colour(Black).Thin()}
-		if slices.ContainsFunc(errors[i], finite) {
+		if slices.ContainsFunc(errors[i], ruler.Finite) {
 			layers = append(layers, ErrorBars("±2 standard errors", path.Time, shifted(path.Observed, errors[i], -2), shifted(path.Observed, errors[i], 2)).Colour(Blue))
 		}
 		return Plot(axes, append(layers, observed(path)...)...)
@@ -111,7 +112,7 @@ func rowsByStock(s darwinfit.Series) (stocks []stock, rowsOf map[stock][]int) {
 		for k := 1; k < len(rows); k++ {
 			intervals[k] = s.Time[rows[k]] - s.Time[rows[k-1]]
 		}
-		step := cmp.Or(s.Step, quantile(sortedOn(scale{log: true}, intervals), 0.5))
+		step := cmp.Or(s.Step, quantile(ruler.SortedOn(ruler.Scale{Log: true}, intervals), 0.5))
 		rowsOf[of] = nil
 		for k, row := range rows {
 			if intervals[k] > 1.5*step {

@@ -42,13 +42,6 @@ func counting(n int) []float64 {
 	return values
 }
 
-// sortedOn returns, in order, those values that the scale holds.
-func sortedOn(s scale, values []float64) []float64 {
-	kept := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !s.holds(v) })
-	slices.Sort(kept)
-	return kept
-}
-
 func quantile(sorted []float64, p float64) float64 {
 	if len(sorted) == 0 {
 		return math.NaN()

@@ -1,4 +1,4 @@
-package figure
+package lettering
 
 import (
 	"image"
@@ -11,8 +11,10 @@ import (
 	"gonum.org/v1/plot/vg"
 )
 
-// pdfCanvas works round three faults of vgpdf, which garbles any text but
+// ForPDF works round three faults of vgpdf, which garbles any text but
 // ASCII, turns translucent colours grey and draws images upside down.
+func ForPDF(c vg.CanvasSizer) vg.CanvasSizer { return pdfCanvas{c} }
+
 type pdfCanvas struct{ vg.CanvasSizer }
 
 // straightAlpha reports its channels without multiplying them by alpha, as vgpdf expects.

@@ -1,4 +1,4 @@
-package figure
+package lettering
 
 import (
 	"regexp"
@@ -12,16 +12,19 @@ import (
 // word matches what stays on one line: a name such as w[mass] may break at its bracket.
 var word = regexp.MustCompile(` *\[?[^ \[\n]*`)
 
-// wrap breaks s into at most three lines of the given width, and cuts short
+// Wrap breaks s into at most three lines of the given width, and cuts short
 // what is still too long.
-func wrap(s string, style text.Style, width vg.Length) string {
+func Wrap(s string, style text.Style, width vg.Length) string {
 	const maxLines, maxRunes = 3, 400
 	var lines []string
-	for paragraph := range strings.Lines(printable(s, maxRunes)) {
+	for paragraph := range strings.Lines(Printable(s, maxRunes)) {
 		for i, next := range word.FindAllString(strings.TrimSpace(paragraph), -1) {
 			last := len(lines) - 1
 			if len(lines) == maxLines || i > 0 && style.Width(lines[last]+next) <= width {
-				lines[last] += onlyIf(i == 0, " ") + next
+				if i == 0 {
+					next = " " + next
+				}
+				lines[last] += next
 			} else {
 				lines = append(lines, strings.TrimSpace(next))
 			}
@@ -37,8 +40,8 @@ func wrap(s string, style text.Style, width vg.Length) string {
 	return strings.Join(lines, "\n")
 }
 
-// printable returns the start of s, without control characters.
-func printable(s string, maxRunes int) string {
+// Printable returns the start of s, without control characters.
+func Printable(s string, maxRunes int) string {
 	var out []rune
 	for _, r := range s {
 		if len(out) == maxRunes {
