@@ -12,7 +12,7 @@ linters:
       # package of this module, but not GoNB. A final $ makes a path exact.
       rules:
         internal:
-          files: ["**/internal/**", "!**/darwinfit/internal/**", "!**/figure/internal/**", "!**/internal/kernel/gen/**", "!**/internal/netkernel/gen/**", "!**/internal/acceptance/**", "!$test"]
+          files: ["**/internal/**", "!**/darwinfit/internal/**", "!**/data/internal/**", "!**/figure/internal/**", "!**/internal/kernel/gen/**", "!**/internal/netkernel/gen/**", "!**/internal/acceptance/**", "!$test"]
           list-mode: strict
           allow:
             - $gostd
@@ -118,13 +118,41 @@ linters:
           allow:
             - $gostd
             - github.com/go-gota/gota
-            - github.com/xuri/excelize
-            - github.com/xuri/nfp
-            - golang.org/x/net/html/charset
-            - golang.org/x/text
             - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/data/internal
             - github.com/darwinlab/darwinlab/darwinfit$
             - github.com/darwinlab/darwinlab/internal
+        # A table passes through data/internal in this order, and no stage imports a later one.
+        table-text:
+          files: ["**/data/internal/phrase/*.go", "**/data/internal/lex/*.go", "**/data/internal/calendar/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - golang.org/x/text
+            - github.com/darwinlab/darwinlab/data/internal/phrase
+            - github.com/darwinlab/darwinlab/data/internal/lex
+        table-cells:
+          files: ["**/data/internal/grid/*.go", "**/data/internal/table/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/go-gota/gota
+            - github.com/xuri
+            - golang.org/x/text
+            - github.com/darwinlab/darwinlab/data/internal/phrase
+            - github.com/darwinlab/darwinlab/data/internal/lex
+            - github.com/darwinlab/darwinlab/data/internal/calendar
+        table-rows:
+          files: ["**/data/internal/timing/*.go", "**/data/internal/subset/*.go", "**/data/internal/join/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/darwinlab/darwinlab/data/internal/phrase
+            - github.com/darwinlab/darwinlab/data/internal/lex
+            - github.com/darwinlab/darwinlab/data/internal/calendar
+            - github.com/darwinlab/darwinlab/data/internal/table
+            - github.com/darwinlab/darwinlab/data/internal/timing
+            - github.com/darwinlab/darwinlab/data/internal/subset
         batch:
           files: ["**/data/batch/*.go", "!$test"]
           list-mode: strict

@@ -98,6 +98,11 @@ func sheetOf(t testing.TB, rows [][]any, changes ...func(*excelize.File) error) 
 	return file.String()
 }
 
+func cellName(i, j int) string {
+	name, _ := excelize.CoordinatesToCellName(j+1, i+1)
+	return name
+}
+
 func merged(from, to string) func(*excelize.File) error {
 	return func(book *excelize.File) error { return book.MergeCell("Sheet1", from, to) }
 }
@@ -234,7 +239,7 @@ func TestWorkbooksAreNotMisread(t *testing.T) {
 			{file: sheetOf(t, [][]any{{"year", "body"}, {nil, "mass", "wing"}, {2011, 5, 6}, {nil, 6, 7}, {2012, 5, 6}, {nil, 5, 7}, {}},
 				merged("A1", "A2"), merged("B1", "C1"), merged("A3", "A4"), merged("A5", "A7")), columns: individuals, want: "year,count / 2011,2 / 2012,3"},
 			{file: sheetOf(t, threeRows, merged("A4", "A1048576")), says: says("A4:A1048576", "unmerge")},
-			{file: withSheetXML(t, three, replacing("</sheetData>", "</sheetData><mergeCells>"+strings.Repeat(`<mergeCell ref="C1:C2"/>`, maxMerged+1)+"</mergeCells>")), says: says("limit of 30000 merged")},
+			{file: withSheetXML(t, three, replacing("</sheetData>", "</sheetData><mergeCells>"+strings.Repeat(`<mergeCell ref="C1:C2"/>`, 30_001)+"</mergeCells>")), says: says("limit of 30000 merged")},
 		},
 		"formulas that were not computed": {
 			{file: saved(t, "uncomputed-formula"), want: "year,count / 2011,13 / 2012,14 / 2013,15 / 2014,16 / 2015,17"},

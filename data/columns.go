@@ -4,10 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data/internal/calendar"
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/table"
+	"github.com/darwinlab/darwinlab/data/internal/timing"
 )
 
 // Columns says what the columns of a frame mean. Names match whatever their
@@ -130,7 +133,7 @@ func (c Columns) check() error {
 		return fmt.Errorf(`the traits number %d and their standard errors %d: name one for each trait, in order, and "" for a trait with none`, len(c.Traits), len(c.TraitSEs))
 	case slices.Contains(c.Traits, "") || slices.Contains(c.Covariates, ""):
 		return errors.New("a trait's or a covariate's column has no name: give one")
-	case !slices.Contains([]string{"", perYear, perMonth, perDay}, c.Per):
+	case !slices.Contains([]string{"", calendar.PerYear, calendar.PerMonth, calendar.PerDay}, c.Per):
 		return fmt.Errorf("dates cannot be taken per %q: give year, month or day", c.Per)
 	case len(c.Windows) > 0 && len(c.Joins) == 0:
 		return errors.New("a window summarises a second table: give it with --join, even if it is the same file (Columns.Joins in Go)")
@@ -138,68 +141,21 @@ func (c Columns) check() error {
 		return fmt.Errorf("a lag of %d steps is out of range: give 0 to %d", c.LongestLag, darwinfit.MaxGap)
 	case c.YearStart < 0 || c.YearStart > time.December:
 		return fmt.Errorf("the year cannot start in month %d: give 1 to 12", c.YearStart)
-	case c.YearStart > time.January && c.Per != "" && c.Per != perYear:
+	case c.YearStart > time.January && c.Per != "" && c.Per != calendar.PerYear:
 		return fmt.Errorf("the start of the year has no effect on dates taken per %s: give one or the other", c.Per)
 	}
 	return nil
 }
 
-// The units of Columns.Per.
-const (
-	perYear  = "year"
-	perMonth = "month"
-	perDay   = "day"
-)
-
-// timeColumns returns the one to three columns that hold the time.
-func (t table) timeColumns(c Columns) ([]string, error) {
-	name := c.Time
-	if name == "" {
-		var err error
-		if name, err = t.usual("the time", "--time (Columns.Time in Go)", "time", "year", "date"); err != nil {
-			if !t.has("eventDate") {
-				return nil, err
-			}
-			name = "eventDate"
-		}
-	}
-	parts := []string{name}
-	if !t.has(name) {
-		parts = strings.Split(name, ",")
-	}
-	for i := range parts {
-		parts[i] = t.numbered(strings.TrimSpace(parts[i]))
-	}
-	if len(parts) > len([...]string{perYear, perMonth, perDay}) {
-		return nil, fmt.Errorf("the time is in %d columns: name at most those of the year, the month and the day", len(parts))
-	}
-	if len(parts) == 1 && fold(name) == perYear && (c.YearStart > time.January || c.Per == perMonth || c.Per == perDay) {
-		parts = t.withMonthAndDay(name)
-	}
-	return parts, nil
-}
-
-// withMonthAndDay adds to a column of years those named month and day, if there are any.
-func (t table) withMonthAndDay(year string) []string {
-	parts := []string{year}
-	for _, name := range []string{perMonth, perDay} {
-		if !t.has(name) {
-			break
-		}
-		parts = append(parts, name)
-	}
-	return parts
-}
-
 // withDensity fills in the column of the counts, if it has a usual name.
-func (t table) withDensity(c Columns) (Columns, error) {
+func withDensity(t table.Table, c Columns) (Columns, error) {
 	if c.Density != "" || c.LogDensity != "" || c.Individuals {
 		return c, nil
 	}
 	var err error
-	c.Density, err = t.usual("the counts", "--density, or give --individuals if each row is one animal or one occurrence, "+
+	c.Density, err = t.Usual("the counts", "--density, or give --individuals if each row is one animal or one occurrence, "+
 		"or --wide if each site has a column (Columns.Density, Individuals or Wide in Go)", "density", "count")
-	if err != nil && slices.Contains(t.names, logDensityColumn) && !c.Sum {
+	if err != nil && slices.Contains(t.Names, logDensityColumn) && !c.Sum {
 		c.LogDensity, err = logDensityColumn, nil
 	}
 	return c, err
@@ -207,11 +163,9 @@ func (t table) withDensity(c Columns) (Columns, error) {
 
 const logDensityColumn = "log_density"
 
-// usual returns the one column that has one of the usual names for a role.
-func (t table) usual(role, option string, names ...string) (string, error) {
-	names = slices.DeleteFunc(names, func(name string) bool { return !t.has(name) })
-	if len(names) != 1 {
-		return "", fmt.Errorf("name the column that holds %s with %s: the columns are %s", role, option, quoteAll(t.names))
+func (c Columns) timing() timing.Options {
+	return timing.Options{
+		Per: c.Per, YearStart: c.YearStart, DayFirst: lex.Answer(c.DayFirst), DateOrigin: c.DateOrigin,
+		Step: c.Step, Grouped: c.grouped(), Joined: len(c.Joins) > 0,
 	}
-	return names[0], nil
 }

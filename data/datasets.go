@@ -7,6 +7,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data/internal/grid"
 )
 
 //go:embed sets/*.csv
@@ -91,16 +92,11 @@ func dataset(name, trait, credit, description string) Dataset {
 		Description: description, Credit: credit,
 		Columns: Columns{Time: "year", Density: "count", Traits: []string{trait}, TraitSEs: []string{trait + "_se"}},
 	}
-	// Going round Parse keeps the encodings and the xlsx reader out of the link.
-	var cells grid
 	text, err := sets.ReadFile("sets/" + name + ".csv")
 	if err == nil {
-		cells, err = split(text, ',', Format{})
-	}
-	if err == nil {
-		var c contents
-		c, err = cells.contents(Format{Decimal: '.'})
-		d.Frame = c.frame
+		var c grid.Contents
+		c, err = grid.PlainCSV(text)
+		d.Frame = c.Frame
 	}
 	if d.Frame.Err = err; err == nil {
 		d.Frame = d.Frame.Drop(RowColumn)

@@ -12,6 +12,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data/internal/table"
 )
 
 var update = flag.Bool("update", false, "recompute the embedded series from the records of individuals")
@@ -132,7 +133,7 @@ func TestEmbeddedRainMatchesIndependentFigures(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expect(t, picked(rows, []int{1, 12, 24}), "[[1977 6762 169.1 294.9] [1988 14112 241 493.8] [2000 12397 23.8 257.7]]")
+	expect(t, table.Picked(rows, []int{1, 12, 24}), "[[1977 6762 169.1 294.9] [1988 14112 241 493.8] [2000 12397 23.8 257.7]]")
 }
 
 func TestFieldZerosAndGaps(t *testing.T) {

@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
+	"github.com/darwinlab/darwinlab/data/internal/table"
+	"github.com/darwinlab/darwinlab/data/internal/timing"
 )
 
 // Describe says in sentences what was read: the series' Notes, and then its
@@ -24,42 +27,42 @@ func Describe(s darwinfit.Series) []string {
 	for i, of := range stocks {
 		rows[of] = append(rows[of], i)
 	}
-	size := plural(len(s.Time), "row")
+	size := phrase.Plural(len(s.Time), "row")
 	kinds := func(labels []string) int { return len(slices.Compact(slices.Sorted(slices.Values(labels)))) }
 	if n := kinds(s.Species); n > 1 {
 		size += fmt.Sprintf(" for %d species", n)
 	}
 	if n := kinds(s.Population); n > 1 {
-		size += " of " + plural(n, "population")
+		size += " of " + phrase.Plural(n, "population")
 	}
 	sentences = append(sentences, fmt.Sprintf("The series has %s at %s, from %.10g to %.10g in steps of %.4g.", size,
-		plural(len(distinct(s.Time)), "time"), slices.Min(s.Time), slices.Max(s.Time), step))
+		phrase.Plural(len(phrase.Distinct(s.Time)), "time"), slices.Min(s.Time), slices.Max(s.Time), step))
 
 	var gaps, zeros, missing []string
 	for _, of := range slices.SortedFunc(maps.Keys(rows), compareStocks) {
 		slices.SortFunc(rows[of], func(a, b int) int { return cmp.Compare(s.Time[a], s.Time[b]) })
 		say := func(to *[]string, what string, times []float64) {
 			if len(times) > 0 {
-				*to = append(*to, fmt.Sprintf("%s at %s%s: %s.", what, plural(len(times), "time"), of.suffix(), timeList(times)))
+				*to = append(*to, fmt.Sprintf("%s at %s%s: %s.", what, phrase.Plural(len(times), "time"), of.suffix(), phrase.TimeList(times)))
 			}
 		}
 		when := func(column []float64, is func(float64) bool) []float64 {
-			return picked(s.Time, slices.DeleteFunc(slices.Clone(rows[of]), func(i int) bool { return column == nil || !is(column[i]) }))
+			return table.Picked(s.Time, slices.DeleteFunc(slices.Clone(rows[of]), func(i int) bool { return column == nil || !is(column[i]) }))
 		}
-		say(&gaps, "There is a gap", passedOver(picked(s.Time, rows[of]), step))
+		say(&gaps, "There is a gap", passedOver(table.Picked(s.Time, rows[of]), step))
 		say(&zeros, "The count is zero", when(s.Density, func(x float64) bool { return x == 0 }))
 		say(&missing, "The count is missing", append(when(s.Density, math.IsNaN), when(s.LogDensity, math.IsNaN)...))
 		for _, trait := range s.Traits {
-			say(&missing, quote(trait.Name)+" is missing", when(trait.Mean, math.IsNaN))
+			say(&missing, phrase.Quote(trait.Name)+" is missing", when(trait.Mean, math.IsNaN))
 		}
 		for _, covariate := range s.Covariates {
-			say(&missing, quote(covariate.Name)+" is missing", when(covariate.Values, math.IsNaN))
+			say(&missing, phrase.Quote(covariate.Name)+" is missing", when(covariate.Values, math.IsNaN))
 		}
 	}
 	if len(gaps)+len(zeros)+len(missing) == 0 {
 		return append(sentences, "It has no gaps, zeros or missing values.")
 	}
-	return slices.Concat(sentences, firstCases(gaps), firstCases(zeros), firstCases(missing))
+	return slices.Concat(sentences, phrase.FirstCases(gaps), phrase.FirstCases(zeros), phrase.FirstCases(missing))
 }
 
 // passedOver returns the steps that have no row between sorted times.
@@ -74,7 +77,7 @@ func passedOver(times []float64, step float64) (gaps []float64) {
 
 // stepOf returns the longest step that fits every interval of a valid series.
 func stepOf(s darwinfit.Series) float64 {
-	lengths := intervals(s.Time, stocksOf(s, len(s.Time)))
+	lengths := timing.Intervals(s.Time, stockNumbers(s, len(s.Time)))
 	if s.Step > 0 || len(lengths) == 0 {
 		return cmp.Or(s.Step, 1)
 	}

@@ -1,30 +1,14 @@
 package data
 
-import "fmt"
-
-// Limits on a table, far above what a field study holds.
-const (
-	maxFileBytes     = 64 << 20
-	maxUnpackedBytes = 256 << 20
-	maxRows          = 1 << 20
-	maxColumns       = 1000
-	maxCells         = 10_000_000
+import (
+	"github.com/darwinlab/darwinlab/data/internal/grid"
+	"github.com/darwinlab/darwinlab/data/internal/lex"
 )
-
-var (
-	errTooLarge     = fmt.Errorf("it is larger than the limit of %d MB: keep only the rows and columns that you need", maxFileBytes>>20)
-	errTooWide      = fmt.Errorf("it has more than the limit of %d columns: keep only those that you need", maxColumns)
-	errTooManyCells = fmt.Errorf("it has more than the limit of %d cells: keep only the rows and columns that you need", maxCells)
-)
-
-func tooManyRows(limit int) error {
-	return fmt.Errorf("it has more than the limit of %d rows: keep only those that you need", limit)
-}
 
 // RowColumn names the last column of a frame from [Read]. It holds each row's
 // number in the file, so that errors can point there even after the frame has
 // been filtered or sorted.
-const RowColumn = ".row"
+const RowColumn = lex.RowColumn
 
 // Format settles what a file cannot say for itself. Its zero value suits most
 // files.
@@ -72,3 +56,10 @@ const (
 	Yes
 	No
 )
+
+func (f Format) options() grid.Options {
+	return grid.Options{
+		Encoding: f.Encoding, Sheet: f.Sheet, Missing: f.Missing, Decimal: f.Decimal, MaxRows: f.MaxRows,
+		NoHeader: f.NoHeader, RowNames: lex.Answer(f.RowNames), Quotes: lex.Answer(f.Quotes),
+	}
+}

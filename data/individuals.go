@@ -8,21 +8,24 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
+	"github.com/darwinlab/darwinlab/data/internal/table"
 )
 
 // countIndividuals turns a series with one row for each individual, or for each
 // occurrence, into one with a row for each visit.
 func (r records) countIndividuals(surveyed surveys) (records, error) {
-	animals, err := r.table.animalsInRows()
+	animals, err := animalsInRows(r.table)
 	if err != nil {
 		return r, err
 	}
 	visits := r.visits()
-	r.table.note("The %d rows of individuals were counted by %s.", len(r.Time), r.TimeName)
+	r.table.Note("The %d rows of individuals were counted by %s.", len(r.Time), r.TimeName)
 	for v, rows := range visits {
 		visits[v] = slices.DeleteFunc(rows, func(i int) bool { return animals[i] == 0 })
 	}
-	if err := r.table.addZeros(visits, surveyed); err != nil {
+	if err := addZeros(r.table, visits, surveyed); err != nil {
 		return r, err
 	}
 	counted, groups := r.oneRowEach(visits)
@@ -36,7 +39,7 @@ func (r records) countIndividuals(surveyed surveys) (records, error) {
 		trait, notes := average(measured, groups)
 		counted.Traits = append(counted.Traits, trait)
 		for _, note := range notes {
-			r.table.note("%s", note)
+			r.table.Note("%s", note)
 		}
 	}
 	counted.Removals, counted.Covariates = combine(r.Removals, groups, total), meanCovariates(r.Covariates, groups)
@@ -44,7 +47,7 @@ func (r records) countIndividuals(surveyed surveys) (records, error) {
 	for g, least := range combine(r.Effort, groups, slices.Min) {
 		if least < counted.Effort[g] {
 			return r, fmt.Errorf("the effort in %s is both %g and %g: give each individual the whole effort of its time, or take it from a second table",
-				formatNumber(counted.Time[g]), least, counted.Effort[g])
+				phrase.FormatNumber(counted.Time[g]), least, counted.Effort[g])
 		}
 	}
 	return counted, nil
@@ -58,54 +61,54 @@ const (
 
 // animalsInRows returns the number of animals in each row: one, unless Darwin
 // Core's columns say otherwise.
-func (t table) animalsInRows() (animals []float64, err error) {
-	animals = slices.Repeat([]float64{math.NaN()}, len(t.rows))
-	if t.has(individualCount) {
-		if animals, err = t.numbers(individualCount); err != nil {
+func animalsInRows(t table.Table) (animals []float64, err error) {
+	animals = slices.Repeat([]float64{math.NaN()}, len(t.Rows))
+	if t.Has(individualCount) {
+		if animals, err = t.Numbers(individualCount); err != nil {
 			return nil, err
 		}
 	}
-	if err := t.zeroAbsences(animals, individualCount); err != nil {
+	if err := zeroAbsences(t, animals, individualCount); err != nil {
 		return nil, err
 	}
-	unknown := t.which(func(i int) bool { return math.IsNaN(animals[i]) })
+	unknown := t.Which(func(i int) bool { return math.IsNaN(animals[i]) })
 	for _, i := range unknown {
 		animals[i] = 1
 	}
 	if i := slices.IndexFunc(animals, func(n float64) bool { return n < 0 }); i >= 0 {
-		return nil, t.fault(i, individualCount, "%g is negative, which no count can be: %s", animals[i], missingRemedy)
+		return nil, t.Fault(i, individualCount, "%g is negative, which no count can be: %s", animals[i], phrase.MissingRemedy)
 	}
-	if t.has(individualCount) {
-		t.note("Each row counts for the number in %q.", individualCount)
-		t.noteRows(unknown, "taken as one animal, having no such number")
+	if t.Has(individualCount) {
+		t.Note("Each row counts for the number in %q.", individualCount)
+		t.NoteRows(unknown, "taken as one animal, having no such number")
 	}
 	for _, name := range []string{"count", "n", "number", "abundance", "quantity", "organismQuantity"} {
-		if values, _ := t.numbers(name); len(unknown) == len(animals) && slices.ContainsFunc(values, func(n float64) bool { return n > 1 }) {
-			t.warn("each row was counted as one animal, whatever %q holds. If that is a number of animals, give --density %s --sum in place of --individuals.", name, name)
+		if values, _ := t.Numbers(name); len(unknown) == len(animals) && slices.ContainsFunc(values, func(n float64) bool { return n > 1 }) {
+			t.Warn("each row was counted as one animal, whatever %q holds. If that is a number of animals, give --density %s --sum in place of --individuals.", name, name)
 		}
 	}
 	return animals, nil
 }
 
 // zeroAbsences sets to zero the counts of the rows whose occurrenceStatus is absent.
-func (t table) zeroAbsences(counts []float64, column string) error {
-	if !t.has(occurrenceStatus) {
+func zeroAbsences(t table.Table, counts []float64, column string) error {
+	if !t.Has(occurrenceStatus) {
 		return nil
 	}
-	status, err := t.labels(occurrenceStatus)
+	status, err := t.Labels(occurrenceStatus)
 	if err != nil {
 		return err
 	}
-	absent := t.which(func(i int) bool {
-		return slices.Contains([]string{"absent", "not detected", "notdetected"}, fold(status[i]))
+	absent := t.Which(func(i int) bool {
+		return slices.Contains([]string{"absent", "not detected", "notdetected"}, lex.Fold(status[i]))
 	})
 	for _, i := range absent {
 		if counts[i] > 0 {
-			return t.fault(i, column, "it is %g, but %s says %s: correct one of them", counts[i], occurrenceStatus, quote(status[i]))
+			return t.Fault(i, column, "it is %g, but %s says %s: correct one of them", counts[i], occurrenceStatus, phrase.Quote(status[i]))
 		}
 		counts[i] = 0
 	}
-	t.noteRows(absent, "taken as a survey that found none, since %s says so", occurrenceStatus)
+	t.NoteRows(absent, "taken as a survey that found none, since %s says so", occurrenceStatus)
 	return nil
 }
 

@@ -10,6 +10,13 @@ import (
 	"time"
 
 	"github.com/go-gota/gota/dataframe"
+
+	"github.com/darwinlab/darwinlab/data/internal/calendar"
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
+	"github.com/darwinlab/darwinlab/data/internal/subset"
+	"github.com/darwinlab/darwinlab/data/internal/table"
+	"github.com/darwinlab/darwinlab/data/internal/timing"
 )
 
 // A Join is a second table, such as one of weather, harvests or trap nights.
@@ -52,7 +59,7 @@ type reading struct{ time, value float64 }
 
 // A joined table is a Join's chosen rows, with the columns of their time.
 type joined struct {
-	table
+	table.Table
 	name      string
 	timeParts []string
 }
@@ -67,17 +74,17 @@ func (q query) own(name string) string {
 
 func (q query) joinsHave(column string) bool {
 	return slices.ContainsFunc(q.Joins, func(j Join) bool {
-		return slices.ContainsFunc(j.Frame.Names(), func(name string) bool { return fold(name) == fold(column) })
+		return slices.ContainsFunc(j.Frame.Names(), func(name string) bool { return lex.Fold(name) == lex.Fold(column) })
 	})
 }
 
 // wantedFromJoins returns the sources of what the main table lacks, not yet read.
-func (q query) wantedFromJoins(main table) (sources []source, err error) {
+func (q query) wantedFromJoins(main table.Table) (sources []source, err error) {
 	for _, text := range q.Windows {
 		w, err := parseWindow(text)
 		if err != nil {
 			return nil, err
-		} else if main.has(w.name) || slices.ContainsFunc(sources, func(s source) bool { return s.name == w.name }) {
+		} else if main.Has(w.name) || slices.ContainsFunc(sources, func(s source) bool { return s.name == w.name }) {
 			return nil, fmt.Errorf("the window %q has the name of a column or of another window: choose another", w.name)
 		}
 		sources = append(sources, source{window: w})
@@ -86,7 +93,7 @@ func (q query) wantedFromJoins(main table) (sources []source, err error) {
 		for _, name := range names {
 			if at := slices.IndexFunc(sources, func(s source) bool { return s.name == name }); at >= 0 && role(use) != asCovariate {
 				return nil, fmt.Errorf("%q cannot be both a covariate and the effort or the removals: name a column for those", name)
-			} else if at < 0 && name != "" && !main.has(name) {
+			} else if at < 0 && name != "" && !main.Has(name) {
 				sources = append(sources, source{window: window{name: name, column: name}, role: role(use)})
 			}
 		}
@@ -95,7 +102,7 @@ func (q query) wantedFromJoins(main table) (sources []source, err error) {
 }
 
 // join reads from the Joins what the main table lacks.
-func (q query) join(main table, conditions []condition, each string) ([]source, error) {
+func (q query) join(main table.Table, conditions []subset.Condition, each string) ([]source, error) {
 	if len(q.Joins) == 0 {
 		return nil, nil
 	}
@@ -123,13 +130,13 @@ func (q query) join(main table, conditions []condition, each string) ([]source, 
 	for i, t := range tables {
 		if !used[i] {
 			return nil, fmt.Errorf("nothing is taken from %s: name one of its columns %s with --covariate, --window, --effort or --removals; "+
-				"a name that the first table has too is taken from there", t.name, quoteAll(t.names))
+				"a name that the first table has too is taken from there", t.name, phrase.QuoteAll(t.Names))
 		}
-		for _, note := range *t.notes {
+		for _, note := range *t.Notes {
 			if text, warns := strings.CutPrefix(note, "Warning: "); warns {
-				main.warn("in %s, %s", t.name, text)
+				main.Warn("in %s, %s", t.name, text)
 			} else {
-				main.note("In %s: %s", t.name, note)
+				main.Note("In %s: %s", t.name, note)
 			}
 		}
 	}
@@ -137,35 +144,35 @@ func (q query) join(main table, conditions []condition, each string) ([]source, 
 }
 
 // open finds a Join's time, and chooses its rows.
-func (q query) open(j Join, conditions []condition) (t joined, err error) {
+func (q query) open(j Join, conditions []subset.Condition) (t joined, err error) {
 	t.name = cmp.Or(j.Name, "the second table")
-	if t.table, err = newTable(j.Frame); err != nil {
+	if t.Table, err = table.New(j.Frame); err != nil {
 		return t, err
 	}
-	if j.Time == "" && len(q.timeParts) == 1 && t.has(q.timeParts[0]) && !t.has("date") {
+	if j.Time == "" && len(q.timeParts) == 1 && t.Has(q.timeParts[0]) && !t.Has("date") {
 		j.Time = q.timeParts[0]
-	} else if j.Time == "" && t.has("date") {
+	} else if j.Time == "" && t.Has("date") {
 		j.Time = "date" // It says more than a year beside it.
 	}
-	if t.timeParts, err = t.timeColumns(Columns{Time: j.Time}); err != nil {
+	if t.timeParts, err = timing.Columns(t.Table, j.Time, timing.Options{}); err != nil {
 		return t, errors.New(strings.Replace(err.Error(), "--time (Columns.Time", "--join-time (Join.Time", 1))
 	}
-	if len(t.timeParts) == 1 && fold(t.timeParts[0]) == perYear {
-		t.timeParts = t.withMonthAndDay(t.timeParts[0])
+	if len(t.timeParts) == 1 && lex.Fold(t.timeParts[0]) == calendar.PerYear {
+		t.timeParts = timing.WithMonthAndDay(t.Table, t.timeParts[0])
 	}
 	// A window or a lag may reach into years that the series leaves out.
-	conditions = slices.DeleteFunc(slices.Clone(conditions), func(test condition) bool {
-		return !t.has(test.column) || choosesPeriod(test.column, t.timeParts)
+	conditions = slices.DeleteFunc(slices.Clone(conditions), func(test subset.Condition) bool {
+		return !t.Has(test.Column) || timing.ChoosesPeriod(test.Column, t.timeParts)
 	})
-	t.table, err = t.where(conditions, q.Columns)
+	t.Table, err = subset.Where(t.Table, conditions, q.timing())
 	return t, err
 }
 
 // monthColumns returns the names of twelve columns for the months, or nil.
-func (t table) monthColumns() []string {
+func monthColumns(t table.Table) []string {
 	names := make([]string, time.December)
-	for _, name := range t.names {
-		if month, err := ParseMonth(name); err == nil {
+	for _, name := range t.Names {
+		if month, err := calendar.ParseMonth(name); err == nil {
 			names[month-1] = name
 		}
 	}
@@ -176,11 +183,11 @@ func (t table) monthColumns() []string {
 }
 
 // find returns the index of the one table that has the source's column.
-func (s *source) find(main table, tables []joined) (int, error) {
-	found, listing := -1, "the first table has "+quoteAll(main.names)
+func (s *source) find(main table.Table, tables []joined) (int, error) {
+	found, listing := -1, "the first table has "+phrase.QuoteAll(main.Names)
 	for i, t := range tables {
-		listing += "; " + t.name + " has " + quoteAll(t.names)
-		if s.column == "" && t.monthColumns() == nil || s.column != "" && !t.has(s.column) {
+		listing += "; " + t.name + " has " + phrase.QuoteAll(t.Names)
+		if s.column == "" && monthColumns(t.Table) == nil || s.column != "" && !t.Has(s.column) {
 			continue
 		} else if found >= 0 {
 			return 0, fmt.Errorf("%q could come from %s or from %s: rename the column in one", s.name, tables[found].name, t.name)
@@ -197,31 +204,31 @@ func (s *source) find(main table, tables []joined) (int, error) {
 }
 
 // timed returns the source's values and their times, and the table that has a row for each.
-func (s *source) timed(t joined, c Columns) (_ table, times, values []float64, err error) {
+func (s *source) timed(t joined, c Columns) (_ table.Table, times, values []float64, err error) {
 	column := s.column
 	if column == "" {
 		column = "value by month"
-		months := &spread{key: perMonth, slots: t.monthColumns(), columns: map[string][]string{column: t.monthColumns()}}
-		t.table, t.timeParts = t.spreadOver(months).unfold(months), []string{t.timeParts[0], perMonth}
+		months := &table.Spread{Key: calendar.PerMonth, Slots: monthColumns(t.Table), Columns: map[string][]string{column: monthColumns(t.Table)}}
+		t.Table, t.timeParts = t.SpreadOver(months).Unfold(months), []string{t.timeParts[0], calendar.PerMonth}
 	}
-	if values, err = t.numbers(column); err != nil {
-		return t.table, nil, nil, err
+	if values, err = t.Numbers(column); err != nil {
+		return t.Table, nil, nil, err
 	}
-	t.warnOfCodes(column, values)
-	dates, times, err := t.timeDates(t.timeParts, Columns{DayFirst: c.DayFirst, DateOrigin: c.DateOrigin})
+	t.WarnOfCodes(column, values)
+	dates, times, err := timing.TimeDates(t.Table, t.timeParts, timing.Options{DayFirst: lex.Answer(c.DayFirst), DateOrigin: c.DateOrigin})
 	if s.dated = dates != nil; s.dated && err == nil {
-		times, err = t.settle(t.timeParts[0], dates, func(dates []time.Time) []float64 { return eachDate(dates, dayNumber) })
+		times, err = timing.Settle(t.Table, t.timeParts[0], dates, func(dates []time.Time) []float64 { return timing.EachDate(dates, calendar.DayNumber) })
 	}
-	if !s.dated && err == nil && strings.Contains(fold(t.timeParts[0]), "date") {
-		err = t.checkPlainTimes(t.timeParts[0], times, Columns{Sum: true, Step: c.Step}, make([]stock, len(times)))
+	if !s.dated && err == nil && strings.Contains(lex.Fold(t.timeParts[0]), "date") {
+		err = timing.CheckPlainTimes(t.Table, t.timeParts[0], times, timing.Options{Grouped: true, Step: c.Step}, make([]int, len(times)))
 	}
 	if err != nil {
-		return t.table, nil, nil, err
+		return t.Table, nil, nil, err
 	}
-	if untimed := t.which(func(i int) bool { return math.IsNaN(times[i]) && !math.IsNaN(values[i]) }); len(untimed) > 0 {
-		err = t.fault(untimed[0], strings.Join(t.timeParts, ","), "the time is missing: fill it in, or remove the row")
+	if untimed := t.Which(func(i int) bool { return math.IsNaN(times[i]) && !math.IsNaN(values[i]) }); len(untimed) > 0 {
+		err = t.Fault(untimed[0], strings.Join(t.timeParts, ","), "the time is missing: fill it in, or remove the row")
 	}
-	return t.table, times, values, err
+	return t.Table, times, values, err
 }
 
 // read takes the source's readings from its table.
@@ -232,24 +239,24 @@ func (s *source) read(from joined, c Columns, each string) error {
 	}
 	keys := make([][3]string, len(times))
 	for k, name := range [3]string{c.Population, c.Species, each} {
-		if name == "" || !t.has(name) {
+		if name == "" || !t.Has(name) {
 			continue
 		}
-		labels, err := t.labels(name)
+		labels, err := t.Labels(name)
 		if err != nil {
 			return err
 		}
 		for i, label := range labels {
-			keys[i][k] = likeness(label)
+			keys[i][k] = lex.Likeness(label)
 		}
 		s.keys[k] = name
 	}
-	s.table, s.spacing, s.readings = from.name, median(intervals(times, make([]stock, len(times)))), map[[3]string][]reading{}
-	unknown := t.which(func(i int) bool { return math.IsNaN(values[i]) && !math.IsNaN(times[i]) })
+	s.table, s.spacing, s.readings = from.name, timing.Median(timing.Intervals(times, make([]int, len(times)))), map[[3]string][]reading{}
+	unknown := t.Which(func(i int) bool { return math.IsNaN(values[i]) && !math.IsNaN(times[i]) })
 	if s.role == asEffort && len(unknown) > 0 {
-		t.warn("%q is missing in %s, so the sums for those times may be too small.", s.name, t.rowNames(unknown...))
+		t.Warn("%q is missing in %s, so the sums for those times may be too small.", s.name, t.RowNames(unknown...))
 	}
-	rows := t.which(func(i int) bool { return !math.IsNaN(values[i]) })
+	rows := t.Which(func(i int) bool { return !math.IsNaN(values[i]) })
 	if len(rows) == 0 && s.role != asRemovals {
 		return fmt.Errorf("column %q is empty: name another", s.column)
 	}
@@ -263,9 +270,9 @@ func (s *source) read(from joined, c Columns, each string) error {
 		for n < len(rest) && together(first, rest[n]) == 0 {
 			n++
 		}
-		value := total(picked(values, rest[:n]))
+		value := total(table.Picked(values, rest[:n]))
 		if s.role == asCovariate {
-			if value = mean(picked(values, rest[:n])); values[first] != values[rest[n-1]] {
+			if value = mean(table.Picked(values, rest[:n])); values[first] != values[rest[n-1]] {
 				clashes = append(clashes, rest[:n]...)
 			}
 		}
@@ -274,9 +281,9 @@ func (s *source) read(from joined, c Columns, each string) error {
 	const few = 0.05
 	if float64(len(clashes)) > few*float64(len(rows)) {
 		return fmt.Errorf("%s give %q different values at one time: choose one station with --where, name the column of sites as the first table does, "+
-			"or name the month's column too with --join-time", t.rowNames(clashes...), s.column)
+			"or name the month's column too with --join-time", t.RowNames(clashes...), s.column)
 	} else if len(clashes) > 0 {
-		t.warn("%s give %q different values at one time, which were averaged.", t.rowNames(clashes...), s.column)
+		t.Warn("%s give %q different values at one time, which were averaged.", t.RowNames(clashes...), s.column)
 	}
 	return nil
 }

@@ -12,6 +12,11 @@ import (
 	"github.com/go-gota/gota/series"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data/internal/grid"
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
+	"github.com/darwinlab/darwinlab/data/internal/subset"
+	"github.com/darwinlab/darwinlab/data/internal/table"
 )
 
 // Parts is a table that holds a series for each label of one column.
@@ -23,7 +28,7 @@ type Parts struct {
 
 	by    string
 	query query
-	table table
+	table table.Table
 	rows  map[string][]int
 }
 
@@ -31,16 +36,16 @@ type Parts struct {
 // counts for each series, give those in Columns.Wide, and as by a name that no
 // column has.
 func Each(frame dataframe.DataFrame, by string, columns Columns) (*Parts, error) {
-	return contents{frame: frame}.each(by, columns)
+	return partsOf(grid.Contents{Frame: frame}, by, columns)
 }
 
 // ReadEach is [Read] and then [Each], with notes as from [ReadSeries].
 func ReadEach(path string, format Format, by string, columns Columns) (*Parts, error) {
-	c, err := readFile(path, format)
+	c, err := grid.Read(path, format.options())
 	if err != nil {
 		return nil, err
 	}
-	p, err := c.each(by, columns)
+	p, err := partsOf(c, by, columns)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -49,35 +54,35 @@ func ReadEach(path string, format Format, by string, columns Columns) (*Parts, e
 
 // ParseEach is [ReadEach] for a table that is not in a file.
 func ParseEach(r io.Reader, format Format, by string, columns Columns) (*Parts, error) {
-	c, err := parse(r, 0, format)
+	c, err := grid.Parse(r, 0, format.options())
 	if err != nil {
 		return nil, err
 	}
-	return c.each(by, columns)
+	return partsOf(c, by, columns)
 }
 
-func (c contents) each(by string, columns Columns) (*Parts, error) {
+func partsOf(c grid.Contents, by string, columns Columns) (*Parts, error) {
 	if by == "" {
 		return nil, errors.New("name the column whose labels tell the series apart")
 	}
-	q, t, err := c.choose(columns, by)
-	if err == nil && q.spread.holds(by) {
-		t, err = t.unfold(q.spread).where(q.later, q.Columns)
+	q, t, err := choose(c, columns, by)
+	if err == nil && q.spread.Holds(by) {
+		t, err = subset.Where(t.Unfold(q.spread), q.later, q.timing())
 		q.spread = nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	labels, err := t.labels(by)
+	labels, err := t.Labels(by)
 	if err != nil {
 		return nil, err
 	}
 	p := &Parts{by: by, query: q, table: t, rows: map[string][]int{}}
-	numeric := t.isNumeric(by)
+	numeric := t.IsNumeric(by)
 	var unlabelled []int
 	for i, label := range labels {
-		if isGarbled(label) {
-			return nil, t.fault(i, by, "%s has letters that could not be read: %s", quote(label), encodingRemedy)
+		if lex.IsGarbled(label) {
+			return nil, t.Fault(i, by, "%s has letters that could not be read: %s", phrase.Quote(label), phrase.EncodingRemedy)
 		} else if label == "" || numeric && label == "NA" {
 			unlabelled = append(unlabelled, i)
 		} else {
@@ -87,21 +92,21 @@ func (c contents) each(by string, columns Columns) (*Parts, error) {
 	if len(p.rows) == 0 {
 		return nil, fmt.Errorf("column %q is empty: name the column whose labels tell the series apart", by)
 	} else if len(unlabelled) > 0 {
-		t.warn("%q has no label in %s: left out. If a label is written only where it changes, fill it in.", by, t.rowNames(unlabelled...))
+		t.Warn("%q has no label in %s: left out. If a label is written only where it changes, fill it in.", by, t.RowNames(unlabelled...))
 	}
 	p.Labels = slices.SortedFunc(maps.Keys(p.rows), compareLabels)
 	spelling := map[string]string{}
 	var twins []string
 	for _, label := range p.Labels {
-		if like, seen := spelling[likeness(label)]; seen {
-			twins = append(twins, fmt.Sprintf("%s and %s were taken as two series. If they are one, spell them alike.", quote(like), quote(label)))
+		if like, seen := spelling[lex.Likeness(label)]; seen {
+			twins = append(twins, fmt.Sprintf("%s and %s were taken as two series. If they are one, spell them alike.", phrase.Quote(like), phrase.Quote(label)))
 		}
-		spelling[likeness(label)] = label
+		spelling[lex.Likeness(label)] = label
 	}
-	for _, warning := range firstCases(twins) {
-		t.warn("%s", warning)
+	for _, warning := range phrase.FirstCases(twins) {
+		t.Warn("%s", warning)
 	}
-	p.Notes = *t.notes
+	p.Notes = *t.Notes
 	return p, nil
 }
 
@@ -109,10 +114,10 @@ func (c contents) each(by string, columns Columns) (*Parts, error) {
 // Columns.Where. It may be called from several goroutines at once.
 func (p *Parts) Series(label string) (darwinfit.Series, error) {
 	if p == nil || p.rows[label] == nil {
-		return darwinfit.Series{}, fmt.Errorf("no row has the label %s", quote(label))
+		return darwinfit.Series{}, fmt.Errorf("no row has the label %s", phrase.Quote(label))
 	}
-	q, t := p.query, p.table.pick(p.rows[label])
-	q.label, t.notes = label, new([]string)
+	q, t := p.query, p.table.Pick(p.rows[label])
+	q.label, t.Notes = label, new([]string)
 	return q.series(t)
 }
 
@@ -120,15 +125,15 @@ func (p *Parts) Series(label string) (darwinfit.Series, error) {
 // the one that split the table, or "label" if the series has one of that name.
 func (p *Parts) Frame(label string, s darwinfit.Series) dataframe.DataFrame {
 	frame, name := Frame(s), p.by
-	if slices.ContainsFunc(frame.Names(), func(other string) bool { return fold(other) == fold(name) }) {
+	if slices.ContainsFunc(frame.Names(), func(other string) bool { return lex.Fold(other) == lex.Fold(name) }) {
 		name = "label"
 	}
 	return dataframe.New(series.New(slices.Repeat([]string{label}, len(s.Time)), series.String, name)).CBind(frame)
 }
 
 func compareLabels(a, b string) int {
-	x, aIsNumber := parseNumber(a, '.')
-	y, bIsNumber := parseNumber(b, '.')
+	x, aIsNumber := lex.ParseNumber(a, '.')
+	y, bIsNumber := lex.ParseNumber(b, '.')
 	switch {
 	case aIsNumber && bIsNumber:
 		return cmp.Or(cmp.Compare(x, y), cmp.Compare(a, b))

@@ -1,15 +1,39 @@
 package data
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
+	"time"
 
 	"github.com/go-gota/gota/dataframe"
+
+	"github.com/darwinlab/darwinlab/data/internal/calendar"
+	"github.com/darwinlab/darwinlab/data/internal/grid"
+	"github.com/darwinlab/darwinlab/data/internal/table"
 )
+
+// Numbers returns the named columns of a frame as plain numbers, one slice for
+// each row, with NaN for missing values. Unlike gota's Float, it reports a cell
+// that is not a number.
+func Numbers(frame dataframe.DataFrame, columns ...string) ([][]float64, error) {
+	t, err := table.New(frame)
+	if err != nil {
+		return nil, err
+	}
+	rows := make([][]float64, len(t.Rows))
+	for i := range rows {
+		rows[i] = make([]float64, len(columns))
+	}
+	for j, name := range columns {
+		values, err := t.Numbers(name)
+		if err != nil {
+			return nil, err
+		}
+		for i, x := range values {
+			rows[i][j] = x
+		}
+	}
+	return rows, nil
+}
 
 // Read reads a table from a file of delimited text or an xlsx workbook.
 //
@@ -18,77 +42,26 @@ import (
 // floats, since gota would truncate what is added to a column of integers, or
 // compared with it. Any other stays text, as written but for outer spaces.
 func Read(path string, format Format) (dataframe.DataFrame, error) {
-	c, err := readFile(path, format)
+	c, err := grid.Read(path, format.options())
 	if err != nil {
 		return failed(err)
 	}
-	return c.frame, nil
+	return c.Frame, nil
 }
 
 // Parse is [Read] for a table that is not in a file.
 func Parse(r io.Reader, format Format) (dataframe.DataFrame, error) {
-	c, err := parse(r, 0, format)
+	c, err := grid.Parse(r, 0, format.options())
 	if err != nil {
 		return failed(err)
 	}
-	return c.frame, nil
-}
-
-func readFile(path string, format Format) (c contents, err error) {
-	defer func() {
-		if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathError.Err
-		}
-		if err != nil {
-			err = fmt.Errorf("cannot read %s: %w", path, err)
-		}
-	}()
-	file, err := os.Open(path)
-	if err != nil {
-		return c, err
-	}
-	defer file.Close() //nolint:errcheck // Nothing was written.
-	info, err := file.Stat()
-	if err != nil {
-		return c, err
-	}
-	if info.Size() > maxFileBytes {
-		return c, errTooLarge
-	}
-	return parse(file, info.Size(), format)
-}
-
-func parse(r io.Reader, likelySize int64, format Format) (contents, error) {
-	if r == nil {
-		return contents{}, errors.New("there is nothing to read: the reader is nil")
-	}
-	if d := format.Decimal; d != 0 && d != '.' && d != ',' {
-		return contents{}, fmt.Errorf("the decimal mark is %q: give '.' or ','", d)
-	}
-	buffer := bytes.NewBuffer(make([]byte, 0, likelySize+bytes.MinRead))
-	_, err := buffer.ReadFrom(io.LimitReader(r, maxFileBytes+1))
-	if err != nil {
-		return contents{}, err
-	}
-	content := buffer.Bytes()
-	var cells grid
-	switch {
-	case len(content) > maxFileBytes:
-		err = errTooLarge
-	case bytes.HasPrefix(content, []byte("PK\x03\x04")):
-		cells, err = readWorkbook(content, format)
-	case format.Sheet != "":
-		err = fmt.Errorf("sheet %q was asked for, but this is not an xlsx workbook", format.Sheet)
-	default:
-		cells, err = readText(content, format)
-	}
-	if err != nil {
-		return contents{}, err
-	}
-	return cells.contents(format)
+	return c.Frame, nil
 }
 
 // failed returns err in both of the places where a user of gota may look.
 func failed(err error) (dataframe.DataFrame, error) {
 	return dataframe.DataFrame{Err: err}, err
 }
+
+// ParseMonth reads a month's number, or its English name in full or in three letters.
+func ParseMonth(text string) (time.Month, error) { return calendar.ParseMonth(text) }

@@ -292,35 +292,6 @@ func allocated(f func()) uint64 {
 	return after.TotalAlloc - before.TotalAlloc
 }
 
-func TestLimitsAreRefusedInLittleMemory(t *testing.T) {
-	wide := strings.Repeat("1,", 899) + "1\n"
-	for name, c := range map[string]struct {
-		content string
-		size    int64
-		want    string
-	}{
-		"bytes":          {size: 1 << 30, want: "limit of 64 MB"},
-		"rows":           {content: "a,b\n" + strings.Repeat("1,2\n", maxRows+1), want: "limit of 1048576 rows"},
-		"columns":        {content: strings.Repeat("1,", maxColumns) + "1\n", want: "limit of 1000 columns"},
-		"one long row":   {content: strings.Repeat("1,", 4_000_000), want: "limit of 1000 columns"},
-		"cells":          {content: strings.Repeat(wide, maxCells/900+1), want: "limit of 10000000 cells"},
-		"one wide row":   {content: strings.Repeat("a,", 900) + "\n" + strings.Repeat("1,2\n", 500_000), want: "limit of 10000000 cells"},
-		"unpacked bytes": {content: zipOfZeros(t, maxUnpackedBytes+1), want: "limit of 256 MB"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			path := filepath.Join(t.TempDir(), "big")
-			if err := errors.Join(os.WriteFile(path, []byte(c.content), 0o600), os.Truncate(path, max(c.size, int64(len(c.content))))); err != nil {
-				t.Fatal(err)
-			}
-			var err error
-			if used := allocated(func() { _, err = Read(path, Format{}) }); used > 3*uint64(len(c.content))+16<<20 {
-				t.Errorf("refusing %d bytes took %d", len(c.content), used)
-			}
-			expectError(t, err, c.want)
-		})
-	}
-}
-
 func TestMaxRows(t *testing.T) {
 	expectClean(t, mustLoad(t, "Title\n"+clean+",,\n", Format{MaxRows: 7}, cleanColumns))
 	_, err := load(clean, Format{MaxRows: 6}, cleanColumns)

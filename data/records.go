@@ -9,14 +9,17 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data/internal/calendar"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
+	"github.com/darwinlab/darwinlab/data/internal/table"
 )
 
 // records is a series on its way from a table. Row i of the one is, or starts
 // with, chosen row i of the other.
 type records struct {
 	darwinfit.Series
-	table table
-	clock clock
+	table table.Table
+	clock calendar.Clock
 }
 
 // A stock is one species in one population.
@@ -25,10 +28,10 @@ type stock struct{ population, species string }
 // suffix names the stock in a note, if there is anything to name.
 func (s stock) suffix() (text string) {
 	if s.species != "" {
-		text += " for species " + quote(s.species)
+		text += " for species " + phrase.Quote(s.species)
 	}
 	if s.population != "" {
-		text += " for population " + quote(s.population)
+		text += " for population " + phrase.Quote(s.population)
 	}
 	return text
 }
@@ -94,7 +97,7 @@ func (r records) emptyRows() []bool {
 
 // keep narrows the records to some of their rows.
 func (r *records) keep(rows []int) {
-	r.table = r.table.pick(rows)
+	r.table = r.table.Pick(rows)
 	r.pickValues(rows)
 }
 
@@ -109,9 +112,9 @@ func (r *records) sort() {
 }
 
 func (r *records) pickValues(rows []int) {
-	r.Time, r.Population, r.Species = picked(r.Time, rows), picked(r.Population, rows), picked(r.Species, rows)
+	r.Time, r.Population, r.Species = table.Picked(r.Time, rows), table.Picked(r.Population, rows), table.Picked(r.Species, rows)
 	for _, column := range r.measures() {
-		*column = picked(*column, rows)
+		*column = table.Picked(*column, rows)
 	}
 }
 
@@ -127,7 +130,7 @@ func (r records) oneRowEach(visits map[visit][]int) (joined records, groups [][]
 		}
 		groups, sources, joined.Time = append(groups, visits[v]), append(sources, source), append(joined.Time, v.time)
 	}
-	joined.table, joined.Population, joined.Species = r.table.pick(sources), picked(r.Population, sources), picked(r.Species, sources)
+	joined.table, joined.Population, joined.Species = r.table.Pick(sources), table.Picked(r.Population, sources), table.Picked(r.Species, sources)
 	return joined, groups
 }
 
@@ -140,7 +143,7 @@ func combine(column []float64, groups [][]int, f func([]float64) float64) []floa
 	}
 	combined := make([]float64, len(groups))
 	for g, rows := range groups {
-		values := slices.DeleteFunc(picked(column, rows), math.IsNaN)
+		values := slices.DeleteFunc(table.Picked(column, rows), math.IsNaN)
 		if combined[g] = math.NaN(); len(values) > 0 {
 			slices.Sort(values)
 			combined[g] = f(values)
@@ -170,4 +173,16 @@ func meanCovariates(covariates []darwinfit.Covariate, groups [][]int) (means []d
 		means = append(means, darwinfit.Covariate{Name: c.Name, Values: combine(c.Values, groups, mean)})
 	}
 	return means
+}
+
+// stockNumbers gives the rows of each stock a number of their own.
+func stockNumbers(s darwinfit.Series, n int) []int {
+	numbers, known := make([]int, n), map[stock]int{}
+	for i, of := range stocksOf(s, n) {
+		if _, seen := known[of]; !seen {
+			known[of] = i
+		}
+		numbers[i] = known[of]
+	}
+	return numbers
 }

@@ -13,6 +13,11 @@ import (
 	"github.com/go-gota/gota/dataframe"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data/internal/calendar"
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
+	"github.com/darwinlab/darwinlab/data/internal/table"
+	"github.com/darwinlab/darwinlab/data/internal/timing"
 )
 
 // Scenario takes a frame as a future for a series. Its columns are named as the
@@ -20,22 +25,22 @@ import (
 // the population. Dates are counted as the series' were.
 func Scenario(name string, frame dataframe.DataFrame, s darwinfit.Series) (darwinfit.Scenario, error) {
 	future := darwinfit.Scenario{Name: name}
-	t, err := newTable(frame)
+	t, err := table.New(frame)
 	if err != nil {
 		return future, err
 	}
 	var timeParts []string
-	if future.Time, timeParts, err = t.futureTimes(s); err != nil {
+	if future.Time, timeParts, err = futureTimes(t, s); err != nil {
 		return future, err
 	}
 	var unknown, lacking []string
 	known := slices.Clone(timeParts)
 	for _, c := range s.Covariates {
-		if !t.has(c.Name) {
+		if !t.Has(c.Name) {
 			lacking = append(lacking, c.Name)
 			continue
 		}
-		if c.Values, err = t.numbers(c.Name); err != nil {
+		if c.Values, err = t.Numbers(c.Name); err != nil {
 			return future, err
 		} else if !slices.ContainsFunc(c.Values, func(x float64) bool { return !math.IsNaN(x) }) {
 			return future, fmt.Errorf("column %q is empty: fill it in, or remove it to let it follow its past", c.Name)
@@ -43,15 +48,15 @@ func Scenario(name string, frame dataframe.DataFrame, s darwinfit.Series) (darwi
 		future.Covariates, known = append(future.Covariates, c), append(known, c.Name)
 	}
 	known = append(known, Frame(s).Names()...)
-	for _, column := range t.names {
-		labels, _ := t.labels(column)
+	for _, column := range t.Names {
+		labels, _ := t.Labels(column)
 		switch {
-		case fold(column) == "removals" || slices.ContainsFunc(s.Notes, func(note string) bool { return fold(note) == fold(removalsNote(column)) }):
-			future.Removals, err = t.numbers(column)
-		case fold(column) != "population" && slices.ContainsFunc(known, func(name string) bool { return fold(name) == fold(column) }):
-		case fold(column) == "population" || slices.ContainsFunc(labels, func(label string) bool { return slices.Contains(s.Population, label) }):
+		case lex.Fold(column) == "removals" || slices.ContainsFunc(s.Notes, func(note string) bool { return lex.Fold(note) == lex.Fold(removalsNote(column)) }):
+			future.Removals, err = t.Numbers(column)
+		case lex.Fold(column) != "population" && slices.ContainsFunc(known, func(name string) bool { return lex.Fold(name) == lex.Fold(column) }):
+		case lex.Fold(column) == "population" || slices.ContainsFunc(labels, func(label string) bool { return slices.Contains(s.Population, label) }):
 			future.Population = labels
-		case t.isNumeric(column):
+		case t.IsNumeric(column):
 			unknown = append(unknown, column)
 		}
 		if err != nil {
@@ -63,7 +68,7 @@ func Scenario(name string, frame dataframe.DataFrame, s darwinfit.Series) (darwi
 	}
 	// A misspelt column would otherwise leave its future to chance, in silence.
 	if len(lacking) > 0 && (len(unknown) > 0 || future.Covariates == nil && future.Removals == nil) {
-		return future, fmt.Errorf("its columns are %s, and it lacks %s: name the columns as the fit does, and remove any that the fit does not have", quoteAll(t.names), quoteAll(lacking))
+		return future, fmt.Errorf("its columns are %s, and it lacks %s: name the columns as the fit does, and remove any that the fit does not have", phrase.QuoteAll(t.Names), phrase.QuoteAll(lacking))
 	}
 	return future, nil
 }
@@ -83,27 +88,27 @@ func ReadScenario(path string, format Format, s darwinfit.Series) (darwinfit.Sce
 }
 
 // futureTimes reads a scenario's times in a series' units, and names their columns.
-func (t table) futureTimes(s darwinfit.Series) (times []float64, parts []string, err error) {
-	var c Columns
-	if s.TimeName != "" && t.has(s.TimeName) {
-		c.Time = s.TimeName
+func futureTimes(t table.Table, s darwinfit.Series) (times []float64, parts []string, err error) {
+	name := ""
+	if s.TimeName != "" && t.Has(s.TimeName) {
+		name = s.TimeName
 	}
-	if parts, err = t.timeColumns(c); err != nil {
-		return nil, nil, fmt.Errorf("name the column of its times %q, as the series does: the columns are %s", cmp.Or(s.TimeName, "time"), quoteAll(t.names))
+	if parts, err = timing.Columns(t, name, timing.Options{}); err != nil {
+		return nil, nil, fmt.Errorf("name the column of its times %q, as the series does: the columns are %s", cmp.Or(s.TimeName, "time"), phrase.QuoteAll(t.Names))
 	}
-	if fold(parts[0]) == perYear {
-		parts = t.withMonthAndDay(parts[0])
+	if lex.Fold(parts[0]) == calendar.PerYear {
+		parts = timing.WithMonthAndDay(t, parts[0])
 	}
-	dates, times, err := t.timeDates(parts, Columns{})
+	dates, times, err := timing.TimeDates(t, parts, timing.Options{})
 	if dates != nil && err == nil {
-		k, ok := clockOf(s).forDates(s.Time)
+		k, ok := clockOf(s).ForDates(s.Time)
 		if !ok {
 			return nil, nil, errors.New("it has dates, but the series' times are neither dates nor years: number its rows as the series' are")
 		}
-		times, err = t.settle(parts[0], dates, func(dates []time.Time) []float64 { return eachDate(dates, k.time) })
+		times, err = timing.Settle(t, parts[0], dates, func(dates []time.Time) []float64 { return timing.EachDate(dates, k.Time) })
 	}
 	if i := slices.IndexFunc(times, math.IsNaN); i >= 0 && err == nil {
-		err = t.fault(i, parts[0], "the time is missing: fill it in, or remove the row")
+		err = t.Fault(i, parts[0], "the time is missing: fill it in, or remove the row")
 	}
 	return times, parts, err
 }
@@ -114,17 +119,17 @@ func (t table) futureTimes(s darwinfit.Series) (times []float64, parts []string,
 func removalsNote(column string) string { return fmt.Sprintf("The removals are those in %q.", column) }
 
 // clockOf returns the clock that a series' notes name, if its times alone do not tell.
-func clockOf(s darwinfit.Series) clock {
+func clockOf(s darwinfit.Series) calendar.Clock {
 	for _, note := range s.Notes {
 		_, since, _ := strings.Cut(note, " were taken as days since ")
 		if zero, err := time.Parse(time.DateOnly+".", since); err == nil {
-			return clock{per: perDay, dayZero: dayNumber(zero)}
+			return calendar.Clock{Per: calendar.PerDay, DayZero: calendar.DayNumber(zero)}
 		}
 		for month := time.February; month <= time.December; month++ {
-			if k := (clock{per: perYear, yearStart: month}); strings.HasSuffix(note, k.String()+".") {
+			if k := (calendar.Clock{Per: calendar.PerYear, YearStart: month}); strings.HasSuffix(note, k.String()+".") {
 				return k
 			}
 		}
 	}
-	return clock{}
+	return calendar.Clock{}
 }

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/darwinlab/darwinlab/data/internal/lex"
 )
 
 // A scribe writes counts as someone might, and keeps the options that the same
@@ -120,7 +122,7 @@ func (s *scribe) text(rows [][]any) string {
 		var cells []string
 		for _, value := range row {
 			cell := strings.TrimSpace(fmt.Sprint(value))
-			if habit == "quoted" || habit == "R" && (i == 0 || !isNumber(cell)) {
+			if habit == "quoted" || habit == "R" && (i == 0 || !lex.IsNumber(cell)) {
 				cell = `"` + cell + `"`
 			}
 			cells = append(cells, cell)

@@ -10,6 +10,9 @@ import (
 	"time"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data/internal/calendar"
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
 )
 
 // This file lays the readings of joined tables on the steps of a series.
@@ -23,43 +26,14 @@ const (
 	monthlySpacing, yearlySpacing = 28, 300
 )
 
-// forDates returns the clock that puts dates among a series' times, which may
-// have been written as plain years.
-func (k clock) forDates(times []float64) (_ clock, ok bool) {
-	all := func(perYear float64) bool {
-		return !slices.ContainsFunc(times, func(x float64) bool {
-			return !isYear(math.Floor(x)) || math.Abs(math.Remainder(x*perYear, 1)) > 3*stepSlack
-		})
-	}
-	switch {
-	case k.per != "":
-	case all(1):
-		k.per = perYear
-	case all(12):
-		k.per = perMonth
-	}
-	return k, k.per != ""
-}
-
-// date returns the first day that has a time, or a later one.
-func (k clock) date(t float64) time.Time {
-	switch k.per {
-	case perDay:
-		return time.Unix(int64(math.Round(t+k.dayZero))*secondsPerDay, 0).UTC()
-	case perMonth:
-		return time.Date(0, time.Month(math.Round(12*t)+1), 1, 0, 0, 0, 0, time.UTC)
-	}
-	return time.Date(int(math.Round(t)), max(k.yearStart, time.January), 1, 0, 0, 0, 0, time.UTC)
-}
-
 // fits refuses a source that cannot be laid on a clock's steps.
-func (s source) fits(k clock) error {
+func (s source) fits(k calendar.Clock) error {
 	switch hasDays := !s.from.IsZero(); {
-	case s.dated && k.per == "":
+	case s.dated && k.Per == "":
 		return fmt.Errorf("%s has dates, but the series' times are neither dates nor years: number its rows as the series' are", s.table)
-	case !s.dated && k.per == perDay:
+	case !s.dated && k.Per == calendar.PerDay:
 		return fmt.Errorf("the series has dates, but %s has none: name its dates with --join-time (Join.Time in Go)", s.table)
-	case hasDays && k.per != perYear:
+	case hasDays && k.Per != calendar.PerYear:
 		return fmt.Errorf("the window %q is a part of a year, but the series is not yearly: leave out its days, or give --per year", s.name)
 	case hasDays && (!s.dated || s.spacing >= yearlySpacing):
 		return fmt.Errorf("the window %q is a part of a year, but %s has no days or months: name their columns, as in --join-time year,month,day", s.name, s.table)
@@ -71,20 +45,20 @@ func (s source) fits(k clock) error {
 
 // between returns the source's value for the step from one time to the next, and
 // whether some of its days or months had none.
-func (s source) between(readings []reading, k clock, from, to float64) (value float64, partial bool) {
+func (s source) between(readings []reading, k calendar.Clock, from, to float64) (value float64, partial bool) {
 	expected := 0.0
 	if slack := stepSlack * (to - from); !s.dated {
 		from, to = from-slack, to-slack
 	} else {
-		start, end := k.date(from), k.date(to)
+		start, end := k.Date(from), k.Date(to)
 		if !s.from.IsZero() {
-			start, end = s.span(int(math.Round(from)), k.yearStart)
+			start, end = s.span(int(math.Round(from)), k.YearStart)
 		}
-		from, to = dayNumber(start), dayNumber(end)
+		from, to = calendar.DayNumber(start), calendar.DayNumber(end)
 		if expected = math.Floor((to - from) / s.spacing); s.spacing >= yearlySpacing {
 			expected = 0
 		} else if s.spacing >= monthlySpacing {
-			const daysPerMonth = daysPerYear / 12
+			const daysPerMonth = calendar.DaysPerYear / 12
 			expected = math.Floor(math.Round((to-from)/daysPerMonth) / math.Round(s.spacing/daysPerMonth))
 		}
 	}
@@ -118,7 +92,7 @@ func everyStep(times []float64, step float64, before, after int) []float64 {
 // addSources gives a valid series the columns of the joined tables. It adds rows
 // for the gaps, the lags and the future, where they have covariates or removals.
 func (q query) addSources(r *records) error {
-	k, _ := r.clock.forDates(r.Time)
+	k, _ := r.clock.ForDates(r.Time)
 	columns, partial := make([][]float64, len(q.sources)), make([][]float64, len(q.sources))
 	for j, s := range q.sources {
 		if err := s.fits(k); err != nil {
@@ -167,7 +141,7 @@ func (q query) addSources(r *records) error {
 		s.addTo(r, columns[j], partial[j], k)
 	}
 	if len(added) > 0 {
-		r.table.note("Rows with no count were added from the joined tables, for gaps, lags and the forecast: %s.", timeList(added))
+		r.table.Note("Rows with no count were added from the joined tables, for gaps, lags and the forecast: %s.", phrase.TimeList(added))
 	}
 	// The covariates come in the order in which they were named.
 	slices.SortStableFunc(r.Covariates, func(a, b darwinfit.Covariate) int {
@@ -185,7 +159,7 @@ func (q query) readingsOf(of stock) ([][]reading, error) {
 		which := ""
 		for k, column := range s.keys {
 			if column != "" {
-				key[k], which = likeness(labels[k]), which+fmt.Sprintf(" for %s %s", column, quote(labels[k]))
+				key[k], which = lex.Likeness(labels[k]), which+fmt.Sprintf(" for %s %s", column, phrase.Quote(labels[k]))
 			}
 		}
 		if readings[j] = s.readings[key]; readings[j] == nil && s.role != asRemovals {
@@ -211,7 +185,7 @@ func (r *records) addRow(v visit) int {
 }
 
 // addTo makes values a column of the series, and notes where they came from.
-func (s source) addTo(r *records, values, partial []float64, k clock) {
+func (s source) addTo(r *records, values, partial []float64, k calendar.Clock) {
 	how := "added up over each step"
 	switch s.role {
 	case asEffort:
@@ -223,23 +197,23 @@ func (s source) addTo(r *records, values, partial []float64, k clock) {
 		if s.from.IsZero() {
 			how += " over each step"
 		} else {
-			start, end := s.span(int(r.Time[0]), k.yearStart)
+			start, end := s.span(int(r.Time[0]), k.YearStart)
 			how += fmt.Sprintf(" (for %g, %s to %s)", r.Time[0], start.Format(time.DateOnly), end.AddDate(0, 0, -1).Format(time.DateOnly))
 		}
 	}
 	whose := "the same for all rows of one time"
 	if keys := slices.DeleteFunc(slices.Clone(s.keys[:]), func(name string) bool { return name == "" }); len(keys) > 0 {
-		whose = "matched on " + quoteAll(keys)
+		whose = "matched on " + phrase.QuoteAll(keys)
 	}
-	if len(r.visits()) > len(distinct(r.Time)) || s.keys != [3]string{} {
+	if len(r.visits()) > len(phrase.Distinct(r.Time)) || s.keys != [3]string{} {
 		how += ", " + whose
 	}
-	r.table.note("%q comes from %s, %s.", s.name, s.table, how)
+	r.table.Note("%q comes from %s, %s.", s.name, s.table, how)
 	if len(partial) > 0 {
 		rule := "they were left out"
 		if s.summary == "sum" {
 			rule = "the mean of the others stands in for them"
 		}
-		r.table.note("%q lacks up to a fifth of its days or months in %s: %s.", s.name, timeList(partial), rule)
+		r.table.Note("%q lacks up to a fifth of its days or months in %s: %s.", s.name, phrase.TimeList(partial), rule)
 	}
 }

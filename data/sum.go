@@ -8,16 +8,19 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
+	"github.com/darwinlab/darwinlab/data/internal/table"
 )
 
 // sum adds up the rows of each visit. A row with no count is taken as not surveyed.
 func (r records) sum(density string) (records, error) {
 	t := r.table
 	if i := slices.IndexFunc(r.Density, func(x float64) bool { return x < 0 }); i >= 0 {
-		return r, t.fault(i, density, "%g is negative, which no count can be: %s", r.Density[i], missingRemedy)
+		return r, t.Fault(i, density, "%g is negative, which no count can be: %s", r.Density[i], phrase.MissingRemedy)
 	}
 	visits := r.visits()
-	if err := t.refuseTotals(visits); err != nil {
+	if err := refuseTotals(t, visits); err != nil {
 		return r, err
 	}
 	summed, groups := r.oneRowEach(visits)
@@ -29,7 +32,7 @@ func (r records) sum(density string) (records, error) {
 	summed.DensitySE = combine(r.DensitySE, groups, func(errors []float64) float64 { return floats.Norm(errors, 2) })
 	for g, rows := range groups {
 		for _, pair := range [][2][]float64{{r.Effort, summed.Effort}, {r.DensitySE, summed.DensitySE}} {
-			if slices.ContainsFunc(picked(pair[0], rows), math.IsNaN) {
+			if slices.ContainsFunc(table.Picked(pair[0], rows), math.IsNaN) {
 				pair[1][g] = math.NaN() // A part of it would pass for the whole.
 			}
 		}
@@ -37,11 +40,11 @@ func (r records) sum(density string) (records, error) {
 	for _, trait := range r.Traits {
 		summed.Traits = append(summed.Traits, weightedMean(trait, r.Density, groups))
 	}
-	t.note("The %d rows were added up by %s.", len(r.Time), r.TimeName)
+	t.Note("The %d rows were added up by %s.", len(r.Time), r.TimeName)
 	if len(r.Traits) > 0 {
-		t.note("Traits are means over those rows, weighted by the counts.")
+		t.Note("Traits are means over those rows, weighted by the counts.")
 	}
-	t.noteRows(t.which(func(i int) bool { return math.IsNaN(r.Density[i]) }), "left out of the sums, having no count")
+	t.NoteRows(t.Which(func(i int) bool { return math.IsNaN(r.Density[i]) }), "left out of the sums, having no count")
 	if r.Effort == nil {
 		summed.warnOfUnevenSums(groups)
 	}
@@ -49,22 +52,22 @@ func (r records) sum(density string) (records, error) {
 }
 
 // refuseTotals finds a row of totals among those of a visit, which would double it.
-func (t table) refuseTotals(visits map[visit][]int) error {
-	shared := make([]bool, len(t.rows))
+func refuseTotals(t table.Table, visits map[visit][]int) error {
+	shared := make([]bool, len(t.Rows))
 	for _, rows := range visits {
 		for _, i := range rows {
 			shared[i] = len(rows) > 1
 		}
 	}
-	for _, name := range t.names {
-		totals := t.which(func(i int) bool {
-			c, cell := t.fields[name](t.rows[i])
-			return c.decimal != nil && namesTotal(cell.String())
+	for _, name := range t.Names {
+		totals := t.Which(func(i int) bool {
+			c, cell := t.Fields[name](t.Rows[i])
+			return c.Decimal != nil && lex.NamesTotal(cell.String())
 		})
 		for _, i := range totals {
-			if shared[i] && len(totals) < len(t.rows) {
-				_, cell := t.fields[name](t.rows[i])
-				return t.fault(i, name, "%s would be added to its parts: leave it out with --where '%s!=%s'", quote(cell.String()), name, cell)
+			if shared[i] && len(totals) < len(t.Rows) {
+				_, cell := t.Fields[name](t.Rows[i])
+				return t.Fault(i, name, "%s would be added to its parts: leave it out with --where '%s!=%s'", phrase.Quote(cell.String()), name, cell)
 			}
 		}
 	}
@@ -113,11 +116,11 @@ func (r records) warnOfUnevenSums(groups [][]int) {
 		}
 		if fewest >= 0 && len(groups[fewest]) < len(groups[most]) {
 			warnings = append(warnings, fmt.Sprintf("the number of rows in a sum varies%s, from %d in %s to %d in %s, so a change in the sum may be a change in the effort.",
-				stocks[start].suffix(), len(groups[fewest]), formatNumber(r.Time[fewest]), len(groups[most]), formatNumber(r.Time[most])))
+				stocks[start].suffix(), len(groups[fewest]), phrase.FormatNumber(r.Time[fewest]), len(groups[most]), phrase.FormatNumber(r.Time[most])))
 		}
 		start = end
 	}
-	for _, warning := range firstCases(warnings) {
-		r.table.warn("%s", warning)
+	for _, warning := range phrase.FirstCases(warnings) {
+		r.table.Warn("%s", warning)
 	}
 }

@@ -8,6 +8,10 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/darwinlab/darwinlab/data/internal/calendar"
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
 )
 
 // A window defines a covariate as a summary of the same days of every year.
@@ -29,7 +33,7 @@ func parseWindow(text string) (window, error) {
 	}
 	w := window{name: m[1], summary: m[2], column: m[3]}
 	comma := strings.LastIndex(w.column, ",")
-	days := trim(w.column[comma+1:])
+	days := lex.Trim(w.column[comma+1:])
 	first, last, isRange := strings.Cut(days, "..")
 	if !isRange {
 		last = first
@@ -38,7 +42,7 @@ func parseWindow(text string) (window, error) {
 	_, to, toOK := parseDays(last)
 	switch {
 	case fromOK && toOK && (isRange || comma >= 0):
-		w.column, w.from, w.to = trim(w.column[:max(comma, 0)]), from, to
+		w.column, w.from, w.to = lex.Trim(w.column[:max(comma, 0)]), from, to
 	case isRange || comma >= 0:
 		return w, fmt.Errorf("window %q: %q are not days of the year: write them as Oct..Mar, 15 Mar..20 Apr or Jun", w.name, days)
 	}
@@ -48,12 +52,12 @@ func parseWindow(text string) (window, error) {
 // parseDays returns the first and last day of a month, or one day twice.
 func parseDays(text string) (first, last time.Time, ok bool) {
 	const leapYear = 2000
-	if month, err := ParseMonth(trim(text)); err == nil {
+	if month, err := calendar.ParseMonth(lex.Trim(text)); err == nil {
 		first = time.Date(leapYear, month, 1, 0, 0, 0, 0, time.UTC)
 		return first, first.AddDate(0, 1, -1), true
 	}
 	for _, layout := range []string{"2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2Jan 2006"} {
-		if day, err := time.Parse(layout, fmt.Sprint(trim(text), " ", leapYear)); err == nil {
+		if day, err := time.Parse(layout, fmt.Sprint(lex.Trim(text), " ", leapYear)); err == nil {
 			return day, day, true
 		}
 	}
@@ -96,7 +100,7 @@ func (w window) of(values []float64, expected float64) float64 {
 }
 
 func (w window) String() string {
-	text := fmt.Sprintf("the %s of %s", cmp.Or(w.summary, "mean"), quote(cmp.Or(w.column, "the months' columns")))
+	text := fmt.Sprintf("the %s of %s", cmp.Or(w.summary, "mean"), phrase.Quote(cmp.Or(w.column, "the months' columns")))
 	if !w.from.IsZero() {
 		text += " from " + w.from.Format("2 January") + " to " + w.to.Format("2 January")
 	}

@@ -11,8 +11,14 @@ import (
 	"github.com/go-gota/gota/series"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/table"
 	"github.com/darwinlab/darwinlab/internal/safefile"
 )
+
+func numericSeries(name string, values []float64) series.Series {
+	return series.New(values, series.Float, name)
+}
 
 // Frame returns a series as a table: the population if there are several, the
 // time, the density, and each trait T followed by its standard error, T_se. A
@@ -94,21 +100,21 @@ func WriteCSV(w io.Writer, frame dataframe.DataFrame) error {
 	if w == nil {
 		return errors.New("there is nowhere to write: the writer is nil")
 	}
-	t, err := newTable(frame)
+	t, err := table.New(frame)
 	if err != nil {
 		return err
 	}
 	out := csv.NewWriter(w)
-	record := make([]string, len(t.names))
-	columns := make([]series.Series, len(t.names))
-	for j, name := range t.names {
-		record[j], columns[j] = escape(name), frame.Col(name)
+	record := make([]string, len(t.Names))
+	columns := make([]series.Series, len(t.Names))
+	for j, name := range t.Names {
+		record[j], columns[j] = lex.Escape(name), frame.Col(name)
 	}
 	err = out.Write(record)
-	for i := 0; i < len(t.rows) && err == nil; i++ {
+	for i := 0; i < len(t.Rows) && err == nil; i++ {
 		for j, column := range columns {
-			if record[j] = text(column.Elem(i)); column.Type() == series.String {
-				record[j] = escape(record[j])
+			if record[j] = table.Text(column.Elem(i)); column.Type() == series.String {
+				record[j] = lex.Escape(record[j])
 			}
 		}
 		err = out.Write(record)

@@ -81,8 +81,6 @@ func TestWorkbookFaults(t *testing.T) {
 	expectError(t, err, "row 8", `"count"`, `"12a"`)
 	_, err = load(file[:len(file)/2], Format{}, cleanColumns)
 	expectError(t, err, "damaged")
-	_, err = load(zipOfZeros(t, 10), Format{}, cleanColumns)
-	expectError(t, err, "not an xlsx workbook")
 
 	// A program that writes formulas leaves their values to the next spreadsheet that opens the file.
 	file = workbook(t, asYear, excelize.Style{}, func(book *excelize.File) error {
@@ -90,20 +88,6 @@ func TestWorkbookFaults(t *testing.T) {
 	})
 	s := mustLoad(t, file, Format{}, cleanColumns)
 	expect(t, s.Traits[0].Mean[:2], "[10.5 11.25]")
-}
-
-// zipOfZeros returns an archive whose one part claims to unpack to size bytes.
-func zipOfZeros(t *testing.T, size uint64) string {
-	var file bytes.Buffer
-	archive := zip.NewWriter(&file)
-	part, err := archive.CreateRaw(&zip.FileHeader{Name: "content.xml", UncompressedSize64: size, CompressedSize64: 10})
-	if err == nil {
-		_, err = part.Write(make([]byte, 10))
-	}
-	if err := errors.Join(err, archive.Close()); err != nil {
-		t.Fatal(err)
-	}
-	return file.String()
 }
 
 // FuzzSheet changes a sheet's XML, since a changed archive only fails its checksum.

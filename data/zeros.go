@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
+	"github.com/darwinlab/darwinlab/data/internal/table"
 )
 
 // surveys lists the times at which a table shows that a population was looked for.
@@ -14,13 +16,13 @@ type surveys func(population string) []float64
 
 func noSurveys(string) []float64 { return nil }
 
-// surveys takes every row as the sign of a survey, of its own site if bySite.
+// surveysAt takes every row as the sign of a survey, of its own site if bySite.
 // times is the time of each row.
-func (t table) surveys(times []float64, site string) (surveys, error) {
+func surveysAt(t table.Table, times []float64, site string) (surveys, error) {
 	sites := make([]string, len(times))
 	if site != "" {
 		var err error
-		if sites, err = t.labels(site); err != nil {
+		if sites, err = t.Labels(site); err != nil {
 			return nil, err
 		}
 	}
@@ -44,7 +46,7 @@ func (t table) surveys(times []float64, site string) (surveys, error) {
 
 // addZeros adds to caught the visits that found nothing, takes out those before
 // the first record, and notes which are zeros and which are gaps.
-func (t table) addZeros(caught map[visit][]int, surveyed surveys) error {
+func addZeros(t table.Table, caught map[visit][]int, surveyed surveys) error {
 	found, looked := map[stock][]float64{}, map[stock][]float64{}
 	for _, v := range slices.SortedFunc(maps.Keys(caught), compareVisits) {
 		if looked[v.stock] = append(looked[v.stock], v.time); len(caught[v]) > 0 {
@@ -73,15 +75,15 @@ func (t table) addZeros(caught map[visit][]int, surveyed surveys) error {
 		}
 		note := func(format string, times []float64) {
 			if len(times) > 0 {
-				notes = append(notes, fmt.Sprintf(format, list(times)+s.suffix()))
+				notes = append(notes, fmt.Sprintf(format, phrase.List(times)+s.suffix()))
 			}
 		}
 		note("None was found in %s, before the first record: the series starts with that record, since the model has no immigration.", before)
 		note("None was found in %s, when the table has other rows: the count is taken as a true zero.", zeros)
 		note("There is no sign of a survey in %s: taken as a gap, not a zero.", skipped(slices.Sorted(slices.Values(append(times, zeros...)))))
 	}
-	for _, note := range firstCases(notes) {
-		t.note("%s", note)
+	for _, note := range phrase.FirstCases(notes) {
+		t.Note("%s", note)
 	}
 	return nil
 }

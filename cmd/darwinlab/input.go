@@ -55,23 +55,28 @@ func (in *input) define(flags *pflag.FlagSet) {
 		return nil
 	})
 	positiveFlag(flags, &c.Step, "step", "`TIME` length of one model step (default: from the data)")
-	flags.StringVar(&in.format.Sheet, "sheet", "", "`NAME` the sheet, if a workbook has several")
-	flags.StringVar(&in.format.Encoding, "encoding", "", "`NAME` such as windows-1252 (default: utf-8)")
+	defineFormat(flags, &in.format)
+	flags.StringVar(&in.example, "example", "", "`NAME` with no FILE: "+exampleNames)
+	columnFlag(flags, &in.each, "each", "`COL` take each of its labels as a series by itself")
+}
+
+// defineFormat defines the flags that say how any table is read from its file.
+func defineFormat(flags *pflag.FlagSet, format *data.Format) {
+	flags.StringVar(&format.Sheet, "sheet", "", "`NAME` the sheet, if a workbook has several")
+	flags.StringVar(&format.Encoding, "encoding", "", "`NAME` such as windows-1252 (default: utf-8)")
 	flags.Func("decimal", "`point|comma` the decimal mark (default: from the numbers)", func(text string) error {
-		if in.format.Decimal = map[string]rune{"point": '.', ".": '.', "comma": ',', ",": ','}[text]; in.format.Decimal == 0 {
+		if format.Decimal = map[string]rune{"point": '.', ".": '.', "comma": ',', ",": ','}[text]; format.Decimal == 0 {
 			return errors.New("give point or comma")
 		}
 		return nil
 	})
 	flags.Func("na", "`TEXT...` another mark for a missing value: -999, or count=-1", func(text string) error {
-		in.format.Missing += "|" + text
+		format.Missing += "|" + text
 		return nil
 	})
-	flags.BoolVar(&in.format.NoHeader, "no-header", false, "no row names the columns: ask for them by number")
-	answerFlag(flags, &in.format.RowNames, "row-names", "do rows start with a name, as R writes them?")
-	answerFlag(flags, &in.format.Quotes, "quotes", "do quotation marks enclose cells?")
-	flags.StringVar(&in.example, "example", "", "`NAME` with no FILE: "+exampleNames)
-	columnFlag(flags, &in.each, "each", "`COL` take each of its labels as a series by itself")
+	flags.BoolVar(&format.NoHeader, "no-header", false, "no row names the columns: ask for them by number")
+	answerFlag(flags, &format.RowNames, "row-names", "do rows start with a name, as R writes them?")
+	answerFlag(flags, &format.Quotes, "quotes", "do quotation marks enclose cells?")
 }
 
 // addCondition takes a value of --where. A column's name ends at the first

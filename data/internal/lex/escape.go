@@ -1,6 +1,8 @@
-package data
+package lex
 
-import "strings"
+import (
+	"strings"
+)
 
 // This file keeps text from being run as a formula by a spreadsheet.
 
@@ -9,15 +11,15 @@ func isFormula(cell string) bool {
 	return len(cell) > 1 && strings.ContainsRune("=+-@", rune(cell[0]))
 }
 
-func escape(cell string) string {
-	if isFormula(cell) && !isNumber(cell) {
+func Escape(cell string) string {
+	if isFormula(cell) && !IsNumber(cell) {
 		return "'" + cell
 	}
 	return cell
 }
 
-func unescape(cell string) string {
-	if strings.HasPrefix(cell, "'") && (isFormula(cell) || isNumber(cell[1:])) {
+func Unescape(cell string) string {
+	if strings.HasPrefix(cell, "'") && (isFormula(cell) || IsNumber(cell[1:])) {
 		return cell[1:]
 	}
 	return cell

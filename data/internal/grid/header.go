@@ -1,9 +1,13 @@
-package data
+package grid
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/darwinlab/darwinlab/data/internal/calendar"
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
 )
 
 // findHeader returns the index of the row of column names: of the rows of text
@@ -56,23 +60,23 @@ func (g grid) findHeader() int {
 }
 
 // isName tells a column's name from a unit in brackets or a missing value.
-func isName(cell string) bool { return !isMissing(cell) && cell[0] != '(' && cell[0] != '[' }
+func isName(cell string) bool { return !lex.IsMissing(cell) && cell[0] != '(' && cell[0] != '[' }
 
 // namesTimes recognises the header of a table with a column for each time: its
 // only values are three or more dates, or years that rise or fall in small steps.
 func (r row) namesTimes() bool {
 	const fewest, longestStep = 3, 20
-	dates := count(r.cells, isDate)
+	dates := count(r.cells, calendar.IsDate)
 	var rises, falls int
 	var years []float64
 	for _, cell := range r.cells {
-		if x, ok := parseNumber(cell, '.'); ok {
+		if x, ok := lex.ParseNumber(cell, '.'); ok {
 			years = append(years, x)
 		}
 	}
 	for i := 1; i < len(years); i++ {
 		switch step := years[i] - years[i-1]; {
-		case !isYear(years[i]) || !isYear(years[i-1]):
+		case !lex.IsYear(years[i]) || !lex.IsYear(years[i-1]):
 		case 0 < step && step <= longestStep:
 			rises++
 		case 0 < -step && -step <= longestStep:
@@ -107,9 +111,9 @@ func (r row) uncommented(separator rune) row {
 // hasRowNames recognises R's write.table, which names the rows in a first column
 // that the header leaves out. Rows also have one cell too many if each ends in
 // a separator, or holds a decimal comma.
-func (g grid) hasRowNames(header row, rows []row, answer Answer) (bool, error) {
-	if answer != Unsaid || g.separator == 0 {
-		return answer == Yes, nil
+func (g grid) hasRowNames(header row, rows []row, given lex.Answer) (bool, error) {
+	if given != lex.Unsaid || g.separator == 0 {
+		return given == lex.Yes, nil
 	}
 	names := map[string]bool{}
 	quoted, counted, endsEmpty := true, true, true
@@ -131,7 +135,7 @@ func (g grid) hasRowNames(header row, rows []row, answer Answer) (bool, error) {
 		if fitsIfShifted(name, j, rows, counted) {
 			return false, fmt.Errorf("each row has one cell more than the header in row %d, so %q could be %s or %s in row %d: "+
 				"say whether rows start with a name, as R writes them, with --row-names yes or no (Format.RowNames in Go)",
-				header.number, name, quote(rows[0].cell(j)), quote(rows[0].cell(j+1)), rows[0].number)
+				header.number, name, phrase.Quote(rows[0].cell(j)), phrase.Quote(rows[0].cell(j+1)), rows[0].number)
 		}
 	}
 	return false, nil
@@ -144,17 +148,17 @@ func fitsIfShifted(name string, j int, rows []row, counted bool) bool {
 		return !slices.ContainsFunc(rows, func(r row) bool { return !is(r.cell(j)) })
 	}
 	isTime := func(cell string) bool {
-		x, _ := parseNumber(cell, '.')
-		return isYear(x) || isDate(cell) || compactDates([]float64{x}) != nil
+		x, _ := lex.ParseNumber(cell, '.')
+		return lex.IsYear(x) || calendar.IsDate(cell) || calendar.CompactDates([]float64{x}) != nil
 	}
-	isWord := func(cell string) bool { return !isValue(cell) && !isMissing(cell) }
-	_, when := timeInName(name)
+	isWord := func(cell string) bool { return !isValue(cell) && !lex.IsMissing(cell) }
+	_, when := calendar.TimeInName(name)
 	switch {
-	case namesTime(name) || j == 0 && counted:
+	case lex.NamesTime(name) || j == 0 && counted:
 		return !all(j, isTime) && all(j+1, isTime)
-	case when != "" || slices.Contains([]string{"count", "density"}, fold(name)):
+	case when != "" || slices.Contains([]string{"count", "density"}, lex.Fold(name)):
 		return counted && all(j, isWord)
 	}
-	isRemark := slices.Contains([]string{"note", "comment", "remark"}, strings.TrimSuffix(fold(name), "s"))
+	isRemark := slices.Contains([]string{"note", "comment", "remark"}, strings.TrimSuffix(lex.Fold(name), "s"))
 	return counted && isRemark && all(j, isValue)
 }

@@ -1,7 +1,10 @@
-package data
+package grid
 
 import (
 	"strings"
+
+	"github.com/darwinlab/darwinlab/data/internal/calendar"
+	"github.com/darwinlab/darwinlab/data/internal/lex"
 )
 
 // A grid is the cells of a file, before the table among them has been found.
@@ -30,7 +33,7 @@ type row struct {
 func (g *grid) add(number int, cells []string, likeR bool) error {
 	r := row{number: number, fields: len(cells), likeR: likeR}
 	for i, cell := range cells {
-		if cells[i] = unescape(trim(cell)); cells[i] != "" {
+		if cells[i] = lex.Unescape(lex.Trim(cell)); cells[i] != "" {
 			r.cells = cells[:i+1]
 		}
 	}
@@ -65,9 +68,10 @@ func (r row) cell(i int) string {
 // filled counts the cells that hold something, and values those that hold a
 // number or a date.
 func (r row) filled() int { return count(r.cells, func(c string) bool { return c != "" }) }
+
 func (r row) values() int { return count(r.cells, isValue) }
 
-func isValue(cell string) bool { return isNumber(cell) || isDate(cell) }
+func isValue(cell string) bool { return lex.IsNumber(cell) || calendar.IsDate(cell) }
 
 // isComment tells a remark from a row of data that starts with a tag such as #12.
 func (r row) isComment() bool {
@@ -83,4 +87,13 @@ func count[T any](items []T, counts func(T) bool) int {
 		}
 	}
 	return n
+}
+
+// Options are the fields of data.Format.
+type Options struct {
+	Encoding, Sheet, Missing string
+	Decimal                  rune
+	MaxRows                  int
+	NoHeader                 bool
+	RowNames, Quotes         lex.Answer
 }

@@ -1,4 +1,4 @@
-package data
+package lex
 
 import (
 	"slices"
@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// isMissing reports whether a cell of a number column stands for no value.
-func isMissing(cell string) bool {
+// IsMissing reports whether a cell of a number column stands for no value.
+func IsMissing(cell string) bool {
 	if len(cell) > len("<missing>") || cell != "" && isDigit(cell[0]) {
 		return false
 	}
@@ -18,26 +18,26 @@ func isMissing(cell string) bool {
 	return false
 }
 
-// missingMarks returns a test for the marks in Format.Missing. A mark that is a
+// MissingMarks returns a test for the marks in Format.Missing. A mark that is a
 // number matches every way of writing it.
-func missingMarks(list, column string) func(cell string) bool {
+func MissingMarks(list, column string) func(cell string) bool {
 	if list == "" {
 		return func(string) bool { return false }
 	}
 	marks := strings.Split(list, "|")
 	var numbers []float64
 	for i := range marks {
-		if name, mark, found := strings.Cut(marks[i], "="); found && fold(name) == fold(column) {
+		if name, mark, found := strings.Cut(marks[i], "="); found && Fold(name) == Fold(column) {
 			marks[i] = mark
 		}
-		marks[i] = trim(marks[i])
-		if x, ok := parseNumber(marks[i], '.'); ok {
+		marks[i] = Trim(marks[i])
+		if x, ok := ParseNumber(marks[i], '.'); ok {
 			numbers = append(numbers, x)
 		}
 	}
 	return func(cell string) bool {
 		if len(numbers) > 0 {
-			if x, ok := parseNumber(strings.Replace(cell, ",", ".", 1), '.'); ok {
+			if x, ok := ParseNumber(strings.Replace(cell, ",", ".", 1), '.'); ok {
 				return slices.Contains(numbers, x)
 			}
 		}
@@ -47,16 +47,16 @@ func missingMarks(list, column string) func(cell string) bool {
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
-func isNumber(cell string) bool {
-	_, point := parseNumber(cell, '.')
-	_, comma := parseNumber(cell, ',')
+func IsNumber(cell string) bool {
+	_, point := ParseNumber(cell, '.')
+	_, comma := ParseNumber(cell, ',')
 	return point || comma
 }
 
-// parseNumber reads a finite number with the given decimal mark. The other
+// ParseNumber reads a finite number with the given decimal mark. The other
 // mark, a space or an apostrophe may group its thousands.
-func parseNumber(cell string, decimal rune) (float64, bool) {
-	if allDigits(cell) {
+func ParseNumber(cell string, decimal rune) (float64, bool) {
+	if AllDigits(cell) {
 		x, err := strconv.ParseFloat(cell, 64)
 		return x, err == nil
 	}
@@ -77,7 +77,7 @@ func parseNumber(cell string, decimal rune) (float64, bool) {
 		end = len(cell)
 	}
 	whole, rest := cell[:end], cell[end:]
-	if !allDigits(whole) {
+	if !AllDigits(whole) {
 		var ok bool
 		if whole, ok = ungroup(whole); !ok {
 			return 0, false
@@ -97,7 +97,7 @@ func parseNumber(cell string, decimal rune) (float64, bool) {
 	return sign * x, err == nil
 }
 
-func allDigits(s string) bool {
+func AllDigits(s string) bool {
 	for i := range len(s) {
 		if !isDigit(s[i]) {
 			return false
@@ -113,11 +113,11 @@ func ungroup(whole string) (string, bool) {
 		if !found {
 			continue
 		}
-		if len(first) > 3 || first[0] == '0' || !allDigits(first) {
+		if len(first) > 3 || first[0] == '0' || !AllDigits(first) {
 			return "", false
 		}
 		for group := range strings.SplitSeq(rest, mark) {
-			if len(group) != 3 || !allDigits(group) {
+			if len(group) != 3 || !AllDigits(group) {
 				return "", false
 			}
 		}

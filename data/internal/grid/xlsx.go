@@ -1,4 +1,4 @@
-package data
+package grid
 
 import (
 	"archive/zip"
@@ -7,10 +7,13 @@ import (
 	"fmt"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
 )
 
 // readWorkbook returns the cells of the named sheet, or of the only sheet in use.
-func readWorkbook(content []byte, format Format) (g grid, err error) {
+func readWorkbook(content []byte, format Options) (g grid, err error) {
 	defer func() {
 		if fault := recover(); fault != nil { // excelize trusts the indices in a file.
 			err = damaged(fault)
@@ -29,7 +32,7 @@ func readWorkbook(content []byte, format Format) (g grid, err error) {
 		room -= part.UncompressedSize64
 	}
 	book, err := excelize.OpenReader(bytes.NewReader(content), excelize.Options{
-		UnzipSizeLimit: maxUnpackedBytes, UnzipXMLSizeLimit: maxUnpackedBytes, // No temporary files.
+		UnzipSizeLimit: maxUnpackedBytes, UnzipXMLSizeLimit: maxUnpackedBytes, // no temporary files.
 	})
 	if err != nil {
 		return g, damaged(err)
@@ -49,11 +52,11 @@ func chooseSheet(book *excelize.File, wanted string) (string, error) {
 	sheets := book.GetSheetList()
 	if wanted != "" {
 		for _, name := range sheets {
-			if fold(name) == fold(wanted) {
+			if lex.Fold(name) == lex.Fold(wanted) {
 				return name, nil
 			}
 		}
-		return "", fmt.Errorf("it has no sheet %q: its sheets are %s", wanted, quoteAll(sheets))
+		return "", fmt.Errorf("it has no sheet %q: its sheets are %s", wanted, phrase.QuoteAll(sheets))
 	}
 	var used []string
 	for _, name := range sheets {
@@ -67,7 +70,7 @@ func chooseSheet(book *excelize.File, wanted string) (string, error) {
 	case 1:
 		return used[0], nil
 	}
-	return "", fmt.Errorf("it has several sheets, %s: choose one with --sheet (Format.Sheet in Go)", quoteAll(used))
+	return "", fmt.Errorf("it has several sheets, %s: choose one with --sheet (Format.Sheet in Go)", phrase.QuoteAll(used))
 }
 
 // holdsTable reports whether a sheet has a number beside another cell, which

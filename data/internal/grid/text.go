@@ -1,4 +1,4 @@
-package data
+package grid
 
 import (
 	"bytes"
@@ -12,13 +12,13 @@ import (
 	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
 )
 
-// encodingRemedy ends every message about bytes that did not decode.
-const encodingRemedy = "name the file's encoding, as in --encoding windows-1252 (Format.Encoding in Go), or save it as UTF-8"
-
 // readText splits delimited text into cells.
-func readText(content []byte, format Format) (grid, error) {
+func readText(content []byte, format Options) (grid, error) {
 	named, err := encodingNamed(cmp.Or(format.Encoding, "utf-8"))
 	if err != nil {
 		return grid{}, err
@@ -29,7 +29,7 @@ func readText(content []byte, format Format) (grid, error) {
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(named.NewDecoder()), content)
 	if err != nil {
-		return grid{}, fmt.Errorf("%w: %s", err, encodingRemedy)
+		return grid{}, fmt.Errorf("%w: %s", err, phrase.EncodingRemedy)
 	}
 	if bytes.IndexByte(text, 0) >= 0 {
 		return grid{}, errors.New("it is neither text nor an xlsx workbook: save it as CSV or xlsx, with no password; if it is UTF-16 text, give --encoding utf-16le (Format.Encoding in Go)")
@@ -37,7 +37,7 @@ func readText(content []byte, format Format) (grid, error) {
 	if bytes.IndexByte(text, '\r') >= 0 {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
-	separator := cmp.Or(findSeparator(text, cmp.Or(format.Quotes, Yes)), findSeparator(text, No), ',')
+	separator := cmp.Or(findSeparator(text, cmp.Or(format.Quotes, lex.Yes)), findSeparator(text, lex.No), ',')
 	if separator != ' ' && lines+bytes.Count(text, []byte{byte(separator)}) > maxCells {
 		return grid{}, errTooManyCells
 	}
@@ -64,7 +64,7 @@ func encodingNamed(name string) (encoding.Encoding, error) {
 // findSeparator returns the separator that frees the most numbers and dates at
 // the start of text, or 0. Counting the separators themselves would be misled by
 // decimal commas and by titles.
-func findSeparator(text []byte, quotes Answer) rune {
+func findSeparator(text []byte, quotes lex.Answer) rune {
 	const sampleBytes = 32 << 10
 	sample := text[:min(len(text), sampleBytes)]
 	best, most := rune(0), 0
@@ -72,7 +72,7 @@ func findSeparator(text []byte, quotes Answer) rune {
 		if separator == ' ' && most > 0 || !bytes.ContainsRune(sample, separator) {
 			continue // Spaces also stand within cells, so they are the last resort.
 		}
-		g, err := split(sample, separator, Format{Quotes: quotes}) // The sample may end within a quote: the rows before that will do.
+		g, err := split(sample, separator, Options{Quotes: quotes}) // The sample may end within a quote: the rows before that will do.
 		if errors.Is(err, errTooWide) && separator != ' ' {
 			return separator
 		}

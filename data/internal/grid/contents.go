@@ -1,4 +1,4 @@
-package data
+package grid
 
 import (
 	"errors"
@@ -8,16 +8,19 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
+
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
 )
 
-// contents is the table in a file, with notes on the rows that are no part of it.
-type contents struct {
-	frame dataframe.DataFrame
-	notes []string
+// Contents is the table in a file, with notes on the rows that are no part of it.
+type Contents struct {
+	Frame dataframe.DataFrame
+	Notes []string
 }
 
 // contents finds the table in the grid and gives each column its type.
-func (g grid) contents(format Format) (c contents, err error) {
+func (g grid) contents(format Options) (c Contents, err error) {
 	if len(g.rows) == 0 {
 		return c, errors.New("it is empty")
 	}
@@ -32,7 +35,7 @@ func (g grid) contents(format Format) (c contents, err error) {
 		return c, err
 	} else if named {
 		header.cells, header.fields = slices.Insert(header.cells, 0, ""), header.fields+1
-		c.notes = append(c.notes, "Each row starts with a name that the header leaves out, as R writes them.")
+		c.Notes = append(c.Notes, "Each row starts with a name that the header leaves out, as R writes them.")
 	}
 	numbers := make([]int, len(rows))
 	for i, r := range rows {
@@ -45,29 +48,29 @@ func (g grid) contents(format Format) (c contents, err error) {
 	var columns []textColumn
 	for j := range max(g.width, len(header.cells)) {
 		column := textColumn{name: strings.Join(strings.Fields(header.cell(j)), " "), cells: make([]string, len(rows))}
-		isMark := missingMarks(format.Missing, column.name)
+		isMark := lex.MissingMarks(format.Missing, column.name)
 		for i, r := range rows {
 			if cell := r.cell(j); !isMark(cell) {
 				column.cells[i] = cell
 			}
 		}
-		if column.name != RowColumn && (column.name != "" || slices.Max(column.cells) != "") {
+		if column.name != lex.RowColumn && (column.name != "" || slices.Max(column.cells) != "") {
 			columns = append(columns, column)
 		}
 	}
-	c.frame = dataframe.New(append(typeColumns(columns, g.separator, format.Decimal), series.New(numbers, series.Int, RowColumn))...)
-	return c, c.frame.Err
+	c.Frame = dataframe.New(append(typeColumns(columns, g.separator, format.Decimal), series.New(numbers, series.Int, lex.RowColumn))...)
+	return c, c.Frame.Err
 }
 
 // body returns the header and the rows of data, and notes the other rows in c.
-func (g grid) body(noHeader bool, c *contents) (header row, rows []row) {
+func (g grid) body(noHeader bool, c *Contents) (header row, rows []row) {
 	leaveOut := func(why string, rows []row) {
 		if len(rows) > 0 {
 			var numbers []float64
 			for _, r := range rows {
 				numbers = append(numbers, float64(r.number))
 			}
-			c.notes = append(c.notes, fmt.Sprintf("Left out, as %s: %s of the file.", why, rowList(numbers)))
+			c.Notes = append(c.Notes, fmt.Sprintf("Left out, as %s: %s of the file.", why, phrase.RowList(numbers)))
 		}
 	}
 	at := g.findHeader()
@@ -83,7 +86,7 @@ func (g grid) body(noHeader bool, c *contents) (header row, rows []row) {
 		}
 		header = numberedHeader(width)
 		header.number = rows[0].number
-		c.notes = append(c.notes, "No row names the columns, so they are V1, V2 and so on.")
+		c.Notes = append(c.Notes, "No row names the columns, so they are V1, V2 and so on.")
 	} else {
 		leaveOut("titles or comments above the header", g.rows[:at])
 		header, rows = g.rows[at].uncommented(g.separator), g.rows[at+1:]

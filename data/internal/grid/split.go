@@ -1,4 +1,4 @@
-package data
+package grid
 
 import (
 	"bytes"
@@ -8,14 +8,16 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/darwinlab/darwinlab/data/internal/lex"
 )
 
 const quoteRemedy = "or give --quotes no if they are ordinary characters (Format.Quotes in Go)"
 
 // split returns the rows of text, as far as the first error.
-func split(text []byte, separator rune, format Format) (grid, error) {
+func split(text []byte, separator rune, format Options) (grid, error) {
 	g := grid{separator: separator, rowLimit: format.MaxRows}
-	if format.Quotes == No {
+	if format.Quotes == lex.No {
 		return g, g.addLines(text)
 	}
 	reader := newCSVReader(text, separator)
@@ -36,7 +38,7 @@ func split(text []byte, separator rune, format Format) (grid, error) {
 		} else if err == nil {
 			number, _ = reader.FieldPos(0)
 		}
-		if err == nil && format.Quotes == Unsaid && bytes.IndexByte(record, '"') >= 0 {
+		if err == nil && format.Quotes == lex.Unsaid && bytes.IndexByte(record, '"') >= 0 {
 			err = checkQuotes(number, string(record), cells, separator)
 		}
 		if err == nil {
@@ -136,6 +138,7 @@ func checkQuotes(number int, record string, cells []string, separator rune) erro
 }
 
 func isPaddedValue(piece string) bool { return isValue(strings.Trim(piece, "\" \n")) }
+
 func holdsValue(pieces []string) bool { return slices.ContainsFunc(pieces, isPaddedValue) }
 
 // quotedLikeR gives a row its likeR.
@@ -146,8 +149,8 @@ func quotedLikeR(record []byte, cells []string, separator rune) bool {
 	if bytes.HasSuffix(record, []byte(string(separator)+`""`)) {
 		return true
 	}
-	bare := slices.ContainsFunc(splitPlainly(string(record), separator), isNumber)
-	return bare && (allDigits(cells[0]) || cells[len(cells)-1] != "" && separator != ',')
+	bare := slices.ContainsFunc(splitPlainly(string(record), separator), lex.IsNumber)
+	return bare && (lex.AllDigits(cells[0]) || cells[len(cells)-1] != "" && separator != ',')
 }
 
 func newCSVReader(text []byte, separator rune) *csv.Reader {

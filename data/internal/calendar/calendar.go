@@ -1,4 +1,5 @@
-package data
+// Package calendar reads the spellings of dates, and counts dates in years, months or days.
+package calendar
 
 import (
 	"fmt"
@@ -9,6 +10,9 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
 )
 
 // Layouts of dates, once every run of punctuation has become one space.
@@ -23,11 +27,11 @@ var timeOfDay = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`[ T]+\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([AaPp][Mm])? ?(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)?$`)
 })
 
-// parseDate returns a cell's date as read with the day first and with the
+// ParseDate returns a cell's date as read with the day first and with the
 // month first. A reading that does not fit is the zero time.
-func parseDate(cell string) (dayFirst, monthFirst time.Time) {
+func ParseDate(cell string) (dayFirst, monthFirst time.Time) {
 	const shortest, longest = len("1/1/01"), 60
-	if len(cell) < shortest || len(cell) > longest || !strings.ContainsAny(cell, "0123456789") || isNumber(cell) {
+	if len(cell) < shortest || len(cell) > longest || !strings.ContainsAny(cell, "0123456789") || lex.IsNumber(cell) {
 		return
 	}
 	if start, ok := intervalStart(cell); ok {
@@ -91,16 +95,16 @@ func seasonStart(words []string) (time.Time, bool) {
 	return time.Date(year, time.December, 1, 0, 0, 0, 0, time.UTC), true
 }
 
-// compactDates returns numbers such as 20110630 as dates, or nil unless all are.
-func compactDates(numbers []float64) []string {
+// CompactDates returns numbers such as 20110630 as dates, or nil unless all are.
+func CompactDates(numbers []float64) []string {
 	var cells []string
 	for _, x := range numbers {
 		if math.IsNaN(x) {
 			cells = append(cells, "")
 			continue
 		}
-		date, err := time.Parse("20060102", formatNumber(x))
-		if err != nil || !isYear(float64(date.Year())) {
+		date, err := time.Parse("20060102", phrase.FormatNumber(x))
+		if err != nil || !lex.IsYear(float64(date.Year())) {
 			return nil
 		}
 		cells = append(cells, date.Format(time.DateOnly))
@@ -108,8 +112,8 @@ func compactDates(numbers []float64) []string {
 	return cells
 }
 
-func isDate(cell string) bool {
-	dayFirst, monthFirst := parseDate(cell)
+func IsDate(cell string) bool {
+	dayFirst, monthFirst := ParseDate(cell)
 	return !dayFirst.IsZero() || !monthFirst.IsZero()
 }
 
@@ -123,7 +127,7 @@ func ParseMonth(text string) (time.Month, error) {
 	if strings.EqualFold(text, "Sept") {
 		return time.September, nil
 	}
-	return 0, fmt.Errorf("%s is not a month: write it as 6, Jun or June", quote(text))
+	return 0, fmt.Errorf("%s is not a month: write it as 6, Jun or June", phrase.Quote(text))
 }
 
 // yearInName matches 2011, R's X2011, count_2011 and "2011 count".
@@ -131,9 +135,9 @@ var yearInName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:(\D*?)[ _.-]?(\d{4})(?:\.0)?|(\d{4})[ _.-](\D+))$`)
 })
 
-// timeInName splits a column's name into what was measured and when.
-func timeInName(name string) (stem, when string) {
-	if date := strings.TrimPrefix(name, "X"); isDate(date) {
+// TimeInName splits a column's name into what was measured and when.
+func TimeInName(name string) (stem, when string) {
+	if date := strings.TrimPrefix(name, "X"); IsDate(date) {
 		return "", date
 	}
 	m := yearInName().FindStringSubmatch(name)
@@ -141,10 +145,10 @@ func timeInName(name string) (stem, when string) {
 		return "", ""
 	}
 	stem, when = m[1]+m[4], m[2]+m[3]
-	if year, _ := parseNumber(when, '.'); !isYear(year) {
+	if year, _ := lex.ParseNumber(when, '.'); !lex.IsYear(year) {
 		return "", ""
 	}
-	if slices.Contains([]string{"x", "y", "yr", "year"}, fold(stem)) {
+	if slices.Contains([]string{"x", "y", "yr", "year"}, lex.Fold(stem)) {
 		stem = ""
 	}
 	return stem, when

@@ -1,4 +1,4 @@
-package data
+package grid
 
 import (
 	"bytes"
@@ -11,6 +11,8 @@ import (
 
 	"github.com/xuri/excelize/v2"
 	"github.com/xuri/nfp"
+
+	"github.com/darwinlab/darwinlab/data/internal/lex"
 )
 
 // A sheet is the stored values of a worksheet, by row and then column, from 0.
@@ -124,10 +126,6 @@ func (s *sheet) fillDown(area excelize.MergeCell) error {
 	return nil
 }
 
-// uncomputed starts the text that stands for a formula whose value is unknown.
-// It is an error only if the cell is used.
-const uncomputed = "#UNCOMPUTED "
-
 // computeFormulas computes the formulas that were stored as 0 or as nothing, as
 // programs that write formulas leave them for the next spreadsheet to compute.
 func (s *sheet) computeFormulas() error {
@@ -159,7 +157,7 @@ func (s *sheet) computeFormulas() error {
 			if !hasFormula(i) {
 				continue
 			}
-			s.cells[i][j] = uncomputed + cellName(i, j)
+			s.cells[i][j] = lex.Uncomputed + cellName(i, j)
 			if budget--; budget < 0 {
 				continue
 			}
