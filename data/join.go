@@ -33,6 +33,8 @@ type Join struct {
 	// Time is as in [Columns]. A column of years is taken with those named
 	// "month" and "day", if there are any.
 	Time string
+	// Notes are those of its [Table], if it came from one. The series repeats them.
+	Notes []string
 }
 
 type role int
@@ -146,7 +148,7 @@ func (q query) join(main table.Table, conditions []subset.Condition, each string
 // open finds a Join's time, and chooses its rows.
 func (q query) open(j Join, conditions []subset.Condition) (t joined, err error) {
 	t.name = cmp.Or(j.Name, "the second table")
-	if t.Table, err = table.New(j.Frame); err != nil {
+	if t.Table, err = table.New(j.Frame, j.Notes...); err != nil {
 		return t, err
 	}
 	if j.Time == "" && len(q.timeParts) == 1 && t.Has(q.timeParts[0]) && !t.Has("date") {
@@ -211,10 +213,9 @@ func (s *source) timed(t joined, c Columns) (_ table.Table, times, values []floa
 		months := &table.Spread{Key: calendar.PerMonth, Slots: monthColumns(t.Table), Columns: map[string][]string{column: monthColumns(t.Table)}}
 		t.Table, t.timeParts = t.SpreadOver(months).Unfold(months), []string{t.timeParts[0], calendar.PerMonth}
 	}
-	if values, err = t.Numbers(column); err != nil {
+	if values, err = t.Measures(column); err != nil {
 		return t.Table, nil, nil, err
 	}
-	t.WarnOfCodes(column, values)
 	dates, times, err := timing.TimeDates(t.Table, t.timeParts, timing.Options{DayFirst: lex.Answer(c.DayFirst), DateOrigin: c.DateOrigin})
 	if s.dated = dates != nil; s.dated && err == nil {
 		times, err = timing.Settle(t.Table, t.timeParts[0], dates, func(dates []time.Time) []float64 { return timing.EachDate(dates, calendar.DayNumber) })

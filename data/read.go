@@ -1,6 +1,7 @@
 package data
 
 import (
+	"fmt"
 	"io"
 	"time"
 
@@ -56,6 +57,41 @@ func Parse(r io.Reader, format Format) (dataframe.DataFrame, error) {
 		return failed(err)
 	}
 	return c.Frame, nil
+}
+
+// A Table is a frame with an account of how it was read. It serves for any table
+// beside the series' own, such as a [Join] or the data of a formula.
+type Table struct {
+	// Name stands for the table in errors.
+	Name string
+	// Frame holds its rows.
+	Frame dataframe.DataFrame
+	// Notes says which rows of the file were left out, and what was made of
+	// unusual cells. Those that start with "Warning" say what may have been misread.
+	Notes []string
+}
+
+// ReadTable is [Read], with the notes on the file.
+func ReadTable(path string, format Format) (*Table, error) {
+	c, err := grid.Read(path, format.options())
+	if err != nil {
+		return nil, err
+	}
+	return &Table{Name: path, Frame: c.Frame, Notes: c.Notes}, nil
+}
+
+// Numbers returns a column with NaN for its missing values. It makes the checks
+// that [Series] makes of a column of measurements, and adds to the Notes.
+func (t *Table) Numbers(column string) (values []float64, err error) {
+	cells, err := table.New(t.Frame, t.Notes...)
+	if err == nil {
+		values, err = cells.Measures(column)
+		t.Notes = *cells.Notes
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", t.Name, err)
+	}
+	return values, nil
 }
 
 // failed returns err in both of the places where a user of gota may look.

@@ -67,8 +67,8 @@ func expectError(t *testing.T, err error, parts ...string) {
 
 func expectClean(t *testing.T, s darwinfit.Series) {
 	t.Helper()
-	expect(t, []any{s.Time, s.Density, s.Traits},
-		"[[2011 2012 2013 2014 2015 2016 2017] [12 1530 NaN 0 31 44 40] [{mass [10.5 11.25 NaN 9.75 -0.5 12 12.5] []}]]")
+	expect(t, []any{s.Time, s.Density, s.Traits[0].Name, s.Traits[0].Mean, s.Traits[0].SE},
+		"[[2011 2012 2013 2014 2015 2016 2017] [12 1530 NaN 0 31 44 40] mass [10.5 11.25 NaN 9.75 -0.5 12 12.5] []]")
 }
 
 // edit returns the clean table with each old string replaced by the new one after it.

@@ -74,14 +74,13 @@ type query struct {
 // choose makes out the columns, and returns the rows that the conditions keep.
 // each is the column by which they will be split further, or "".
 func choose(c grid.Contents, columns Columns, each string) (q query, chosen table.Table, err error) {
-	all, err := table.New(c.Frame)
+	all, err := table.New(c.Frame, c.Notes...)
 	if err != nil {
 		return q, all, err
 	}
 	if q, all, err = newQuery(all, columns, each); err != nil {
 		return q, all, err
 	}
-	*all.Notes = slices.Clone(c.Notes)
 	all.Note("The table has %s of data.", phrase.Plural(len(all.Rows), "row"))
 	conditions, err := subset.Parse(q.Where, q.Conditions)
 	if err != nil {
@@ -239,8 +238,7 @@ func (q query) read(t table.Table) (r records, err error) {
 
 	read := func(name string) (values []float64) {
 		if name != "" && err == nil {
-			values, err = t.Numbers(name)
-			t.WarnOfCodes(name, values)
+			values, err = t.Measures(name)
 		}
 		return values
 	}

@@ -77,10 +77,11 @@ func spreadOfStocks(t table.Table, c *Columns, each string) (*table.Spread, erro
 		}
 		var at [2]int
 		for k, end := range ends {
-			if _, err := t.Field(end); err != nil {
+			column, err := t.Find(end)
+			if err != nil {
 				return nil, err
 			}
-			at[k] = slices.Index(t.Names, t.Matching(end)[0])
+			at[k] = slices.Index(t.Names, column)
 		}
 		s.Slots = append(s.Slots, t.Names[min(at[0], at[1]):max(at[0], at[1])+1]...)
 	}

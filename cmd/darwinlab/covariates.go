@@ -114,10 +114,11 @@ func (in *input) readJoins() (data.Columns, error) {
 		if j.sheets != nil {
 			format.Sheet = j.sheets[i]
 		}
-		var err error
-		if join.Frame, err = data.Read(file, format); err != nil {
+		table, err := data.ReadTable(file, format)
+		if err != nil {
 			return c, fmt.Errorf("--join: %w", err)
 		}
+		join.Frame, join.Notes = table.Frame, table.Notes
 		c.Joins = append(c.Joins, join)
 	}
 	return c, nil

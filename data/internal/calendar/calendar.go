@@ -112,6 +112,7 @@ func CompactDates(numbers []float64) []string {
 	return cells
 }
 
+// IsDate reports whether a cell has some reading as a date.
 func IsDate(cell string) bool {
 	dayFirst, monthFirst := ParseDate(cell)
 	return !dayFirst.IsZero() || !monthFirst.IsZero()

@@ -16,11 +16,13 @@ const (
 	PerDay   = "day"
 )
 
+// The lengths of a day and of a mean year.
 const (
 	secondsPerDay = 24 * 60 * 60
 	DaysPerYear   = 365.25
 )
 
+// DayNumber counts whole days from 1970.
 func DayNumber(date time.Time) float64 { return math.Floor(float64(date.Unix()) / secondsPerDay) }
 
 // ForDates returns the clock that puts dates among a series' times, which may
@@ -59,6 +61,7 @@ type Clock struct {
 	DayZero   float64
 }
 
+// Time returns the time of the step in which a date falls.
 func (k Clock) Time(d time.Time) float64 {
 	switch {
 	case k.Per == PerDay:

@@ -11,6 +11,7 @@ func isFormula(cell string) bool {
 	return len(cell) > 1 && strings.ContainsRune("=+-@", rune(cell[0]))
 }
 
+// Escape puts an apostrophe before text that a spreadsheet would run.
 func Escape(cell string) string {
 	if isFormula(cell) && !IsNumber(cell) {
 		return "'" + cell
@@ -18,6 +19,7 @@ func Escape(cell string) string {
 	return cell
 }
 
+// Unescape undoes Escape, and the same mark before a number.
 func Unescape(cell string) string {
 	if strings.HasPrefix(cell, "'") && (isFormula(cell) || IsNumber(cell[1:])) {
 		return cell[1:]

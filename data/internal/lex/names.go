@@ -25,6 +25,7 @@ func Fold(name string) string {
 // Likeness is the same for labels that were probably meant as one.
 func Likeness(label string) string { return Fold(strings.TrimSuffix(norm.NFKC.String(label), ".")) }
 
+// IsGarbled reports whether some bytes of text could not be decoded.
 func IsGarbled(text string) bool { return strings.ContainsRune(text, utf8.RuneError) }
 
 // NamesTime reports whether a column has one of the usual names for a time.
@@ -40,6 +41,7 @@ func Trim(cell string) string {
 	return strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) })
 }
 
+// NamesTotal reports whether a label is an English word for a total.
 func NamesTotal(label string) bool {
 	return slices.ContainsFunc([]string{"total", "totals", "subtotal", "grand total"}, func(word string) bool { return strings.EqualFold(word, label) })
 }

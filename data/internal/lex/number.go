@@ -47,6 +47,7 @@ func MissingMarks(list, column string) func(cell string) bool {
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
+// IsNumber reports whether a cell is a number with either decimal mark.
 func IsNumber(cell string) bool {
 	_, point := ParseNumber(cell, '.')
 	_, comma := ParseNumber(cell, ',')
@@ -97,6 +98,7 @@ func ParseNumber(cell string, decimal rune) (float64, bool) {
 	return sign * x, err == nil
 }
 
+// AllDigits reports whether s holds nothing but 0 to 9.
 func AllDigits(s string) bool {
 	for i := range len(s) {
 		if !isDigit(s[i]) {

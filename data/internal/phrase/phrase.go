@@ -84,6 +84,7 @@ func Plural(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
+// Distinct returns each of the numbers once, in order.
 func Distinct(numbers []float64) []float64 {
 	return slices.Compact(slices.Sorted(slices.Values(numbers)))
 }

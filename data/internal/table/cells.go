@@ -25,7 +25,7 @@ func Text(cell series.Element) string {
 
 // IsNumeric reports whether a column is known to hold no text.
 func (t Table) IsNumeric(name string) bool {
-	f, err := t.Field(name)
+	f, err := t.field(name)
 	return err == nil && !slices.ContainsFunc(t.Rows, func(p place) bool {
 		c, _ := f(p)
 		return c.Decimal != nil
@@ -34,7 +34,7 @@ func (t Table) IsNumeric(name string) bool {
 
 // Labels returns the chosen cells of a column as text.
 func (t Table) Labels(name string) ([]string, error) {
-	f, err := t.Field(name)
+	f, err := t.field(name)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (t Table) checkWrittenOut(i int, name, cell string) error {
 // Numbers returns the chosen cells of a column, with NaN for the missing. If the
 // column is text, it says why.
 func (t Table) Numbers(name string) ([]float64, error) {
-	f, err := t.Field(name)
+	f, err := t.field(name)
 	if err != nil {
 		return nil, err
 	}
@@ -144,9 +144,17 @@ func (t Table) StockLabels(name, role string) ([]string, error) {
 	return labels, nil
 }
 
-// WarnOfCodes warns of values such as 999 or −99.9 that lie far from all the
+// Measures is Numbers for what was counted or measured, with the checks that
+// such a column gets in any table.
+func (t Table) Measures(name string) ([]float64, error) {
+	values, err := t.Numbers(name)
+	t.warnOfCodes(name, values)
+	return values, err
+}
+
+// warnOfCodes warns of values such as 999 or −99.9 that lie far from all the
 // others, as codes for a missing value do.
-func (t Table) WarnOfCodes(name string, values []float64) {
+func (t Table) warnOfCodes(name string, values []float64) {
 	isCode := func(x float64) bool {
 		return math.Abs(x) >= 9 && x != 9 && strings.Trim(phrase.FormatNumber(x), "-.9") == ""
 	}

@@ -73,14 +73,15 @@ func plainField(name string, n int, cell func(row int) series.Element) field {
 	return func(p place) (*column, series.Element) { return c, cell(int(p.row)) }
 }
 
-func New(frame dataframe.DataFrame) (Table, error) {
+// New returns a table with every row of a frame chosen, and the notes made so far.
+func New(frame dataframe.DataFrame, notes ...string) (Table, error) {
 	if frame.Err != nil {
 		return Table{}, frame.Err
 	}
 	if frame.Nrow() == 0 {
 		return Table{}, errors.New("the table has no rows")
 	}
-	t := Table{Fields: map[string]field{}, Rows: make([]place, frame.Nrow()), Notes: new([]string)}
+	t := Table{Fields: map[string]field{}, Rows: make([]place, frame.Nrow()), Notes: new(slices.Clone(notes))}
 	for i := range t.Rows {
 		t.Rows[i].row = int32(i)
 	}
@@ -165,7 +166,7 @@ func (t Table) RowNames(indices ...int) string {
 
 // Fault describes a problem in chosen row i.
 func (t Table) Fault(i int, name, format string, args ...any) error {
-	if f, err := t.Field(name); err == nil {
+	if f, err := t.field(name); err == nil {
 		if c, _ := f(t.Rows[i]); lex.Fold(c.name) != lex.Fold(name) {
 			name = c.name // One of a wide table's.
 		}
@@ -216,9 +217,18 @@ func (t Table) Matching(name string) []string {
 	return slices.DeleteFunc(slices.Clone(t.Names), func(n string) bool { return lex.Fold(strings.TrimPrefix(n, "#")) != name })
 }
 
+// Has reports whether a name stands for some column.
 func (t Table) Has(name string) bool { return len(t.Matching(name)) > 0 }
 
-func (t Table) Field(name string) (field, error) {
+// Find returns the one column that a name stands for.
+func (t Table) Find(name string) (string, error) {
+	if _, err := t.field(name); err != nil {
+		return "", err
+	}
+	return t.Matching(name)[0], nil
+}
+
+func (t Table) field(name string) (field, error) {
 	switch found := t.Matching(name); {
 	case len(found) == 1:
 		return t.Fields[found[0]], nil
@@ -239,4 +249,5 @@ func (t Table) Field(name string) (field, error) {
 	return nil, errors.New(message)
 }
 
+// SortedKeys returns the keys of m in order.
 func SortedKeys[T any](m map[string]T) []string { return slices.Sorted(maps.Keys(m)) }

@@ -11,12 +11,12 @@ import (
 	"github.com/darwinlab/darwinlab/data/internal/table"
 )
 
-// readings holds the date in each chosen row, or the zero time. There are two
+// Readings holds the date in each chosen row, or the zero time. There are two
 // readings, the day first and the month first, if every cell fits both.
-type readings [][]time.Time
+type Readings [][]time.Time
 
 // dates reads a column as dates. It returns nil if the column holds none.
-func dates(t table.Table, name string, c Options) (readings, error) {
+func dates(t table.Table, name string, c Options) (Readings, error) {
 	var cells []string
 	if !t.IsNumeric(name) {
 		var err error
@@ -37,7 +37,7 @@ func dates(t table.Table, name string, c Options) (readings, error) {
 		}
 	}
 
-	both := readings{nil, nil}
+	both := Readings{nil, nil}
 	fits := [2]bool{c.DayFirst != lex.No, c.DayFirst != lex.Yes}
 	known := map[string][2]time.Time{} // Captures share a few dates, and parsing is slow.
 	for i, cell := range cells {
@@ -66,7 +66,7 @@ func dates(t table.Table, name string, c Options) (readings, error) {
 }
 
 // Settle turns dates into numbers, unless their two readings give different ones.
-func Settle(t table.Table, name string, r readings, convert func([]time.Time) []float64) ([]float64, error) {
+func Settle(t table.Table, name string, r Readings, convert func([]time.Time) []float64) ([]float64, error) {
 	values := convert(r[0])
 	if len(r) == 1 || slices.EqualFunc(values, convert(r[1]), func(a, b float64) bool { return a == b || math.IsNaN(a) }) {
 		return values, nil
@@ -78,7 +78,7 @@ func Settle(t table.Table, name string, r readings, convert func([]time.Time) []
 }
 
 // datesOfParts reads dates from the columns of the year, the month and perhaps the day.
-func datesOfParts(t table.Table, parts []string) (readings, error) {
+func datesOfParts(t table.Table, parts []string) (Readings, error) {
 	years, err := t.Numbers(parts[0])
 	if err != nil {
 		return nil, err
@@ -109,20 +109,20 @@ func datesOfParts(t table.Table, parts []string) (readings, error) {
 			return nil, t.Fault(i, parts[2], "%s has no day %g: %s", month, days[i], phrase.MissingRemedy)
 		}
 	}
-	return readings{dates}, nil
+	return Readings{dates}, nil
 }
 
 // DayNumberRemedy ends every message about numbers that may be dates.
 const DayNumberRemedy = "format them as dates, or give their day 0, as in --date-origin 1899-12-30 for a spreadsheet's (Columns.DateOrigin in Go)"
 
-func datesSince(origin time.Time, days []float64) readings {
+func datesSince(origin time.Time, days []float64) Readings {
 	dates := make([]time.Time, len(days))
 	for i, n := range days {
 		if math.Abs(n) < 1e7 {
 			dates[i] = origin.AddDate(0, 0, int(math.Floor(n)))
 		}
 	}
-	return readings{dates}
+	return Readings{dates}
 }
 
 // EachDate applies f to the dates that are not missing.
@@ -171,8 +171,7 @@ func Trait(t table.Table, name string, c Options, times []float64) ([]float64, e
 	if r == nil {
 		values, _ := t.Numbers(name)
 		if !keepPace(values, times) {
-			t.WarnOfCodes(name, values)
-			return values, nil
+			return t.Measures(name)
 		}
 		if c.DateOrigin.IsZero() {
 			i := slices.IndexFunc(values, func(x float64) bool { return x > 0 })

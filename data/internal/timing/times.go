@@ -26,7 +26,7 @@ type Options struct {
 }
 
 // TimeDates reads the columns of the time as dates, or else as plain numbers.
-func TimeDates(t table.Table, parts []string, c Options) (readings, []float64, error) {
+func TimeDates(t table.Table, parts []string, c Options) (Readings, []float64, error) {
 	if len(parts) > 1 {
 		r, err := datesOfParts(t, parts)
 		return r, nil, err
