@@ -107,6 +107,8 @@ type Trait struct {
 	// Gaussian F they are (optimum − Pivot)/w² and −1/w². Their errors are normal,
 	// with the standard deviations GradientSE and CurvatureSE. Pivot is the value
 	// of the trait, near the parents' mean, at which the two errors are independent.
+	// Together they stand for the likelihood of the row's recruits, given their
+	// total. With few recruits, a mean of the curvatures alone is biased.
 	//
 	// The five are all nil or all given, and a row has all five or none, as when
 	// it has no recruits. Package data computes them from records of individuals.
