@@ -31,8 +31,8 @@ func savedRuns(t testing.TB) (runs []savedRun) {
 	}
 	banana, many := problemOf(targets.Banana(0.1)), inLanes(beyondTheMap(targets.Gamma(2)))
 	ridges, _ := modesAndRidges()
-	add(banana, released(t, "adaptive.sfpl"))
-	add(banana, released(t, "collocation.sfpl"))
+	add(banana, released(t, 1, "adaptive.sfpl"))
+	add(banana, released(t, 1, "collocation.sfpl"))
 	for _, run := range []struct {
 		problem sfpl.Problem
 		opts    sfpl.Options

@@ -62,3 +62,14 @@ func describeMarginal(m sfpl.Marginal) string {
 	return fmt.Sprintf("  %v on %v; mean %.8g, sd %.8g, mode %.8g\n  at %.8g: CDF %.8g, density %.8g; series %.6g\n",
 		m, m.Bounds(), m.Mean(), m.StdDev(), m.Mode(), x, m.CDF(x), m.Prob(x), m.SineSeries(3).Coefficients)
 }
+
+// format2Runs are the runs that release 0.2.0 saved in testdata/format2: those
+// above, and one for each way in which it ran NUTS.
+func format2Runs() []releasedRun {
+	ridges, _ := modesAndRidges()
+	normal := targets.Gaussian(3, 0.5)
+	return append(releasedRuns(),
+		releasedRun{name: "nuts", problem: inLanes(normal), opts: sfpl.Options{Seed: 9, Draws: 200}, cdf: normalCDF(0, 1)},
+		releasedRun{name: "nuts-jumps", problem: inLanes(ridges), opts: sfpl.Options{Seed: 10, Draws: 200}, cdf: func(x float64) float64 { return ridges.CDF(0, x) }},
+	)
+}

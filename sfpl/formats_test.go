@@ -1,6 +1,7 @@
 package sfpl_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -8,18 +9,18 @@ import (
 	"github.com/darwinlab/darwinlab/sfpl"
 )
 
-func released(t testing.TB, file string) []byte {
+func released(t testing.TB, format int, file string) []byte {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join("testdata", "format1", file))
+	data, err := os.ReadFile(filepath.Join("testdata", fmt.Sprint("format", format), file))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return data
 }
 
-func loadReleased(t testing.TB, name string) *sfpl.Result {
+func loadReleased(t testing.TB, format int, name string) *sfpl.Result {
 	t.Helper()
-	res, err := sfpl.Load(filepath.Join("testdata", "format1", name+".sfpl"))
+	res, err := sfpl.Load(filepath.Join("testdata", fmt.Sprint("format", format), name+".sfpl"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,7 +29,7 @@ func loadReleased(t testing.TB, name string) *sfpl.Result {
 
 func TestReleasedResultsShowTheirNumbers(t *testing.T) {
 	for _, r := range releasedRuns() {
-		res, want := loadReleased(t, r.name), string(released(t, r.name+".txt"))
+		res, want := loadReleased(t, 1, r.name), string(released(t, 1, r.name+".txt"))
 		if got := describe(res); got != want {
 			t.Errorf("%s: got\n%s\nwant\n%s", r.name, got, want)
 		}
@@ -36,18 +37,29 @@ func TestReleasedResultsShowTheirNumbers(t *testing.T) {
 			t.Errorf("%s, saved again: got\n%s\nwant\n%s", r.name, got, want)
 		}
 	}
+	for _, r := range format2Runs() {
+		res, want := loadReleased(t, 2, r.name), string(released(t, 2, r.name+".txt"))
+		if got := describe(res); got != want {
+			t.Errorf("%s in format 2: got\n%s\nwant\n%s", r.name, got, want)
+		}
+	}
 	var m sfpl.Marginal
-	if err := m.UnmarshalBinary(released(t, "marginal.bin")); err != nil || describeMarginal(m) != string(released(t, "marginal.txt")) {
+	if err := m.UnmarshalBinary(released(t, 1, "marginal.bin")); err != nil || describeMarginal(m) != string(released(t, 1, "marginal.txt")) {
 		t.Errorf("error %v, marginal\n%s", err, describeMarginal(m))
 	}
 }
 
 func TestReleasedResultsResumeAndMerge(t *testing.T) {
-	for _, r := range releasedRuns() {
+	resumeAndMerge(t, 1, releasedRuns())
+	resumeAndMerge(t, 2, format2Runs())
+}
+
+func resumeAndMerge(t *testing.T, format int, runs []releasedRun) {
+	for _, r := range runs {
 		if r.cdf == nil {
 			continue
 		}
-		old := loadReleased(t, r.name)
+		old := loadReleased(t, format, r.name)
 		opts := sfpl.Options{Draws: len(old.Draws) + 4000}
 		longer, err := sfpl.Resume(t.Context(), r.problem, old, opts)
 		if err != nil {
