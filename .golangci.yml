@@ -12,7 +12,7 @@ linters:
       # package of this module, but not GoNB. A final $ makes a path exact.
       rules:
         internal:
-          files: ["**/internal/**", "!**/darwinfit/internal/**", "!**/data/internal/**", "!**/figure/internal/**", "!**/internal/kernel/gen/**", "!**/internal/netkernel/gen/**", "!**/internal/acceptance/**", "!$test"]
+          files: ["**/internal/**", "!**/darwinfit/internal/**", "!**/data/internal/**", "!**/sfpl/internal/**", "!**/figure/internal/**", "!**/internal/kernel/gen/**", "!**/internal/netkernel/gen/**", "!**/internal/acceptance/**", "!$test"]
           list-mode: strict
           allow:
             - $gostd
@@ -26,8 +26,69 @@ linters:
             - $gostd
             - gonum.org/v1/gonum
             - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/sfpl/internal
+        # Data passes through sfpl/internal in this order, and no stage imports a later one.
+        sfpl-base:
+          files: ["**/sfpl/internal/{box,numeric,target,diagnostics,marginal}/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/sfpl/internal/box
+            - github.com/darwinlab/darwinlab/sfpl/internal/numeric
+            - github.com/darwinlab/darwinlab/sfpl/internal/target
+            - github.com/darwinlab/darwinlab/sfpl/internal/diagnostics
+            - github.com/darwinlab/darwinlab/sfpl/internal/marginal
+        sfpl-state:
+          files: ["**/sfpl/internal/{run,storage,bridge}/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/sfpl/internal/box
+            - github.com/darwinlab/darwinlab/sfpl/internal/numeric
+            - github.com/darwinlab/darwinlab/sfpl/internal/target
+            - github.com/darwinlab/darwinlab/sfpl/internal/diagnostics
+            - github.com/darwinlab/darwinlab/sfpl/internal/marginal
+            - github.com/darwinlab/darwinlab/sfpl/internal/run
+        sfpl-samplers:
+          files: ["**/sfpl/internal/{modesearch,transport,nuts,sweep,minimize}/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/sfpl/internal/box
+            - github.com/darwinlab/darwinlab/sfpl/internal/numeric
+            - github.com/darwinlab/darwinlab/sfpl/internal/target
+            - github.com/darwinlab/darwinlab/sfpl/internal/diagnostics
+            - github.com/darwinlab/darwinlab/sfpl/internal/marginal
+            - github.com/darwinlab/darwinlab/sfpl/internal/run
+            - github.com/darwinlab/darwinlab/sfpl/internal/bridge
+            - github.com/darwinlab/darwinlab/sfpl/internal/modesearch
+            - github.com/darwinlab/darwinlab/sfpl/internal/transport
+        sfpl-control:
+          files: ["**/sfpl/internal/{warmup,sampling}/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/sfpl/internal/box
+            - github.com/darwinlab/darwinlab/sfpl/internal/numeric
+            - github.com/darwinlab/darwinlab/sfpl/internal/target
+            - github.com/darwinlab/darwinlab/sfpl/internal/diagnostics
+            - github.com/darwinlab/darwinlab/sfpl/internal/marginal
+            - github.com/darwinlab/darwinlab/sfpl/internal/run
+            - github.com/darwinlab/darwinlab/sfpl/internal/bridge
+            - github.com/darwinlab/darwinlab/sfpl/internal/modesearch
+            - github.com/darwinlab/darwinlab/sfpl/internal/transport
+            - github.com/darwinlab/darwinlab/sfpl/internal/nuts
+            - github.com/darwinlab/darwinlab/sfpl/internal/sweep
         above-sfpl:
-          files: ["**/sfpl/*/*.go", "**/formula/*.go", "!$test"]
+          files: ["**/sfpl/*/*.go", "!**/sfpl/internal/**", "**/formula/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd

@@ -4,7 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
+
+	"github.com/darwinlab/darwinlab/sfpl/internal/run"
+	"github.com/darwinlab/darwinlab/sfpl/internal/sampling"
+	"github.com/darwinlab/darwinlab/sfpl/internal/target"
+	"github.com/darwinlab/darwinlab/sfpl/internal/warmup"
 )
 
 // Learn returns the marginal distributions of the density ∝ exp(−V/D) on the
@@ -22,44 +28,15 @@ import (
 // If ctx is cancelled, Learn returns promptly with ctx's error and what it
 // has learned so far, which is nil if it had made no draws.
 func Learn(ctx context.Context, problem Problem, opts Options) (*Result, error) {
-	j, err := newJob(ctx, problem, opts)
+	j, err := run.NewJob(ctx, target.Problem(problem), run.Options(opts))
 	if err != nil {
 		return nil, err
 	}
-	j.run = &run{Method: j.opts.Method, D: j.opts.D, Seed: j.opts.Seed, Nodes: j.opts.Nodes, Bounds: slices.Clone(problem.Bounds)}
-	least := leastBudget(j)
-	switch {
-	case j.opts.MaxEvaluations < least:
-		return nil, fmt.Errorf("sfpl: Options.MaxEvaluations is %d: this problem needs at least %d", j.opts.MaxEvaluations, least)
-	case len(j.bounds) == 0:
-		return nil, errors.New("sfpl: Problem.Bounds fixes every parameter: give at least one a Min below its Max")
-	}
-	if j.Method == Adaptive {
-		err = warmUp(j)
-	} else {
-		err = startSweeps(j, j.opts.MaxEvaluations-least)
-	}
-	if err == nil && j.opts.MaxEvaluations-j.WarmUp.Evaluations-fingerprintPoints >= least/2 {
-		t := j.newTargets(1)[0]
-		err = t.guard(func() { j.Fingerprint = t.fingerprint() })
-		j.charge(t)
-	}
-	if err != nil {
+	j.Run = &run.Run{Method: j.Options.Method, D: j.Options.D, Seed: j.Options.Seed, Nodes: j.Options.Nodes, Bounds: slices.Clone(problem.Bounds)}
+	if err := warmup.Start(j); err != nil {
 		return nil, err
 	}
-	return sample(j)
-}
-
-// leastBudget returns the fewest evaluations with which a job can start.
-func leastBudget(j *job) int {
-	const perChain = 1000
-	switch {
-	case j.Method != Adaptive:
-		return j.opts.Chains * (1 + j.sweepCost())
-	case j.skipsMap():
-		return 2 * perChain * j.opts.Chains
-	}
-	return 6*widthsBudget(len(j.bounds)) + perChain*j.opts.Chains
+	return conclude(j)
 }
 
 // Resume continues the run that gave from, which it leaves unchanged. The
@@ -75,69 +52,71 @@ func Resume(ctx context.Context, problem Problem, from *Result, opts Options) (*
 	}
 	r := *from.runs[0]
 	opts.D, opts.Method, opts.Nodes, opts.Chains = r.D, r.Method, r.Nodes, len(r.Chains)
-	j, err := newJob(ctx, problem, opts)
+	j, err := run.NewJob(ctx, target.Problem(problem), run.Options(opts))
 	if err != nil {
 		return nil, err
 	}
-	j.run, r.Chains = &r, slices.Clone(r.Chains)
+	j.Run, r.Chains = &r, slices.Clone(r.Chains)
 	for k, c := range r.Chains {
-		r.Chains[k] = c.detached()
+		r.Chains[k] = c.Detached()
 	}
-	if err := checkSameProblem(j); err != nil {
+	if err := warmup.Resume(j); err != nil {
 		return nil, err
 	}
-	if r.Tuning.NeedsGradient {
-		if err := switchToNUTS(j); err != nil {
-			return nil, err
-		}
-	}
-	res, err := sample(j)
+	res, err := conclude(j)
 	if err == nil && res.Evaluations == from.Evaluations {
-		res.Warnings = append(res.Warnings, "there was nothing to resume: the budget and the goals count from the start of the run, so give larger ones")
+		res.setCautions(append(res.Cautions, Warning{Code: WarnIgnored,
+			Text: "there was nothing to resume: the budget and the goals count from the start of the run, so give larger ones"}))
 	}
 	return res, err
 }
 
-// checkSameProblem checks the job's problem against its run. The run's counts
-// do not include the few evaluations that this takes.
-func checkSameProblem(j *job) error {
-	switch {
-	case !slices.Equal(j.problem.Bounds, j.Bounds):
-		return errors.New("sfpl: Problem.Bounds differs from that of the run to resume: give the same problem")
-	case (j.NUTS != nil || j.Tuning.NeedsGradient) && !j.problem.hasGradient():
-		return errors.New("sfpl: Problem.Gradient is nil, but the run to resume had one: give the same problem")
+// conclude samples a job that has warmed up, and summarises it.
+func conclude(j *run.Job) (*Result, error) {
+	end, err := sampling.ToGoal(j)
+	if end == nil {
+		return nil, err
 	}
-	const drawsChecked, mostChecks = 16, 200
-	t := j.newTargets(1)[0]
-	return t.guard(func() {
-		var stored spot
-		for k := range drawsChecked {
-			c := j.Chains[k%len(j.Chains)]
-			stored = spot{c.X, c.Cost}
-			if k > 0 {
-				stored = c.draw(k * len(c.Costs) / drawsChecked)
-			}
-			if cost := t.cost(stored.x); !sameCost(cost, stored.cost) {
-				panic(abort{fmt.Errorf("sfpl: Problem.Cost differs from that of the run to resume: it is %.10g at %s, and was %.10g; give the same problem",
-					cost*j.D, brief(t.expand(stored.x)), stored.cost*j.D)})
-			}
-		}
-		t.checkAgreement(stored.x, roughWidths(stored.x, j.bounds), mostChecks)
-	})
+	res := summarise(j.Problem.Labels(), []*run.Run{j.Run}, end.Length, end.Digests, j.Options.Workers)
+	var w warnings
+	if err != nil {
+		w.add(WarnCancelled, "the run was cancelled, and these results rest on the draws so far: Resume can go on from here")
+	} else if end.Unmet {
+		w.add(WarnBudget, "the budget of %d evaluations ran out before the goal was met: raise Options.MaxEvaluations, and Resume", j.Options.MaxEvaluations)
+	}
+	res.setCautions(append(w, res.Cautions...))
+	j.Report("done", 1, res.Evaluations)
+	return res, err
 }
 
-// switchToNUTS goes on by NUTS with a run that relied on the Hamiltonian moves
-// of format 1. If there is no budget to tune it, the map's moves must do.
-func switchToNUTS(j *job) error {
-	// Warm-up's share of the budget is taken from what is left of it.
-	whole, used := j.opts.MaxEvaluations, j.tally().Evaluations
-	j.opts.MaxEvaluations = whole - used
-	trial, err := tuneNUTS(j, startFromMap(j.Tuning, places(j.Chains)))
-	j.opts.MaxEvaluations, j.Tuning.NeedsGradient = whole, false
-	if errors.Is(err, errNoNUTS) || errors.Is(err, errNotSmooth) {
-		return nil
-	} else if err != nil {
-		return err
+// Merge pools independent runs on one problem, such as those of a job array,
+// which must differ in their seeds. R-hat then compares all their chains.
+// Longer chains are thinned to the length of the shortest.
+func Merge(results ...*Result) (*Result, error) {
+	var runs []*run.Run
+	for k, res := range results {
+		if res == nil || len(res.runs) == 0 {
+			return nil, fmt.Errorf("sfpl: result %d to merge did not come from Learn, Resume, Merge or Load", k)
+		}
+		for _, r := range res.runs {
+			if !r.SameSettings(results[0].runs[0]) || !slices.Equal(res.Names, results[0].Names) {
+				return nil, fmt.Errorf("sfpl: result %d differs from result 0 in its Bounds, Names, D, Method or Nodes: merge only runs on one problem", k)
+			}
+			if slices.ContainsFunc(runs, func(other *run.Run) bool { return !target.SameFingerprint(other.Fingerprint, r.Fingerprint) }) {
+				return nil, fmt.Errorf("sfpl: result %d differs from an earlier one in its Cost, at points that every run stores: merge only runs on one problem", k)
+			}
+			if slices.ContainsFunc(runs, func(other *run.Run) bool { return other.Seed == r.Seed }) {
+				return nil, fmt.Errorf("sfpl: result %d repeats seed %d, and so repeats draws: give each run its own seed", k, r.Seed)
+			}
+			runs = append(runs, r)
+		}
 	}
-	return trial.restart(j.Chains, nutsState{})
+	if runs == nil {
+		return nil, errors.New("sfpl: no results to merge")
+	}
+	length := run.Shortest(runs[0].Chains)
+	for _, r := range runs {
+		length = min(length, run.Shortest(r.Chains))
+	}
+	return summarise(slices.Clone(results[0].Names), runs, length, nil, runtime.GOMAXPROCS(0)), nil
 }

@@ -8,6 +8,8 @@ import (
 	"sort"
 
 	"github.com/darwinlab/darwinlab/internal/order"
+	"github.com/darwinlab/darwinlab/sfpl/internal/marginal"
+	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
 )
 
 // Marginal is the distribution of one parameter. Its CDF is a monotone cubic
@@ -29,19 +31,19 @@ func NewMarginal(draws []float64, bounds Interval) (Marginal, error) {
 		return Marginal{}, errors.New("sfpl: no draws to make a marginal from")
 	}
 	for i, x := range draws {
-		if !isFinite(x) || !bounds.contains(x) {
+		if !numeric.IsFinite(x) || !bounds.Contains(x) {
 			return Marginal{}, fmt.Errorf("sfpl: draw %d is %g: give finite draws within the bounds, [%g, %g]", i, x, bounds.Min, bounds.Max)
 		}
 	}
 	sorted := slices.Clone(draws)
 	order.Sort(sorted)
-	span := Interval{sorted[0], sorted[len(sorted)-1]}
+	span := Interval{Min: sorted[0], Max: sorted[len(sorted)-1]}
 	if span.Min == span.Max {
 		return Marginal{bounds: span}, nil
 	}
-	knots := placeKnots(sorted, padded(span, len(sorted), bounds))
-	cdf := empiricalCDF(sorted, knots)
-	return newMarginal(bounds, knots, smooth(knots, cdf, rankSize(draws, knots, cdf))), nil
+	knots := marginal.PlaceKnots(sorted, marginal.Padded(span, len(sorted), bounds))
+	cdf := marginal.EmpiricalCDF(sorted, knots)
+	return newMarginal(bounds, knots, marginal.Smooth(knots, cdf, marginal.RankSize(draws, knots, cdf))), nil
 }
 
 // newMarginal interpolates the masses of the cells between knots.
@@ -49,7 +51,7 @@ func newMarginal(bounds Interval, knots, masses []float64) Marginal {
 	first, end := occupied(masses)
 	knots, masses = knots[first:end+1], masses[first:end]
 	n := len(masses)
-	m := Marginal{bounds: bounds, knots: slices.Clone(knots), cdf: cumulate(masses), density: make([]float64, n+1)}
+	m := Marginal{bounds: bounds, knots: slices.Clone(knots), cdf: numeric.Cumulate(masses), density: make([]float64, n+1)}
 	level := func(j int) float64 { return (m.cdf[j+1] - m.cdf[j]) / (knots[j+1] - knots[j]) }
 	for i := range m.density {
 		// Three times the level of a cell that touches the knot is the most
@@ -125,7 +127,7 @@ func (m Marginal) CDF(x float64) float64 {
 	case x <= m.Quantile(0):
 		return 0
 	}
-	j := cellOf(m.knots, x)
+	j := numeric.CellOf(m.knots, x)
 	p := m.piece(j)
 	return min(max(p.cdf((x-p.left)/p.width), m.cdf[j]), m.cdf[j+1])
 }
@@ -140,7 +142,7 @@ func (m Marginal) Prob(x float64) float64 {
 	case m.knots == nil:
 		return math.Inf(1)
 	}
-	p := m.piece(cellOf(m.knots, x))
+	p := m.piece(numeric.CellOf(m.knots, x))
 	return p.density((x - p.left) / p.width)
 }
 
@@ -157,10 +159,10 @@ func (m Marginal) Quantile(p float64) float64 {
 	case p == 1:
 		return m.knots[len(m.knots)-1]
 	}
-	c := m.piece(cellOf(m.cdf, p))
+	c := m.piece(numeric.CellOf(m.cdf, p))
 	const steps = 1 << 30
 	k := sort.Search(steps, func(k int) bool { return c.cdf(float64(k)/steps) >= p })
-	return m.bounds.clamp(c.left + c.width*float64(k)/steps)
+	return m.bounds.Clamp(c.left + c.width*float64(k)/steps)
 }
 
 // Mean returns the mean.
@@ -195,7 +197,7 @@ func (m Marginal) Mode() float64 {
 		p := m.piece(j)
 		for _, u := range [...]float64{0, 1, -p.b / (3 * p.c)} {
 			if 0 <= u && u <= 1 && p.density(u) > highest {
-				mode, highest = m.bounds.clamp(p.left+p.width*u), p.density(u)
+				mode, highest = m.bounds.Clamp(p.left+p.width*u), p.density(u)
 			}
 		}
 	}

@@ -1,15 +1,13 @@
 package sfpl
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math/rand/v2"
-	"slices"
 	"strings"
 
-	"github.com/darwinlab/darwinlab/internal/anneal"
+	"github.com/darwinlab/darwinlab/sfpl/internal/minimize"
+	"github.com/darwinlab/darwinlab/sfpl/internal/run"
+	"github.com/darwinlab/darwinlab/sfpl/internal/target"
 )
 
 // Minimum is the lowest point that Minimize found.
@@ -28,6 +26,8 @@ type Minimum struct {
 	Evaluations int
 	// Warnings are in words, each with its remedy.
 	Warnings []string
+	// Cautions holds the same warnings, each with its code and its parameters.
+	Cautions []Warning
 }
 
 // StopReason is why Minimize stopped.
@@ -82,62 +82,26 @@ func (m *Minimum) String() string {
 // It needs no gradient, and uses one if the problem has it. If ctx ends, it
 // returns ctx's error with the best point so far, or with nil if there is none.
 func Minimize(ctx context.Context, problem Problem, opts Options) (*Minimum, error) {
-	ignored := opts.ignoredByMinimize()
-	opts, err := opts.prepare(ctx, problem)
-	if err != nil {
+	found, err := minimize.Run(ctx, target.Problem(problem), run.Options(opts))
+	if found == nil {
 		return nil, err
-	}
-	e := newEvaluator(ctx, problem, opts)
-	t := e.targets[0]
-	e.budget = cmp.Or(opts.MaxEvaluations, minimizeBudget(len(t.free)))
-	var start []float64
-	if len(opts.Start) > 0 {
-		start = t.reduce(opts.Start)
-	}
-
-	if err := t.guard(func() { t.checkAnywhere(opts.Start, e.budget/20) }); err != nil {
-		return nil, err
-	}
-	search := anneal.New(e.objective(), e.budget-t.Evaluations, opts.Seed)
-	reason := OutOfEvaluations
-	err = t.guard(func() {
-		if search.Run(start) {
-			reason = Settled
-		}
-	})
-	switch {
-	case err != nil && (!errors.Is(err, ctx.Err()) || search.Best.X == nil):
-		return nil, err
-	case err != nil:
-		reason = Cancelled
-	case search.Best.X == nil:
-		return nil, fmt.Errorf("sfpl: the cost was not finite at any of %d points (%d were NaN or -Inf): "+
-			"set Options.Start to a point where it is, or narrow the bounds", t.Evaluations, t.NaNs)
-	default:
-		opts.Progress(Progress{Stage: searching, Fraction: 1, Evaluations: t.Evaluations})
 	}
 	m := &Minimum{
-		Names: problem.names(), X: t.expand(search.Best.X), Cost: search.Best.Cost,
-		Reason: reason, Hits: max(search.Hits, 1), Evaluations: t.Evaluations,
+		Names: found.Problem.Labels(), X: found.Expand(found.Best.X), Cost: found.Best.Cost,
+		Reason: OutOfEvaluations, Hits: max(found.Hits, 1), Evaluations: found.Evaluations,
 	}
-	m.Warnings = append(t.warnings(), m.doubts(t, search.Loose)...)
-	if ignored != nil {
-		m.Warnings = append(m.Warnings, "Minimize ignores Options."+strings.Join(ignored, ", ")+", which only Learn uses: leave them out")
+	if err != nil {
+		m.Reason = Cancelled
+	} else if found.Settled {
+		m.Reason = Settled
 	}
+	m.Cautions = m.cautions(found, ignoredByMinimize(opts))
+	m.Warnings = sentences(m.Cautions)
 	return m, err
 }
 
-// minimizeBudget returns the default budget for n free parameters.
-func minimizeBudget(n int) int {
-	const perParameter, descentsAlone = 5000, 100_000
-	if n > anneal.MaxSwept {
-		return descentsAlone
-	}
-	return perParameter * (n + 1)
-}
-
 // ignoredByMinimize names the fields that are set, and that only Learn uses.
-func (o Options) ignoredByMinimize() (names []string) {
+func ignoredByMinimize(o Options) (names []string) {
 	for _, f := range []struct {
 		name string
 		set  bool
@@ -152,43 +116,25 @@ func (o Options) ignoredByMinimize() (names []string) {
 	return names
 }
 
-// checkAnywhere checks the problem's optional functions, if it has any, at the
-// user's start or at the best of a few random points.
-func (t *target) checkAnywhere(start []float64, budget int) {
-	const tries = 8
-	if !t.problem.hasOptionalFunctions() || budget <= 2*tries {
-		return
-	}
-	found := t.startAt(start)
-	if found == nil {
-		found = t.scatter(rand.New(rand.NewPCG(1, 1)), tries, tries, true)
-	}
-	if found != nil {
-		x := slices.MinFunc(found, byCost).x
-		t.checkAgreement(x, roughWidths(x, t.bounds), budget-t.Evaluations)
-	}
-}
-
-// doubts gives the reasons not to take m as the one answer.
-func (m *Minimum) doubts(t *target, isLoose []bool) (warnings []string) {
+// cautions gives the reasons not to take m as the one answer.
+func (m *Minimum) cautions(t *minimize.Result, ignored []string) warnings {
 	var loose, pinned []string
-	for j, i := range t.free {
-		if isLoose[j] {
+	for j, i := range t.Free {
+		if t.Loose[j] {
 			loose = append(loose, m.Names[i])
-		} else if b := t.bounds[j]; m.X[i] == b.Min || m.X[i] == b.Max {
+		} else if b := t.Bounds[j]; m.X[i] == b.Min || m.X[i] == b.Max {
 			pinned = append(pinned, m.Names[i])
 		}
 	}
-	if len(loose) > 0 {
-		warnings = append(warnings, "the minimum is not unique: the cost is as low at quite different values of "+
-			strings.Join(loose, ", ")+"; fix a parameter or narrow the bounds to choose among them")
-	}
-	if len(pinned) > 0 {
-		warnings = append(warnings, "the minimum lies on a bound of "+strings.Join(pinned, ", ")+
-			": widen the bounds unless they are real limits")
-	}
+	w := notANumber(t.Tally)
+	w.about(WarnNotUnique, loose, "the minimum is not unique: the cost is as low at quite different values of %s; "+
+		"fix a parameter or narrow the bounds to choose among them", strings.Join(loose, ", "))
+	w.about(WarnAtBound, pinned, "the minimum lies on a bound of %s: widen the bounds unless they are real limits", strings.Join(pinned, ", "))
 	if m.Reason == OutOfEvaluations && m.Hits == 1 {
-		warnings = append(warnings, "only one start reached this cost, so there may be a lower one: raise Options.MaxEvaluations")
+		w.add(WarnBudget, "only one start reached this cost, so there may be a lower one: raise Options.MaxEvaluations")
 	}
-	return warnings
+	if ignored != nil {
+		w.add(WarnIgnored, "Minimize ignores Options.%s, which only Learn uses: leave them out", strings.Join(ignored, ", "))
+	}
+	return w
 }

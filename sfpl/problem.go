@@ -1,23 +1,12 @@
 package sfpl
 
 import (
-	"errors"
-	"fmt"
-	"math"
+	"github.com/darwinlab/darwinlab/sfpl/internal/box"
+	"github.com/darwinlab/darwinlab/sfpl/internal/run"
 )
 
-const (
-	maxParameters = 100_000
-	// maxWithoutGradient bounds the dense n×n matrices that stand in for a gradient.
-	maxWithoutGradient = 2000
-	// maxBound keeps variances within the range of a float64.
-	maxBound = 1e100
-)
-
-// Interval is the closed range of one parameter. Min equal to Max fixes it.
-type Interval struct {
-	Min, Max float64
-}
+// Interval is the closed range of one parameter, from Min to Max. Min equal to Max fixes it.
+type Interval = box.Interval
 
 // Problem is a cost V on a box. Only Cost and Bounds are required.
 //
@@ -62,99 +51,78 @@ type Problem struct {
 	NewGradientBatch func() func(costs []float64, grads, points [][]float64)
 }
 
-func (p Problem) validate() error {
-	switch {
-	case p.Cost == nil:
-		return errors.New("sfpl: Problem.Cost is nil: set it to the function V")
-	case len(p.Bounds) == 0:
-		return errors.New("sfpl: Problem.Bounds is empty: give one interval for each parameter")
-	case len(p.Bounds) > maxParameters:
-		return fmt.Errorf("sfpl: Problem.Bounds has %d parameters: the limit is %d", len(p.Bounds), maxParameters)
-	case len(p.Bounds) > maxWithoutGradient && !p.hasGradient():
-		return fmt.Errorf("sfpl: Problem.Bounds has %d parameters, and the limit without a gradient is %d: give Problem.Gradient", len(p.Bounds), maxWithoutGradient)
-	case len(p.Names) != 0 && len(p.Names) != len(p.Bounds):
-		return fmt.Errorf("sfpl: Problem.Names has %d names for %d bounds: give one each, or none", len(p.Names), len(p.Bounds))
-	}
-	return validateBounds(p.Bounds)
+// Method is the way in which Learn finds conditional distributions.
+type Method = run.Method
+
+const (
+	// Adaptive learns the target's shape first, and then moves along the
+	// lines and by the jumps that suit it, or by the No-U-Turn sampler if there
+	// is a gradient and that is quicker. It is the default.
+	Adaptive Method = run.Adaptive
+	// Grid moves along one axis at a time, and solves the stationary
+	// Fokker–Planck equation exactly for V interpolated between Nodes points.
+	Grid Method = run.Grid
+	// Collocation is the method of Berrones' paper as printed: axis moves,
+	// with each conditional CDF a sine series of Nodes terms.
+	Collocation Method = run.Collocation
+)
+
+// Options tunes Learn and Minimize. The zero value of each field means a good
+// default.
+//
+// Learn stops at MaxEvaluations, or sooner once it has met all of Draws,
+// MinESS and Tolerance that are set. The last two also ask for convergence: an
+// R-hat below 1.01, and bulk and tail effective sizes of at least 400.
+type Options struct {
+	// D is the diffusion constant in exp(−V/D). The default, 1, suits a cost
+	// that is a negative log posterior. Minimize chooses its own.
+	D float64
+
+	// Seed selects the random numbers. One seed gives one result, whatever
+	// the number of workers.
+	Seed uint64
+
+	// MaxEvaluations caps all evaluations of the cost, warm-up included.
+	// The default grows with the number of parameters.
+	MaxEvaluations int
+
+	// Workers is the most goroutines that evaluate the cost at once. The
+	// default is runtime.GOMAXPROCS.
+	Workers int
+
+	// Start is a point to search from, beside those that are chosen at
+	// random. Give one where the cost is finite in only a sliver of the box.
+	Start []float64
+
+	// Progress, if set, is called now and then, never concurrently.
+	Progress func(Progress)
+
+	// The remaining fields apply to Learn alone. Minimize warns of any that is set.
+
+	// Method is Adaptive by default.
+	Method Method
+
+	// Nodes is the paper's L: the points on an axis under Grid, and the
+	// terms of the series under Collocation. The default is 100.
+	Nodes int
+
+	// Chains is the number of independent chains, 4 by default, or 8 where
+	// the No-U-Turn sampler has a NewGradientBatch to fill. No more workers
+	// than chains are used.
+	Chains int
+
+	// Draws is the least number of draws to make, over all chains. Under
+	// Grid and Collocation each sweep over the axes makes one.
+	Draws int
+
+	// MinESS is the bulk effective sample size that every parameter must reach.
+	MinESS float64
+
+	// Tolerance is the CDFError that every marginal must reach.
+	Tolerance float64
 }
 
-func validateBounds(bounds []Interval) error {
-	for i, b := range bounds {
-		if !(math.Abs(b.Min) <= maxBound && math.Abs(b.Max) <= maxBound) {
-			return fmt.Errorf("sfpl: Problem.Bounds[%d] is [%g, %g]: give finite bounds, within ±%g", i, b.Min, b.Max, maxBound)
-		}
-		if 0 < b.width() && b.width() < max(1/maxBound, 1e-12*math.Abs(b.Max)) {
-			return fmt.Errorf("sfpl: Problem.Bounds[%d], [%g, %g], is too narrow to compute in: rescale the parameter, or set Min = Max to fix it", i, b.Min, b.Max)
-		}
-		if b.Min > b.Max {
-			return fmt.Errorf("sfpl: Problem.Bounds[%d] has Min %g above Max %g: swap them", i, b.Min, b.Max)
-		}
-	}
-	return nil
-}
-
-func (p Problem) hasGradient() bool { return p.Gradient != nil || p.NewGradientBatch != nil }
-
-func (p Problem) hasOptionalFunctions() bool {
-	return p.NewBatch != nil || p.NewAxis != nil || p.hasGradient()
-}
-
-// evaluationsPerGradient returns what a cost and its gradient count for together.
-func (p Problem) evaluationsPerGradient() int {
-	if p.NewGradientBatch != nil {
-		return 1
-	}
-	return 2
-}
-
-// name returns parameter i's name, or its default one.
-func (p Problem) name(i int) string {
-	if i < len(p.Names) {
-		return p.Names[i]
-	}
-	return fmt.Sprintf("x%d", i+1)
-}
-
-func (p Problem) names() []string {
-	names := make([]string, len(p.Bounds))
-	for i := range names {
-		names[i] = p.name(i)
-	}
-	return names
-}
-
-func (b Interval) width() float64 { return b.Max - b.Min }
-
-func (b Interval) contains(x float64) bool { return b.Min <= x && x <= b.Max }
-
-func (b Interval) clamp(x float64) float64 { return min(max(x, b.Min), b.Max) }
-
-// freeParameters returns the indices and bounds of the parameters that vary.
-func freeParameters(all []Interval) (free []int, bounds []Interval) {
-	for i, b := range all {
-		if b.Min < b.Max {
-			free, bounds = append(free, i), append(bounds, b)
-		}
-	}
-	return free, bounds
-}
-
-// chord returns the range of t for which x + t·direction is in the box.
-func chord(bounds []Interval, x, direction []float64) Interval {
-	c := Interval{math.Inf(-1), math.Inf(1)}
-	for i, d := range direction {
-		if d != 0 {
-			a, b := (bounds[i].Min-x[i])/d, (bounds[i].Max-x[i])/d
-			c = Interval{max(c.Min, min(a, b)), min(c.Max, max(a, b))}
-		}
-	}
-	return c
-}
-
-// along stores x + t·direction in dst, kept in the box against rounding.
-func along(dst []float64, bounds []Interval, x []float64, t float64, direction []float64) []float64 {
-	for i, b := range bounds {
-		dst[i] = b.clamp(x[i] + t*direction[i])
-	}
-	return dst
-}
+// Progress says how far a long computation has come. Its Stage names the work
+// in hand, such as "warm-up" or "sampling". Fraction estimates the part of the
+// whole that is done, from 0 to 1, and Evaluations counts those of the cost so far.
+type Progress = run.Progress

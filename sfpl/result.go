@@ -6,6 +6,10 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/darwinlab/darwinlab/sfpl/internal/diagnostics"
+	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
+	"github.com/darwinlab/darwinlab/sfpl/internal/run"
 )
 
 // Result is what Learn found. Names, Marginals and Diagnostics have one
@@ -44,8 +48,10 @@ type Result struct {
 
 	// Warnings says in words why the result may be wrong, and what to do.
 	Warnings []string
+	// Cautions holds the same warnings, each with its code and its parameters.
+	Cautions []Warning
 
-	runs []*run
+	runs []*run.Run
 }
 
 // Trace returns the draws of one parameter by chain, or nil if there is no
@@ -54,7 +60,7 @@ func (r *Result) Trace(parameter int) [][]float64 {
 	if r == nil || parameter < 0 || parameter >= len(r.Marginals) || r.Chains < 1 {
 		return nil
 	}
-	chains := matrix(r.Chains, len(r.Draws)/r.Chains)
+	chains := numeric.Matrix(r.Chains, len(r.Draws)/r.Chains)
 	for k, c := range chains {
 		for j := range c {
 			c[j] = r.Draws[k*len(c)+j][parameter]
@@ -71,7 +77,7 @@ func (r *Result) Table() [][]string {
 	}
 	for i, m := range r.Marginals {
 		mean, sd, d := m.Mean(), m.StdDev(), r.Diagnostics[i]
-		if m.bounds.width() == 0 {
+		if m.bounds.Width() == 0 {
 			rows = append(rows, []string{r.Names[i], fmt.Sprint(mean), "fixed", "", "", "", "", "", ""})
 			continue
 		}
@@ -105,35 +111,31 @@ func (r *Result) String() string {
 	return b.String()
 }
 
-// setDraws fills in Draws, Costs and Chains from the runs.
-func (r *Result) setDraws(length int) {
-	// Turning a few rows at a time from columns keeps both in the cache.
-	const block = 16
-	r.Chains = 0
-	for _, run := range r.runs {
-		r.Chains += len(run.Chains)
-	}
-	free, _ := freeParameters(r.runs[0].Bounds)
-	r.Draws, r.Costs = matrix(r.Chains*length, len(r.Names)), make([]float64, 0, r.Chains*length)
-	for i, b := range r.runs[0].Bounds {
-		for k := 0; b.width() == 0 && k < len(r.Draws); k++ {
-			r.Draws[k][i] = b.Min
-		}
-	}
-	for _, run := range r.runs {
-		stride := shortest(run.Chains) / length
-		for _, c := range run.Chains {
-			rows := r.Draws[len(r.Costs):][:length]
-			for first := 0; first < length; first += block {
-				for i, column := range c.Columns {
-					for k := first; k < min(first+block, length); k++ {
-						rows[k][free[i]] = column[k*stride]
-					}
-				}
-			}
-			for k := range length {
-				r.Costs = append(r.Costs, c.Costs[k*stride]*run.D)
-			}
-		}
-	}
+// Sweep describes the marginals as learned up to one sweep over the axes. Its
+// Average and Spread are the means, over the free parameters, of the marginals'
+// means and standard deviations: the paper's av and s. Modes holds each one's mode.
+type Sweep = run.Sweep
+
+// Diagnostic says how well the chains have explored one parameter. RHat and
+// the effective sample sizes are those of Vehtari, Gelman, Simpson, Carpenter
+// and Bürkner (2021), as Stan and ArviZ report them.
+type Diagnostic struct {
+	// RHat is the rank-normalised split R-hat. Above 1.01 the chains disagree.
+	RHat float64
+	// ESSBulk is the number of independent draws that would place the centre as well.
+	ESSBulk float64
+	// ESSTail is the same for the 5% and 95% quantiles.
+	ESSTail float64
+	// CDFError is the likely size of the marginal CDF's largest error. In about
+	// 95% of runs the whole CDF lies within twice this of the truth.
+	CDFError float64
+}
+
+// Diagnose returns the diagnostics of one quantity from its draws by chain.
+// Longer chains are cut to the shortest. All fields are NaN if a draw is NaN
+// or a chain has fewer than four. A constant has an RHat of 1 and no error.
+func Diagnose(chains [][]float64) Diagnostic {
+	d := new(diagnostics.Diagnoser).Diagnose(chains, 0)
+	d.CDFError *= diagnostics.BandFactor
+	return Diagnostic(d)
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/darwinlab/darwinlab/internal/envelope"
 	"github.com/darwinlab/darwinlab/internal/safefile"
+	"github.com/darwinlab/darwinlab/sfpl/internal/run"
+	"github.com/darwinlab/darwinlab/sfpl/internal/storage"
 )
 
 var (
@@ -26,6 +28,7 @@ type savedResult[R any] struct {
 	Evaluations, Conditionals     int
 	Repairs                       int
 	Warnings                      []string
+	Cautions                      []Warning
 	Runs                          []R
 }
 
@@ -65,10 +68,10 @@ func (r *Result) MarshalBinary() ([]byte, error) {
 	if r == nil || len(r.runs) == 0 || r.Chains < 1 {
 		return nil, errors.New("sfpl: only a result of Learn, Resume, Merge or Load can be saved")
 	}
-	s := savedResult[*run]{
+	s := savedResult[*run.Run]{
 		Names: r.Names, Diagnostics: r.Diagnostics, Length: len(r.Draws) / r.Chains,
 		LogEvidence: r.LogEvidence, LogEvidenceError: r.LogEvidenceError,
-		Evaluations: r.Evaluations, Conditionals: r.Conditionals, Repairs: r.Repairs, Warnings: r.Warnings, Runs: r.runs,
+		Evaluations: r.Evaluations, Conditionals: r.Conditionals, Repairs: r.Repairs, Warnings: r.Warnings, Cautions: r.Cautions, Runs: r.runs,
 	}
 	for _, m := range r.Marginals {
 		s.Marginals = append(s.Marginals, m.saved())
@@ -86,9 +89,9 @@ func (r *Result) UnmarshalBinary(data []byte) error {
 	switch {
 	case err != nil:
 	case content.Format == 1:
-		loaded, err = decodeResult(content, (*runV1).migrate)
+		loaded, err = decodeResult(content, (*storage.RunV1).Migrate)
 	default:
-		loaded, err = decodeResult(content, func(r *run) *run { return r })
+		loaded, err = decodeResult(content, func(r *run.Run) *run.Run { return r })
 	}
 	if err != nil {
 		return fmt.Errorf("sfpl: %w", err)
@@ -97,21 +100,24 @@ func (r *Result) UnmarshalBinary(data []byte) error {
 	return nil
 }
 
-func decodeResult[R any](content envelope.Content, migrate func(R) *run) (*Result, error) {
+func decodeResult[R any](content envelope.Content, migrate func(R) *run.Run) (*Result, error) {
 	var s savedResult[R]
 	if err := content.Decode(&s); err != nil {
 		return nil, err
 	}
 	r := &Result{
 		Names: s.Names, Diagnostics: s.Diagnostics, LogEvidence: s.LogEvidence, LogEvidenceError: s.LogEvidenceError,
-		Evaluations: s.Evaluations, Conditionals: s.Conditionals, Repairs: s.Repairs, Warnings: s.Warnings,
+		Evaluations: s.Evaluations, Conditionals: s.Conditionals, Repairs: s.Repairs, Warnings: s.Warnings, Cautions: s.Cautions,
+	}
+	for k := len(s.Cautions); k < len(s.Warnings); k++ {
+		r.Cautions = append(r.Cautions, Warning{Code: WarnUnclassified, Text: s.Warnings[k]})
 	}
 	n := len(s.Names)
 	valid := len(s.Runs) > 0 && s.Length > 0 && len(s.Marginals) == n && len(s.Diagnostics) == n
 	for _, saved := range s.Runs {
 		r.runs = append(r.runs, migrate(saved))
 		last := r.runs[len(r.runs)-1]
-		valid = valid && last.valid(n, s.Length) && last.sameSettings(r.runs[0])
+		valid = valid && storage.Valid(last, n, s.Length) && last.SameSettings(r.runs[0])
 	}
 	for _, m := range s.Marginals {
 		r.Marginals = append(r.Marginals, m.marginal())
@@ -161,4 +167,8 @@ func seal(kind envelope.Kind, value any) ([]byte, error) {
 		return nil, fmt.Errorf("sfpl: %w", err)
 	}
 	return data, nil
+}
+
+func (m Marginal) valid() bool {
+	return m.knots == nil || len(m.knots) >= 2 && len(m.cdf) == len(m.knots) && len(m.density) == len(m.knots)
 }

@@ -1,6 +1,11 @@
 package sfpl
 
-import "math"
+import (
+	"math"
+
+	"github.com/darwinlab/darwinlab/sfpl/internal/marginal"
+	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
+)
 
 // SineSeries is a distribution in the form that Berrones' paper uses. With u
 // running from 0 to 1 over Bounds, its CDF is
@@ -23,17 +28,17 @@ func (m Marginal) SineSeries(terms int) SineSeries {
 		s.Coefficients = s.Coefficients[:copy(s.Coefficients, m.series)]
 		return s
 	}
-	if !isFinite(s.Bounds.width()) {
-		s.Bounds = Interval{m.Quantile(0), m.Quantile(1)}
+	if !numeric.IsFinite(s.Bounds.Width()) {
+		s.Bounds = Interval{Min: m.Quantile(0), Max: m.Quantile(1)}
 	}
 	for l := range s.Coefficients {
 		// Integration by parts turns the CDF's coefficient into a mean cosine.
-		k := frequency(l)
+		k := marginal.Frequency(l)
 		if m.knots == nil {
 			s.Coefficients[l] = 2 / k
 		}
 		for j := range len(m.knots) - 1 {
-			half := k * (m.knots[j+1] - m.knots[j]) / (2 * s.Bounds.width())
+			half := k * (m.knots[j+1] - m.knots[j]) / (2 * s.Bounds.Width())
 			phase := k*s.unit(m.knots[j]) + half
 			s.Coefficients[l] += 2 / k * (m.cdf[j+1] - m.cdf[j]) * math.Cos(phase) * math.Sin(half) / half
 		}
@@ -41,10 +46,7 @@ func (m Marginal) SineSeries(terms int) SineSeries {
 	return s
 }
 
-// frequency returns the angular frequency of term l, counted from 0.
-func frequency(l int) float64 { return (float64(l) + 0.5) * math.Pi }
-
-func (s SineSeries) unit(x float64) float64 { return (x - s.Bounds.Min) / s.Bounds.width() }
+func (s SineSeries) unit(x float64) float64 { return (x - s.Bounds.Min) / s.Bounds.Width() }
 
 // CDF returns the sum of the series at x: 0 below Bounds and 1 above.
 func (s SineSeries) CDF(x float64) float64 {
@@ -54,43 +56,32 @@ func (s SineSeries) CDF(x float64) float64 {
 	u := max(s.unit(x), 0)
 	var sum float64
 	for l, a := range s.Coefficients {
-		sum += a * math.Sin(frequency(l)*u)
+		sum += a * math.Sin(marginal.Frequency(l)*u)
 	}
 	return sum
 }
 
 // Prob returns the derivative of the CDF at x.
 func (s SineSeries) Prob(x float64) float64 {
-	if !s.Bounds.contains(x) {
+	if !s.Bounds.Contains(x) {
 		return 0
 	}
 	var sum float64
 	for l, a := range s.Coefficients {
-		sum += a * frequency(l) * math.Cos(frequency(l)*s.unit(x))
+		sum += a * marginal.Frequency(l) * math.Cos(marginal.Frequency(l)*s.unit(x))
 	}
-	return sum / s.Bounds.width()
-}
-
-// moments returns the first two moments of u, in closed form.
-func (s SineSeries) moments() (first, second float64) {
-	first, second = 1, 1
-	for l, a := range s.Coefficients {
-		k := frequency(l)
-		first -= a / k
-		second -= 2 * a * alternate(l) / (k * k)
-	}
-	return first, second
+	return sum / s.Bounds.Width()
 }
 
 // Mean returns the mean, in closed form.
 func (s SineSeries) Mean() float64 {
-	first, _ := s.moments()
-	return s.Bounds.Min + first*s.Bounds.width()
+	first, _ := marginal.SineMoments(s.Coefficients)
+	return s.Bounds.Min + first*s.Bounds.Width()
 }
 
 // StdDev returns the standard deviation, in closed form. It is 0 where the
 // series is too short to give a positive variance.
 func (s SineSeries) StdDev() float64 {
-	first, second := s.moments()
-	return math.Sqrt(max(second-first*first, 0)) * s.Bounds.width()
+	first, second := marginal.SineMoments(s.Coefficients)
+	return math.Sqrt(max(second-first*first, 0)) * s.Bounds.Width()
 }

@@ -1,32 +1,45 @@
 package sfpl
 
-import "github.com/darwinlab/darwinlab/internal/parallel"
+import (
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/darwinlab/darwinlab/internal/parallel"
+	"github.com/darwinlab/darwinlab/sfpl/internal/box"
+	"github.com/darwinlab/darwinlab/sfpl/internal/bridge"
+	"github.com/darwinlab/darwinlab/sfpl/internal/diagnostics"
+	"github.com/darwinlab/darwinlab/sfpl/internal/marginal"
+	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
+	"github.com/darwinlab/darwinlab/sfpl/internal/run"
+	"github.com/darwinlab/darwinlab/sfpl/internal/sampling"
+	"github.com/darwinlab/darwinlab/sfpl/internal/target"
+)
 
 // summarise turns runs into a result with length draws in each chain. It
 // digests the free parameters' draws unless that has been done.
-func summarise(names []string, runs []*run, length int, digests []digest, workers int) *Result {
+func summarise(names []string, runs []*run.Run, length int, digests []sampling.Digest, workers int) *Result {
 	first := runs[0]
 	res := &Result{Names: names, History: first.Chains[0].History, runs: runs}
-	free, bounds := freeParameters(first.Bounds)
+	free, bounds := box.FreeParameters(first.Bounds)
 	res.Marginals, res.Diagnostics = make([]Marginal, len(names)), make([]Diagnostic, len(names))
 	done := digests != nil
 	if !done {
-		digests = make([]digest, len(free))
+		digests = make([]sampling.Digest, len(free))
 	}
 	const draws, evidence, parameters = 0, 1, 2 // the jobs, none of which can fail
-	diagnosers := make([]diagnoser, min(workers, parameters+len(free)))
+	diagnosers := make([]diagnostics.Diagnoser, min(workers, parameters+len(free)))
 	_ = parallel.ForWorker(parameters+len(free), workers, func(worker, job int) error {
 		switch i := job - parameters; job {
 		case draws:
 			res.setDraws(length)
 		case evidence:
-			res.LogEvidence, res.LogEvidenceError = logEvidence(runs)
+			res.LogEvidence, res.LogEvidenceError = bridge.LogEvidence(runs)
 		default:
 			if !done {
-				digests[i] = newDigest(runs, i, bounds[i], thinnedTrace(runs, i, length), 0, &diagnosers[worker])
+				digests[i] = sampling.NewDigest(runs, i, bounds[i], sampling.ThinnedTrace(runs, i, length), 0, &diagnosers[worker])
 			}
-			if res.Diagnostics[free[i]] = digests[i].Diagnostic; first.Method == Adaptive {
-				res.Marginals[free[i]] = digests[i].marginal(runs, i, bounds[i])
+			res.Diagnostics[free[i]] = Diagnostic(digests[i].Diagnostic)
+			if first.Method == Adaptive {
+				res.Marginals[free[i]] = blendedMarginal(digests[i], runs, i, bounds[i])
 			} else {
 				res.Marginals[free[i]] = averagedMarginal(runs, i, bounds[i])
 			}
@@ -34,14 +47,14 @@ func summarise(names []string, runs []*run, length int, digests []digest, worker
 		return nil
 	})
 	for i, b := range first.Bounds {
-		if size := float64(len(res.Draws)); b.width() == 0 {
+		if size := float64(len(res.Draws)); b.Width() == 0 {
 			res.Marginals[i], res.Diagnostics[i] = Marginal{bounds: b}, Diagnostic{RHat: 1, ESSBulk: size, ESSTail: size}
 		}
 	}
 
-	var total tally
+	var total target.Tally
 	for _, r := range runs {
-		total.add(r.tally())
+		total.Add(r.Total())
 		for _, c := range r.Chains {
 			res.Repairs += c.Repairs
 			for _, sum := range c.Sums {
@@ -50,21 +63,73 @@ func summarise(names []string, runs []*run, length int, digests []digest, worker
 		}
 	}
 	res.Evaluations = total.Evaluations
-	res.Warnings = append(res.warnings(free, digests), total.warnings()...)
+	res.setCautions(append(res.cautions(free, digests), notANumber(total)...))
 	return res
 }
 
-// thinnedTrace returns the draws of free parameter i that a result of the given length shows.
-func thinnedTrace(runs []*run, i, length int) (draws [][]float64) {
-	for _, r := range runs {
-		stride := shortest(r.Chains) / length
-		for _, c := range r.Chains {
-			column := c.Columns[i]
-			if stride > 1 {
-				column = every(stride, column)
+// blendedMarginal returns free parameter i's marginal under the adaptive method: the
+// blend of its draws and its conditionals, smoothed as far as its noise allows.
+func blendedMarginal(g sampling.Digest, runs []*run.Run, i int, bounds Interval) Marginal {
+	if g.CDF == nil {
+		return newMarginal(bounds, g.Knots, []float64{1})
+	}
+	floats.Scale(1-floats.Sum(g.Weights), g.CDF)
+	for k, r := range runs {
+		if g.Weights[k] > 0 {
+			lines := newMarginal(bounds, r.Knots[i], marginal.MonotoneMasses(numeric.Cumulate(run.SumConditionals(r.Chains, i).Masses)))
+			for j, x := range g.Knots {
+				g.CDF[j] += g.Weights[k] * lines.CDF(x)
 			}
-			draws = append(draws, column[:length])
 		}
 	}
-	return draws
+	return newMarginal(bounds, g.Knots, marginal.Smooth(g.Knots, g.CDF, g.Size))
+}
+
+// averagedMarginal returns free parameter i's marginal as the paper does: the
+// plain average of its conditionals.
+func averagedMarginal(runs []*run.Run, i int, bounds Interval) Marginal {
+	var chains []*run.Chain
+	for _, r := range runs {
+		chains = append(chains, r.Chains...)
+	}
+	sum := run.SumConditionals(chains, i)
+	m := newMarginal(bounds, runs[0].Knots[i], sum.Masses)
+	if len(sum.Series) > 0 {
+		floats.Scale(1/float64(sum.Count), sum.Series)
+		m.series = sum.Series
+	}
+	return m
+}
+
+// setDraws fills in Draws, Costs and Chains from the runs.
+func (r *Result) setDraws(length int) {
+	// Turning a few rows at a time from columns keeps both in the cache.
+	const block = 16
+	r.Chains = 0
+	for _, each := range r.runs {
+		r.Chains += len(each.Chains)
+	}
+	free, _ := box.FreeParameters(r.runs[0].Bounds)
+	r.Draws, r.Costs = numeric.Matrix(r.Chains*length, len(r.Names)), make([]float64, 0, r.Chains*length)
+	for i, b := range r.runs[0].Bounds {
+		for k := 0; b.Width() == 0 && k < len(r.Draws); k++ {
+			r.Draws[k][i] = b.Min
+		}
+	}
+	for _, each := range r.runs {
+		stride := run.Shortest(each.Chains) / length
+		for _, c := range each.Chains {
+			rows := r.Draws[len(r.Costs):][:length]
+			for first := 0; first < length; first += block {
+				for i, column := range c.Columns {
+					for k := first; k < min(first+block, length); k++ {
+						rows[k][free[i]] = column[k*stride]
+					}
+				}
+			}
+			for k := range length {
+				r.Costs = append(r.Costs, c.Costs[k*stride]*each.D)
+			}
+		}
+	}
 }

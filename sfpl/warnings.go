@@ -5,22 +5,82 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/darwinlab/darwinlab/sfpl/internal/diagnostics"
+	"github.com/darwinlab/darwinlab/sfpl/internal/run"
+	"github.com/darwinlab/darwinlab/sfpl/internal/sampling"
+	"github.com/darwinlab/darwinlab/sfpl/internal/target"
 )
 
+// Warning is a reason to doubt a result.
+type Warning struct {
+	Code WarningCode `json:"code"`
+	// Parameters names all those that it concerns, or none if it is about the whole run.
+	Parameters []string `json:"parameters,omitempty"`
+	// Text says what is wrong and what to do, for people. Its words may change.
+	Text string `json:"text"`
+}
+
+// WarningCode is the kind of a warning, for programs.
+type WarningCode string
+
+// The kinds of warning, which docs/sampler.md explains.
 const (
-	// maxRHat is the R-hat above which chains are held to disagree.
-	maxRHat = 1.01
-	// leastESS is the effective size below which R-hat and the tails are unreliable.
-	leastESS = 400
+	WarnDisagree     WarningCode = "chains_disagree"
+	WarnFewDraws     WarningCode = "few_draws"
+	WarnStuck        WarningCode = "stuck"
+	WarnDivergent    WarningCode = "divergent"
+	WarnSaturated    WarningCode = "saturated"
+	WarnMissedModes  WarningCode = "missed_modes"
+	WarnAtBound      WarningCode = "at_bound"
+	WarnPrecision    WarningCode = "precision"
+	WarnNotUnique    WarningCode = "not_unique"
+	WarnNotFinite    WarningCode = "not_finite"
+	WarnFewNodes     WarningCode = "few_nodes"
+	WarnBudget       WarningCode = "budget"
+	WarnCancelled    WarningCode = "cancelled"
+	WarnIgnored      WarningCode = "ignored"
+	WarnUnclassified WarningCode = "unclassified" // from a file that holds only the text
 )
 
-// warnings describes what the diagnostics and the draws show to be amiss.
-func (r *Result) warnings(free []int, digests []digest) []string {
-	var warnings, stuck, disagreeing, few, piled []string
+type warnings []Warning
+
+func (w *warnings) add(code WarningCode, format string, args ...any) {
+	*w = append(*w, Warning{Code: code, Text: fmt.Sprintf(format, args...)})
+}
+
+// about adds a warning if it concerns any parameter.
+func (w *warnings) about(code WarningCode, parameters []string, format string, args ...any) {
+	if parameters != nil {
+		*w = append(*w, Warning{code, parameters, fmt.Sprintf(format, args...)})
+	}
+}
+
+func sentences(cautions []Warning) (texts []string) {
+	for _, w := range cautions {
+		texts = append(texts, w.Text)
+	}
+	return texts
+}
+
+func (r *Result) setCautions(w []Warning) { r.Cautions, r.Warnings = w, sentences(w) }
+
+// notANumber reports the points at which the cost was not a number.
+func notANumber(t target.Tally) (w warnings) {
+	if t.NaNs > 0 {
+		w.add(WarnNotFinite, "the cost was NaN or -Inf at %d of %d points, such as %s: "+
+			"they were taken as impossible; return +Inf there if that is what you mean", t.NaNs, t.Evaluations, target.Brief(t.FirstNaN))
+	}
+	return w
+}
+
+// cautions describes what the diagnostics and the draws show to be amiss.
+func (r *Result) cautions(free []int, digests []sampling.Digest) (w warnings) {
+	var stuck, disagreeing, few, piled []string
 	highest, fewest := 0.0, math.Inf(1)
 	for k, i := range free {
 		d := r.Diagnostics[i]
-		if digests[k].unreachable > digests[k].noise/2 {
+		if digests[k].Unreachable > digests[k].Noise/2 {
 			piled = append(piled, r.Names[i])
 		}
 		size := min(d.ESSBulk, d.ESSTail)
@@ -28,64 +88,58 @@ func (r *Result) warnings(free []int, digests []digest) []string {
 		if d.RHat == 1 && !slices.ContainsFunc(r.Draws, func(x []float64) bool { return x[i] != r.Draws[0][i] }) {
 			stuck = append(stuck, r.Names[i])
 		}
-		if d.RHat >= maxRHat {
+		if d.RHat >= diagnostics.MaxRHat {
 			disagreeing, highest = append(disagreeing, r.Names[i]), max(highest, d.RHat)
 		}
-		if size < leastESS {
+		if size < diagnostics.LeastESS {
 			few, fewest = append(few, r.Names[i]), min(fewest, size)
 		}
 	}
-	if stuck != nil {
-		warnings = append(warnings, fmt.Sprintf("no chain ever moved in %s, so R-hat and the marginals say nothing there: "+
-			"the cost must be finite over a range of each free parameter, not only at whole numbers or on a constraint", list(stuck)))
-	}
+	w.about(WarnStuck, stuck, "no chain ever moved in %s, so R-hat and the marginals say nothing there: "+
+		"the cost must be finite over a range of each free parameter, not only at whole numbers or on a constraint", target.List(stuck))
 	if slices.Contains(r.Costs, math.Inf(1)) {
-		warnings = append(warnings, "some draws lie where the cost is not finite, since Grid and Collocation interpolate it between nodes: "+
+		w.add(WarnNotFinite, "some draws lie where the cost is not finite, since Grid and Collocation interpolate it between nodes: "+
 			"narrow the bounds to where it is, or use the Adaptive method")
 	}
-	if disagreeing != nil {
-		warnings = append(warnings, fmt.Sprintf("the chains disagree about %s (R-hat up to %.3f, against a limit of %g): "+
-			"do not trust the marginals; start afresh with a larger budget, which also lengthens warm-up, "+
-			"or choose parameters that depend less on each other", list(disagreeing), highest, maxRHat))
-	}
-	if few != nil {
-		warnings = append(warnings, fmt.Sprintf("there are few effective draws of %s (down to %.0f, against a wish for %d): "+
-			"tails and intervals are rough; run longer", list(few), fewest, leastESS))
-	}
+	w.about(WarnDisagree, disagreeing, "the chains disagree about %s (R-hat up to %.3f, against a limit of %g): "+
+		"do not trust the marginals; start afresh with a larger budget, which also lengthens warm-up, "+
+		"or choose parameters that depend less on each other", target.List(disagreeing), highest, diagnostics.MaxRHat)
+	w.about(WarnFewDraws, few, "there are few effective draws of %s (down to %.0f, against a wish for %d): "+
+		"tails and intervals are rough; run longer", target.List(few), fewest, diagnostics.LeastESS)
 	if math.IsNaN(r.Diagnostics[free[0]].RHat) {
-		warnings = append(warnings, "there are too few draws to tell whether the chains have converged: "+
+		w.add(WarnFewDraws, "there are too few draws to tell whether the chains have converged: "+
 			"unless the cost is a sum of terms in one parameter each, run longer")
 	}
 	switch {
 	case r.Repairs > 0 && r.runs[0].Method == Collocation:
-		warnings = append(warnings, fmt.Sprintf("the sine series was no CDF for %d of %d conditionals, and was clipped to one: "+
-			"raise Options.Nodes or D, or use the Grid method", r.Repairs, r.Conditionals))
+		w.add(WarnFewNodes, "the sine series was no CDF for %d of %d conditionals, and was clipped to one: "+
+			"raise Options.Nodes or D, or use the Grid method", r.Repairs, r.Conditionals)
 	case r.Repairs > 0:
-		warnings = append(warnings, fmt.Sprintf("the grid was too coarse for %d of %d conditionals: "+
-			"raise Options.Nodes, narrow the bounds, or use the Adaptive method", r.Repairs, r.Conditionals))
+		w.add(WarnFewNodes, "the grid was too coarse for %d of %d conditionals: "+
+			"raise Options.Nodes, narrow the bounds, or use the Adaptive method", r.Repairs, r.Conditionals)
 	}
-	if slices.ContainsFunc(r.runs, func(r *run) bool { return r.MissedModes }) {
-		warnings = append(warnings, "searches kept ending at new optima, so the target may have more separate modes than were found, which R-hat cannot show: "+
+	if slices.ContainsFunc(r.runs, func(r *run.Run) bool { return r.MissedModes }) {
+		w.add(WarnMissedModes, "searches kept ending at new optima, so the target may have more separate modes than were found, which R-hat cannot show: "+
 			"merge runs with other seeds to compare them, or narrow the bounds to one of each set of mirror images")
 	}
-	warnings = append(warnings, trajectoryWarnings(r.runs)...)
-	if piled != nil {
-		warnings = append(warnings, fmt.Sprintf("some of the probability of %s lies closer to a bound than a float64 can, and is missing, as CDFError allows: "+
-			"make the parameter its distance from that bound, or its logit", list(piled)))
+	w = append(w, trajectoryWarnings(r.runs)...)
+	w.about(WarnPrecision, piled, "some of the probability of %s lies closer to a bound than a float64 can, and is missing, as CDFError allows: "+
+		"make the parameter its distance from that bound, or its logit", target.List(piled))
+	pressed := r.pressedOnWalls(free)
+	w.about(WarnAtBound, pressed, "the density of %s is highest at a bound, and cut off there: "+
+		"widen the bounds, unless that one is a true limit", target.List(pressed))
+	pairs := r.tradeOffs(free)
+	var both []string
+	for _, pair := range pairs {
+		both = append(both, strings.Join(pair, " and "))
 	}
-	if pressed := r.pressedOnWalls(free); pressed != nil {
-		warnings = append(warnings, fmt.Sprintf("the density of %s is highest at a bound, and cut off there: "+
-			"widen the bounds, unless that one is a true limit", list(pressed)))
-	}
-	if pairs := r.tradeOffs(free); pairs != nil {
-		warnings = append(warnings, fmt.Sprintf("%s trade off along a ridge that runs into the walls of the box: "+
-			"the cost fixes only a combination of them, and the bounds shape their marginals", strings.Join(pairs, ", and ")))
-	}
-	return warnings
+	w.about(WarnNotUnique, slices.Compact(slices.Sorted(slices.Values(slices.Concat(pairs...)))), "%s trade off along a ridge that runs into the walls of the box: "+
+		"the cost fixes only a combination of them, and the bounds shape their marginals", strings.Join(both, ", and "))
+	return w
 }
 
 // trajectoryWarnings describes what went wrong in the runs by NUTS.
-func trajectoryWarnings(runs []*run) (warnings []string) {
+func trajectoryWarnings(runs []*run.Run) (w warnings) {
 	// Rarer divergences than this come from steep sides, which hold no mass to
 	// speak of. Jumps enter where trajectories diverge, so with them only very many
 	// are a fault. Saturated trajectories only slow the run.
@@ -105,14 +159,14 @@ func trajectoryWarnings(runs []*run) (warnings []string) {
 		}
 	}
 	if float64(divergences) > harmless {
-		warnings = append(warnings, fmt.Sprintf("%d of %d trajectories diverged, so there is a region too narrow or too curved for the sampler, which the draws may miss: "+
-			"if the model is hierarchical, write each effect as its scale times a standard normal; otherwise look for a cliff in the cost", divergences, all))
+		w.add(WarnDivergent, "%d of %d trajectories diverged, so there is a region too narrow or too curved for the sampler, which the draws may miss: "+
+			"if the model is hierarchical, write each effect as its scale times a standard normal; otherwise look for a cliff in the cost", divergences, all)
 	}
 	if float64(saturated) > rareSaturation*float64(all) {
-		warnings = append(warnings, fmt.Sprintf("%d of %d trajectories were cut off before they turned back, so the run is slow, and may miss a long tail: "+
-			"look for parameters that only trade off, and give them priors", saturated, all))
+		w.add(WarnSaturated, "%d of %d trajectories were cut off before they turned back, so the run is slow, and may miss a long tail: "+
+			"look for parameters that only trade off, and give them priors", saturated, all)
 	}
-	return warnings
+	return w
 }
 
 // pressedOnWalls names the parameters whose density peaks at one wall. A wall
@@ -122,7 +176,7 @@ func (r *Result) pressedOnWalls(free []int) (names []string) {
 		m := r.Marginals[i]
 		b, peak := m.bounds, m.Prob(m.Mode())
 		lower, upper := m.Prob(b.Min)/peak, m.Prob(b.Max)/peak
-		if lower > 0.8 && upper < 0.2 && b.Min != 0 || upper > 0.8 && lower < 0.2 && b.Max != 0 && b != (Interval{0, 1}) {
+		if lower > 0.8 && upper < 0.2 && b.Min != 0 || upper > 0.8 && lower < 0.2 && b.Max != 0 && b != (Interval{Min: 0, Max: 1}) {
 			names = append(names, r.Names[i])
 		}
 	}
@@ -131,7 +185,7 @@ func (r *Result) pressedOnWalls(free []int) (names []string) {
 
 // tradeOffs names up to three pairs of parameters that depend strongly on
 // each other, and of which one roams over its whole interval.
-func (r *Result) tradeOffs(free []int) (pairs []string) {
+func (r *Result) tradeOffs(free []int) (pairs [][]string) {
 	const (
 		bins      = 6
 		sample    = 2000
@@ -143,7 +197,7 @@ func (r *Result) tradeOffs(free []int) (pairs []string) {
 	}
 	roams := func(i int) bool {
 		m := r.Marginals[i]
-		return m.Quantile(0.999)-m.Quantile(0.001) > 0.9*m.bounds.width()
+		return m.Quantile(0.999)-m.Quantile(0.001) > 0.9*m.bounds.Width()
 	}
 	stride := len(r.Draws)/sample + 1
 	binned, roaming := make(map[int][]int), make(map[int]bool)
@@ -185,7 +239,7 @@ func (r *Result) tradeOffs(free []int) (pairs []string) {
 				}
 			}
 			if information > strong {
-				if pairs = append(pairs, r.Names[min(i, j)]+" and "+r.Names[max(i, j)]); len(pairs) == 3 {
+				if pairs = append(pairs, []string{r.Names[min(i, j)], r.Names[max(i, j)]}); len(pairs) == 3 {
 					return pairs
 				}
 			}

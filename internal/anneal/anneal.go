@@ -46,7 +46,7 @@ type Search struct {
 	minima       []Point // the best distinct local minima, lowest first
 	lowestRandom float64 // sets the scale of costs near zero
 	sweeps       int     // from the best point, so far
-	clouds       int
+	cmaRuns      int
 }
 
 // New returns a search that will make at most budget evaluations.

@@ -53,8 +53,8 @@ func (s *Search) Run(start []float64) (settled bool) {
 		{search: s.restart, independent: true},
 		{search: s.cool, independent: true},
 		{search: s.hop},
-		{search: s.shrinkCloud, independent: true},
-		{search: s.refineByCloud},
+		{search: s.globalCMA, independent: true},
+		{search: s.localCMA},
 	}
 	if len(s.obj.Lower) > MaxSwept {
 		kinds = []kind{{search: s.restart, independent: true}, {search: s.hop}}

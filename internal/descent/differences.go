@@ -126,8 +126,8 @@ func (s *search) twoSided(axes []int, steps, curvature []float64) bool {
 		return false
 	}
 	type edge struct {
-		axis         int
-		beyond, hint float64
+		axis          int
+		beyond, guess float64
 	}
 	var edges []edge
 	for k, i := range axes {
@@ -154,7 +154,7 @@ func (s *search) twoSided(axes []int, steps, curvature []float64) bool {
 		s.grad[i] = slopes[0] - curvature[i]*offsets[0]/2
 	}
 	for _, e := range edges {
-		s.closeIn(e.axis, e.beyond, e.hint)
+		s.closeIn(e.axis, e.beyond, e.guess)
 	}
 	return true
 }

@@ -1,0 +1,86 @@
+// Package diagnostics finds R-hat and effective sample sizes.
+package diagnostics
+
+import (
+	"math"
+
+	"github.com/darwinlab/darwinlab/internal/order"
+	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
+)
+
+// Diagnostic is sfpl.Diagnostic, which describes its fields.
+type Diagnostic struct{ RHat, ESSBulk, ESSTail, CDFError float64 }
+
+// BandFactor turns the standard error of a CDF at its median, 0.5/√N, into
+// CDFError: half of Kolmogorov's 95% band for the whole CDF, 1.36/√N.
+const BandFactor = 1.36
+
+// Diagnoser diagnoses one quantity after another in the same memory.
+type Diagnoser struct {
+	ranking
+	split, work []float64
+}
+
+// Diagnose saves the rest of its work if ESSBulk is below least. ESSTail is
+// then infinite. Its CDFError is a plain standard error, without BandFactor.
+func (g *Diagnoser) Diagnose(chains [][]float64, least float64) Diagnostic {
+	var length int
+	nan := math.NaN()
+	if g.split, length = SplitChains(g.split, chains); length < 2 {
+		return Diagnostic{nan, nan, nan, nan}
+	}
+	n := len(g.split)
+	if g.Rank(g.split); math.IsNaN(g.Sorted[0]) || math.IsNaN(g.Sorted[n-1]) {
+		return Diagnostic{nan, nan, nan, nan}
+	} else if g.Sorted[0] == g.Sorted[n-1] {
+		return Diagnostic{RHat: 1, ESSBulk: float64(n), ESSTail: float64(n)}
+	}
+	g.work = order.Resized(g.work, n)
+	g.normalScores(g.work)
+	d := Diagnostic{ESSTail: math.Inf(1)}
+	d.ESSBulk, d.RHat = mixing(g.work, length)
+	d.CDFError = math.Sqrt(DrawVariance / d.ESSBulk)
+	if d.ESSBulk < least {
+		return d
+	}
+
+	// The CDF at a quantile p is the mean of an indicator, with the variance p(1−p)/ESS.
+	dropped := middles(chains, length)
+	for _, p := range [...]float64{0.05, 0.5, 0.95} {
+		quantile, work := g.upToQuantile(p, dropped), g.work[:len(g.split)]
+		for i, x := range g.split {
+			work[i] = float64(numeric.OneIf(x <= quantile))
+		}
+		size := EffectiveSize(g.work, length)
+		if d.CDFError = max(d.CDFError, math.Sqrt(p*(1-p)/size)); p != 0.5 {
+			d.ESSTail = min(d.ESSTail, size)
+		}
+	}
+	g.foldedScores(g.work)
+	if folded := splitRHat(g.work, length); folded > d.RHat {
+		d.RHat = folded
+	}
+	return d
+}
+
+// middles returns the draws that splitting drops from chains of odd length.
+// ArviZ and Stan take their quantiles over all draws.
+func middles(chains [][]float64, length int) (dropped []float64) {
+	for _, c := range chains {
+		if len(c) == 2*length {
+			return nil
+		}
+		dropped = append(dropped, c[length])
+	}
+	return dropped
+}
+
+// DrawVariance is the variance of one draw's CDF at the median.
+const DrawVariance = 0.25
+
+const (
+	// MaxRHat is the R-hat above which chains are held to disagree.
+	MaxRHat = 1.01
+	// LeastESS is the effective size below which R-hat and the tails are unreliable.
+	LeastESS = 400
+)

@@ -1,0 +1,250 @@
+// Package nuts runs the No-U-Turn sampler on a job, with or without the jumps of
+// a map. The integrator and its adaptation are in internal/hamiltonian.
+package nuts
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/darwinlab/darwinlab/internal/hamiltonian"
+	"github.com/darwinlab/darwinlab/internal/mixture"
+	"github.com/darwinlab/darwinlab/internal/unbound"
+	"github.com/darwinlab/darwinlab/sfpl/internal/bridge"
+	"github.com/darwinlab/darwinlab/sfpl/internal/run"
+	"github.com/darwinlab/darwinlab/sfpl/internal/target"
+	"github.com/darwinlab/darwinlab/sfpl/internal/transport"
+)
+
+// Sampler is the No-U-Turn sampler on a problem's unbounded coordinates.
+type Sampler struct {
+	*run.Job
+	Engine      *hamiltonian.Sampler
+	coordinates []unbound.Coordinate
+	workers     gradientWorkers
+	// spaces has one for each chain, to bring its draws back to the box.
+	spaces []*unbound.Space
+	// Jumpers has one for each chain too, or is nil if the chains make no jumps.
+	Jumpers []*jumper
+}
+
+func newSampler(j *run.Job, engine *hamiltonian.Sampler, coordinates []unbound.Coordinate) *Sampler {
+	s := &Sampler{Job: j, Engine: engine, coordinates: coordinates, workers: newGradientWorkers(j, coordinates, len(engine.Chains))}
+	for range engine.Chains {
+		s.spaces = append(s.spaces, unbound.NewSpace(coordinates))
+	}
+	return s
+}
+
+var errDamagedSampler = errors.New("sfpl: the saved sampler is damaged: restore the file, or start afresh with Learn")
+
+// Resume returns the sampler of a run that has one.
+func Resume(j *run.Job) (*Sampler, error) {
+	engine := new(hamiltonian.Sampler)
+	err := gob.NewDecoder(bytes.NewReader(j.NUTS.Sampler)).Decode(engine)
+	if err != nil || !engine.Valid(len(j.Box)) || len(engine.Chains) != len(j.Chains) || engine.Stats().Draws != j.NUTS.Trajectories {
+		return nil, errDamagedSampler
+	}
+	s, x := newSampler(j, engine, j.NUTS.Coordinates), make([]float64, len(j.Box))
+	for _, c := range engine.Chains {
+		if s.spaces[0].Confine(x, c.Position()); !s.workers.targets[0].Contains(x) {
+			return nil, errDamagedSampler
+		}
+	}
+	if j.NUTS.Jumps {
+		s.FollowMap()
+	}
+	return s, nil
+}
+
+// FollowMap has the chains jump by the run's present map.
+func (s *Sampler) FollowMap() {
+	if s.Jumpers == nil {
+		for _, t := range s.NewTargets(len(s.spaces)) {
+			s.Jumpers = append(s.Jumpers, &jumper{free: target.NewUnbounded(t, s.coordinates)})
+		}
+	}
+	for k, old := range s.Jumpers {
+		s.Jumpers[k] = newJumper(old.free, s.Tuning)
+	}
+}
+
+// commit makes state, with the engine as it is now, that of the run.
+func (s *Sampler) commit(state run.NUTSState) error {
+	var saved bytes.Buffer
+	if err := gob.NewEncoder(&saved).Encode(s.Engine); err != nil {
+		return fmt.Errorf("sfpl: cannot encode the sampler: %w", err)
+	}
+	state.Coordinates, state.Sampler, state.Jumps = s.coordinates, saved.Bytes(), s.Jumpers != nil
+	s.NUTS = &state
+	return nil
+}
+
+// Restart makes s the run's sampler, to go on from the given chains with its counts at zero.
+func (s *Sampler) Restart(chains []*run.Chain, state run.NUTSState) error {
+	for _, c := range s.Engine.Chains {
+		c.Stats = hamiltonian.Stats{}
+	}
+	s.Chains, s.Stage = chains, 0
+	return s.commit(state)
+}
+
+// dearest returns the most evaluations that one trajectory in every chain can take, with its jumps.
+func (s *Sampler) dearest() int {
+	perGradient := s.Problem.EvaluationsPerGradient()
+	return len(s.Engine.Chains)*perGradient<<s.Engine.Options.MaxDepth + len(s.Jumpers)*(jumpsPerTrajectory+transport.RescueEffort+perGradient)
+}
+
+// drawsEach returns the number of draws for each trajectory: one at its end, and
+// one after any jumps.
+func (s *Sampler) drawsEach() int { return 1 + min(len(s.Jumpers), 1) }
+
+// drawn returns the number of trajectories that each of the engine's chains has made.
+func (s *Sampler) drawn() int { return s.Engine.Stats().Draws / len(s.Engine.Chains) }
+
+// draw adds up to count trajectories to each of chains, within a budget. It
+// returns state with those added.
+func (s *Sampler) draw(chains []*run.Chain, count, budget int, state run.NUTSState) (run.NUTSState, error) {
+	recorders := make([]run.Recorder, len(chains))
+	for k, c := range chains {
+		recorders[k].Chain = c
+		defer recorders[k].Flush()
+	}
+	for k, j := range s.Jumpers {
+		j.Attach(chains[k])
+	}
+	before := s.Engine.Stats()
+	for count > 0 && budget >= s.dearest() {
+		step := min(count, budget/s.dearest())
+		counts, impossible, err := s.workers.run(func(ctx context.Context, gradients []hamiltonian.Gradient, fail func(error)) error {
+			return s.Engine.Draw(ctx, gradients, s.drawn()+step, func(k int, u []float64, cost float64) {
+				if err := s.keep(&recorders[k], k, u, cost); err != nil {
+					fail(err)
+				}
+			})
+		})
+		if err != nil {
+			return state, err
+		}
+		for _, j := range s.Jumpers {
+			counts.Add(j.TakeTally())
+		}
+		// A path that meets a point which the user has ruled out is no fault.
+		state.Divergences -= impossible
+		state.Tally.Add(counts)
+		count, budget = count-step, budget-counts.Evaluations
+	}
+	after := s.Engine.Stats()
+	state.Trajectories = after.Draws
+	state.Divergences += after.Divergences - before.Divergences
+	state.Saturated += after.Saturated - before.Saturated
+	return state, nil
+}
+
+// keep records the end of one of chain k's trajectories, and makes its jumps.
+func (s *Sampler) keep(r *run.Recorder, k int, u []float64, cost float64) error {
+	r.Cost = cost + s.spaces[k].Confine(r.X, u)
+	if r.Record(); s.Jumpers == nil {
+		return nil
+	}
+	defer r.Record()
+	return s.Jumpers[k].Guard(func() { s.Jumpers[k].jump(s.Engine.Chains[k]) })
+}
+
+// left returns the evaluations that sampling may still make.
+func (s *Sampler) left() int {
+	return s.Options.MaxEvaluations - s.Total().Evaluations + s.NUTS.Evidence.Tally.Evaluations - s.evidenceBudget()
+}
+
+// evidenceBudget is the number of points that the evidence takes. Jumps supply their own.
+func (s *Sampler) evidenceBudget() int {
+	if s.Jumpers != nil {
+		return 0
+	}
+	return min(bridge.Points, s.Options.MaxEvaluations/20)
+}
+
+// Advance implements run.Sampler.
+func (s *Sampler) Advance(stage, draws int) (reached int, err error) {
+	const firstPause = 10 // trajectories
+	if s.untilReview() <= 0 {
+		if err := s.review(); err != nil {
+			return s.Stage, err
+		} else if s.drawn() == 0 {
+			stage = 1
+		}
+	}
+	count := int(firstPause*math.Pow(run.StageGrowth, float64(stage-1))) - s.drawn()
+	if s.untilReview() < count {
+		count, stage = s.untilReview(), s.Stage
+	}
+	if missing := draws - run.Shortest(s.Chains); missing < count*s.drawsEach() {
+		count = min(count, (missing*s.Chains[0].Thin+s.drawsEach()-1)/s.drawsEach())
+	}
+	if count <= 0 {
+		return stage, nil
+	}
+	// The stage runs on forks, so that a cancelled one leaves no trace.
+	next := make([]*run.Chain, len(s.Chains))
+	for k, c := range s.Chains {
+		next[k] = c.Fork()
+	}
+	state, err := s.draw(next, count, s.left(), *s.NUTS)
+	if err != nil {
+		return s.Stage, err
+	}
+	s.Chains, state.Evidence = next, run.Evidence{}
+	return stage, s.commit(state)
+}
+
+// Spent implements run.Sampler.
+func (s *Sampler) Spent(int) bool { return s.left() < s.dearest() }
+
+// Finish estimates the evidence.
+func (s *Sampler) Finish() error {
+	if s.Jumpers != nil {
+		return nil
+	}
+	t, state := s.workers.targets[0], *s.NUTS
+	err := t.Guard(func() { state.Evidence = bridge.ToNormal(s.Run, t, &s.Engine.Metric, s.evidenceBudget()) })
+	if state.Evidence.Tally = t.TakeTally(); err == nil {
+		s.NUTS = &state
+	}
+	return err
+}
+
+// Warm-up can miss a narrow place that holds little of the mass. A chain that
+// comes upon it later is stuck there for long: trajectories diverge, and the map
+// is too thin for a jump to be accepted. So a run that jumps reviews its draws a
+// few times. If they show such a place, it counts them as warm-up, fits the map
+// to them, and starts again.
+
+// Reviews come after firstReview trajectories over all chains, and then after
+// twice as many each time.
+const firstReview, reviews = 2048, 5
+
+// untilReview returns the trajectories that each chain has yet to make before the next review.
+func (s *Sampler) untilReview() int {
+	if s.Jumpers == nil || s.NUTS.Reviews >= reviews {
+		return run.MaxDraws
+	}
+	return firstReview<<s.NUTS.Reviews/len(s.Chains) - s.drawn()
+}
+
+// review starts the run again with a better map, if it needs one and can afford to.
+func (s *Sampler) review() error {
+	state, drawn := *s.NUTS, run.NewRound(s.Chains, run.Shortest(s.Chains), 1)
+	state.Reviews++
+	if !drawn.Stuck() || s.left() < 4*state.Tally.Evaluations {
+		return s.commit(state)
+	}
+	m := transport.Mapping{Job: s.Job, Rng: rand.New(run.NewSource(s.Seed, run.ReviewStream)), Fitted: mixture.Map{Warp: s.Tuning.Warp, Mixture: s.Tuning.Map}}
+	m.Refit(drawn)
+	s.FollowMap()
+	s.WarmUp.Add(state.Tally)
+	return s.Restart(run.Restarted(s.Chains, nil), run.NUTSState{Reviews: state.Reviews})
+}

@@ -1,0 +1,259 @@
+// Package sampling advances a run until it meets its goal or spends its budget.
+package sampling
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/darwinlab/darwinlab/internal/parallel"
+	"github.com/darwinlab/darwinlab/sfpl/internal/diagnostics"
+	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
+	"github.com/darwinlab/darwinlab/sfpl/internal/nuts"
+	"github.com/darwinlab/darwinlab/sfpl/internal/run"
+	"github.com/darwinlab/darwinlab/sfpl/internal/sweep"
+	"github.com/darwinlab/darwinlab/sfpl/internal/transport"
+)
+
+const (
+	// One that follows a map of manyParameters or more ends early at defaultTolerance,
+	// since the map's own work for each point grows with their square.
+	manyParameters, defaultTolerance = 50, 0.01
+	// A long run is thinned to keptDraws, or keptValues numbers, but to no
+	// fewer than leastKept draws, nor drawsPerEffective for each that a goal needs.
+	keptDraws, keptValues, leastKept, drawsPerEffective = 200_000, 2_000_000, 4000, 8
+)
+
+// sampling advances a run in stages until it meets its goal. Near the goal, each
+// is a tenth as long as all before it. Where those end depends on nothing else,
+// so that a resumed run looks at its goal at the same points as an unbroken one.
+type sampling struct {
+	*run.Job
+	run.Sampler
+	// order lists the free parameters, those furthest from the goal first.
+	order []int
+	// nearness holds how much of the goal each had reached when it was last looked at.
+	nearness   []float64
+	diagnosers []diagnostics.Diagnoser // one for each worker
+}
+
+// Outcome is how sampling ended.
+type Outcome struct {
+	// Length is the number of draws in each chain that the result shows.
+	Length int
+	// Digests has one for each free parameter, if the goal's check left them.
+	Digests []Digest
+	// Unmet says that the budget ran out before the goal was met.
+	Unmet bool
+}
+
+// ToGoal takes a job that has warmed up to its end. If that is cancelled after
+// the first draw, it returns an outcome as well as the error.
+func ToGoal(j *run.Job) (*Outcome, error) {
+	s := &sampling{Job: j, nearness: make([]float64, len(j.Box)), diagnosers: make([]diagnostics.Diagnoser, min(j.Options.Workers, len(j.Box)))}
+	for i := range j.Box {
+		s.order = append(s.order, i)
+	}
+	switch {
+	case j.NUTS != nil:
+		if j.LeftToItself() {
+			j.Options.MinESS, j.Options.MaxEvaluations = run.DefaultESS, j.WarmUp.Evaluations+run.DefaultNUTSBudget
+		}
+		var err error
+		if s.Sampler, err = nuts.Resume(j); err != nil {
+			return nil, err
+		}
+	case j.Method == run.Adaptive:
+		if j.LeftToItself() && len(j.Box) >= manyParameters {
+			j.Options.Tolerance = defaultTolerance
+		}
+		s.Sampler = transport.NewSampler(j)
+	default:
+		s.Sampler = sweep.NewSampler(j)
+	}
+	return s.toGoal()
+}
+
+func (s *sampling) toGoal() (*Outcome, error) {
+	wanted, enough := s.DrawsPerChain(), math.MaxInt
+	if wanted > 0 && !s.SeeksAccuracy() {
+		enough = wanted
+	}
+	s.makeRoom()
+	for {
+		if !s.repeatsTooOften() {
+			if digests := s.checkGoal(); digests != nil {
+				return s.result(digests, false)
+			}
+		}
+		stage, err := s.Advance(s.nextStage(), enough)
+		if err != nil {
+			return s.interrupted(err)
+		}
+		s.boundMemory()
+		switch {
+		case run.Shortest(s.Chains) >= enough:
+			return s.result(nil, false)
+		case s.Spent(enough):
+			return s.outOfBudget()
+		}
+		s.Stage = stage
+		nearness := min(s.nearness[s.order[0]], 0.95)
+		if enough == wanted {
+			nearness = float64(run.Shortest(s.Chains)) / float64(wanted)
+		}
+		s.Report("sampling", nearness, s.Total().Evaluations)
+	}
+}
+
+// makeRoom saves copying the draws as they grow towards a goal. Memory that no
+// draw reaches costs next to nothing.
+func (s *sampling) makeRoom() {
+	const mostValues = 1 << 25
+	expected := s.leastDraws()
+	if s.SeeksAccuracy() {
+		expected *= 3
+	}
+	for _, c := range s.Chains {
+		c.Reserve(min(expected, mostValues/len(s.Chains)/(len(s.Box)+1)) - len(c.Costs))
+	}
+}
+
+// leastDraws returns the number of draws in each chain with which a run may end.
+func (s *sampling) leastDraws() int {
+	if !s.SeeksAccuracy() {
+		return s.DrawsPerChain()
+	}
+	needed := s.Options.MinESS
+	if s.NUTS != nil && !s.NUTS.Jumps {
+		needed /= 2 // such draws balance each other, and can be worth more than independent ones
+	}
+	return max(s.DrawsPerChain(), int(math.Ceil(max(needed, diagnostics.LeastESS)/float64(len(s.Chains)))), 4)
+}
+
+// nextStage returns where the chains pause next. Workers wait for each other
+// there, so while the end is known to be far off, it takes longer strides.
+func (s *sampling) nextStage() int {
+	done := float64(s.Total().Evaluations-s.WarmUp.Evaluations) / float64(s.Options.MaxEvaluations-s.WarmUp.Evaluations)
+	if s.HasGoal() {
+		// The margin allows for draws that come in bursts.
+		done = max(done, float64(run.Shortest(s.Chains)+2*transport.JumpBatch)/float64(s.leastDraws()))
+	}
+	// A stride adds about a tenth of the whole, and at most doubles the run.
+	tenths := int(math.Log1p(min(0.1/done, 1)) / math.Log(1.1))
+	return s.Stage + 2*max(tenths, 1)
+}
+
+// boundMemory thins the draws of a long run to what the goals can use.
+func (s *sampling) boundMemory() {
+	needed := s.Options.MinESS
+	if s.Options.Tolerance > 0 && s.Knots == nil {
+		band := diagnostics.BandFactor / s.Options.Tolerance
+		needed = max(needed, diagnostics.DrawVariance*band*band)
+	}
+	n := len(s.Box)
+	total := max(min(keptDraws, keptValues/n), leastKept, int(min(drawsPerEffective*needed, float64(2*run.MaxValues/n))))
+	most := max(total/len(s.Chains), 3*s.DrawsPerChain(), 100)
+	for slices.ContainsFunc(s.Chains, func(c *run.Chain) bool { return len(c.Costs) > most }) {
+		for _, c := range s.Chains {
+			c.Halve()
+		}
+	}
+}
+
+// repeatsTooOften reports whether refused moves alone keep the draws short of
+// MinESS, which is far quicker to tell than their ESS. Independent values that
+// are each repeated mᵢ times are worth (Σmᵢ)²/Σmᵢ² (Kish 1965). NUTS' draws can be
+// worth more than independent ones.
+func (s *sampling) repeatsTooOften() bool {
+	if s.NUTS != nil || s.Options.MinESS == 0 {
+		return false
+	}
+	var count, squares int
+	for _, c := range s.Chains {
+		repeats := 0
+		for k := 1; k < len(c.Costs); k++ {
+			repeats = (repeats + 1) * int(numeric.OneIf(c.Costs[k] == c.Costs[k-1])&numeric.OneIf(c.Columns[0][k] == c.Columns[0][k-1]))
+			count, squares = count+1, squares+2*repeats+1
+		}
+	}
+	const margin = 0.95
+	return float64(count)*float64(count) < margin*s.Options.MinESS*float64(squares)
+}
+
+// checkGoal returns every free parameter's digest, if all have met MinESS and
+// Tolerance. It starts with the one that was furthest behind, which is usually
+// the only one that it needs to look at.
+func (s *sampling) checkGoal() []Digest {
+	if !s.SeeksAccuracy() || run.Shortest(s.Chains) < s.leastDraws() {
+		return nil
+	}
+	digests := make([]Digest, len(s.Box))
+	behind := func(i int) bool { return !(s.nearness[i] >= 1) }
+	for done, count := 0, 1; done < len(s.order); done, count = done+count, len(s.diagnosers)*(1+done/16) {
+		next := s.order[done:min(done+count, len(s.order))]
+		_ = parallel.ForWorker(len(next), len(s.diagnosers), func(worker, k int) error { // no job can fail
+			digests[next[k]], s.nearness[next[k]] = s.progressOf(next[k], &s.diagnosers[worker])
+			return nil
+		})
+		if slices.ContainsFunc(next, behind) {
+			// Those that have never been looked at come after those known to be behind.
+			slices.SortStableFunc(s.order, func(a, b int) int { return cmp.Compare(cmp.Or(s.nearness[a], 1), cmp.Or(s.nearness[b], 1)) })
+			return nil
+		}
+	}
+	return digests
+}
+
+// progressOf returns how much of the goal free parameter i has reached. Its
+// digest is complete if that is 1 or more.
+func (s *sampling) progressOf(i int, d *diagnostics.Diagnoser) (found Digest, nearness float64) {
+	least := max(s.Options.MinESS, diagnostics.LeastESS)
+	found = NewDigest([]*run.Run{s.Run}, i, s.Box[i], run.Trace(s.Chains, i), least, d)
+	nearness = min(found.ESSBulk/least, found.ESSTail/diagnostics.LeastESS)
+	if s.Options.Tolerance > 0 {
+		ratio := s.Options.Tolerance / (diagnostics.BandFactor * found.Noise)
+		nearness = min(nearness, ratio*ratio)
+	}
+	if !(found.RHat < diagnostics.MaxRHat) {
+		nearness = min(nearness, 0.99)
+	}
+	return found, nearness
+}
+
+// outOfBudget ends a run whose budget is used up.
+func (s *sampling) outOfBudget() (*Outcome, error) {
+	if run.Shortest(s.Chains) == 0 {
+		return nil, fmt.Errorf("sfpl: Options.MaxEvaluations (%d) ran out before the first draw: raise it", s.Options.MaxEvaluations)
+	}
+	digests := s.checkGoal()
+	if run.Shortest(s.Chains) < s.DrawsPerChain() || s.SeeksAccuracy() && digests == nil && !s.LeftToItself() {
+		return s.result(nil, true)
+	}
+	return s.result(digests, false)
+}
+
+// interrupted returns an error, with the draws so far if it is a cancellation.
+func (s *sampling) interrupted(err error) (*Outcome, error) {
+	if !errors.Is(err, s.Ctx.Err()) || run.Shortest(s.Chains) == 0 {
+		return nil, err
+	}
+	return s.outcome(nil, false), err
+}
+
+func (s *sampling) result(digests []Digest, unmet bool) (*Outcome, error) {
+	if err := s.Finish(); err != nil {
+		return s.interrupted(err)
+	}
+	return s.outcome(digests, unmet), nil
+}
+
+func (s *sampling) outcome(digests []Digest, unmet bool) *Outcome {
+	length := run.Shortest(s.Chains)
+	if wanted := s.DrawsPerChain(); wanted > 0 && !s.SeeksAccuracy() {
+		length = min(length, wanted)
+	}
+	return &Outcome{length, digests, unmet}
+}

@@ -1,0 +1,203 @@
+package warmup
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/darwinlab/darwinlab/sfpl/internal/modesearch"
+	"github.com/darwinlab/darwinlab/sfpl/internal/nuts"
+	"github.com/darwinlab/darwinlab/sfpl/internal/run"
+	"github.com/darwinlab/darwinlab/sfpl/internal/target"
+	"github.com/darwinlab/darwinlab/sfpl/internal/transport"
+)
+
+const (
+	// trialJumps is the number of jumps that test the first map.
+	trialJumps = 256
+	// A map is promising while its jumps travel at promisingRate, and needs no
+	// help from NUTS at sufficientRate. Below uselessRate they do not repay their time.
+	promisingRate, sufficientRate, uselessRate = 0.3, 0.6, 0.01
+	// enoughESS is the worst effective size at which a pilot has mixed well.
+	enoughESS = 100
+	// NUTS is dear if an effective draw takes more work than dearWork, and the
+	// budget would buy fewer than ampleESS. A map of up to FewParameters is then
+	// learned in full, to see whether it does better.
+	dearWork, ampleESS = 300, 2000
+)
+
+// adapt finds the target, and chooses and tunes the adaptive method's sampler:
+// the map's moves, or NUTS with or without the map's jumps. It goes by counts alone, so that one seed makes one choice.
+func adapt(j *run.Job) error {
+	rng := rand.New(run.NewSource(j.Seed, run.WarmUpStream))
+	if j.SkipsMap() {
+		return warmUpWithoutMap(j, rng)
+	}
+	found, err := modesearch.Find(j, rng)
+	if err != nil {
+		return err
+	}
+	if found.Misleading {
+		if err := warmUpWithoutMap(j, rng); !errors.Is(err, nuts.ErrBudget) && !errors.Is(err, nuts.ErrNotSmooth) {
+			return err
+		}
+	}
+	if err := j.CheckAgreement(found.Modes[0].X, found.Modes[0].Shape.Widths()); err != nil {
+		return err
+	}
+	m := transport.NewMapping(j, rng, found.Modes, found.Starts)
+	// NUTS needs at least this much to warm up: 80 iterations of 16 evaluations.
+	if j.Problem.HasGradient() && j.WarmUpLeft() > 2*80*16*j.NUTSChains() {
+		if trial, err := compete(m, found.Modes); err != nil {
+			return err
+		} else if trial != nil {
+			return trial.Adopt()
+		}
+	}
+	if !m.Settled {
+		if err := m.Improve(math.MaxInt); err != nil {
+			return err
+		}
+	}
+	return m.Freeze()
+}
+
+// warmUpWithoutMap tunes NUTS alone.
+func warmUpWithoutMap(j *run.Job, rng *rand.Rand) error {
+	start, err := findStarts(j, rng)
+	if err != nil {
+		return err
+	}
+	trial, err := nuts.Tune(j, start)
+	if err != nil {
+		return err
+	}
+	return trial.Adopt()
+}
+
+// compete tries the map and NUTS, and returns NUTS if that is the better.
+func compete(m *transport.Mapping, modes []modesearch.Mode) (*nuts.Trial, error) {
+	starts, rate, err := m.TryJumps(trialJumps)
+	if err != nil {
+		return nil, err
+	}
+	if trial, err := tryNearNormal(m, modes, starts, rate); trial != nil || err != nil {
+		return trial, err
+	}
+	// Only the map learns lines, so it has its full chance where accuracy counts.
+	// Elsewhere it must show its promise at once.
+	patient := m.LearnsLines() && len(m.Box) <= modesearch.FewParameters
+	for err == nil && !m.Settled && (patient || rate >= promisingRate || len(starts) == 0) {
+		err = m.Improve(0)
+		starts, rate = run.Places(m.Chains), m.Latest.Rate(run.JumpMove)
+		patient = patient && m.WarmUp.Evaluations < run.BudgetPerParameter*len(m.Box)
+	}
+	if err != nil || m.Settled && rate >= promisingRate {
+		return nil, err
+	}
+	if m.LeftToItself() {
+		// The default budget is the map's. NUTS has one of its own.
+		whole, before := m.Options.MaxEvaluations, m.WarmUp.Evaluations
+		m.Options.MaxEvaluations = max(whole, run.DefaultNUTSBudget)
+		defer func() { m.Options.MaxEvaluations = whole + m.WarmUp.Evaluations - before }()
+	}
+	// Where jumps are rare, only chains that start in each mode let R-hat compare them.
+	if important := min(modesearch.CountImportant(modes), m.NUTSChains()/2); important > 1 {
+		for _, mode := range modes[:important] {
+			starts = slices.Insert(starts, 0, mode.Point)
+		}
+	}
+	start := nuts.StartFromMap(m.Tuning, starts)
+	start.Jumps = len(m.Box) <= modesearch.MaxRefitted || len(modes) > 1 || rate >= uselessRate
+	if len(m.Box) <= modesearch.FewParameters {
+		start.Rival = max(dearWork, float64(m.Options.MaxEvaluations)/ampleESS)
+	}
+	trial, err := nuts.Tune(m.Job, start)
+	if err == nil && start.Jumps {
+		err = learnJumps(m, trial)
+	}
+	if err == nil && trial.Jumpers != nil {
+		_, rate, err = m.TryJumps(trialJumps)
+	}
+	switch {
+	case errors.Is(err, nuts.ErrBudget) || errors.Is(err, nuts.ErrNotSmooth):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case rate >= sufficientRate || trial.Pilot.Price() > start.Rival:
+		return rematch(m, trial)
+	}
+	return trial, nil
+}
+
+// learnJumps fits the map to the draws of ever longer pilots, until they mix
+// well. It gives the jumps up if they turn out useless.
+func learnJumps(m *transport.Mapping, trial *nuts.Trial) error {
+	const mostPilots = 4
+	for pilots := 1; ; pilots++ {
+		last := trial.Pilot
+		done := last.Worst >= enoughESS || pilots == mostPilots || 3*last.Work > float64(m.WarmUpLeft())
+		// Chains that are stuck apart need even the rarest jumps.
+		if last.Rate(run.JumpMove) < uselessRate && !last.Stuck() && (done && pilots > 1 || len(m.Box) > modesearch.MaxRefitted) {
+			trial.Jumpers = nil
+			return trial.ShortenStep(math.Inf(1))
+		}
+		m.Refit(last)
+		if trial.FollowMap(); done {
+			return nil
+		}
+		if err := trial.RunPilot(nuts.PilotDraws << pilots); err != nil {
+			return err
+		}
+	}
+}
+
+// rematch learns the map in full from where NUTS' pilot ended, if the budget
+// allows. It returns NUTS if that still makes an effective draw for less work.
+func rematch(m *transport.Mapping, trial *nuts.Trial) (*nuts.Trial, error) {
+	if m.WarmUpLeft() < m.LinesBudget()+2*m.Length*len(m.Chains) {
+		return trial, nil
+	}
+	for k, c := range m.Chains {
+		from := trial.PilotChains[k%len(trial.PilotChains)]
+		m.Chains[k] = run.NewChain(c.Source, from.X, from.Cost)
+	}
+	// A pilot that has not mixed understates its price.
+	if err := m.Improve(math.MaxInt); err != nil || trial.Pilot.Worst < enoughESS || m.Latest.Price() < trial.Pilot.Price() {
+		return nil, err
+	}
+	if trial.Jumpers != nil {
+		trial.FollowMap()
+	}
+	return trial, nil
+}
+
+const (
+	// A mode's normal is close to the target if nearNormalRate of its jumps are taken.
+	nearNormalRate = 0.35
+	// With few parameters NUTS then needs only briefWarmUp iterations. A step of
+	// nearNormalStep shows that it too finds the target near normal.
+	briefWarmUp, nearNormalStep = 40, 0.7
+)
+
+// tryNearNormal returns NUTS without jumps if the target has one mode and is near
+// normal, or else nil. There it makes an effective draw in about one gradient,
+// which no map can better.
+func tryNearNormal(m *transport.Mapping, modes []modesearch.Mode, starts []target.Point, rate float64) (*nuts.Trial, error) {
+	if len(modes) > 1 || rate < nearNormalRate || m.LearnsLines() {
+		return nil, nil
+	}
+	start := nuts.StartFromMap(m.Tuning, starts)
+	if start.Rival = dearWork; len(m.Box) <= modesearch.MaxRefitted {
+		start.WarmUp = briefWarmUp
+	}
+	trial, err := nuts.Tune(m.Job, start)
+	switch {
+	case errors.Is(err, nuts.ErrBudget) || errors.Is(err, nuts.ErrNotSmooth):
+		return nil, nil
+	case err != nil || !trial.Engine.QuarterTurns || trial.Engine.Step < nearNormalStep || trial.Divergent > 0:
+		return nil, err
+	}
+	return trial, nil
+}
