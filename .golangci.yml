@@ -182,6 +182,8 @@ linters:
             - gonum.org/v1/gonum
             - github.com/darwinlab/darwinlab/data/internal
             - github.com/darwinlab/darwinlab/darwinfit$
+            - github.com/darwinlab/darwinlab/darwinfit/individuals
+            - github.com/darwinlab/darwinlab/darwinfit/pedigree
             - github.com/darwinlab/darwinlab/internal
         # A table passes through data/internal in this order, and no stage imports a later one.
         table-text:

@@ -191,7 +191,7 @@ func TestTextIsNotMisread(t *testing.T) {
 			{file: "year,count,mass / 2011,12,20 / 2012,15,999 / 2013,11,21 / 2014,9,-999", columns: withMass,
 				want: "year,count,mass / 2011,12,20 / 2012,15,999 / 2013,11,21 / 2014,9,-999", says: says("Warning", `"mass"`, "rows 3, 5", "--na")},
 			{file: "year,mass / 2011,20 / 2011,-99.9 / 2012,22", columns: Columns{Individuals: true, Traits: []string{"mass"}}, format: Format{Missing: "-99.90"},
-				want: "year,count,mass,mass_se / 2011,2,20,NA / 2012,1,22,NA"},
+				want: "year,count,mass,mass_se,mass_sd,mass_n / 2011,2,20,NA,NA,1 / 2012,1,22,NA,NA,1"},
 			{file: "year,count / 2011,12 / 2012,9999 / 2013,11", want: "year,count / 2011,12 / 2012,9999 / 2013,11", says: says("Warning", "row 3", "--na 9999")},
 		},
 		"Darwin Core": {

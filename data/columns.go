@@ -49,8 +49,9 @@ type Columns struct {
 	Where map[string][]string
 
 	// Individuals says that each row is one animal or plant. The series then
-	// holds their number at each time, and the mean and standard error of
-	// each trait over those that were measured.
+	// holds their number at each time, and the mean, standard error and standard
+	// deviation of each trait over those that were measured. If the rows are only
+	// a sample, Density names the census, which each row of a time repeats.
 	//
 	// A time at which the frame has only rows that Where leaves out was
 	// surveyed, so its count is zero. A time with no rows at all is a gap.
@@ -114,17 +115,51 @@ type Columns struct {
 	// LongestLag is the number of steps before a population's first row for
 	// which Joins give covariates. The default is 5.
 	LongestLag int
+
+	// TraitSDs hold the standard deviations of Traits among individuals, as
+	// TraitSEs hold their errors. The other summaries of individuals are found by
+	// the names that [Frame] gives them.
+	TraitSDs []string
+
+	// Recruits holds, with Individuals, the number of each one's young that joined
+	// the population. Survived holds 1 or 0, TRUE or FALSE, or yes or no, for
+	// whether it was there a step later.
+	Recruits, Survived string
+
+	// ID says who each individual is. Its rows of one time then count once.
+	ID string
+
+	// Mother and Father hold the parents' IDs, in Pedigree if that is given. There
+	// the defaults are "mother" or "dam", and "father" or "sire". These and Adjust
+	// serve [Table.Relatives] alone.
+	Mother, Father string
+	Pedigree       *Table
+
+	// Adjust names what the animal model allows for. A column of numbers has a
+	// straight-line effect, unless it is named as in "age:levels".
+	Adjust []string
 }
 
 // grouped reports whether several rows make one row of the series.
 func (c Columns) grouped() bool { return c.Individuals || c.Sum }
 
+// hasCensus reports that a column holds the counts.
+func (c Columns) hasCensus() bool { return c.Density != "" || c.LogDensity != "" }
+
 // check finds the choices that make no sense together, whatever the table.
 func (c Columns) check() error {
 	switch {
-	case c.Individuals && (c.Density != "" || c.LogDensity != "" || len(c.TraitSEs) > 0 || c.DensitySE != "" || len(c.Wide) > 0):
-		return errors.New("the counts and standard errors of individuals come from their rows: name no column for them, " +
+	case c.Individuals && (len(c.TraitSEs)+len(c.TraitSDs)+len(c.Wide) > 0 || c.DensitySE != "" && !c.hasCensus()):
+		return errors.New("the counts, spreads and standard errors of individuals come from their rows: name no column for them, " +
 			"or give --sum in place of --individuals if a row holds several (Columns.Sum in Go)")
+	case !c.Individuals && c.Recruits+c.Survived+c.ID != "":
+		return errors.New("ids, recruits and survival belong to rows of one animal each: give --individuals too (Columns.Individuals in Go)")
+	case c.Recruits != "" && len(c.Traits) == 0:
+		return errors.New("recruits tell of selection on a trait: name one with --trait (Columns.Traits in Go)")
+	case c.Sum && len(c.TraitSDs) > 0:
+		return errors.New("standard deviations are not added up: give one row for each time, or the records themselves with --individuals")
+	case len(c.TraitSDs) > 0 && len(c.TraitSDs) != len(c.Traits):
+		return fmt.Errorf(`the traits number %d and their standard deviations %d: name one for each trait, in order, and "" for a trait with none`, len(c.Traits), len(c.TraitSDs))
 	case c.Sum && (c.Individuals || c.LogDensity != ""):
 		return errors.New("a sum is of counts, not of individuals or logarithms: name the counts with --density (Columns.Density in Go)")
 	case c.Density != "" && c.LogDensity != "":
@@ -149,7 +184,7 @@ func (c Columns) check() error {
 
 // withDensity fills in the column of the counts, if it has a usual name.
 func withDensity(t table.Table, c Columns) (Columns, error) {
-	if c.Density != "" || c.LogDensity != "" || c.Individuals {
+	if c.hasCensus() || c.Individuals {
 		return c, nil
 	}
 	var err error

@@ -2,11 +2,15 @@ package data
 
 import (
 	"embed"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/go-gota/gota/dataframe"
+	"github.com/go-gota/gota/series"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	simulator "github.com/darwinlab/darwinlab/darwinfit/individuals"
 	"github.com/darwinlab/darwinlab/data/internal/grid"
 )
 
@@ -14,7 +18,7 @@ import (
 var sets embed.FS
 
 // A Dataset is a real yearly series that comes with the package. Each was
-// computed by [Series] from public records of individuals, released under CC0.
+// computed by [Series] from public records of individuals, under the licence in its Credit.
 type Dataset struct {
 	// Description says what was counted and measured, and what to beware of.
 	Description string
@@ -84,6 +88,58 @@ func Bison() Dataset {
 	return dataset("bison", "weight_lb",
 		"Blair (2021), Konza Prairie bison herd information, doi:10.6073/pasta/9c641b35695abc5889edd64c3950517f, through lter/lterdatasampler. CC0.",
 		"Bison weighed each year at Konza Prairie, Kansas, 1994–2020, and their mean weight. The counts are not a census, and 2013 is a gap.")
+}
+
+// GreatTits returns 58 years of the great tits of Wytham Woods, near Oxford. Its
+// columns are year, count, lay_date in days from 1 on 1 April, lay_date_se,
+// spring_temperature in °C, and the summaries of individuals that [Frame] lists,
+// but for survival. The usual analysis takes them all. Only females have a laying date.
+func GreatTits() Dataset {
+	d := dataset("great-tits", "lay_date",
+		"Yearly figures computed from the broods of Bliard, Martin, Childs, Cole, Sheldon, Paniw and Ozgul (2026), doi:10.1093/jeb/voag011, "+
+			"through lbiard/tradeoffs_parus_major. CC BY 4.0.",
+		"Great tits breeding in Wytham Woods, Oxford, 1961–2018, with their laying date (1 is 1 April), selection on it through recruits, and the spring's temperature. "+
+			"The trait comes from 7,287 broods, a sample that is small before 1975. The recruits of 2018 were not yet known.")
+	d.Columns.Covariates = []string{"spring_temperature"}
+	return d
+}
+
+// Simulated returns the records of a simulated study, with a row for each animal
+// and year. Its columns are year, id, mother, father, sex, the trait under the
+// name given, recruits, survived, and the year's temperature and count. The
+// usual analysis takes all but the sex.
+func Simulated(study *simulator.Study, trait string) Dataset {
+	d := Dataset{Description: "Simulated records of individuals.", Credit: "none are real.",
+		Columns: Columns{Individuals: true, Time: "year", Density: "count", Traits: []string{trait}, Covariates: []string{"temperature"},
+			Recruits: "recruits", Survived: "survived", ID: "id", Mother: "mother", Father: "father"}}
+	if study == nil || len(study.Records) == 0 {
+		d.Frame.Err = errors.New("the study has no records: check the error that Simulate returned, or sample more")
+		return d
+	}
+	type record = simulator.Record
+	number := func(name string, of func(record) float64) series.Series { return resultColumn(name, study.Records, of) }
+	columns := []series.Series{
+		number("year", func(r record) float64 { return float64(r.Year) }),
+		number("id", func(r record) float64 { return float64(r.ID) }),
+		number("mother", func(r record) float64 { return float64(r.Mother) }),
+		number("father", func(r record) float64 { return float64(r.Father) }),
+		resultColumn("sex", study.Records, func(r record) string {
+			if r.Female {
+				return "female"
+			}
+			return "male"
+		}),
+		number(trait, func(r record) float64 { return r.Trait }),
+		number("recruits", func(r record) float64 { return r.Recruits }),
+		number("survived", func(r record) float64 { return r.Survived }),
+		number("temperature", func(r record) float64 { return study.Years[r.Year-1].Temperature }),
+		number("count", func(r record) float64 { return float64(study.Years[r.Year-1].Count) }),
+	}
+	d.Frame = dataframe.New(columns...)
+	if !slices.Contains(d.Frame.Names(), trait) { // gota renames twins, and a column with no name.
+		d.Frame.Err = fmt.Errorf("the trait cannot be named %q: give a name that no other column has", trait)
+	}
+	return d
 }
 
 // dataset reads an embedded file. Any error travels in the frame, as gota's do.

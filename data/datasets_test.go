@@ -6,10 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/go-gota/gota/dataframe"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/data/internal/table"
@@ -63,6 +66,73 @@ func bisonColumns() Columns {
 	return Columns{Individuals: true, Time: "rec_year", Traits: []string{"animal_weight"}}
 }
 
+func wythamColumns() Columns {
+	return Columns{Individuals: true, Time: "BreedingSeason", Density: "population_density", ID: "FemaleID",
+		Traits: []string{"LayDate_observed"}, Recruits: "n_recruits", Covariates: []string{"spring_temperature"}}
+}
+
+// "go test ./data -run GreatTitsCome -update" recomputes the embedded file.
+func TestGreatTitsComeFromTheBroods(t *testing.T) {
+	s := fieldSeries(t, "wytham-broods.tsv", wythamColumns())
+	if !hasNote(s, "No recruits", "2018") {
+		t.Errorf("the last year passed without a note: %q", s.Notes)
+	}
+	s.TimeName, s.DensityName, s.Traits[0].Name = "year", "count", "lay_date"
+	r := records{Series: s}
+	if *update {
+		for _, column := range r.measures() {
+			for i, x := range *column {
+				(*column)[i], _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 5, 64), 64)
+			}
+		}
+		if err := Write(filepath.Join("sets", "great-tits.csv"), Frame(s)); err != nil {
+			t.Fatal(err)
+		}
+		return
+	}
+	embedded, err := GreatTits().Series()
+	if err != nil || !slices.Equal(Frame(embedded).Names(), Frame(s).Names()) {
+		t.Fatalf("the embedded series has the columns %q (%v)", Frame(embedded).Names(), err)
+	}
+	for j, column := range (&records{Series: embedded}).measures() {
+		if want := *r.measures()[j]; !slices.EqualFunc(*column, want, func(a, b float64) bool { return math.Abs(a-b) <= 1e-4*math.Abs(b) || math.IsNaN(a) && math.IsNaN(b) }) {
+			t.Errorf("column %d is %g, but the broods give %g", j, *column, want)
+		}
+	}
+}
+
+// The figures come from one regression of all the broods' recruits, given each
+// year's total, that was made apart from this package.
+func TestGreatTitsMatchTheRegressionOnBroods(t *testing.T) {
+	s, err := GreatTits().Series()
+	if err != nil {
+		t.Fatal(err)
+	}
+	day, warmth := s.Traits[0], s.Covariates[0].Values
+	// The unknowns are 1/w², and the optimum's level and slope over w².
+	var design, observed []float64
+	for i := range s.Time {
+		if se := day.GradientSE[i]; se > 0 {
+			design = append(design, -day.Pivot[i]/se, 1/se, warmth[i]/se, -1/day.CurvatureSE[i], 0, 0)
+			observed = append(observed, day.Gradient[i]/se, day.Curvature[i]/day.CurvatureSE[i])
+		}
+	}
+	var b mat.VecDense
+	if err := b.SolveVec(mat.NewDense(len(observed), 3, design), mat.NewVecDense(len(observed), observed)); err != nil {
+		t.Fatal(err)
+	}
+	lag := (b.AtVec(1)+b.AtVec(2)*stat.Mean(warmth, day.Measured))/b.AtVec(0) - stat.Mean(day.Mean, day.Measured)
+	for _, c := range []struct {
+		name              string
+		got, want, within float64
+	}{{"width", 1 / math.Sqrt(b.AtVec(0)), 16.1, 1}, {"optimum's slope", b.AtVec(2) / b.AtVec(0), -6.3, 0.5}, {"lag", lag, -11.3, 1.5}} {
+		t.Log(c)
+		if math.Abs(c.got-c.want) > c.within { // about half a standard error
+			t.Errorf("the %s is %.2f, want %g", c.name, c.got, c.want)
+		}
+	}
+}
+
 func TestEmbeddedSeriesComeFromTheRecords(t *testing.T) {
 	for _, c := range []struct {
 		name, file string
@@ -82,6 +152,7 @@ func TestEmbeddedSeriesComeFromTheRecords(t *testing.T) {
 			s.Traits[i].Name = c.traits[i]
 			for row := range s.Time {
 				trait.Mean[row], trait.SE[row] = math.Round(trait.Mean[row]*1e4)/1e4, math.Round(trait.SE[row]*1e4)/1e4
+				trait.SD[row] = math.Round(trait.SD[row]*1e4) / 1e4
 			}
 		}
 		for _, rain := range s.Covariates {

@@ -1,13 +1,16 @@
 package data
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/darwinfit/pedigree"
 	"github.com/darwinlab/darwinlab/data/internal/lex"
 	"github.com/darwinlab/darwinlab/data/internal/phrase"
 	"github.com/darwinlab/darwinlab/data/internal/table"
@@ -15,24 +18,39 @@ import (
 
 // countIndividuals turns a series with one row for each individual, or for each
 // occurrence, into one with a row for each visit.
-func (r records) countIndividuals(surveyed surveys) (records, error) {
+func (r records) countIndividuals(c Columns, surveyed surveys) (records, error) {
 	animals, err := animalsInRows(r.table)
 	if err != nil {
 		return r, err
 	}
-	visits := r.visits()
-	r.table.Note("The %d rows of individuals were counted by %s.", len(r.Time), r.TimeName)
-	for v, rows := range visits {
-		visits[v] = slices.DeleteFunc(rows, func(i int) bool { return animals[i] == 0 })
-	}
-	if err := addZeros(r.table, visits, surveyed); err != nil {
+	fates, err := readFates(r.table, c)
+	if err != nil {
 		return r, err
 	}
+	visits := r.visits()
+	if c.hasCensus() {
+		r.table.Note("The %d rows of individuals were taken as a sample, by %s, of the census in %q.", len(r.Time), r.TimeName, cmp.Or(c.Density, c.LogDensity))
+	} else {
+		r.table.Note("The %d rows of individuals were counted by %s.", len(r.Time), r.TimeName)
+		for v, rows := range visits {
+			visits[v] = slices.DeleteFunc(rows, func(i int) bool { return animals[i] == 0 })
+		}
+		if err := addZeros(r.table, visits, surveyed); err != nil {
+			return r, err
+		}
+	}
 	counted, groups := r.oneRowEach(visits)
-	counted.DensityName, counted.Density = "count", combine(animals, groups, total)
-	for g, rows := range groups {
-		if len(rows) == 0 {
-			counted.Density[g] = 0
+	counted.Removals, counted.Covariates = combine(r.Removals, groups, total), meanCovariates(r.Covariates, groups)
+	if err := r.takeShared(&counted, groups, c); err != nil {
+		return r, err
+	}
+	if err := r.mergeRepeats(groups, c.ID, fates); err != nil {
+		return r, err
+	}
+	if !c.hasCensus() {
+		counted.DensityName, counted.Density = "count", make([]float64, len(groups))
+		for g, rows := range groups {
+			counted.Density[g] = total(slices.Sorted(slices.Values(table.Picked(animals, rows))))
 		}
 	}
 	for _, measured := range r.Traits {
@@ -42,15 +60,91 @@ func (r records) countIndividuals(surveyed surveys) (records, error) {
 			r.table.Note("%s", note)
 		}
 	}
-	counted.Removals, counted.Covariates = combine(r.Removals, groups, total), meanCovariates(r.Covariates, groups)
-	counted.Effort = combine(r.Effort, groups, slices.Max)
-	for g, least := range combine(r.Effort, groups, slices.Min) {
-		if least < counted.Effort[g] {
-			return r, fmt.Errorf("the effort in %s is both %g and %g: give each individual the whole effort of its time, or take it from a second table",
-				phrase.FormatNumber(counted.Time[g]), least, counted.Effort[g])
+	counted.addSurvival(fates.survived, groups)
+	counted.addSelection(r.Traits, fates.recruits, groups)
+	return counted, nil
+}
+
+// takeShared gives each visit the values that all its individuals repeat.
+func (r records) takeShared(counted *records, groups [][]int, c Columns) error {
+	const census = "give each individual the whole census of its time, or give --sum in place of --individuals if a row holds several (Columns.Sum in Go)"
+	for _, shared := range []struct {
+		from               []float64
+		to                 *[]float64
+		column, is, remedy string
+	}{
+		{r.Effort, &counted.Effort, c.Effort, "effort", "give each individual the whole effort of its time, or take it from a second table"},
+		{r.Density, &counted.Density, c.Density, "census", census},
+		{r.LogDensity, &counted.LogDensity, c.LogDensity, "census", census},
+		{r.DensitySE, &counted.DensitySE, c.DensitySE, "census's standard error", census},
+	} {
+		*shared.to = combine(shared.from, groups, slices.Max)
+		for g, least := range combine(shared.from, groups, slices.Min) {
+			if most := (*shared.to)[g]; least < most {
+				row := groups[g][slices.Index(table.Picked(shared.from, groups[g]), most)]
+				return r.table.Fault(row, shared.column, "the %s in %s is both %g and %g: %s", shared.is, phrase.FormatNumber(counted.Time[g]), least, most, shared.remedy)
+			}
 		}
 	}
-	return counted, nil
+	return nil
+}
+
+// mergeRepeats leaves in each group one row of each animal, which then stands for all of its rows.
+func (r records) mergeRepeats(groups [][]int, column string, f fates) error {
+	if column == "" {
+		return nil
+	}
+	ids, err := readIDs(r.table, column)
+	if err != nil {
+		return err
+	}
+	var repeats [][]int
+	var merged []int
+	for g, rows := range groups {
+		own := map[string][]int{}
+		groups[g] = nil
+		for _, i := range rows {
+			if own[ids[i]] = append(own[ids[i]], i); ids[i] == "" || len(own[ids[i]]) == 1 {
+				groups[g] = append(groups[g], i)
+			}
+		}
+		for _, i := range groups[g] {
+			if same := own[ids[i]]; ids[i] != "" && len(same) > 1 {
+				repeats, merged = append(repeats, same), append(merged, same[1:]...)
+			}
+		}
+	}
+	r.table.NoteRows(r.table.Which(func(i int) bool { return ids[i] == "" }), "taken as an animal of its own, having no id")
+	r.table.NoteRows(merged, "merged with another of the same animal and time, by averaging traits and adding up any recruits")
+	most := combine(f.recruits, repeats, slices.Max)
+	if slices.ContainsFunc(most, func(n float64) bool { return n > 0 }) && slices.Equal(most, combine(f.recruits, repeats, slices.Min)) {
+		r.table.Warn("an animal's rows of one time always have the same recruits, and they were added up. If each gives the total, keep it in one row alone.")
+	}
+	merge := func(values []float64, how func([]float64) float64) {
+		for k, x := range combine(values, repeats, how) {
+			values[repeats[k][0]] = x
+		}
+	}
+	for _, trait := range r.Traits {
+		merge(trait.Mean, mean)
+	}
+	merge(f.recruits, total)
+	merge(f.survived, slices.Max)
+	return nil
+}
+
+// readIDs returns a column of animals' labels, with "" for each that is not known.
+func readIDs(t table.Table, column string) ([]string, error) {
+	ids, err := t.Labels(column)
+	for i, id := range ids {
+		if lex.IsGarbled(id) {
+			return nil, t.Fault(i, column, "%s has letters that could not be read: %s", phrase.Quote(id), phrase.EncodingRemedy)
+		}
+		if lex.IsMissing(id) || !pedigree.Known(id) || strings.EqualFold(id, "unknown") || strings.EqualFold(id, "unk") {
+			ids[i] = ""
+		}
+	}
+	return ids, err
 }
 
 // Darwin Core's terms for how many a row stands for, and whether any were there.
@@ -112,9 +206,10 @@ func zeroAbsences(t table.Table, counts []float64, column string) error {
 	return nil
 }
 
-// average returns a trait's mean and standard error in each group of rows.
+// average returns a trait's mean, standard error and spread in each group of rows.
 func average(measured darwinfit.Trait, groups [][]int) (trait darwinfit.Trait, notes []string) {
 	trait = darwinfit.Trait{Name: measured.Name, Mean: make([]float64, len(groups)), SE: make([]float64, len(groups))}
+	trait.SD, trait.Measured = slices.Repeat([]float64{math.NaN()}, len(groups)), make([]float64, len(groups))
 	var squares, freedom float64
 	var unmeasured, present int
 	tooFew := map[int]float64{} // the sizes of groups that show no spread
@@ -127,6 +222,7 @@ func average(measured darwinfit.Trait, groups [][]int) (trait darwinfit.Trait, n
 		}
 		unmeasured, present = unmeasured+len(rows)-len(values), present+len(rows)
 		n := float64(len(values))
+		trait.Measured[g] = n
 		slices.Sort(values) // Rounding must not depend on the order of the rows.
 		switch {
 		case n == 0:
@@ -134,9 +230,12 @@ func average(measured darwinfit.Trait, groups [][]int) (trait darwinfit.Trait, n
 		case values[0] == values[len(values)-1]:
 			trait.Mean[g], trait.SE[g], tooFew[g] = values[0], math.NaN(), n
 			freedom += n - 1
+			if n > 1 {
+				trait.SD[g] = 0
+			}
 		default:
 			mean, variance := stat.MeanVariance(values, nil)
-			trait.Mean[g], trait.SE[g] = mean, math.Sqrt(variance/n)
+			trait.Mean[g], trait.SE[g], trait.SD[g] = mean, math.Sqrt(variance/n), math.Sqrt(variance)
 			squares, freedom = squares+(n-1)*variance, freedom+n-1
 		}
 	}

@@ -80,6 +80,15 @@ func ReadTable(path string, format Format) (*Table, error) {
 	return &Table{Name: path, Frame: c.Frame, Notes: c.Notes}, nil
 }
 
+// ParseTable is [ReadTable] for a table that is not in a file.
+func ParseTable(r io.Reader, name string, format Format) (*Table, error) {
+	c, err := grid.Parse(r, 0, format.options())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return &Table{Name: name, Frame: c.Frame, Notes: c.Notes}, nil
+}
+
 // Numbers returns a column with NaN for its missing values. It makes the checks
 // that [Series] makes of a column of measurements, and adds to the Notes.
 func (t *Table) Numbers(column string) (values []float64, err error) {

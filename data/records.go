@@ -74,9 +74,12 @@ func (r records) visits() map[visit][]int {
 
 // measures points to the columns of numbers that are in use, other than the time.
 func (r *records) measures() []*[]float64 {
-	columns := []*[]float64{&r.Density, &r.LogDensity, &r.DensitySE, &r.Effort, &r.Removals}
+	columns := []*[]float64{&r.Density, &r.LogDensity, &r.DensitySE, &r.Effort, &r.Removals, &r.AtRisk, &r.Survived}
 	for i := range r.Traits {
 		columns = append(columns, &r.Traits[i].Mean, &r.Traits[i].SE)
+		for _, c := range summariesOf(&r.Traits[i]) {
+			columns = append(columns, c.values)
+		}
 	}
 	for i := range r.Covariates {
 		columns = append(columns, &r.Covariates[i].Values)

@@ -52,6 +52,15 @@ func ParseSeries(r io.Reader, format Format, columns Columns) (darwinfit.Series,
 	return seriesIn(c, columns)
 }
 
+// Series is [ReadSeries] for a table that has been read.
+func (t *Table) Series(columns Columns) (darwinfit.Series, error) {
+	s, err := seriesIn(grid.Contents{Frame: t.Frame, Notes: t.Notes}, columns)
+	if err != nil {
+		return s, fmt.Errorf("%s: %w", t.Name, err)
+	}
+	return s, nil
+}
+
 func seriesIn(c grid.Contents, columns Columns) (darwinfit.Series, error) {
 	q, chosen, err := choose(c, columns, "")
 	if err != nil {
@@ -130,7 +139,7 @@ func newQuery(t table.Table, c Columns, each string) (q query, _ table.Table, er
 // surveysIn returns the times at which rows that are not chosen show that
 // individuals were looked for.
 func (q query) surveysIn(all table.Table, conditions []subset.Condition, each string) (surveys, error) {
-	if !q.Individuals || q.NoZeros || len(conditions) == 0 && each == "" && q.Species == "" {
+	if !q.Individuals || q.NoZeros || q.hasCensus() || len(conditions) == 0 && each == "" && q.Species == "" {
 		return noSurveys, nil
 	}
 	// A survey of one site says nothing about another. A column that also has
@@ -177,7 +186,7 @@ func (q query) series(t table.Table) (s darwinfit.Series, err error) {
 	used := len(r.Time)
 	switch {
 	case q.Individuals:
-		r, err = r.countIndividuals(q.surveys)
+		r, err = r.countIndividuals(q.Columns, q.surveys)
 	case q.Sum:
 		r, err = r.sum(q.Density)
 	case len(*t.Notes) > 1:
@@ -259,6 +268,9 @@ func (q query) read(t table.Table) (r records, err error) {
 			r.Covariates = append(r.Covariates, darwinfit.Covariate{Name: name, Values: read(name)})
 		}
 	}
+	if err == nil && !q.grouped() {
+		err = r.readSummaries(q.TraitSDs)
+	}
 	return r, err
 }
 
@@ -300,6 +312,7 @@ func (q query) locate(err error, r records) error {
 			column = name
 		}
 	}
+	column = r.summaryColumn(column, q.TraitSDs)
 	switch column {
 	case "effort":
 		column = cmp.Or(q.Effort, column)

@@ -105,7 +105,7 @@ func spreadOfStocks(t table.Table, c *Columns, each string) (*table.Spread, erro
 		c.Density = cmp.Or(c.Density, "count")
 	}
 	s.Columns[cmp.Or(c.Density, c.LogDensity)] = s.Slots
-	for _, name := range slices.Concat(c.Traits, c.TraitSEs, c.Covariates, []string{c.Removals, c.Effort, c.DensitySE}) {
+	for _, name := range slices.Concat(c.Traits, c.TraitSEs, c.TraitSDs, c.Covariates, []string{c.Removals, c.Effort, c.DensitySE}) {
 		bySlot := make([]string, len(s.Slots))
 		for k, slot := range s.Slots {
 			if found := slices.Concat(t.Matching(name+"_"+slot), t.Matching(slot+"_"+name)); name != "" && len(found) > 0 {

@@ -24,7 +24,9 @@ func numericSeries(name string, values []float64) series.Series {
 // time, the density, and each trait T followed by its standard error, T_se. A
 // series that holds logarithms has the column log_density in place of density.
 // Last come those that it has of species, the density's standard error, effort,
-// removals and the covariates.
+// removals, the covariates, and the summaries of individuals: T_sd, T_n, T_pivot,
+// T_gradient, T_gradient_se, T_curvature, T_curvature_se, records_at_risk and
+// records_survived.
 func Frame(s darwinfit.Series) dataframe.DataFrame {
 	var columns []series.Series
 	add := func(name string, values []float64) {
@@ -52,6 +54,9 @@ func Frame(s darwinfit.Series) dataframe.DataFrame {
 	add("removals", s.Removals)
 	for _, covariate := range s.Covariates {
 		add(covariate.Name, covariate.Values)
+	}
+	for _, c := range summariesIn(&s) {
+		add(c.column, *c.values)
 	}
 	return dataframe.New(columns...)
 }

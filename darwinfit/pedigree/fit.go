@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -64,7 +65,13 @@ func Fit(ctx context.Context, p *Pedigree, records Records, o Options) (*Result,
 		return nil, err
 	}
 	r := m.summarise(records.Name, runs, o.ESS)
-	r.Notes = slices.Concat(records.Notes, s.notes)
+	for _, note := range slices.Concat(records.Notes, s.notes) {
+		if warning, ok := strings.CutPrefix(note, "Warning: "); ok {
+			r.Warnings = append(r.Warnings, warning)
+		} else {
+			r.Notes = append(r.Notes, note)
+		}
+	}
 	if strangers > 0 {
 		sentence := fmt.Sprintf("The pedigree lacks %d of the %s with records: those are taken as founders.", strangers, text.Plural(len(recorded), "animal"))
 		if 2*strangers > len(recorded) {

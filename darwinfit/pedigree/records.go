@@ -31,7 +31,8 @@ type Records struct {
 	Population []string
 	// Adjust holds what else to allow for, such as sex or age.
 	Adjust []Adjustment
-	// Notes says what was done to the records on their way here. A fit repeats them.
+	// Notes says what was done to the records on their way here. A fit repeats
+	// them, as a warning if one starts with "Warning: ".
 	Notes []string
 }
 

@@ -174,6 +174,11 @@ func (t Table) Fault(i int, name, format string, args ...any) error {
 	return fmt.Errorf("%s, column %q: %s", t.RowNames(i), name, fmt.Sprintf(format, args...))
 }
 
+// FaultIn is Fault for a problem that several chosen rows of a long table share.
+func (t Table) FaultIn(indices []int, name, format string, args ...any) error {
+	return fmt.Errorf("%s, column %q: %s", t.RowNames(indices...), name, fmt.Sprintf(format, args...))
+}
+
 // Note records for the series' Notes what was done.
 func (t Table) Note(format string, args ...any) {
 	*t.Notes = append(*t.Notes, fmt.Sprintf(format, args...))

@@ -1,0 +1,163 @@
+package data
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
+	"github.com/darwinlab/darwinlab/data/internal/table"
+	"github.com/darwinlab/darwinlab/internal/loglinear"
+)
+
+// fates holds what became of each individual. A column that was not named is nil.
+type fates struct{ recruits, survived []float64 }
+
+func readFates(t table.Table, c Columns) (f fates, err error) {
+	const mostRecruits = 1e15
+	if c.Recruits != "" {
+		if f.recruits, err = t.Measures(c.Recruits); err != nil {
+			return f, err
+		}
+		if bad := t.Which(func(i int) bool { return f.recruits[i] < 0 || f.recruits[i] > mostRecruits }); bad != nil {
+			return f, t.FaultIn(bad, c.Recruits, "%g cannot be a number of recruits: %s", f.recruits[bad[0]], phrase.MissingRemedy)
+		}
+	}
+	if c.Survived != "" {
+		f.survived, err = readSurvival(t, c.Survived)
+	}
+	return f, err
+}
+
+func readSurvival(t table.Table, column string) ([]float64, error) {
+	cells, err := t.Labels(column)
+	if err != nil {
+		return nil, err
+	}
+	survived := make([]float64, len(cells))
+	var bad []int
+	for i, cell := range cells {
+		switch strings.ToLower(cell) {
+		case "1", "true", "t", "yes", "y":
+			survived[i] = 1
+		case "0", "false", "f", "no", "n":
+		default:
+			survived[i] = math.NaN()
+			if !lex.IsMissing(cell) {
+				bad = append(bad, i)
+			}
+		}
+	}
+	if bad != nil {
+		return nil, t.FaultIn(bad, column, "%s does not say whether an animal survived: give 1 or 0, or leave the cell empty", phrase.Quote(cells[bad[0]]))
+	}
+	return survived, nil
+}
+
+// forgetUnfinished finds each stock whose last total is 0, unlike some earlier
+// one, and marks that as missing: a study ends before its last fates are known.
+func (r records) forgetUnfinished(totals []float64, what string) {
+	last, found := map[stock]int{}, map[stock]bool{}
+	for g, of := range stocksOf(r.Series, len(r.Time)) {
+		if !math.IsNaN(totals[g]) {
+			last[of], found[of] = g, found[of] || totals[g] > 0
+		}
+	}
+	var notes []string
+	for _, of := range slices.SortedFunc(maps.Keys(last), compareStocks) {
+		if g := last[of]; found[of] && totals[g] == 0 {
+			totals[g] = math.NaN()
+			notes = append(notes, "No "+what+" are recorded in "+phrase.FormatNumber(r.Time[g])+of.suffix()+", the last time: they are taken as not yet known.")
+		}
+	}
+	for _, note := range phrase.FirstCases(notes) {
+		r.table.Note("%s", note)
+	}
+}
+
+// addSurvival counts the fates in each group of individuals.
+func (r *records) addSurvival(survived []float64, groups [][]int) {
+	if survived == nil {
+		return
+	}
+	r.Survived = combine(survived, groups, total)
+	r.forgetUnfinished(r.Survived, "survivors")
+	r.AtRisk = combine(survived, groups, func(known []float64) float64 { return float64(len(known)) })
+	for g, n := range r.Survived {
+		if math.IsNaN(n) {
+			r.AtRisk[g] = n
+		}
+	}
+}
+
+// addSelection sums up how the recruits in each group of individuals depend on their traits.
+func (r *records) addSelection(measured []darwinfit.Trait, recruits []float64, groups [][]int) {
+	if recruits == nil {
+		return
+	}
+	r.forgetUnfinished(combine(recruits, groups, total), "recruits")
+	for i := range r.Traits {
+		for _, c := range summariesOf(&r.Traits[i])[2:] {
+			*c.values = slices.Repeat([]float64{math.NaN()}, len(groups))
+		}
+	}
+	bySpecies := map[string][]int{}
+	for g, of := range stocksOf(r.Series, len(groups)) {
+		bySpecies[of.species] = append(bySpecies[of.species], g)
+	}
+	for _, species := range table.SortedKeys(bySpecies) {
+		visits := bySpecies[species]
+		var traits []int // that were measured on this species
+		var columns [][]float64
+		for j, t := range r.Traits {
+			if slices.Max(table.Picked(t.Measured, visits)) > 0 {
+				traits, columns = append(traits, j), append(columns, measured[j].Mean)
+			}
+		}
+		if traits == nil {
+			continue
+		}
+		rows := completeRows(columns, recruits, table.Picked(groups, visits))
+		parabolas, dispersion := loglinear.Fit(rows)
+		var times, used int
+		for k, g := range visits {
+			for j, p := range parabolas[k] {
+				t := &r.Traits[traits[j]]
+				t.Pivot[g], t.Gradient[g], t.GradientSE[g], t.Curvature[g], t.CurvatureSE[g] = p.Pivot, p.Slope, p.SlopeSE, p.Curvature, p.CurvatureSE
+			}
+			if parabolas[k] != nil {
+				times, used = times+1, used+len(rows[k])
+			}
+		}
+		of := stock{species: species}.suffix()
+		if times == 0 {
+			r.table.Warn("the recruits say nothing of selection%s. That needs a time with some recruits, and with three or more values of each trait.", of)
+			continue
+		}
+		r.table.Note("Selection%s comes from the recruits of %s at %d of the %d times. They vary %.2f times as much as chance alone would make them, and the errors allow for that.",
+			of, phrase.Plural(used, "record"), times, len(visits), dispersion)
+	}
+}
+
+// completeRows returns each group's individuals whose recruits and traits are all known.
+func completeRows(traits [][]float64, recruits []float64, groups [][]int) [][]loglinear.Row {
+	const largest = 1e100 // Validate refuses what is beyond it.
+	rows := make([][]loglinear.Row, len(groups))
+	for g, members := range groups {
+		for _, i := range members {
+			row := loglinear.Row{Count: recruits[i]}
+			for _, trait := range traits {
+				if math.Abs(trait[i]) <= largest {
+					row.X = append(row.X, trait[i])
+				}
+			}
+			if len(row.X) == len(traits) && !math.IsNaN(row.Count) {
+				rows[g] = append(rows[g], row)
+			}
+		}
+	}
+	return rows
+}

@@ -1,0 +1,250 @@
+package data
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-gota/gota/dataframe"
+	"github.com/go-gota/gota/series"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/darwinfit/pedigree"
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
+	"github.com/darwinlab/darwinlab/data/internal/subset"
+	"github.com/darwinlab/darwinlab/data/internal/table"
+	"github.com/darwinlab/darwinlab/data/internal/timing"
+)
+
+// Relatives returns what [pedigree.Fit] needs: the pedigree, and each trait's
+// records. Each row of the table is one record. It needs no count, and no time.
+//
+// The pedigree is columns.Pedigree, or else comes from all the table's rows,
+// whichever of them Where and Conditions keep. The default for ID is the column
+// named "id" or "animal".
+func (t *Table) Relatives(columns Columns) (*pedigree.Pedigree, []pedigree.Records, error) {
+	c := columns
+	c.Individuals = true
+	switch {
+	case len(c.Traits) == 0:
+		return nil, nil, errors.New("heritability is that of a trait: name one with --trait (Columns.Traits in Go)")
+	case c.Mother+c.Father == "" && c.Pedigree == nil:
+		return nil, nil, errors.New("heritability needs parents: give --mother and --father, or --pedigree (Columns.Mother, Father or Pedigree in Go)")
+	case c.Species != "":
+		return nil, nil, errors.New("a pedigree is of one species: choose one with --where in place of --species")
+	}
+	if err := c.check(); err != nil {
+		return nil, nil, err
+	}
+	all, err := table.New(t.Frame, t.Notes...)
+	if err == nil && c.ID == "" {
+		c.ID, err = all.Usual("each animal's id", "--id (Columns.ID in Go)", "id", "animal")
+	}
+	var p *pedigree.Pedigree
+	if err == nil && c.Pedigree == nil {
+		p, err = pedigreeIn(all, [3]string{c.ID, c.Mother, c.Father})
+	}
+	var records []pedigree.Records
+	if err == nil {
+		records, err = recordsIn(all, c)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", t.Name, err)
+	}
+	if c.Pedigree != nil {
+		if p, err = separatePedigree(c, all.Notes); err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", cmp.Or(c.Pedigree.Name, "the pedigree"), err)
+		}
+	}
+	for i := range records {
+		records[i].Notes = *all.Notes
+	}
+	return p, records, nil
+}
+
+// separatePedigree reads c.Pedigree, and adds what it has to say to the notes.
+func separatePedigree(c Columns, notes *[]string) (*pedigree.Pedigree, error) {
+	t, err := table.New(c.Pedigree.Frame, c.Pedigree.Notes...)
+	if err != nil {
+		return nil, err
+	}
+	names := [3]string{"", c.Mother, c.Father}
+	for k, usual := range [][]string{{c.ID, "id", "animal", t.Names[0]}, {"mother", "dam"}, {"father", "sire"}} {
+		if at := slices.IndexFunc(usual, t.Has); names[k] == "" && at >= 0 {
+			names[k] = usual[at]
+		}
+	}
+	// A column of parents that is overlooked would pass for parents that nobody knows.
+	if names[1]+names[2] == "" || slices.Contains(names[:], "") && c.Mother+c.Father == "" && len(t.Names) > 2 {
+		return nil, fmt.Errorf("name the columns of the parents with --mother and --father (Columns.Mother and Father in Go): the columns are %s", phrase.QuoteAll(t.Names))
+	}
+	p, err := pedigreeIn(t, names)
+	for _, note := range *t.Notes {
+		*notes = append(*notes, note+" (That is in the pedigree.)")
+	}
+	return p, err
+}
+
+// pedigreeIn reads the columns of the id, the mother and the father. A parent's may be "".
+func pedigreeIn(t table.Table, names [3]string) (*pedigree.Pedigree, error) {
+	var columns [3][]string
+	for k, name := range names {
+		columns[k] = make([]string, len(t.Rows))
+		if name == "" {
+			continue
+		}
+		var err error
+		if columns[k], err = readIDs(t, name); err != nil {
+			return nil, err
+		}
+	}
+	for _, code := range []string{"-1", "-9", "-99", "-999", "-9999", "999", "9999"} {
+		// A real animal with no row of its own is seldom both a mother and a father.
+		if slices.Contains(columns[1], code) && slices.Contains(columns[2], code) && !slices.Contains(columns[0], code) {
+			t.Warn("%s was taken as one parent, both mother and father. If it marks an unknown one, give --na %[1]s (Format.Missing in Go).", code)
+		}
+	}
+	rows := make([]pedigree.Parentage, len(t.Rows))
+	for i := range rows {
+		rows[i] = pedigree.Parentage{ID: columns[0][i], Mother: columns[1][i], Father: columns[2][i]}
+	}
+	t.NoteRows(t.Which(func(i int) bool { return rows[i].ID == "" }), "left out of the pedigree, having no id")
+	p, err := pedigree.New(rows)
+	if fault, ok := errors.AsType[*pedigree.RowsError](err); ok {
+		return nil, fmt.Errorf("%s: %s", t.RowNames(fault.Rows...), fault.Problem)
+	}
+	return p, err
+}
+
+// recordsIn reads each trait in the rows that the conditions keep.
+func recordsIn(all table.Table, c Columns) ([]pedigree.Records, error) {
+	conditions, err := subset.Parse(c.Where, c.Conditions)
+	if err != nil {
+		return nil, err
+	}
+	// A condition may be meant for a joined table.
+	conditions = slices.DeleteFunc(conditions, func(test subset.Condition) bool { return len(c.Joins) > 0 && !all.Has(test.Column) })
+	t, err := subset.Where(all, conditions, c.timing())
+	if err != nil {
+		return nil, err
+	}
+	var shared pedigree.Records
+	if shared.ID, err = readIDs(t, c.ID); err != nil {
+		return nil, err
+	}
+	if shared.Population, err = t.StockLabels(c.Population, "population"); err != nil {
+		return nil, err
+	}
+	times := make([]float64, len(t.Rows))
+	if c.Time != "" || slices.ContainsFunc(t.Names, lex.NamesTime) {
+		parts, err := timing.Columns(t, c.Time, c.timing())
+		if err != nil {
+			return nil, err
+		}
+		if times, _, err = timing.Times(t, parts, c.timing(), make([]int, len(t.Rows))); err != nil {
+			return nil, err
+		}
+		shared.Time = times
+		t.Note("Each %s has its own level, so the variances are those within one.", strings.Join(parts, ","))
+	}
+	for _, name := range c.Adjust {
+		a, err := adjustmentIn(t, name)
+		if err != nil {
+			return nil, err
+		}
+		shared.Adjust = append(shared.Adjust, a)
+	}
+	var records []pedigree.Records
+	for _, name := range c.Traits {
+		shared.Name = t.Numbered(name)
+		if shared.Trait, err = timing.Trait(t, name, c.timing(), times); err != nil {
+			return nil, err
+		}
+		records = append(records, shared)
+	}
+	return records, nil
+}
+
+func adjustmentIn(t table.Table, name string) (a pedigree.Adjustment, err error) {
+	column, asLevels := strings.CutSuffix(name, ":levels")
+	if t.Has(name) {
+		column, asLevels = name, false
+	}
+	a.Name = column
+	if a.Labels, err = t.Labels(column); err != nil {
+		return a, err
+	}
+	levels, numbers := map[string]bool{}, 0
+	for i, label := range a.Labels {
+		if lex.IsMissing(label) {
+			a.Labels[i] = ""
+			continue
+		}
+		if _, isNumber := lex.ParseNumber(strings.ReplaceAll(label, ",", "."), '.'); isNumber && !levels[label] {
+			numbers++
+		}
+		levels[label] = true
+	}
+	// One stray word among numbers is a fault to report, and no reason to make levels of them.
+	if asLevels || 2*numbers <= len(levels) {
+		t.Note("The trait is adjusted for %q, with %s.", column, phrase.Plural(len(levels), "level"))
+		return a, nil
+	}
+	a.Labels = nil
+	if a.Values, err = t.Measures(column); err != nil {
+		return a, fmt.Errorf("%w; or give --adjust %s:levels", err, column)
+	}
+	t.Note("The trait is adjusted for %q by a straight line. For a level for each value, give --adjust %[1]s:levels.", column)
+	return a, nil
+}
+
+// Heritability returns a row for each quantity of some fits of the animal model, with
+// the columns parameter, estimate, lower, upper, rhat, ess_bulk, meaning and warning.
+func Heritability(results ...*pedigree.Result) dataframe.DataFrame {
+	type row struct {
+		pedigree.Named
+		warning string
+	}
+	var rows []row
+	for _, r := range results {
+		if r == nil {
+			return noResult("fit", "Fit")
+		}
+		for _, q := range r.Quantities() {
+			rows = append(rows, row{q, strings.Join(r.Warnings, " ")})
+		}
+	}
+	return dataframe.New(slices.Concat(
+		[]series.Series{resultColumn("parameter", rows, func(r row) string { return r.Name })},
+		estimateColumns(rows, func(r row) darwinfit.Estimate { return r.Estimate }),
+		[]series.Series{
+			resultColumn("rhat", rows, func(r row) float64 { return r.RHat }),
+			resultColumn("ess_bulk", rows, func(r row) float64 { return r.ESS }),
+			resultColumn("meaning", rows, func(r row) string { return r.Meaning }),
+			resultColumn("warning", rows, func(r row) string { return r.warning }),
+		})...)
+}
+
+// BreedingValues returns a row for each trait and animal of some fits of the
+// animal model, with the columns trait, id, mean, sd and records.
+func BreedingValues(results ...*pedigree.Result) dataframe.DataFrame {
+	type value = pedigree.BreedingValue
+	var traits []string
+	var rows []value
+	for _, r := range results {
+		if r == nil {
+			return noResult("fit", "Fit")
+		}
+		traits, rows = append(traits, slices.Repeat([]string{r.Trait}, len(r.BreedingValues))...), append(rows, r.BreedingValues...)
+	}
+	return dataframe.New(
+		resultColumn("trait", traits, func(trait string) string { return trait }),
+		resultColumn("id", rows, func(v value) string { return v.ID }),
+		resultColumn("mean", rows, func(v value) float64 { return v.Mean }),
+		resultColumn("sd", rows, func(v value) float64 { return v.SD }),
+		resultColumn("records", rows, func(v value) float64 { return float64(v.Records) }),
+	)
+}
