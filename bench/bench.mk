@@ -27,3 +27,12 @@ bench: .env/bench/installed .env/tmb/installed ## Time darwinlab beside its peer
 check-arviz: .env/bench/installed ## Check that ArviZ reads our draws and agrees with our R-hat and ESS
 	go build -o $(BENCH_WORK)/ ./cmd/darwinlab
 	.env/bench/bin/python bench/check_arviz.py $(BENCH_WORK)/darwinlab
+
+.PHONY: bench-pedigree
+
+bench-pedigree: .env/mcmcglmm/installed ## Time the animal model beside MCMCglmm, for docs/individuals.md
+	go run ./bench/pedigree -rscript .env/mcmcglmm/bin/Rscript gryphons scaling coverage
+
+.env/mcmcglmm/installed: bench/pedigree/requirements.txt
+	notebooks/setup/install.sh "$(CURDIR)/.env/mcmcglmm" $<
+	touch $@

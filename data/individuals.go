@@ -2,6 +2,7 @@ package data
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -19,25 +20,22 @@ import (
 // countIndividuals turns a series with one row for each individual, or for each
 // occurrence, into one with a row for each visit.
 func (r records) countIndividuals(c Columns, surveyed surveys) (records, error) {
-	animals, err := animalsInRows(r.table)
-	if err != nil {
-		return r, err
-	}
 	fates, err := readFates(r.table, c)
 	if err != nil {
 		return r, err
 	}
 	visits := r.visits()
-	if c.hasCensus() {
+	var animals []float64
+	switch {
+	case !c.hasCensus():
+		animals, err = r.findAnimals(visits, surveyed)
+	case len(visits) == len(r.Time):
+		err = errors.New("each time has one row, with its count, so the rows are no sample of individuals: leave out --individuals (Columns.Individuals in Go)")
+	default:
 		r.table.Note("The %d rows of individuals were taken as a sample, by %s, of the census in %q.", len(r.Time), r.TimeName, cmp.Or(c.Density, c.LogDensity))
-	} else {
-		r.table.Note("The %d rows of individuals were counted by %s.", len(r.Time), r.TimeName)
-		for v, rows := range visits {
-			visits[v] = slices.DeleteFunc(rows, func(i int) bool { return animals[i] == 0 })
-		}
-		if err := addZeros(r.table, visits, surveyed); err != nil {
-			return r, err
-		}
+	}
+	if err != nil {
+		return r, err
 	}
 	counted, groups := r.oneRowEach(visits)
 	counted.Removals, counted.Covariates = combine(r.Removals, groups, total), meanCovariates(r.Covariates, groups)
@@ -63,6 +61,20 @@ func (r records) countIndividuals(c Columns, surveyed surveys) (records, error) 
 	counted.addSurvival(fates.survived, groups)
 	counted.addSelection(r.Traits, fates.recruits, groups)
 	return counted, nil
+}
+
+// findAnimals returns the number of animals in each row. It takes the rows that
+// have none out of the visits, and adds the visits that found nothing.
+func (r records) findAnimals(visits map[visit][]int, surveyed surveys) ([]float64, error) {
+	animals, err := animalsInRows(r.table)
+	if err != nil {
+		return nil, err
+	}
+	r.table.Note("The %d rows of individuals were counted by %s.", len(r.Time), r.TimeName)
+	for v, rows := range visits {
+		visits[v] = slices.DeleteFunc(rows, func(i int) bool { return animals[i] == 0 })
+	}
+	return animals, addZeros(r.table, visits, surveyed)
 }
 
 // takeShared gives each visit the values that all its individuals repeat.

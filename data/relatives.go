@@ -189,7 +189,7 @@ func adjustmentIn(t table.Table, name string) (a pedigree.Adjustment, err error)
 		levels[label] = true
 	}
 	// One stray word among numbers is a fault to report, and no reason to make levels of them.
-	if asLevels || 2*numbers <= len(levels) {
+	if asLevels || len(levels) <= 2 || 2*numbers <= len(levels) {
 		t.Note("The trait is adjusted for %q, with %s.", column, phrase.Plural(len(levels), "level"))
 		return a, nil
 	}

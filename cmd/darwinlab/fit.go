@@ -6,11 +6,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/darwinfit/pedigree"
 	"github.com/darwinlab/darwinlab/data"
 )
 
 type fitCommand struct {
 	input   input
+	kin     kin
 	options darwinfit.Options
 	output  output
 	shard   shard
@@ -41,6 +43,7 @@ lognormal(MEDIAN,LOGSD), uniform(LOW,HIGH) or loguniform(LOW,HIGH).
 func (cmd *fitCommand) define(flags *pflag.FlagSet) {
 	o := &cmd.options
 	cmd.input.define(flags)
+	cmd.kin.define(flags, &cmd.input.columns)
 	cmd.shard.define(flags)
 	competitionFlag(flags, &o.Competition)
 	defaultedChoiceFlag(flags, &o.Environment, "environment", "may growth drift, and the optimum have a trend?", "drifting", "stable")
@@ -59,9 +62,12 @@ func (cmd *fitCommand) define(flags *pflag.FlagSet) {
 func (cmd *fitCommand) run(ctx context.Context, file string, c console) error {
 	cmd.output.scenarioFormat = data.Format{Encoding: cmd.input.format.Encoding, Missing: cmd.input.format.Missing}
 	if cmd.input.each != "" || cmd.shard != (shard{}) {
+		if cmd.kin.given(cmd.input.columns) {
+			return misuse("a pedigree serves one fit: choose its rows with --where in place of --each")
+		}
 		return cmd.runEach(ctx, file, c)
 	}
-	s, err := cmd.input.series(file, c.in)
+	s, family, err := cmd.kin.series(&cmd.input, file, c.in)
 	if err != nil {
 		return err
 	}
@@ -69,6 +75,13 @@ func (cmd *fitCommand) run(ctx context.Context, file string, c console) error {
 		return err
 	}
 	bar := newProgressBar(c.err)
+	heritable, err := family.fit(ctx, pedigree.Options{ESS: priorESS, Seed: cmd.options.Seed, Workers: cmd.output.threads}, bar)
+	if err != nil {
+		return err
+	}
+	for _, h := range heritable {
+		s.Notes = withHeritability(s.Notes, h)
+	}
 	cmd.options.Effects = cmd.input.effects()
 	cmd.options.Workers, cmd.options.Progress = cmd.output.threads, bar.of("fit")
 	result, err := darwinfit.Fit(ctx, s, cmd.options)

@@ -13,6 +13,8 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit"
 )
 
+const mostThreads = 4096
+
 // choiceFlag defines a flag that sets target to the index of one of the names.
 func choiceFlag[T ~int](flags *pflag.FlagSet, target *T, name, meaning string, names ...string) {
 	choiceFrom(flags, target, 0, name, meaning, names)

@@ -13,12 +13,13 @@ import (
 var flagGroups = []struct{ title, flags string }{
 	{"Name the columns", "time density log-density trait trait-se population species"},
 	{"Add the weather, effort and harvests", "effort removals covariate"},
-	{"Choose and combine the rows", "where individuals no-zeros sum step"},
+	{"Choose and combine the rows", "where individuals no-zeros sum per step"},
+	{"Use records of individuals, and their pedigree", "id recruits survived mother one-sex"},
 	{"Read the file", "sheet encoding decimal na example"},
 	{"Choose the model", "competition observation-error environment pooling fitness fix prior set whole-animals"},
 	{"Ask more of the fit", "forecast below scenario compare check backtest horizon"},
 	{"Fit many series", "each shard"},
-	{"Control the computation", "method draws length populations seed threads"},
+	{"Control the computation", "method draws ess length populations seed threads"},
 	{"Print and save", "json out figures column-width font"},
 }
 

@@ -34,12 +34,16 @@ func (in *input) define(flags *pflag.FlagSet) {
 	columnFlag(flags, &c.DensitySE, "density-se", "`COL` the counts' standard errors")
 	flags.StringArrayVar(&c.Traits, "trait", nil, "`COL...` a mean trait (default: estimate one hidden trait)")
 	flags.StringArrayVar(&c.TraitSEs, "trait-se", nil, "`COL...` each trait's standard errors, in the same order")
+	flags.StringArrayVar(&c.TraitSDs, "trait-sd", nil, "`COL...` each trait's sd among individuals, in the same order")
 	columnFlag(flags, &c.Population, "population", "`COL` labels of populations that share parameters")
 	columnFlag(flags, &c.Species, "species", "`COL` labels of two to five species that interact")
 	in.defineCovariates(flags)
 	flags.Func("where", "`COL=VALUE...` keep these rows; also !=, <, <=, > and >=", in.addCondition)
 	flags.BoolVar(&c.Individuals, "individuals", false, "each row is one animal: count and average them")
 	flags.BoolVar(&c.NoZeros, "no-zeros", false, "with --individuals, a time without any is always a gap")
+	columnFlag(flags, &c.ID, "id", "`COL` who each individual is, so that repeated records are known")
+	columnFlag(flags, &c.Recruits, "recruits", "`COL` with --individuals, its young that joined the population")
+	columnFlag(flags, &c.Survived, "survived", "`COL` with --individuals, 1 if it was there a step later, or 0")
 	flags.BoolVar(&c.Sum, "sum", false, "add up the rows of one time, such as plots or visits")
 	flags.StringArrayVar(&c.Wide, "wide", nil, "`COL...` a site's own column of counts; A:F for a range")
 	flags.StringVar(&c.Per, "per", "", "`year|month|day` round dates down to this (default: by their spacing)")
@@ -107,7 +111,7 @@ func answerFlag(flags *pflag.FlagSet, target *data.Answer, name, question string
 	})
 }
 
-const exampleNames = "trout, trout-by-section, kangaroo-rats, kangaroo-rats-rain or bison"
+const exampleNames = "trout, trout-by-section, kangaroo-rats, kangaroo-rats-rain, bison or great-tits"
 
 // series reads the file, which is "-" for standard input and "" for an example.
 func (in *input) series(file string, stdin io.Reader) (darwinfit.Series, error) {
@@ -159,7 +163,7 @@ func read[T any](in *input, file string, fromExample func(data.Dataset) (T, erro
 // dataset returns an example. Its usual analysis fills in what columns leaves unsaid.
 func (in *input) dataset(name string, columns data.Columns) (data.Dataset, error) {
 	load := map[string]func() data.Dataset{
-		"trout": data.Trout, "trout-by-section": data.TroutBySection, "bison": data.Bison,
+		"trout": data.Trout, "trout-by-section": data.TroutBySection, "bison": data.Bison, "great-tits": data.GreatTits,
 		"kangaroo-rats": data.KangarooRats, "kangaroo-rats-rain": data.KangarooRatsWithRain,
 	}[name]
 	if load == nil {

@@ -36,6 +36,7 @@ Usage:
   darwinlab series [FILE] [flags]   print the series that fit would use
   darwinlab report SAVED [flags]    reopen a saved fit for new forecasts and figures
   darwinlab merge SHARD... [flags]  join the folders of fit --each --shard
+  darwinlab heritability FILE ...   fit the animal model to records and a pedigree
   darwinlab simulate [flags]        write a simulated population as CSV
   darwinlab --version
 
@@ -73,6 +74,8 @@ func newCommand(name string) command {
 		return &reportCommand{}
 	case "merge":
 		return &mergeCommand{}
+	case "heritability":
+		return &heritabilityCommand{}
 	case "simulate":
 		return &simulateCommand{}
 	}
@@ -132,7 +135,7 @@ func dispatch(ctx context.Context, args []string, c console) error {
 	}
 	cmd := newCommand(args[0])
 	if cmd == nil {
-		return misuse("there is no command %q: start with fit, series, report, merge or simulate, or run 'darwinlab --help'", args[0])
+		return misuse("there is no command %q: start with fit, series, report, merge, heritability or simulate, or run 'darwinlab --help'", args[0])
 	}
 	flags := newFlagSet(cmd)
 	var unknown *pflag.NotExistError

@@ -32,7 +32,6 @@ type output struct {
 }
 
 func (o *output) define(flags *pflag.FlagSet) {
-	const mostThreads = 4096
 	countFlag(flags, &o.forecast, "forecast", "`STEPS` forecast this many observations", 0, darwinfit.MaxForecast)
 	flags.StringArrayVar(&o.scenarioFiles, "scenario", nil, "`FILE...` forecast under this table of future covariates or removals")
 	positiveFlag(flags, &o.below, "below", "`COUNT` add to a forecast the chance of falling below it")

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/go-gota/gota/dataframe"
 	"github.com/spf13/pflag"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
@@ -20,6 +21,7 @@ type simulateCommand struct {
 	values     map[string]float64
 	removals   float64
 	file       string
+	study      study
 }
 
 func (*simulateCommand) usage() string {
@@ -41,7 +43,7 @@ These have no effect unless they are set, for a covariate E and species A and B:
   trend[T]  correlation[T]  sd_drift  theta  sd_year  sd_site[c0]  sd_site[optimum[T]]
   growth[E]  plasticity[T,E]  optimum[T,E]  trend[E]  interaction[A,B]
 A covariate is standard normal about its trend. NAME@A holds for species A alone.
-`
+` + studyUsage
 }
 
 func (cmd *simulateCommand) define(flags *pflag.FlagSet) {
@@ -59,6 +61,7 @@ func (cmd *simulateCommand) define(flags *pflag.FlagSet) {
 	competitionFlag(flags, &sim.Model.Competition)
 	countFlag(flags, &sim.Length, "length", "`N` rows for each population (default: 100)", 1, math.MaxInt32)
 	countFlag(flags, &sim.Populations, "populations", "`N` populations (default: 1)", 1, math.MaxInt32)
+	cmd.study.define(flags)
 	seedFlag(flags, &sim.Seed)
 	flags.StringVar(&cmd.file, "out", "", "`FILE` write there in place of standard output")
 }
@@ -66,6 +69,9 @@ func (cmd *simulateCommand) define(flags *pflag.FlagSet) {
 func (cmd *simulateCommand) run(ctx context.Context, file string, c console) error {
 	if file != "" {
 		return misuse("simulate reads no file: to write one, give --out %s", file)
+	}
+	if cmd.study.wanted || cmd.study.oneSex != "" {
+		return cmd.runStudy(ctx, c)
 	}
 	sim := cmd.simulation
 	if sim.TraitNames == nil && sim.Fitness == "" && sim.Species == nil {
@@ -85,8 +91,12 @@ func (cmd *simulateCommand) run(ctx context.Context, file string, c console) err
 	if err != nil {
 		return err
 	}
+	return cmd.write(data.Frame(ensemble.Series), c)
+}
+
+func (cmd *simulateCommand) write(frame dataframe.DataFrame, c console) error {
 	if cmd.file != "" {
-		return data.Write(cmd.file, data.Frame(ensemble.Series))
+		return data.Write(cmd.file, frame)
 	}
-	return data.WriteCSV(c.out, data.Frame(ensemble.Series))
+	return data.WriteCSV(c.out, frame)
 }

@@ -131,6 +131,18 @@ type Truth struct {
 	Outrun bool
 }
 
+// String says in a sentence whether the population keeps up.
+func (t Truth) String() string {
+	fate := "keeps up"
+	if t.Outrun {
+		fate = "is outrun"
+	}
+	if math.Abs(t.Rate-t.CriticalRate) < t.CriticalRate/4 {
+		fate += ", but it is a close call"
+	}
+	return fmt.Sprintf("Beyond plasticity the optimum moves by %.3g a year, and the critical rate is %.3g: in the long run the population %s.", t.Rate, t.CriticalRate, fate)
+}
+
 // Truth gives the critical rate in closed form (Lynch and Lande 1993):
 //
 //	(1 − Survival)·Σ·√((2·ln R0 − V/W)/W),  W = Width² + SD²
