@@ -173,6 +173,13 @@ linters:
             - github.com/darwinlab/darwinlab/darwinfit$
             - github.com/darwinlab/darwinlab/internal
             - github.com/darwinlab/darwinlab/sfpl$
+        # The truth that a fit is tested against must share no code with it.
+        simulator:
+          files: ["**/darwinfit/individuals/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - gonum.org/v1/gonum
         data:
           files: ["**/data/*.go", "!$test"]
           list-mode: strict

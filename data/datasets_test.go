@@ -71,8 +71,7 @@ func wythamColumns() Columns {
 		Traits: []string{"LayDate_observed"}, Recruits: "n_recruits", Covariates: []string{"spring_temperature"}}
 }
 
-// "go test ./data -run GreatTitsCome -update" recomputes the embedded file.
-func TestGreatTitsComeFromTheBroods(t *testing.T) {
+func TestGreatTitsComeFromTheRecords(t *testing.T) {
 	s := fieldSeries(t, "wytham-broods.tsv", wythamColumns())
 	if !hasNote(s, "No recruits", "2018") {
 		t.Errorf("the last year passed without a note: %q", s.Notes)

@@ -280,7 +280,7 @@ func TestHelpAndManualHaveEveryFlag(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"fit", "series", "report", "simulate"} {
+	for _, name := range []string{"fit", "series", "report", "heritability", "simulate"} {
 		help := succeed(t, "", "help "+name)
 		if !strings.Contains(succeed(t, "", "--help"), "darwinlab "+name) || !strings.Contains(help, "Examples:") {
 			t.Errorf("the help for %s is %q", name, help)
