@@ -229,7 +229,6 @@ linters:
           allow:
             - $gostd
             - github.com/go-gota/gota
-            - golang.org/x/sys
             - github.com/darwinlab/darwinlab/darwinfit$
             - github.com/darwinlab/darwinlab/data$
             - github.com/darwinlab/darwinlab/internal

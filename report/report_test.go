@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 	"html"
 	"os"
 	"path/filepath"
@@ -123,7 +124,7 @@ func TestAFolderHoldsOneFit(t *testing.T) {
 
 	second := must(Save(folder, darwinfit.Report{Result: troutFit()}, Options{Figures: "svg"}))
 	mine := []string{"notes.txt", "backtest.png", "forecast.png"}
-	if got, want := names(folder), slices.Sorted(slices.Values(slices.Concat(second.Files, mine, []string{manifestFile}))); !slices.Equal(got, want) {
+	if got, want := names(folder), slices.Sorted(slices.Values(slices.Concat(second.Files, mine, []string{"darwinlab.sha256"}))); !slices.Equal(got, want) {
 		t.Errorf("the folder holds %q, want %q", got, want)
 	}
 	if !slices.Contains(second.Removed, "forecast.csv") || !slices.Contains(second.Files, "paths.svg") || second.MissingCharacters != "" {
@@ -134,46 +135,50 @@ func TestAFolderHoldsOneFit(t *testing.T) {
 			t.Errorf("%s was changed", name)
 		}
 	}
-	if listed := strings.Count(get(folder, manifestFile), "\n") - 1; listed != len(second.Files) {
+	if listed := strings.Count(get(folder, "darwinlab.sha256"), "\n") - 1; listed != len(second.Files) {
 		t.Errorf("the manifest lists %d of %d files", listed, len(second.Files))
 	}
 }
 
-func TestAUsersTableIsNeverReplaced(t *testing.T) {
-	for _, name := range []string{"states.csv", manifestFile} {
+func TestAUsersFileIsNeverReplaced(t *testing.T) {
+	for _, name := range []string{"states.csv", "draws.csv", "paths.svg", FitFile} {
 		folder := t.TempDir()
 		put(t, folder, name, "mine")
-		_, err := Save(folder, darwinfit.Report{Result: troutFit()}, Options{Figures: "svg"})
-		for _, err := range []error{err, Prepare(folder, Options{})} {
-			if err == nil || !strings.Contains(err.Error(), name+" is your own") || get(folder, name) != "mine" {
-				t.Errorf("%s: got error %v", name, err)
-			}
-		}
-		if name != manifestFile && !slices.Contains(names(folder), "report.html") {
-			t.Errorf("one file stopped the others: the folder holds %q", names(folder))
+		if err := Prepare(folder, Options{Figures: "svg"}); err == nil || !strings.Contains(err.Error(), name+" is your own") {
+			t.Errorf("%s: got error %v", name, err)
 		}
 	}
-}
-
-func TestAFolderOfTheFirstReleaseIsCleared(t *testing.T) {
 	folder := t.TempDir()
-	put(t, folder, "summary.json", `{"parameters": {"b0": {}}, "comparison": {"linked": false}, "forecast": []}`)
-	for _, name := range []string{FitFile, "paths.png", "comparison.png", "forecast.png"} {
-		put(t, folder, name, "old")
+	put(t, folder, "traces.svg", "mine")
+	saved, err := Save(folder, darwinfit.Report{Result: troutFit()}, Options{Figures: "svg"})
+	if err == nil || saved.Files != nil || get(folder, "traces.svg") != "mine" || !slices.Equal(names(folder), []string{"new", "traces.svg"}) {
+		t.Errorf("the error is %v, and the folder holds %q", err, names(folder))
 	}
-	// That fit had no forecast, so forecast.png is not known to be its own.
-	if got := must(Save(folder, darwinfit.Report{Result: troutFit()}, Options{Figures: "svg"})).Removed; !slices.Equal(got, []string{"comparison.png", "paths.png"}) {
-		t.Errorf("%q were removed", got)
-	}
+	must(darwinfit.Load(filepath.Join(folder, "new", FitFile)))
 }
 
-func TestAManifestReachesOnlyItsOwnFolder(t *testing.T) {
-	outer := t.TempDir()
-	folder := filepath.Join(outer, "results")
-	check(t, os.Mkdir(folder, 0o755))
-	put(t, folder, manifestFile, manifestHeading+"abc  ../notes.txt\nabc  /notes.txt\nabc  paths.png\nnonsense\n")
-	if got := must(readFolder(folder)).written; !slices.Equal(got, []entry{{"abc", "paths.png"}}) {
-		t.Errorf("the manifest gave %q", got)
+func TestAFailureAtAnyFileKeepsTheOldFit(t *testing.T) {
+	folder, o := t.TempDir(), Options{Figures: "svg"}
+	series := must(data.Trout().Series())
+	fit := func(seed uint64) darwinfit.Report {
+		return darwinfit.Report{Result: must(darwinfit.Fit(t.Context(), series, darwinfit.Options{Method: darwinfit.Transitions, Draws: 100, Seed: seed}))}
+	}
+	contents := func() (all []string) {
+		for _, name := range names(folder) {
+			all = append(all, name, get(folder, name))
+		}
+		return all
+	}
+	files := must(Save(folder, fit(1), o)).Files
+	before, second := contents(), withFindings(fit(2))
+	if testing.Short() {
+		files = files[len(files)-1:]
+	}
+	for _, name := range files {
+		_, err := Save(folder, second, o, File{Name: name, Save: func(string) error { return os.ErrPermission }})
+		if !errors.Is(err, os.ErrPermission) || !slices.Equal(contents(), before) {
+			t.Errorf("a failure at %s gives %v, and leaves %q", name, err, names(folder))
+		}
 	}
 }
 

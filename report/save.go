@@ -1,22 +1,24 @@
 package report
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/go-gota/gota/dataframe"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/data"
+	"github.com/darwinlab/darwinlab/internal/folder"
 )
 
 // FitFile is the name of the file in a saved folder that darwinfit.Load opens.
 const FitFile = "fit.darwinfit"
+
+// kind names a saved folder's result in its manifest.
+const kind = "fit"
 
 var errNoFit = errors.New("the report has no fit: set its Result")
 
@@ -30,20 +32,19 @@ type Saved struct {
 	MissingCharacters string
 }
 
-// A file is one that a folder may hold.
-type file struct {
-	name  string
-	write func(io.Writer) error
-}
+// A File is one file of a saved folder: its Name, and a function Save that
+// writes it at a given path.
+type File = folder.File
 
-// files lists the files that are derived from a fit.
-func files(r darwinfit.Report, o Options, pictures gallery) []file {
-	table := func(name string, frame func() dataframe.DataFrame) file {
-		return file{name, func(w io.Writer) error { return data.WriteCSV(w, frame()) }}
+// tables lists a report's files but for its figures and its page.
+func tables(r darwinfit.Report) []File {
+	table := func(name string, frame func() dataframe.DataFrame) File {
+		return folder.Stream(name, func(w io.Writer) error { return data.WriteCSV(w, frame()) })
 	}
-	list := []file{
-		{"summary.txt", func(w io.Writer) error { return WriteText(w, r) }},
-		{"summary.json", func(w io.Writer) error { return WriteJSON(w, r) }},
+	list := []File{
+		{Name: FitFile, Save: r.Result.Save},
+		folder.Stream("summary.txt", func(w io.Writer) error { return WriteText(w, r) }),
+		folder.Stream("summary.json", func(w io.Writer) error { return WriteJSON(w, r) }),
 		table("draws.csv", func() dataframe.DataFrame { return data.Draws(r.Result) }),
 		table("parameters.csv", func() dataframe.DataFrame { return data.Parameters(r.Result) }),
 		table("states.csv", func() dataframe.DataFrame { return data.States(r.Result) }),
@@ -67,81 +68,74 @@ func files(r darwinfit.Report, o Options, pictures gallery) []file {
 	if r.Comparison != nil {
 		list = append(list, table("comparison.csv", func() dataframe.DataFrame { return data.Comparison(r.Comparison) }))
 	}
-	for _, name := range slices.Sorted(maps.Keys(pictures)) {
-		list = append(list, file{name + "." + o.format(), func(w io.Writer) error {
-			content, err := pictures[name].encode(o)
-			if err == nil {
-				_, err = w.Write(content)
-			}
-			return err
-		}})
-	}
-	return append(list, file{"report.html", func(w io.Writer) error { return writePage(w, r, o, maps.Clone(pictures)) }})
+	return list
 }
 
+// drawings returns the files of the figures that can be drawn, and the errors of the others.
+func drawings(pictures gallery, o Options) (list []File, err error) {
+	for _, name := range slices.Sorted(maps.Keys(pictures)) {
+		content, failure := pictures[name].encode(o)
+		if failure != nil {
+			err = errors.Join(err, fmt.Errorf("the figure %s cannot be drawn: %w", name, failure))
+			continue
+		}
+		list = append(list, folder.Bytes(name+"."+o.format(), content))
+	}
+	return list, err
+}
+
+const pageFile = "report.html"
+
 // Prepare makes the folder, and returns the error that [Save] would give for the
-// options or for the files that every fit has.
-func Prepare(path string, options Options) error {
-	f, err := openFolder(path, options)
-	if err != nil {
+// options, for the files that every fit has, or for files with the further names.
+func Prepare(path string, options Options, names ...string) error {
+	if err := options.validate(); err != nil {
 		return err
 	}
-	err = f.check(FitFile)
-	for _, file := range files(darwinfit.Report{Findings: new(darwinfit.Findings)}, options, nil) {
-		err = cmp.Or(err, f.check(file.name))
+	names = append(slices.Clip(names), pageFile, "paths."+options.format(), "posteriors."+options.format())
+	for _, file := range tables(darwinfit.Report{Findings: new(darwinfit.Findings)}) {
+		names = append(names, file.Name)
 	}
-	return err
+	return folder.Prepare(path, kind, names...)
 }
 
 // Save writes a report to a folder, which it makes if need be: the fit itself,
 // its summary as text and JSON, its tables as CSV, its figures, and report.html.
-// If the report has no findings, Save derives them. One file that fails does not
-// stop the others.
+// If the report has no findings, Save derives them. Any more files are saved with
+// those, or in place of those of the same name.
 //
-// Afterwards the folder holds the files of this fit and of no other. It records
-// them in darwinlab.sha256, and so tells them from the user's own, which it
-// never removes. It replaces one of those only if it is named as the fit, the
-// summaries, the draws or a figure of v0.1.0 is.
-func Save(path string, r darwinfit.Report, options Options) (saved Saved, err error) {
+// It replaces all of the fit that the folder held, or nothing. It records its
+// files in darwinlab.sha256, and so tells them from the user's own, which it never
+// touches. If one of those is in the way, the report goes to a new folder within
+// this one, which the error names. A figure that cannot be drawn is an error, but
+// does not stop the rest.
+func Save(path string, r darwinfit.Report, options Options, more ...File) (saved Saved, err error) {
 	if r.Result == nil {
 		return saved, errNoFit
 	}
-	f, err := openFolder(path, options)
-	if err != nil {
+	if err := options.validate(); err != nil {
 		return saved, err
-	}
-	// The fit goes first, since it can make the rest again.
-	if err = r.Result.Save(f.join(FitFile)); err == nil {
-		saved.Files, f.written = []string{FitFile}, append(f.written, entry{f.digest(FitFile), FitFile})
 	}
 	r = withFindings(r)
 	pictures := gallery{}.add(r, options)
+	figures, undrawn := drawings(pictures, options)
+	page := folder.Stream(pageFile, func(w io.Writer) error { return writePage(w, r, options, maps.Clone(pictures)) })
+	files := slices.Concat(tables(r), figures, []File{page})
+	for _, file := range more {
+		if i := slices.IndexFunc(files, func(f File) bool { return f.Name == file.Name }); i >= 0 {
+			files[i] = file
+		} else {
+			files = append(files, file)
+		}
+	}
+	if saved.Removed, err = folder.Write(path, kind, files); err != nil {
+		return saved, err
+	}
+	for _, file := range files {
+		saved.Files = append(saved.Files, file.Name)
+	}
 	if options.format() != "svg" {
 		saved.MissingCharacters = pictures.missingCharacters()
 	}
-	names := []string{FitFile}
-	for _, file := range files(r, options, pictures) {
-		names = append(names, file.name)
-		if failure := f.write(file); failure != nil {
-			err = errors.Join(err, failure)
-		} else {
-			saved.Files = append(saved.Files, file.name)
-		}
-	}
-	if saved.Files == nil {
-		return saved, err // The earlier fit stays whole.
-	}
-	removed, failure := f.keepOnly(names)
-	saved.Removed = removed
-	return saved, errors.Join(err, failure)
-}
-
-func openFolder(path string, options Options) (*folder, error) {
-	if err := options.validate(); err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(path, 0o777); err != nil {
-		return nil, fmt.Errorf("cannot make the folder: %w", err)
-	}
-	return readFolder(path)
+	return saved, undrawn
 }

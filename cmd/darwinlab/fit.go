@@ -61,6 +61,9 @@ func (cmd *fitCommand) define(flags *pflag.FlagSet) {
 
 func (cmd *fitCommand) run(ctx context.Context, file string, c console) error {
 	cmd.output.scenarioFormat = data.Format{Encoding: cmd.input.format.Encoding, Missing: cmd.input.format.Missing}
+	if err := cmd.output.checkInputs(append([]string{file}, cmd.input.joins.files...)...); err != nil {
+		return err
+	}
 	if cmd.input.each != "" || cmd.shard != (shard{}) {
 		if cmd.kin.given(cmd.input.columns) {
 			return misuse("a pedigree serves one fit: choose its rows with --where in place of --each")
@@ -90,32 +93,4 @@ func (cmd *fitCommand) run(ctx context.Context, file string, c console) error {
 		return err
 	}
 	return cmd.output.deliver(ctx, result, c)
-}
-
-type reportCommand struct{ output }
-
-func (*reportCommand) usage() string {
-	return `Usage: darwinlab report SAVED [flags]
-
-Reopens a fit that "darwinlab fit --out DIR" saved, without sampling again. SAVED
-is that folder, or the file ` + savedFit + ` in it.
-
-Examples:
-  darwinlab report trout --forecast 10 --below 400
-  darwinlab report trout --forecast 20 --out trout-20
-`
-}
-
-func (cmd *reportCommand) run(ctx context.Context, file string, c console) error {
-	if file == "" {
-		return misuse("name the folder that 'darwinlab fit --out' wrote")
-	}
-	result, err := darwinfit.Load(savedFitPath(file))
-	if err != nil {
-		return err
-	}
-	if err := cmd.prepare(result.Series); err != nil {
-		return err
-	}
-	return cmd.deliver(ctx, result, c)
 }

@@ -29,6 +29,13 @@ type output struct {
 	json                     bool
 	folder                   string
 	files                    report.Options
+
+	// plans holds the forecast's scenarios: those of scenarioFiles, or else of an earlier run.
+	plans []darwinfit.Scenario
+	// fit is the file that report was given. It is copied, never encoded anew.
+	fit []byte
+	// redoing says that the folder holds results of this fit, which a failure must not cost.
+	redoing bool
 }
 
 func (o *output) define(flags *pflag.FlagSet) {
@@ -54,7 +61,7 @@ func (o *output) define(flags *pflag.FlagSet) {
 
 // prepare finds before a long fit what would fail after it.
 func (o *output) prepare(s darwinfit.Series) error {
-	if o.below > 0 && o.forecast == 0 && o.scenarioFiles == nil && !endsUncounted(s) {
+	if o.below > 0 && o.forecast == 0 && o.scenarioFiles == nil && o.plans == nil && !endsUncounted(s) {
 		return misuse("--below needs --forecast, to say how many steps to look ahead")
 	}
 	if _, err := o.scenarios(s); err != nil {
@@ -76,7 +83,7 @@ func (o *output) prepare(s darwinfit.Series) error {
 		return misuse("--figures, --column-width and --font need --out, to say where the figures go")
 	}
 	if o.folder != "" {
-		if err := report.Prepare(o.folder, o.files); err != nil {
+		if err := report.Prepare(o.folder, o.files, o.askedFiles()...); err != nil {
 			return fmt.Errorf("--out: %w", err)
 		}
 	}
@@ -90,6 +97,9 @@ func endsUncounted(s darwinfit.Series) bool {
 }
 
 func (o *output) scenarios(s darwinfit.Series) (all []darwinfit.Scenario, _ error) {
+	if o.scenarioFiles == nil {
+		return o.plans, nil
+	}
 	for _, file := range o.scenarioFiles {
 		scenario, err := data.ReadScenario(file, o.scenarioFormat, s)
 		if err != nil {
@@ -109,6 +119,7 @@ func (o *output) forecastFrom(result *darwinfit.Result) (*darwinfit.Forecast, er
 	if err != nil || o.forecast == 0 && o.below == 0 && scenarios == nil && result.StepsAhead() == 0 {
 		return nil, err
 	}
+	o.plans = scenarios
 	return result.ForecastUnder(o.forecast, scenarios...)
 }
 
@@ -117,7 +128,11 @@ func (o *output) forecastFrom(result *darwinfit.Result) (*darwinfit.Forecast, er
 func (o *output) deliver(ctx context.Context, result *darwinfit.Result, c console) error {
 	delivering.RLock()
 	r, failures := o.report(ctx, result, newProgressBar(c.err))
-	notes, err := o.save(r) // first, since printing may wait on a pager
+	var err error
+	notes := []string{"Nothing in " + o.folder + " was changed."}
+	if !o.redoing || errors.Join(failures...) == nil {
+		notes, err = o.save(r) // first, since printing may wait on a pager
+	}
 	delivering.RUnlock()
 	failures = append(failures, err)
 	write := report.WriteText

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -88,14 +89,46 @@ func TestSignalsLeaveNoTemporaryFile(t *testing.T) {
 	}
 }
 
+func TestAFitThatIsStoppedWhileItSavesLeavesTheOldOne(t *testing.T) {
+	folder := t.TempDir()
+	succeed(t, "", quickFit+" --figures svg --out", folder)
+	before := contentsOf(t, folder)
+	// A second signal ends the program at once, and a kill leaves the cleaning to the next run.
+	for _, signals := range [][]os.Signal{{syscall.SIGHUP, syscall.SIGTERM}, {syscall.SIGKILL}} {
+		cmd := program(t, quickFit+" --seed 2 --draws 20000 --figures svg --out", folder)
+		noError(t, cmd.Start())
+		for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
+			if _, err := os.Stat(filepath.Join(folder, ".darwinlab-work", "new", savedFit)); err == nil {
+				break
+			} else if time.Now().After(deadline) {
+				t.Fatal("nothing was written")
+			}
+		}
+		for _, s := range signals {
+			noError(t, cmd.Process.Signal(s))
+		}
+		if cmd.Wait() == nil {
+			t.Fatal("the fit was saved before the signal came")
+		}
+		if signals[0] == syscall.SIGKILL {
+			cancelled, cancel := context.WithCancel(t.Context())
+			cancel()
+			darwinlab(cancelled, "", "fit --out", folder)
+		}
+		if !maps.Equal(contentsOf(t, folder), before) {
+			t.Errorf("after %v the folder holds %q, not all as they were", signals, filesIn(t, folder))
+		}
+	}
+}
+
 func TestAnUnwritablePlaceFailsBeforeTheFit(t *testing.T) {
 	// The fit would fail at once with this context, and its status differs.
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	for want, obstruct := range map[string]func(path string) error{
-		"read-only":           func(path string) error { return os.WriteFile(path, nil, 0o444) },
-		"not a regular file":  func(path string) error { return os.Mkdir(path, 0o755) },
-		"no file can be made": func(path string) error { return os.Symlink("absent/summary.txt", path) },
+		"read-only":       func(path string) error { return os.WriteFile(path, nil, 0o444) },
+		"your own file":   func(path string) error { return os.Mkdir(path, 0o755) },
+		"has been edited": func(path string) error { return os.Symlink("absent/summary.txt", path) },
 	} {
 		folder := t.TempDir()
 		noError(t, obstruct(filepath.Join(folder, "summary.txt")))

@@ -97,7 +97,7 @@ type Tables struct {
 	Parameters dataframe.DataFrame
 	// These have the columns of package data's functions of the same names. The
 	// last three have rows where Options.Derive gives them.
-	Forecast, ForecastTotals, Comparison, Backtest, Findings dataframe.DataFrame
+	States, Forecast, ForecastTotals, Comparison, Backtest, Findings dataframe.DataFrame
 }
 
 // Run fits the series, and writes to the options' Folder, JSON and CSV. It keeps

@@ -117,7 +117,7 @@ func TestEachResultIsThatOfItsSeriesAlone(t *testing.T) {
 		t.Errorf("the summary is %+v", tables.Summary)
 	}
 	files := filesIn(o.Folder)
-	if files[resultsFile] != lines.String() || files["parameters.csv"] != csvOf(t, tables.Parameters) ||
+	if files[resultsFile] != lines.String() || files["parameters.csv"] != csvOf(t, tables.Parameters) || files["states.csv"] != csvOf(t, tables.States) ||
 		files["forecast.csv"] != csvOf(t, must(Load(o.Folder)).Forecast) || !strings.Contains(files["fits.csv"], "\n'=1+1,") {
 		t.Errorf("the files, the frames and the lines differ: %q", files["fits.csv"])
 	}
@@ -136,8 +136,9 @@ func TestEachResultIsThatOfItsSeriesAlone(t *testing.T) {
 		}
 		s := must(data.ParseSeries(strings.NewReader(scheme(1)), data.Format{}, data.Columns{Traits: []string{"mass"}, Where: map[string][]string{"site": {label}}}))
 		alone := must(darwinfit.Fit(t.Context(), s, o.Fit))
-		got := csvOf(t, rows.Drop([]string{"label", "error"})) + csvOf(t, tables.Forecast.Filter(own).Drop("label"))
-		if want := csvOf(t, data.Parameters(alone)) + csvOf(t, data.Forecast(must(alone.Forecast(2)), 900)); got != want {
+		got := csvOf(t, rows.Drop([]string{"label", "error"})) + csvOf(t, tables.Forecast.Filter(own).Drop("label")) +
+			csvOf(t, tables.States.Filter(own).Drop("label"))
+		if want := csvOf(t, data.Parameters(alone)) + csvOf(t, data.Forecast(must(alone.Forecast(2)), 900)) + csvOf(t, data.States(alone)); got != want {
 			t.Errorf("%q gives\n%s\nand alone\n%s", label, got, want)
 		}
 	}
@@ -206,6 +207,18 @@ func TestAFolderOfOtherResultsIsRefused(t *testing.T) {
 			t.Errorf("the user's %s was changed", name)
 		}
 	}
+}
+
+func TestAnEditedTableIsKept(t *testing.T) {
+	o := quick(t.TempDir())
+	must(Run(t.Context(), partsOf(scheme(1)), o))
+	if err := os.WriteFile(filepath.Join(o.Folder, "parameters.csv"), []byte("mine"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	before := filesIn(o.Folder)
+	_, err := Run(t.Context(), partsOf(scheme(1)), o)
+	expectError(t, err, "parameters.csv", "has been edited")
+	expectSameFiles(t, o.Folder, before)
 }
 
 func TestAMistakeThatFailsEverySeriesCanBeCorrected(t *testing.T) {

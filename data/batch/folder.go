@@ -6,17 +6,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 
+	"github.com/darwinlab/darwinlab/internal/folder"
 	"github.com/darwinlab/darwinlab/internal/safefile"
 )
 
-const (
-	// resultsFile holds what Options.JSON receives.
-	resultsFile = "results.jsonl"
-	// lockFile is empty. The system frees its lock however a run ends.
-	lockFile = ".batch.lock"
-)
+// resultsFile holds what Options.JSON receives.
+const resultsFile = "results.jsonl"
 
 func tableFile(name string) string { return name + ".csv" }
 
@@ -29,9 +25,9 @@ func outputFiles() []string {
 }
 
 // openJournal returns the journal of a plan, with what earlier runs of it left in the folder.
-func openJournal(folder string, p plan) (j *journal, err error) {
-	j = &journal{folder: folder, plan: p, lines: map[int]span{}}
-	if folder == "" {
+func openJournal(path string, p plan) (j *journal, err error) {
+	j = &journal{folder: path, plan: p, lines: map[int]span{}}
+	if path == "" {
 		if j.file, err = os.CreateTemp("", "darwinlab-batch-"); err != nil {
 			return nil, fmt.Errorf("there is nowhere to keep the results: give a folder, or set TMPDIR: %w", err)
 		}
@@ -50,24 +46,11 @@ func openJournal(folder string, p plan) (j *journal, err error) {
 // claimFolder makes sure, before any fit, that this run alone can write there
 // and will replace none of the user's files.
 func (j *journal) claimFolder() (err error) {
-	if err := os.MkdirAll(j.folder, 0o777); err != nil {
-		return fmt.Errorf("cannot make the folder %s: %w", j.folder, errors.Unwrap(err))
-	}
-	_, err = os.Stat(j.path())
-	fresh := errors.Is(err, fs.ErrNotExist)
-	for _, name := range outputFiles() {
-		path := filepath.Join(j.folder, name)
-		if _, err := os.Stat(path); err == nil && fresh {
-			return fmt.Errorf("%s is in the way, and no batch wrote it: move it, or choose another folder", path)
-		} else if err := safefile.Check(path); err != nil {
-			return err
-		}
-	}
-	if j.lock, err = os.OpenFile(filepath.Join(j.folder, lockFile), os.O_RDWR|os.O_CREATE, 0o666); err != nil {
+	if j.writer, err = folder.Open(j.folder, "batch"); err != nil {
 		return err
 	}
-	if heldElsewhere(j.lock) {
-		return fmt.Errorf("another run is writing to %s: wait for it to end, and give each shard a folder of its own", j.folder)
+	if err := j.writer.Check(outputFiles()...); err != nil {
+		return err
 	}
 	return safefile.RemoveDrafts(j.folder)
 }
@@ -115,20 +98,22 @@ func (j *journal) publish() error {
 	if err != nil {
 		return err
 	}
+	files := []folder.File{folder.Stream(resultsFile, func(w io.Writer) error {
+		return j.each(func(r record) error { return r.writeJSON(w) })
+	})}
 	for _, name := range tableNames() {
 		if headings[name] != nil {
-			write := func(w io.Writer) error { return j.writeTable(w, name, headings[name]) }
-			err = errors.Join(err, safefile.Write(filepath.Join(j.folder, tableFile(name)), write))
+			files = append(files, folder.Stream(tableFile(name), func(w io.Writer) error { return j.writeTable(w, name, headings[name]) }))
 		}
 	}
-	err = errors.Join(err, safefile.Write(filepath.Join(j.folder, resultsFile), func(w io.Writer) error {
-		return j.each(func(r record) error { return r.writeJSON(w) })
-	}))
-	return errors.Join(err, safefile.Write(j.path(), func(w io.Writer) error {
+	if _, err := j.writer.Replace(files); err != nil {
+		return err
+	}
+	return safefile.Write(j.path(), func(w io.Writer) error {
 		if err := writeLine(w, j.plan); err != nil {
 			return err
 		}
 		err := j.each(func(r record) error { return writeLine(w, r) })
 		return errors.Join(err, j.closeFile()) // Windows replaces no open file.
-	}))
+	})
 }

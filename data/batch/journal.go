@@ -11,6 +11,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/darwinlab/darwinlab/internal/folder"
 )
 
 // journalFile is a plan and then a record for each series that has ended. Each
@@ -24,7 +26,7 @@ type journal struct {
 	plan   plan
 	folder string // "" for a temporary one
 	file   *os.File
-	lock   *os.File // nil unless the folder is being written
+	writer *folder.Folder // nil unless the folder is being written
 	lines  map[int]span
 	size   int64
 	// torn says that the file ends in mid-line.
@@ -166,8 +168,8 @@ func (j *journal) closeFile() (err error) {
 
 func (j *journal) close() error {
 	err := j.closeFile()
-	if j.lock != nil {
-		err = errors.Join(err, j.lock.Close())
+	if j.writer != nil {
+		j.writer.Close()
 	}
 	return err
 }

@@ -23,11 +23,12 @@ const (
 	comparisonTable = "comparison"
 	backtestTable   = "backtest"
 	findingsTable   = "findings"
+	statesTable     = "states"
 	fitsTable       = "fits"
 )
 
 func tableNames() []string {
-	return []string{parametersTable, forecastTable, totalsTable, comparisonTable, backtestTable, findingsTable, fitsTable}
+	return []string{parametersTable, forecastTable, totalsTable, comparisonTable, backtestTable, findingsTable, statesTable, fitsTable}
 }
 
 // A record is all that is kept of one series.
@@ -64,6 +65,7 @@ func newRecord(index int, label string, report darwinfit.Report, failure error) 
 	parameters := tableOf(data.Parameters(&darwinfit.Result{})).blankRow()
 	if r.Fitted {
 		parameters = tableOf(data.Parameters(report.Result))
+		add(statesTable, tableOf(data.States(report.Result)))
 	}
 	add(parametersTable, parameters, constant("error", r.Error, parameters.rows()))
 	add(fitsTable, table{constant("warnings", strings.Join(warnings, " "), 1), constant("error", r.Error, 1)})

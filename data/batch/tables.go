@@ -43,7 +43,7 @@ func (j *journal) writeTable(w io.Writer, name string, heading table) error {
 func (j *journal) printTables(w io.Writer) error {
 	headings, err := j.headings()
 	for _, name := range tableNames() {
-		if err != nil || headings[name] == nil || name == findingsTable || name == fitsTable {
+		if err != nil || headings[name] == nil || name == findingsTable || name == statesTable || name == fitsTable {
 			continue
 		}
 		if name != parametersTable {
@@ -70,7 +70,7 @@ func (t *Tables) fill(j *journal) error {
 		}
 		return nil
 	})
-	t.Fits, t.Parameters = whole[fitsTable].frame(), whole[parametersTable].frame()
+	t.Fits, t.Parameters, t.States = whole[fitsTable].frame(), whole[parametersTable].frame(), whole[statesTable].frame()
 	t.Forecast, t.ForecastTotals = whole[forecastTable].frame(), whole[totalsTable].frame()
 	t.Comparison, t.Backtest, t.Findings = whole[comparisonTable].frame(), whole[backtestTable].frame(), whole[findingsTable].frame()
 	return err

@@ -28,15 +28,6 @@ func Write(path string, write func(io.Writer) error) error {
 	return named(path, err)
 }
 
-// Check returns the error with which Write would refuse path. It changes no file.
-func Check(path string) error {
-	d, err := newDraft(path)
-	if err == nil {
-		err = errors.Join(d.file.Close(), d.discard())
-	}
-	return named(path, err)
-}
-
 func named(path string, err error) error {
 	if err == nil {
 		return nil
@@ -44,17 +35,33 @@ func named(path string, err error) error {
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
-// unfinished holds the drafts' names. It is global because a signal is.
+// unfinished holds the drafts' names, and what else is to be cleared. It is global because a signal is.
 var unfinished = struct {
 	sync.Mutex
-	names map[string]bool
-}{names: map[string]bool{}}
+	names    map[string]bool
+	cleanups map[*func()]bool
+}{names: map[string]bool{}, cleanups: map[*func()]bool{}}
+
+// OnExit has [Exit] call cleanup, until forget is called. It must not call this package.
+func OnExit(cleanup func()) (forget func()) {
+	unfinished.Lock()
+	defer unfinished.Unlock()
+	unfinished.cleanups[&cleanup] = true
+	return func() {
+		unfinished.Lock()
+		defer unfinished.Unlock()
+		delete(unfinished.cleanups, &cleanup)
+	}
+}
 
 // Exit removes the new files of the writes that are under way, and ends the program.
 func Exit(status int) {
 	unfinished.Lock() // for good, so that no other write begins
 	for name := range unfinished.names {
 		_ = os.Remove(name)
+	}
+	for cleanup := range unfinished.cleanups {
+		(*cleanup)()
 	}
 	os.Exit(status)
 }

@@ -43,10 +43,8 @@ func TestAReadOnlyFileIsRefused(t *testing.T) {
 	if err := os.WriteFile(path, []byte("old"), 0o444); err != nil {
 		t.Fatal(err)
 	}
-	for _, err := range []error{Check(path), writeNew(path)} {
-		if err == nil || !strings.Contains(err.Error(), "read-only") {
-			t.Errorf("got error %v", err)
-		}
+	if err := writeNew(path); err == nil || !strings.Contains(err.Error(), "read-only") {
+		t.Errorf("got error %v", err)
 	}
 	if got, _ := os.ReadFile(path); string(got) != "old" {
 		t.Errorf("the file holds %q", got)

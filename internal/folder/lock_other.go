@@ -1,6 +1,6 @@
 //go:build !unix && !windows
 
-package batch
+package folder
 
 import "os"
 
