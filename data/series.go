@@ -299,7 +299,7 @@ func (q query) dropUntimed(r *records) error {
 
 // locate restates a fault in a series in terms of the table that it came from.
 func (q query) locate(err error, r records) error {
-	fault, ok := errors.AsType[*darwinfit.SeriesError](err)
+	fault, ok := errors.AsType[*darwinfit.SeriesError](q.Explain(err))
 	if !ok {
 		return err
 	}
@@ -313,12 +313,7 @@ func (q query) locate(err error, r records) error {
 		}
 	}
 	column = r.summaryColumn(column, q.TraitSDs)
-	switch column {
-	case "effort":
-		column = cmp.Or(q.Effort, column)
-	case "removals":
-		column = cmp.Or(q.Removals, column)
-	case r.DensityName + " SE":
+	if column == r.DensityName+" SE" {
 		column = cmp.Or(q.DensitySE, column)
 	}
 	const serial1954, serial2064 = 20_000, 60_000

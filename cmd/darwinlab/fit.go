@@ -90,7 +90,7 @@ func (cmd *fitCommand) run(ctx context.Context, file string, c console) error {
 	result, err := darwinfit.Fit(ctx, s, cmd.options)
 	bar.clear()
 	if err != nil {
-		return err
+		return cmd.input.columns.Explain(err)
 	}
 	return cmd.output.deliver(ctx, result, c)
 }

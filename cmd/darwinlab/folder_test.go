@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -91,5 +92,31 @@ func TestWhatIsInTheWayStopsARunBeforeItsFit(t *testing.T) {
 		noError(t, os.WriteFile(filepath.Join(folder, name), []byte("time,density\n1,5\n2,6\n3,4\n"), 0o644))
 		refuse(cancelled, t, folder, name+" is your own file", "fit --forecast 2 --figures svg")
 		noError(t, os.Rename(filepath.Join(folder, name), filepath.Join(folder, "my-"+name)))
+	}
+}
+
+func TestARefusalNamesTheUsersColumn(t *testing.T) {
+	sites, species, culls := "year,count,g\n", "year,count,g\n", "year,count,g,shot,park\n"
+	for year := 2001; year <= 2008; year++ {
+		for g := range 1001 {
+			row := fmt.Sprintf("%d,%d,g%d", year, 50+(year*year+g)%7, g)
+			sites += row + "\n"
+			if g < 6 {
+				species += row + "\n"
+			}
+			if g < 2 {
+				culls += row + ",1e200,a\n"
+			}
+		}
+	}
+	for _, c := range []struct{ table, flags, column string }{
+		{sites, "--population g", "g"},
+		{species, "--species g", "g"},
+		{culls, "--population g --removals shot", "shot"},
+		{culls, "--population g --removals shot --each park", "shot"},
+	} {
+		if _, stderr, _ := darwinlab(t.Context(), c.table, "fit - "+c.flags); !strings.Contains(stderr, `column "`+c.column+`"`) {
+			t.Errorf("%s: the message is %q", c.flags, stderr)
+		}
 	}
 }

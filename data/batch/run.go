@@ -101,7 +101,7 @@ func (o Options) report(ctx context.Context, parts *data.Parts, label string) (r
 	}
 	result, err := darwinfit.Fit(ctx, s, o.Fit)
 	if err != nil {
-		return r, err
+		return r, parts.Explain(err)
 	}
 	r.Below = o.Below
 	if o.Derive != nil {
