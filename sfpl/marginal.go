@@ -38,8 +38,8 @@ func NewMarginal(draws []float64, bounds Interval) (Marginal, error) {
 	sorted := slices.Clone(draws)
 	order.Sort(sorted)
 	span := Interval{Min: sorted[0], Max: sorted[len(sorted)-1]}
-	if span.Min == span.Max {
-		return Marginal{bounds: span}, nil
+	if span.Width() < marginal.Thinnest {
+		return Marginal{bounds: Interval{Min: span.Min, Max: span.Min}}, nil
 	}
 	knots := marginal.PlaceKnots(sorted, marginal.Padded(span, len(sorted), bounds))
 	cdf := marginal.EmpiricalCDF(sorted, knots)

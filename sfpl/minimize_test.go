@@ -95,7 +95,7 @@ func TestMinimizeErrors(t *testing.T) {
 		want    string
 	}{
 		{boxed(first, 1, 0), sfpl.Options{}, "Bounds[0]"},
-		{boxed(first, 0, math.Inf(1)), sfpl.Options{}, "Bounds[0]"},
+		{boxed(first, 0, 1e200), sfpl.Options{}, "Bounds[0]"},
 		{boxed(first, 0, 1), sfpl.Options{D: -1}, "Options.D"},
 		{boxed(nil, 0, 1), sfpl.Options{}, "Problem.Cost"},
 		{boxed(func([]float64) float64 { return math.Inf(1) }, 0, 1), sfpl.Options{}, "Options.Start"},

@@ -21,7 +21,8 @@ type Problem struct {
 	// counted and warned about.
 	Cost func(x []float64) float64
 
-	// Bounds holds one finite interval for each parameter.
+	// Bounds holds one interval for each parameter. A bound may be infinite,
+	// except under Grid and Collocation.
 	Bounds []Interval
 
 	// Names labels the parameters in warnings and figures. The default is

@@ -47,6 +47,7 @@ func summarise(names []string, runs []*run.Run, length int, digests []sampling.D
 		return nil
 	})
 	for i, b := range first.Bounds {
+		res.Marginals[i].bounds = b // infinite ones too
 		if size := float64(len(res.Draws)); b.Width() == 0 {
 			res.Marginals[i], res.Diagnostics[i] = Marginal{bounds: b}, Diagnostic{RHat: 1, ESSBulk: size, ESSTail: size}
 		}
@@ -63,6 +64,9 @@ func summarise(names []string, runs []*run.Run, length int, digests []sampling.D
 		}
 	}
 	res.Evaluations = total.Evaluations
+	if first.Method == Adaptive {
+		total.FirstNaN = res.nearbyNaN()
+	}
 	res.setCautions(append(res.cautions(free, digests), notANumber(total)...))
 	return res
 }

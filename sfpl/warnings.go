@@ -29,6 +29,7 @@ const (
 	WarnDisagree     WarningCode = "chains_disagree"
 	WarnFewDraws     WarningCode = "few_draws"
 	WarnStuck        WarningCode = "stuck"
+	WarnImproper     WarningCode = "improper"
 	WarnDivergent    WarningCode = "divergent"
 	WarnSaturated    WarningCode = "saturated"
 	WarnMissedModes  WarningCode = "missed_modes"
@@ -67,21 +68,49 @@ func (r *Result) setCautions(w []Warning) { r.Cautions, r.Warnings = w, sentence
 
 // notANumber reports the points at which the cost was not a number.
 func notANumber(t target.Tally) (w warnings) {
-	if t.NaNs > 0 {
+	if t.FirstNaN != nil {
 		w.add(WarnNotFinite, "the cost was NaN or -Inf at %d of %d points, such as %s: "+
 			"they were taken as impossible; return +Inf there if that is what you mean", t.NaNs, t.Evaluations, target.Brief(t.FirstNaN))
 	}
 	return w
 }
 
+// nearbyNaN returns a point beside the draws at which sampling met a NaN, or nil.
+// Far from them, as where a matrix overflows, no probability is lost.
+func (r *Result) nearbyNaN() []float64 {
+	const margin = 0.1 // of a parameter's range
+	for _, each := range r.runs {
+		sampled := each.Sampled()
+		if sampled.SomeNaNs == nil && sampled.FirstNaN != nil {
+			return sampled.FirstNaN // an older file has no sample to judge by
+		}
+		for _, p := range sampled.SomeNaNs {
+			near := len(p.X) == len(r.Marginals)
+			for i := 0; near && i < len(p.X); i++ {
+				low, high := r.Marginals[i].Quantile(0), r.Marginals[i].Quantile(1)
+				near = low-margin*(high-low) <= p.X[i] && p.X[i] <= high+margin*(high-low)
+			}
+			if near {
+				return p.X
+			}
+		}
+	}
+	return nil
+}
+
 // cautions describes what the diagnostics and the draws show to be amiss.
 func (r *Result) cautions(free []int, digests []sampling.Digest) (w warnings) {
-	var stuck, disagreeing, few, piled []string
+	var endless, stuck, disagreeing, few, piled []string
 	highest, fewest := 0.0, math.Inf(1)
 	for k, i := range free {
 		d := r.Diagnostics[i]
 		if digests[k].Unreachable > digests[k].Noise/2 {
 			piled = append(piled, r.Names[i])
+		}
+		// No proper posterior on an open axis has an eighth of its mass this far out.
+		const absurd = 1e30
+		if m := r.Marginals[i]; math.IsInf(m.bounds.Width(), 1) && max(-m.Quantile(1.0/8), m.Quantile(7.0/8)) > absurd {
+			endless = append(endless, r.Names[i])
 		}
 		size := min(d.ESSBulk, d.ESSTail)
 		// Diagnose takes a constant for perfectly known, which a free parameter is not.
@@ -95,6 +124,8 @@ func (r *Result) cautions(free []int, digests []sampling.Digest) (w warnings) {
 			few, fewest = append(few, r.Names[i]), min(fewest, size)
 		}
 	}
+	w.about(WarnImproper, endless, "the draws of %s run off towards infinity, so the density seems to have no finite total: "+
+		"give each a prior or bounds", target.List(endless))
 	w.about(WarnStuck, stuck, "no chain ever moved in %s, so R-hat and the marginals say nothing there: "+
 		"the cost must be finite over a range of each free parameter, not only at whole numbers or on a constraint", target.List(stuck))
 	if slices.Contains(r.Costs, math.Inf(1)) {

@@ -85,7 +85,11 @@ func (s *Search) Run(start []float64) (settled bool) {
 			s.Hits++
 		}
 		for i, x := range end.X {
-			s.Loose[i] = s.Loose[i] || math.Abs(x-s.Best.X[i]) > s.width(i)/100
+			size := s.width(i)
+			if s.obj.IsOpen(i) {
+				size = 1 + math.Abs(x)
+			}
+			s.Loose[i] = s.Loose[i] || math.Abs(x-s.Best.X[i]) > size/100
 		}
 	}
 	return false

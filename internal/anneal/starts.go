@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/darwinlab/darwinlab/internal/descent"
 )
 
 // randomStart returns the best of n points drawn from the whole box.
@@ -13,7 +15,7 @@ func (s *Search) randomStart(n int) Point {
 	byMagnitude := s.Best.X != nil && s.rng.IntN(2) == 0 || s.Best.X == nil && s.evaluations > 0 && s.rng.IntN(4) == 0
 	points := make([][]float64, n)
 	for k := range points {
-		if byMagnitude && s.obj.Widest() > vastWidth && s.rng.IntN(2) == 0 {
+		if s.obj.Widest() >= descent.Open || byMagnitude && s.obj.Widest() > vastWidth && s.rng.IntN(2) == 0 {
 			points[k] = s.obj.RandomPoint(s.obj.RandomReach(s.rng), s.rng)
 			continue
 		}
@@ -26,6 +28,9 @@ func (s *Search) randomStart(n int) Point {
 			}
 			points[k][i] = min(max(x, s.obj.Lower[i]), s.obj.Upper[i])
 		}
+	}
+	for k := 0; k < n && s.Best.X == nil && s.evaluations > 0; k += 2 {
+		s.obj.Arrange(points[k], s.rng)
 	}
 	p := s.lowest(points)
 	s.lowestRandom = min(s.lowestRandom, p.Cost)

@@ -1,7 +1,11 @@
 // Package box is the geometry of the intervals that confine the parameters.
 package box
 
-import "math"
+import (
+	"math"
+
+	"github.com/darwinlab/darwinlab/internal/descent"
+)
 
 // Interval is the closed range of one parameter. Min equal to Max fixes it.
 type Interval struct {
@@ -17,11 +21,16 @@ func (b Interval) Contains(x float64) bool { return b.Min <= x && x <= b.Max }
 // Clamp returns the value in the interval that is nearest to x.
 func (b Interval) Clamp(x float64) float64 { return min(max(x, b.Min), b.Max) }
 
-// FreeParameters returns the indices and bounds of the parameters that vary.
+// Closed replaces an infinite bound by descent.Open, so that arithmetic on it stays finite.
+func Closed(b Interval) Interval {
+	return Interval{max(b.Min, -descent.Open), min(b.Max, descent.Open)}
+}
+
+// FreeParameters returns the indices and bounds of the parameters that vary. None is infinite.
 func FreeParameters(all []Interval) (free []int, bounds []Interval) {
 	for i, b := range all {
 		if b.Min < b.Max {
-			free, bounds = append(free, i), append(bounds, b)
+			free, bounds = append(free, i), append(bounds, Closed(b))
 		}
 	}
 	return free, bounds

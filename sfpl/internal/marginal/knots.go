@@ -12,6 +12,8 @@ const (
 	sections, cellsPerSection = 16, 10
 	// Away from a section its cells widen by cellGrowth each.
 	cellGrowth = 0.08
+	// Thinnest is the least width of a cell. The density in a thinner one could overflow.
+	Thinnest = 1e-300
 )
 
 // PlaceKnots divides span into cells that each hold about 1/160 of the sorted
@@ -42,7 +44,7 @@ func KnotsAmong(distinct []float64, span box.Interval) []float64 {
 				step = wanted
 			}
 		}
-		if x = max(x+step, math.Nextafter(x, span.Max)); x > span.Max-step/2 {
+		if x = max(x+step, x+Thinnest, math.Nextafter(x, span.Max)); x > span.Max-max(step/2, Thinnest) {
 			x = span.Max
 		}
 		knots = append(knots, x)

@@ -123,3 +123,25 @@ func MapOfModes(modes []Mode) mixture.Mixture {
 	}
 	return m
 }
+
+// separate returns the modes that a ridge in the cost parts from all heavier ones.
+// Descents that a cliff of +Inf stops end at many places in one basin. Modes that
+// the budget cannot test count as separate.
+func separate(t *target.Target, modes []Mode, budget int) (kept []Mode) {
+	const lowRidge = 0.5
+	shares, x := [...]float64{0.5, 0.25, 0.75}, make([]float64, len(t.Bounds))
+	for _, m := range modes {
+		joined := slices.IndexFunc(kept, func(heavier Mode) bool {
+			direction := floats.SubTo(make([]float64, len(x)), heavier.X, m.X)
+			return t.Evaluations+len(shares) <= budget && !slices.ContainsFunc(shares[:], func(share float64) bool {
+				return t.CostAt(box.Along(x, t.Bounds, m.X, share, direction)) > max(m.Cost, heavier.Cost)+lowRidge
+			})
+		})
+		if joined < 0 {
+			kept = append(kept, m)
+		} else {
+			kept[joined].foundAgain = true
+		}
+	}
+	return kept
+}

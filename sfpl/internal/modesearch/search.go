@@ -88,7 +88,9 @@ func Find(j *run.Job, rng *rand.Rand) (Result, error) {
 	}
 	misleading := s.misleads()
 	modes, incomplete := heaviest(s.modes)
-	j.MissedModes = incomplete && !misleading
+	if incomplete && !misleading && err == nil {
+		err = s.alone(func(t *target.Target) { _, j.MissedModes = heaviest(separate(t, s.modes, j.WarmUpLeft()/8)) })
+	}
 	return Result{modes, s.starts, misleading}, err
 }
 
@@ -96,7 +98,7 @@ func Find(j *run.Job, rng *rand.Rand) (Result, error) {
 // where the deepest mode of many parameters lies against a wall, as that of a
 // hierarchical model does in the neck of its funnel, far from all the mass.
 func (s *search) misleads() bool {
-	if !s.Problem.HasGradient() || len(s.Box) <= MaxRefitted || s.modes == nil {
+	if !s.leavesFunnelsToNUTS() || s.modes == nil {
 		return false
 	}
 	deepest := slices.MinFunc(s.modes, func(a, b Mode) int { return target.ByCost(a.Point, b.Point) })
@@ -106,6 +108,10 @@ func (s *search) misleads() bool {
 		}
 	}
 	return false
+}
+
+func (s *search) leavesFunnelsToNUTS() bool {
+	return s.Problem.HasGradient() && len(s.Box) > MaxRefitted
 }
 
 func (s *search) left() int { return s.limit - s.WarmUp.Evaluations }
@@ -151,15 +157,24 @@ func (s *search) scatter() (queue []target.Point, given bool, err error) {
 // found a new mode.
 func (s *search) descend(starts []target.Point, allowance int) (fruitful bool, err error) {
 	n, ends := len(s.Box), make([]target.Point, len(starts))
+	spare := (s.WarmUpLeft()/2 - len(starts)*allowance) / len(starts)
 	// On reaching a known mode, the rest of the way would tell nothing new.
 	known := func(x []float64, cost float64) bool {
 		return slices.ContainsFunc(s.modes, func(m Mode) bool { return m.covers(x, cost) })
 	}
 	err = parallel.For(len(ends), s.Options.Workers, func(k int) error {
 		return s.targets[k].Guard(func() {
-			settings := descent.Settings{MaxEvaluations: allowance, Tolerance: modeTolerance, Stop: known}
-			r := descent.Minimize(s.targets[k].Objective(), starts[k].X, starts[k].Cost, settings)
+			t, path := s.targets[k], []target.Point{starts[k]}
+			settings := descent.Settings{MaxEvaluations: allowance, Tolerance: modeTolerance}
+			settings.Stop = func(x []float64, cost float64) bool {
+				path = append(path, target.Point{X: slices.Clone(x), Cost: cost})
+				return known(x, cost)
+			}
+			r := descent.Minimize(t.Objective(), starts[k].X, starts[k].Cost, settings)
 			ends[k] = target.Point{X: r.X, Cost: r.Cost}
+			if !s.leavesFunnelsToNUTS() && !known(r.X, r.Cost) && fellToWall(t.Bounds, path, r.X) {
+				ends[k] = beforeCollapse(t, append(path, ends[k]), spare)
+			}
 		})
 	})
 	s.Charge(s.targets...)
@@ -232,7 +247,7 @@ func (s *search) probe(points [][]float64) ([]float64, error) {
 	return costs, parallel.For(WaveSize, s.Options.Workers, func(k int) error {
 		t, first, end := s.targets[k], k*len(points)/WaveSize, (k+1)*len(points)/WaveSize
 		err := t.Guard(func() { t.CostsAt(costs[first:end], points[first:end]) })
-		t.NaNs, t.FirstNaN = 0, nil
+		t.Tally = target.Tally{Evaluations: t.Evaluations}
 		return err
 	})
 }

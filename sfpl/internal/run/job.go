@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/darwinlab/darwinlab/internal/hamiltonian"
 	"github.com/darwinlab/darwinlab/sfpl/internal/box"
@@ -49,6 +50,9 @@ func NewJob(ctx context.Context, problem target.Problem, asked Options) (*Job, e
 	}
 	if opts.Method != Adaptive && len(problem.Bounds) > target.MaxWithoutGradient {
 		return nil, fmt.Errorf("sfpl: Problem.Bounds has %d parameters, and the limit under Grid and Collocation is %d: use the Adaptive method", len(problem.Bounds), target.MaxWithoutGradient)
+	}
+	if i := slices.IndexFunc(problem.Bounds, func(b box.Interval) bool { return math.IsInf(b.Width(), 1) }); i >= 0 && opts.Method != Adaptive {
+		return nil, fmt.Errorf("sfpl: Problem.Bounds[%d] is infinite, and Grid and Collocation spread their nodes over it: give finite bounds, or use the Adaptive method", i)
 	}
 	if opts.MaxEvaluations == 0 {
 		budget := max(BudgetPerParameter*len(j.Box), leastDefaultBudget, budgetPerChain*opts.Chains)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/darwinlab/darwinlab/sfpl/internal/box"
 	"github.com/darwinlab/darwinlab/sfpl/internal/target"
 )
 
@@ -84,7 +85,7 @@ func (o Options) Prepare(ctx context.Context, p target.Problem) (Options, error)
 		return o, fmt.Errorf("sfpl: Options.Start has %d values for %d bounds: give one each, or none", len(o.Start), len(p.Bounds))
 	}
 	for i, x := range o.Start {
-		if b := p.Bounds[i]; !b.Contains(x) {
+		if b := p.Bounds[i]; !box.Closed(b).Contains(x) {
 			return o, fmt.Errorf("sfpl: Options.Start[%d] is %g: move it into its bounds, [%g, %g]", i, x, b.Min, b.Max)
 		}
 	}

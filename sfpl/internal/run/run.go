@@ -47,12 +47,20 @@ func (r *Run) SameSettings(other *Run) bool {
 // Total returns the counts of the whole run.
 func (r *Run) Total() target.Tally {
 	t := r.WarmUp
+	t.Add(r.Sampled())
+	if r.NUTS != nil {
+		t.Add(r.NUTS.Evidence.Tally)
+	}
+	return t
+}
+
+// Sampled returns the counts of the moves that made the draws.
+func (r *Run) Sampled() (t target.Tally) {
 	for _, c := range r.Chains {
 		t.Add(c.Tally)
 	}
 	if r.NUTS != nil {
 		t.Add(r.NUTS.Tally)
-		t.Add(r.NUTS.Evidence.Tally)
 	}
 	return t
 }

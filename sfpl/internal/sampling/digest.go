@@ -47,7 +47,7 @@ func NewDigest(runs []*run.Run, i int, bounds box.Interval, draws [][]float64, l
 	g.CDFError += g.Unreachable
 
 	span := box.Interval{Min: sorted[0], Max: sorted[len(sorted)-1]}
-	if span.Min == span.Max {
+	if span.Width() < marginal.Thinnest {
 		// One thin cell, but not so thin that its density overflows.
 		g.Knots = []float64{span.Min, max(math.Nextafter(span.Min, math.Inf(1)), span.Min+1/target.MaxBound)}
 		return g

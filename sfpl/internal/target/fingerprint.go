@@ -21,7 +21,8 @@ func (t *Target) Fingerprint() []float64 {
 	for _, reach := range [FingerprintPoints]float64{0.1, 1, 1, 3, 10, 1000, math.Inf(1), math.Inf(1)} {
 		costs = append(costs, t.CostAt(box.RandomPoint(reach, rng)))
 	}
-	t.NaNs, t.FirstNaN = before.NaNs, before.FirstNaN
+	before.Evaluations = t.Evaluations
+	t.Tally = before
 	return costs
 }
 

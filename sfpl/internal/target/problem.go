@@ -48,8 +48,8 @@ func (p Problem) Validate() error {
 // ValidateBounds returns an error for an interval that cannot be computed in.
 func ValidateBounds(bounds []box.Interval) error {
 	for i, b := range bounds {
-		if !(math.Abs(b.Min) <= MaxBound && math.Abs(b.Max) <= MaxBound) {
-			return fmt.Errorf("sfpl: Problem.Bounds[%d] is [%g, %g]: give finite bounds, within ±%g", i, b.Min, b.Max, MaxBound)
+		if !(math.Abs(b.Min) <= MaxBound || math.IsInf(b.Min, -1)) || !(math.Abs(b.Max) <= MaxBound || math.IsInf(b.Max, 1)) {
+			return fmt.Errorf("sfpl: Problem.Bounds[%d] is [%g, %g]: give bounds within ±%g, or -Inf and +Inf for none", i, b.Min, b.Max, MaxBound)
 		}
 		if 0 < b.Width() && b.Width() < max(1/MaxBound, 1e-12*math.Abs(b.Max)) {
 			return fmt.Errorf("sfpl: Problem.Bounds[%d], [%g, %g], is too narrow to compute in: rescale the parameter, or set Min = Max to fix it", i, b.Min, b.Max)

@@ -30,15 +30,18 @@ func ByCost(a, b Point) int { return cmp.Compare(a.Cost, b.Cost) }
 func (t *Target) Scatter(rng *rand.Rand, count, budget int, narrowed bool) []Point {
 	const triesEach = 20
 	var found []Point
-	box := t.Objective()
+	objective, scarce := t.Objective(), false
 	for tried := 0; len(found) < count && tried < budget && (found == nil || tried < triesEach*count); {
 		points := make([][]float64, min(count-len(found), budget-tried))
 		for k := range points {
 			reach := math.Inf(1)
 			if tried++; narrowed && tried%2 == 0 {
-				reach = box.RandomReach(rng)
+				reach = objective.RandomReach(rng)
 			}
-			points[k] = box.RandomPoint(reach, rng)
+			points[k] = objective.RandomPoint(reach, rng)
+			if scarce {
+				objective.Arrange(points[k], rng)
+			}
 		}
 		costs := make([]float64, len(points))
 		t.CostsAt(costs, points)
@@ -47,6 +50,7 @@ func (t *Target) Scatter(rng *rand.Rand, count, budget int, narrowed bool) []Poi
 				found = append(found, Point{points[k], cost})
 			}
 		}
+		scarce = scarce || narrowed && found == nil
 	}
 	return found
 }

@@ -3,8 +3,11 @@
 package target
 
 import (
+	"cmp"
 	"context"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"slices"
 
@@ -20,6 +23,14 @@ type Tally struct {
 	// FirstNaN is the first such point in dictionary order, which does not
 	// depend on how the workers shared the points.
 	FirstNaN []float64
+	// SomeNaNs is a sample of them that does not depend on that either: those of the least hashes.
+	SomeNaNs []HashedPoint
+}
+
+// HashedPoint is a point of the problem, with a hash of its values.
+type HashedPoint struct {
+	Hash uint32
+	X    []float64
 }
 
 // Add adds other counts.
@@ -28,6 +39,12 @@ func (t *Tally) Add(other Tally) {
 	t.NaNs += other.NaNs
 	if t.FirstNaN == nil || other.FirstNaN != nil && slices.Compare(other.FirstNaN, t.FirstNaN) < 0 {
 		t.FirstNaN = other.FirstNaN
+	}
+	if len(other.SomeNaNs) > 0 {
+		const mostPoints, mostValues = 64, 100_000
+		all := slices.Concat(t.SomeNaNs, other.SomeNaNs)
+		slices.SortFunc(all, func(a, b HashedPoint) int { return cmp.Compare(a.Hash, b.Hash) })
+		t.SomeNaNs = all[:min(len(all), mostPoints, 1+mostValues/(len(all[0].X)+1))]
 	}
 }
 
@@ -159,7 +176,9 @@ func (t *Target) screen(v float64, x []float64) float64 {
 			return math.Inf(1)
 		}
 	}
-	t.Add(Tally{NaNs: 1, FirstNaN: t.Expand(x)})
+	point := t.Expand(x)
+	bytes, _ := binary.Append(nil, binary.LittleEndian, point) // cannot fail on floats
+	t.Add(Tally{NaNs: 1, FirstNaN: point, SomeNaNs: []HashedPoint{{crc32.ChecksumIEEE(bytes), point}}})
 	return math.Inf(1)
 }
 
