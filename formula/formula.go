@@ -8,6 +8,10 @@
 //	r := (y - a - b*x) / s
 //	return 0.5*sum(r*r) + len(y)*log(s)
 //
+// A formula may also declare its own parameters, so that a model stands in one
+// text. [NewModel] reads such a text, and [Compile] is the short way for a cost
+// on a box.
+//
 // docs/formula.md describes the language, its functions and its limits.
 package formula
 
@@ -25,9 +29,6 @@ import (
 	"github.com/darwinlab/darwinlab/sfpl"
 )
 
-// maxCoordinates bounds the parameters' total length.
-const maxCoordinates = 100_000
-
 // Parameter is a name in a formula whose value is to be learned.
 type Parameter struct {
 	Name string
@@ -36,7 +37,8 @@ type Parameter struct {
 	// Name[1] and so on. It is 0 for a scalar.
 	Len int
 
-	// Min and Max bound each coordinate. If they are equal, they fix it.
+	// Min and Max bound each coordinate, and may be infinite. If they are equal,
+	// they fix it. They may not both be 0, which is more often an oversight.
 	Min, Max float64
 }
 
@@ -56,69 +58,78 @@ func (e *Error) Error() string {
 }
 
 // Compile returns the problem whose cost is the formula in source. Its
-// coordinates follow the order of the parameters. A mistake in the source
-// gives an [*Error].
+// coordinates are the parameters in the order of the list, and then any that the
+// source declares with param or params. A mistake in the source gives an [*Error].
 //
 // The problem is safe on any number of workers. A point has one cost and one
 // gradient, to the last bit, whichever of the problem's functions is asked.
 func Compile(source string, parameters []Parameter, data Data) (sfpl.Problem, error) {
-	g, values := expr.NewGraph(), map[string]syntax.Value{}
-	problem, err := declare(g, values, parameters)
+	m, err := read(source, parameters, data, true)
 	if err != nil {
-		return sfpl.Problem{}, fmt.Errorf("formula: %w", err)
+		return sfpl.Problem{}, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(data)) {
-		if values[name] != nil {
-			return sfpl.Problem{}, fmt.Errorf("formula: %s is both a parameter and data: rename one", name)
-		}
-		if values[name], err = convert(g, data[name]); err != nil {
-			return sfpl.Problem{}, fmt.Errorf("formula: data %q %w", name, err)
-		}
-	}
-	cost, err := syntax.Parse(g, source, syntax.Scope{Values: values})
-	if mistake := new(syntax.Error); errors.As(err, &mistake) {
-		return sfpl.Problem{}, (*Error)(mistake)
-	} else if err != nil {
-		return sfpl.Problem{}, fmt.Errorf("formula: %w", err)
-	}
-	program, err := expr.Compile(len(problem.Bounds), cost)
-	if err != nil {
-		return sfpl.Problem{}, fmt.Errorf("formula: %w", err)
-	}
-	attach(&problem, program)
-	return problem, nil
+	return newProblem(m.Coordinates, m.Cost)
 }
 
-// declare adds the parameters to values, and returns their names and bounds.
-func declare(g *expr.Graph, values map[string]syntax.Value, parameters []Parameter) (problem sfpl.Problem, err error) {
-	if len(parameters) == 0 {
-		return problem, errors.New("there are no parameters: give at least one")
-	}
+func read(source string, parameters []Parameter, data Data, costOnly bool) (*syntax.Model, error) {
+	g, how := expr.NewGraph(), syntax.Reading{Values: map[string]syntax.Value{}, CostOnly: costOnly}
 	for _, p := range parameters {
-		switch {
-		case !token.IsIdentifier(p.Name) || p.Name == "_":
-			return problem, fmt.Errorf("%q cannot name a parameter: use letters, digits and _, and no keyword of Go", p.Name)
-		case values[p.Name] != nil:
-			return problem, fmt.Errorf("two parameters are named %s: rename one", p.Name)
-		case p.Len < 0:
-			return problem, fmt.Errorf("parameter %s has Len %d: give 0 for a scalar, or a vector's length", p.Name, p.Len)
-		case max(p.Len, 1) > maxCoordinates-len(problem.Bounds):
-			return problem, fmt.Errorf("parameter %s takes the coordinates past their limit of %d", p.Name, maxCoordinates)
-		case p.Min > p.Max || math.IsNaN(p.Max-p.Min) || math.IsInf(p.Max-p.Min, 0):
-			return problem, fmt.Errorf("parameter %s has the bounds [%g, %g]: give finite ones, with Min at most Max", p.Name, p.Min, p.Max)
-		}
-		inputs := make([]expr.Node, max(p.Len, 1))
-		for i := range inputs {
-			inputs[i] = g.Input(len(problem.Bounds))
-			problem.Bounds = append(problem.Bounds, sfpl.Interval{Min: p.Min, Max: p.Max})
-			problem.Names = append(problem.Names, fmt.Sprintf("%s[%d]", p.Name, i))
-		}
-		values[p.Name] = syntax.Vector(g, inputs)
-		if p.Len == 0 {
-			values[p.Name], problem.Names[len(problem.Names)-1] = inputs[0], p.Name
+		if err := p.declare(g, &how); err != nil {
+			return nil, fmt.Errorf("formula: %w", err)
 		}
 	}
-	return problem, nil
+	for _, name := range slices.Sorted(maps.Keys(data)) {
+		if how.Values[name] != nil {
+			return nil, fmt.Errorf("formula: %s is both a parameter and data: rename one", name)
+		}
+		value, err := convert(g, data[name])
+		if err != nil {
+			return nil, fmt.Errorf("formula: data %q %w", name, err)
+		}
+		how.Values[name] = value
+	}
+	m, err := syntax.Read(g, source, how)
+	if mistake := new(syntax.Error); errors.As(err, &mistake) {
+		return nil, (*Error)(mistake)
+	} else if err != nil {
+		return nil, fmt.Errorf("formula: %w", err)
+	}
+	if len(m.Coordinates) == 0 {
+		return nil, errors.New("formula: there are no parameters: declare one, as in mu := param()")
+	}
+	return m, nil
+}
+
+// declare adds p to what the formula is read with.
+func (p Parameter) declare(g *expr.Graph, how *syntax.Reading) error {
+	switch {
+	case !token.IsIdentifier(p.Name) || p.Name == "_":
+		return fmt.Errorf("%q cannot name a parameter: use letters, digits and _, and no keyword of Go", p.Name)
+	case how.Values[p.Name] != nil:
+		return fmt.Errorf("two parameters are named %s: rename one", p.Name)
+	case p.Len < 0:
+		return fmt.Errorf("parameter %s has Len %d: give 0 for a scalar, or a vector's length", p.Name, p.Len)
+	case max(p.Len, 1) > syntax.MaxCoordinates-len(how.Listed):
+		return fmt.Errorf("parameter %s takes the coordinates past their limit of %d", p.Name, syntax.MaxCoordinates)
+	case p.Min > p.Max || math.IsNaN(p.Max-p.Min):
+		return fmt.Errorf("parameter %s has the bounds [%g, %g]: give numbers, with Min at most Max", p.Name, p.Min, p.Max)
+	case p.Min == 0 && p.Max == 0:
+		return fmt.Errorf("parameter %s has no bounds: to leave it free, give Min: math.Inf(-1) and Max: math.Inf(1); to fix it at 0, move it to the data", p.Name)
+	}
+	inputs := make([]expr.Node, max(p.Len, 1))
+	for i := range inputs {
+		name := p.Name
+		if p.Len > 0 {
+			name = fmt.Sprintf("%s[%d]", p.Name, i)
+		}
+		inputs[i] = g.Input(len(how.Listed))
+		how.Listed = append(how.Listed, syntax.Coordinate{Name: name, Min: p.Min, Max: p.Max})
+	}
+	how.Values[p.Name] = inputs[0]
+	if p.Len > 0 {
+		how.Values[p.Name] = syntax.Vector(g, inputs)
+	}
+	return nil
 }
 
 func convert(g *expr.Graph, value any) (syntax.Value, error) {
@@ -153,8 +164,14 @@ type single struct {
 	points, grads [1][]float64
 }
 
-// attach sets the problem's functions.
-func attach(problem *sfpl.Problem, program *expr.Program) {
+func newProblem(coordinates []syntax.Coordinate, cost expr.Node) (problem sfpl.Problem, err error) {
+	program, err := expr.Compile(len(coordinates), cost)
+	if err != nil {
+		return problem, fmt.Errorf("formula: %w", err)
+	}
+	for _, c := range coordinates {
+		problem.Names, problem.Bounds = append(problem.Names, c.Name), append(problem.Bounds, sfpl.Interval{Min: c.Min, Max: c.Max})
+	}
 	idle := &sync.Pool{New: func() any { return &single{machine: program.NewMachine()} }}
 	problem.Cost = func(x []float64) float64 {
 		s := idle.Get().(*single)
@@ -178,4 +195,5 @@ func attach(problem *sfpl.Problem, program *expr.Program) {
 	problem.NewGradientBatch = func() func(costs []float64, grads, points [][]float64) {
 		return program.NewMachine().Gradients
 	}
+	return problem, nil
 }

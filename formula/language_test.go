@@ -279,17 +279,19 @@ func TestBadParametersAndDataAreNamed(t *testing.T) {
 		parameters []formula.Parameter
 		data       formula.Data
 	}{
-		"no parameters":             {"1", nil, nil},
-		"cannot name a parameter":   {"1", []formula.Parameter{{Name: "a b"}}, nil},
-		"two parameters":            {"a", []formula.Parameter{a, a}, nil},
-		"has Len -1":                {"a", []formula.Parameter{{Name: "a", Len: -1}}, nil},
-		"past their limit":          {"a", []formula.Parameter{a, {Name: "b", Len: math.MaxInt}}, nil},
-		"give finite ones":          {"a", []formula.Parameter{{Name: "a", Max: math.Inf(1)}}, nil},
-		"both a parameter and data": {"a", []formula.Parameter{a}, formula.Data{"a": 1}},
-		"has the type []string":     {"a", []formula.Parameter{a}, formula.Data{"y": []string{"1"}}},
-		"rows of one length":        {"a", []formula.Parameter{a}, formula.Data{"m": [][]float64{{1}, {1, 2}}}},
-		"operations for one point":  {"c := a\nfor range 1e7 { c = " + strings.Repeat("sin(", 300) + "c" + strings.Repeat(")", 300) + " }\nreturn c", []formula.Parameter{a}, nil},
-		"values that they carry":    {"c, d, e := a, a, a\nfor range 1e7 { c, d, e = sin(d), sin(e), c*d }\nreturn c", []formula.Parameter{a}, nil},
+		"no parameters":                     {"1", nil, nil},
+		"cannot name a parameter":           {"1", []formula.Parameter{{Name: "a b"}}, nil},
+		"two parameters":                    {"a", []formula.Parameter{a, a}, nil},
+		"has Len -1":                        {"a", []formula.Parameter{{Name: "a", Len: -1}}, nil},
+		"past their limit":                  {"a", []formula.Parameter{a, {Name: "b", Len: math.MaxInt}}, nil},
+		"Min at most Max":                   {"a", []formula.Parameter{{Name: "a", Max: math.NaN()}}, nil},
+		"a has no bounds: to leave it free": {"a", []formula.Parameter{{Name: "a"}}, nil},
+		"v has no bounds":                   {"a + v[0]", []formula.Parameter{a, {Name: "v", Len: 2}}, nil},
+		"both a parameter and data":         {"a", []formula.Parameter{a}, formula.Data{"a": 1}},
+		"has the type []string":             {"a", []formula.Parameter{a}, formula.Data{"y": []string{"1"}}},
+		"rows of one length":                {"a", []formula.Parameter{a}, formula.Data{"m": [][]float64{{1}, {1, 2}}}},
+		"operations for one point":          {"c := a\nfor range 1e7 { c = " + strings.Repeat("sin(", 300) + "c" + strings.Repeat(")", 300) + " }\nreturn c", []formula.Parameter{a}, nil},
+		"values that they carry":            {"c, d, e := a, a, a\nfor range 1e7 { c, d, e = sin(d), sin(e), c*d }\nreturn c", []formula.Parameter{a}, nil},
 	} {
 		if _, err := formula.Compile(c.source, c.parameters, c.data); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)

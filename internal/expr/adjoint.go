@@ -107,15 +107,22 @@ func (s adjoints) total(n Node) Node {
 func (s adjoints) sweep(g *Graph, nodes []id, inRow bool) {
 	for _, i := range slices.Backward(nodes) {
 		n := g.at(i)
-		if n.op() == opLoop {
+		switch n.op() {
+		case opLoop:
 			s.throughLoop(n)
+		case opCall:
+			s.throughCall(n)
 		}
 		a, ok := s[i]
+		if ok && n.op() == opElement && n.arg(0).op() == opCall {
+			c := n.arg(0).call()
+			c.weighted, c.weights = append(c.weighted, n.def().ref), append(c.weights, a.total())
+		}
 		if !ok || n.def().inRow() != inRow || n.op() == opGather || n.op() == opElement {
 			continue
 		}
 		if n.op() == opSum {
-			s.throughSum(n, a)
+			s.throughRows(n, adjoint{value: g.Const(1)}, a)
 		} else if cond, yes, no, ok := n.choice(); ok {
 			s.add(yes, adjoint{a.value, a.guard.and(cond, false)})
 			s.add(no, adjoint{a.value, a.guard.and(cond, true)})
@@ -157,16 +164,53 @@ func (s adjoints) addScattered(gather Node, loop id, inner, weight adjoint) {
 	g := gather.g
 	vector, _ := gather.gathered()
 	scatter := g.intern(key{op: opScatter, args: [3]id{inner.total().id, gather.id, loop}})
-	for k, total := range g.elements(scatter, len(vector)) {
-		s.addTotal(g.at(vector[k]), total, inner, weight)
+	if vector.op() == opSlice {
+		c := vector.arg(0).call()
+		c.returning = append(c.returning, link{from: scatter.id, to: vector.index(), weight: weight.total().id})
+		return
+	}
+	for k, total := range g.elements(scatter, vector.size()) {
+		s.addTotal(vector.item(int32(k)), total, inner, weight)
 	}
 }
 
-// throughSum sums the term's derivatives, and weights them afterwards. So they
-// do not wait for the sum's own adjoint, and share its pass over the rows.
-func (s adjoints) throughSum(sum Node, weight adjoint) {
+// throughCall builds the call that takes another in reverse, and passes its
+// results to the arguments.
+func (s adjoints) throughCall(forward Node) {
+	g, c := forward.g, forward.call()
+	links := c.returning
+	if len(c.weights) > 0 {
+		links = append(links, link{from: g.vector(c.weights).id, to: c.weighted})
+	}
+	c.returning, c.weights, c.weighted = nil, nil, nil
+	if len(links) == 0 {
+		return
+	}
+	reverse := g.newCall(&call{forward: forward.id, links: links, arguments: c.results, results: c.arguments})
+	// A slope of 0 may mean that the call is in a branch that was not taken.
+	unlessZero := func(slope Node) adjoint { return adjoint{slope, (*guard)(nil).and(slope, false)} }
+	for _, l := range c.links {
+		switch from := g.at(l.from); from.op() {
+		case opVector:
+			for k, item := range from.items() {
+				s.add(item, unlessZero(g.element(reverse, l.to[k])))
+			}
+		case opSlice:
+			source := from.arg(0).call()
+			source.returning = append(source.returning, link{from: reverse.slice(l.to).id, to: from.index()})
+		case opTable:
+			slope := from.rows().gatherFrom(reverse.slice(l.to), upTo(len(l.to)))
+			s.throughRows(from, unlessZero(slope), adjoint{value: g.Const(1)})
+		}
+	}
+}
+
+// throughRows passes on the adjoint of a sum's or a table's term, which is seed
+// times weight. It sums first and weights afterwards. So a sum's derivatives do
+// not wait for its own adjoint, and share its pass over the rows.
+func (s adjoints) throughRows(sum Node, seed, weight adjoint) {
 	g, rows, inner := sum.g, sum.rows(), adjoints{}
-	inner.add(sum.arg(0), adjoint{value: g.Const(1)})
+	inner.add(sum.arg(0), seed)
 	inner.sweep(g, g.body(sum.arg(0).id), true)
 	invariants, gathers := inner.entries(g)
 	for _, n := range invariants {

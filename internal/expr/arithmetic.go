@@ -96,28 +96,42 @@ func Where(cond, a, b Node) Node { return cond.g.apply(opWhere, cond, a, b) }
 // stirling holds B₂ₖ/(2k(2k − 1)), where B are the Bernoulli numbers.
 var stirling = [...]float64{1. / 12, -1. / 360, 1. / 1260, -1. / 1680, 1. / 1188, -691. / 360360, 1. / 156}
 
-// Lgamma returns ln Γ(n) for n ≥ 0, and NaN below.
-//
-// It is Stirling's series, ln Γ(z) = (z − ½) ln z − z + ½ ln 2π + Σ stirling[k]/z²ᵏ⁺¹
-// (Abramowitz and Stegun, 6.1.40). A small n is first raised by Γ(z + 1) = z Γ(z).
-// Being plain arithmetic, it has derivatives of every order.
+// StirlingFrom is the argument from which Stirling's series is right to 1e-15.
+const StirlingFrom = 8
+
+// StirlingSeries returns ln Γ(n) − (n − ½) ln n + n − ½ ln 2π for n ≥ StirlingFrom,
+// as Σ stirling[k]/n²ᵏ⁺¹ (Abramowitz and Stegun, 6.1.40).
+func (n Node) StirlingSeries() Node { return n.stirlingSum().Mul(n.Inverse()) }
+
+func (n Node) stirlingSum() Node {
+	series := n.g.Const(0)
+	for k := len(stirling) - 1; k >= 0; k-- {
+		series = series.Mul(n.Inverse().Square()).Shift(stirling[k])
+	}
+	return series
+}
+
+// Rising returns Γ(n + StirlingFrom)/Γ(n), which is n(n + 1)…(n + 7).
+func (n Node) Rising() Node {
+	// The factors n + k and n + 7 − k multiply to pair + k(7 − k).
+	pair := n.Mul(n.Shift(StirlingFrom - 1))
+	return pair.Mul(pair.Shift(6)).Mul(pair.Shift(10).Mul(pair.Shift(12)))
+}
+
+// Lgamma returns ln Γ(n) for n ≥ 0, and NaN below. A small n is first raised to
+// where Stirling's series holds. Being plain arithmetic, it has derivatives of
+// every order.
 func (n Node) Lgamma() Node {
-	const shift = 8 // from here on, the series is right to 1e-15
 	g := n.g
 	if v, ok := n.Value(); ok && v >= 0 {
 		v, _ = math.Lgamma(v)
 		return g.Const(v)
 	}
-	small := n.Less(g.Const(shift))
-	z := Where(small, n.Shift(shift), n)
-	// The factors n + k and n + 7 − k multiply to pair + k(7 − k).
-	pair := n.Mul(n.Shift(shift - 1))
-	product := pair.Mul(pair.Shift(6)).Mul(pair.Shift(10).Mul(pair.Shift(12)))
+	small := n.Less(g.Const(StirlingFrom))
+	z := Where(small, n.Shift(StirlingFrom), n)
+	product := n.Rising()
 	product = Where(n.Less(g.Const(0)), g.Const(math.NaN()), Where(small, product, g.Const(1)))
-	series := g.Const(0)
-	for k := len(stirling) - 1; k >= 0; k-- {
-		series = series.Mul(z.Inverse().Square()).Shift(stirling[k])
-	}
+	series := z.stirlingSum()
 	leading := z.Shift(-0.5).Mul(z.Log().Shift(-1)).Shift(math.Log(2*math.Pi)/2 - 0.5)
 	return leading.Add(series.Mul(z.Inverse())).Sub(product.Log())
 }

@@ -1,8 +1,10 @@
 package expr
 
+import "math"
+
 // Derivative returns ∂of/∂by, where by is a Variable or an Input. The result can
-// be differentiated again. It passes through a Sum, but not through a Loop that
-// depends on by: Machine.Gradients does that.
+// be differentiated again. It passes through a Sum, but not through a Loop or a
+// call that depends on by: Machine.Gradients does that.
 func (g *Graph) Derivative(of, by Node) Node {
 	switch {
 	case of == by:
@@ -25,14 +27,14 @@ func (g *Graph) differentiate(n, by Node) Node {
 		return n.rows().Sum(g.Derivative(n.arg(0), by))
 	case opGather:
 		vector, index := n.gathered()
-		slopes := g.all(vector)
+		slopes := vector.items()
 		for k, element := range slopes {
 			slopes[k] = g.Derivative(element, by)
 		}
 		return n.rows().gather(slopes, index)
-	case opLoop:
+	case opLoop, opCall:
 		if n.DependsOn(by) {
-			return g.fail("a symbolic derivative cannot pass through a loop")
+			return g.fail("a symbolic derivative cannot pass through a loop or a call")
 		}
 		return g.Const(0)
 	case opElement:
@@ -77,7 +79,12 @@ func (n Node) chain(k int, t Node) Node {
 		}
 		return t.Neg()
 	case opMul:
-		return t.Mul(n.arg(1 - k))
+		other := n.arg(1 - k)
+		if v, ok := other.Value(); ok && math.IsInf(v, 0) || other.op() == opData && other.def().singular {
+			// The slope of exp(b ln x) at x = 0 is 0, and not 0 × ∞.
+			return Where(t, t.Mul(other), zero)
+		}
+		return t.Mul(other)
 	case opDiv:
 		if k == 0 {
 			return t.Mul(b.Inverse())

@@ -10,9 +10,12 @@
 package expr
 
 import (
+	"bytes"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"slices"
+	"unsafe"
 )
 
 // MaxNodes bounds the size of a Graph.
@@ -20,6 +23,9 @@ const MaxNodes = 1_000_000
 
 // MaxValues bounds the total length of a Graph's columns and indices.
 const MaxValues = 50_000_000
+
+// MaxCallValues bounds the arguments and results of all a Graph's calls.
+const MaxCallValues = 10_000_000
 
 type op uint8
 
@@ -35,11 +41,14 @@ const (
 
 	// Structure.
 	opVector  // ref is the list of elements
-	opGather  // the element of vector args[0] that index ref picks in each row
+	opGather  // the element of the vector or slice args[0] that index ref picks in each row
 	opSum     // args[0] summed over ref rows; needed only where args[1], if any, is not 0
 	opScatter // args[0] summed into the elements that gather args[1] reads, in loop args[2] if any
 	opLoop    // ref is the loop
-	opElement // result ref of the loop or scatter args[0]
+	opElement // result ref of the loop, scatter or call args[0]
+	opCall    // ref is the call
+	opSlice   // the vector of the results of call args[0] that index ref picks
+	opTable   // the vector of args[0] in each of ref rows
 
 	// Arithmetic.
 	opAdd
@@ -68,6 +77,8 @@ const (
 	opCos
 )
 
+func (o op) isArithmetic() bool { return o >= opAdd }
+
 // id is a node's place in its graph. Operands come before their users, and 0
 // means none.
 type id = int32
@@ -88,6 +99,7 @@ type node struct {
 	varies   bool   // it depends on more than the data
 	gathers  bool   // it depends on a gather in its row
 	stateful bool   // it depends on the state of a loop that is still open
+	singular bool   // it is in a row, and data that are missing, infinite or 0 may make it other than finite
 }
 
 // inRow reports whether the value changes from row to row.
@@ -105,10 +117,13 @@ type Graph struct {
 	indices     pool[int32]
 	vectors     pool[id]
 	loops       []*loop
+	calls       []*call
 	derivatives map[[2]id]Node
 	serial      int32 // the last placeholder's number
 	open        uint8 // how many bodies of loops and sums are being built
 	columnWork  int64 // operations spent on computing columns
+	callWork    int64 // and on calls that the data fix
+	callValues  int
 	err         error
 
 	marks []uint32 // for reach
@@ -129,6 +144,9 @@ func NewGraph() *Graph {
 
 // Len returns the number of nodes.
 func (g *Graph) Len() int { return len(g.nodes) }
+
+// Calls returns the number of calls of whole operations, which have no Derivative.
+func (g *Graph) Calls() int { return len(g.calls) }
 
 // Err returns the first mistake that was made in building g.
 func (g *Graph) Err() error { return g.err }
@@ -165,6 +183,9 @@ func (n Node) Value() (float64, bool) {
 // IsData reports whether n is a constant or follows from the data of a row.
 func (n Node) IsData() bool { return !n.def().varies }
 
+// InRow reports whether n changes from row to row.
+func (n Node) InRow() bool { return n.def().inRow() }
+
 // IsStateful reports whether n depends on the state of a Loop that is being built.
 func (n Node) IsStateful() bool { return n.def().stateful }
 
@@ -172,6 +193,15 @@ func (n Node) IsStateful() bool { return n.def().stateful }
 func (n Node) DependsOn(m Node) bool {
 	parts := n.g.reach([]id{n.id}, func(i id) bool { return i >= m.id })
 	return len(parts) > 0 && parts[0] == m.id
+}
+
+// Parts returns a test of whether a node is one of the roots or a part of one.
+func (g *Graph) Parts(roots ...Node) func(Node) bool {
+	parts := g.reach(idsOf(roots), func(id) bool { return true })
+	return func(n Node) bool {
+		_, found := slices.BinarySearch(parts, n.id)
+		return found
+	}
 }
 
 func (n Node) def() *node { return &n.g.nodes[n.id] }
@@ -224,6 +254,7 @@ func (g *Graph) intern(k key) Node {
 		n.varies = n.varies || operand.varies
 		n.gathers = n.gathers || operand.gathers
 		n.stateful = n.stateful || operand.stateful
+		n.singular = n.singular || operand.singular
 	}
 	switch k.op {
 	case opInput, opVariable:
@@ -232,9 +263,15 @@ func (g *Graph) intern(k key) Node {
 		n.levels, n.varies, n.stateful = 1<<k.level, true, true
 	case opData, opGather:
 		n.levels, n.gathers = n.levels|1<<k.level, k.op == opGather
-	case opSum, opScatter, opLoop:
+	case opSum, opScatter, opLoop, opCall, opTable:
 		n.levels, n.varies, n.stateful, n.gathers = 0, true, false, false
+	case opDiv, opPow, opLog, opLog1p:
+		n.singular = true
 	}
+	if k.op == opData {
+		n.singular = slices.ContainsFunc(g.columns.items[k.ref], func(v float64) bool { return v-v != 0 })
+	}
+	n.singular = n.singular && n.inRow()
 	return g.at(i)
 }
 
@@ -246,6 +283,8 @@ func (g *Graph) operands(i id) []id {
 		return g.vectors.items[n.ref]
 	case opLoop:
 		return g.loops[n.ref].operands
+	case opCall:
+		return g.calls[n.ref].operands
 	}
 	count := 0
 	for count < len(n.args) && n.args[count] != 0 {
@@ -279,4 +318,39 @@ func (g *Graph) reach(roots []id, follow func(id) bool) []id {
 // body returns the parts of the roots that change from row to row.
 func (g *Graph) body(roots ...id) []id {
 	return g.reach(roots, func(i id) bool { return g.nodes[i].inRow() })
+}
+
+// pool numbers slices by their contents, so that equal ones make equal nodes.
+type pool[T float64 | int32] struct {
+	items  [][]T
+	byHash map[uint32][]int32
+	size   int // the items' total length
+}
+
+// add returns the number of the slice that equals s. It keeps a copy of s if
+// there is none.
+func (p *pool[T]) add(s []T) int32 {
+	hash := crc32.ChecksumIEEE(bytesOf(s))
+	for _, k := range p.byHash[hash] {
+		if bytes.Equal(bytesOf(p.items[k]), bytesOf(s)) {
+			return k
+		}
+	}
+	if p.byHash == nil {
+		p.byHash = map[uint32][]int32{}
+	}
+	k := int32(len(p.items))
+	p.items, p.size = append(p.items, slices.Clone(s)), p.size+len(s)
+	p.byHash[hash] = append(p.byHash[hash], k)
+	return k
+}
+
+// bytesOf lets slices be compared bit for bit, so that NaN equals NaN.
+func bytesOf[T float64 | int32](s []T) []byte {
+	var element T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(element)))
+}
+
+func isUniform[T comparable](s []T) bool {
+	return !slices.ContainsFunc(s, func(v T) bool { return v != s[0] })
 }

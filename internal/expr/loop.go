@@ -90,10 +90,6 @@ func (g *Graph) elements(of Node, count int) []Node {
 	return results
 }
 
-func (g *Graph) element(of Node, k int32) Node {
-	return g.intern(key{op: opElement, args: [3]id{of.id}, ref: k})
-}
-
 func (r Row) unroll(states, init, next []Node) []Node {
 	current := slices.Clone(init)
 	for i := 0; i < r.count && r.g.err == nil; i++ {

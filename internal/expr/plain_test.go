@@ -16,7 +16,7 @@ func plain(outputs []Node, x []float64) []float64 {
 				v[i] = g.columns.items[n.ref][row]
 			case opGather:
 				vector, index := g.at(i).gathered()
-				v[i] = v[vector[index[row]]]
+				v[i] = v[vector.item(index[row]).id]
 			default:
 				v[i] = n.op.compute(v[n.args[0]], v[n.args[1]], v[n.args[2]])
 			}
@@ -55,7 +55,7 @@ func plain(outputs []Node, x []float64) []float64 {
 		case d.op == opScatter:
 			vector, index := n.arg(1).gathered()
 			body := g.body(d.args[0])
-			results[i] = make([]float64, len(vector))
+			results[i] = make([]float64, vector.size())
 			for row, k := range index {
 				restore(d.args[2], row)
 				inRow(body, row)

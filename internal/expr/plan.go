@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"github.com/darwinlab/darwinlab/internal/machine"
 	"github.com/darwinlab/darwinlab/internal/simd"
 )
 
@@ -11,12 +12,14 @@ import (
 // one after another before a node is known. So what a loop does not change is
 // computed before it, and sums that wait for the same things share one pass.
 type planner struct {
-	*plan
-	g      *Graph
-	phase  []int32
-	slotOf map[id]int
-	wanted [][]id // by phase: the nodes that have a slot, but no stage yet
-	tapes  map[id]*tape
+	*machine.Plan
+	g           *Graph
+	phase       []int32
+	slotOf      map[id]int
+	wanted      [][]id // by phase: the nodes that have a slot, but no stage yet
+	tapes       map[id]*tape
+	calls       map[id]*machine.Call
+	resultSlots map[id][]int // of each call's results, or 0 for those that stay out of the frame
 }
 
 // tape holds the values of a loop's rows that its backward loop reads.
@@ -27,7 +30,7 @@ type tape struct {
 
 // job is what one pass over rows must produce.
 type job struct {
-	finals, sums, scatters []id
+	finals, sums, scatters, tables []id
 }
 
 // jobKey tells which work can share a pass.
@@ -38,8 +41,8 @@ type jobKey struct {
 }
 
 func (p *planner) newSlots(n int) int {
-	p.slots += n
-	return p.slots - n
+	p.Slots += n
+	return p.Slots - n
 }
 
 // slot returns where a value from outside all rows will be.
@@ -51,26 +54,82 @@ func (p *planner) slot(n Node) int {
 	if d.op == opElement && n.arg(0).op() == opScatter {
 		return p.slot(n.arg(0)) + int(d.ref)
 	}
+	if d.op == opElement && n.arg(0).op() == opCall {
+		return p.resultSlot(n.arg(0), d.ref)
+	}
 	if _, ok := p.slotOf[n.id]; !ok {
-		size := 1
-		if d.op == opScatter {
-			vector, _ := n.arg(1).gathered()
-			size = len(vector)
-		}
-		p.slotOf[n.id] = p.newSlots(size)
+		p.slotOf[n.id] = p.newSlots(n.size())
 		p.wanted[p.phase[n.id]] = append(p.wanted[p.phase[n.id]], n.id)
 	}
 	return p.slotOf[n.id]
 }
 
+// itemSlot is slot for element k of a vector, a slice, a scatter or a table.
+func (p *planner) itemSlot(of Node, k int) int {
+	switch of.op() {
+	case opVector:
+		return p.slot(of.item(int32(k)))
+	case opSlice:
+		return p.resultSlot(of.arg(0), of.index()[k])
+	}
+	return p.slot(of) + k
+}
+
+// stageOf returns a call's stage, which addCall completes.
+func (p *planner) stageOf(n Node) *machine.Call {
+	if p.calls[n.id] == nil {
+		c := n.call()
+		p.calls[n.id] = &machine.Call{Number: p.Calls, Operation: c.operation, Known: c.known, Arguments: c.arguments, Results: c.results}
+		p.Calls++
+		p.wanted[p.phase[n.id]] = append(p.wanted[p.phase[n.id]], n.id)
+	}
+	return p.calls[n.id]
+}
+
+// resultSlot has one result of a call copied to the frame.
+func (p *planner) resultSlot(call Node, k int32) int {
+	stage := p.stageOf(call)
+	if p.resultSlots[call.id] == nil {
+		p.resultSlots[call.id] = make([]int, stage.Results)
+	}
+	slots := p.resultSlots[call.id]
+	if slots[k] == 0 {
+		p.Slots = max(p.Slots, 1)
+		slots[k] = p.newSlots(1)
+		stage.Exported, stage.Slots = append(stage.Exported, k), append(stage.Slots, slots[k])
+	}
+	return slots[k]
+}
+
+func (p *planner) addCall(n Node) {
+	stage, c := p.stageOf(n), n.call()
+	if c.forward != 0 {
+		stage.Forward = p.stageOf(p.g.at(c.forward))
+	}
+	for _, l := range c.links {
+		from, made := p.g.at(l.from), machine.Link{To: l.to, Weight: -1}
+		if l.weight != 0 {
+			made.Weight = p.slot(p.g.at(l.weight))
+		}
+		if from.op() == opSlice {
+			made.Call, made.From = p.stageOf(from.arg(0)), from.index()
+		} else {
+			made.From = make([]int32, len(l.to))
+			for k := range made.From {
+				made.From[k] = int32(p.itemSlot(from, k))
+			}
+		}
+		stage.Links = append(stage.Links, made)
+	}
+	p.Stages = append(p.Stages, stage)
+}
+
 func inFrame(slot int) simd.Address { return simd.Address{Space: simd.Frame, Slot: slot} }
 
 func (p *planner) newKernel() (*simd.Kernel, int) {
-	p.kernels = append(p.kernels, new(simd.Kernel))
-	return p.kernels[len(p.kernels)-1], len(p.kernels) - 1
+	p.Kernels = append(p.Kernels, new(simd.Kernel))
+	return p.Kernels[len(p.Kernels)-1], len(p.Kernels) - 1
 }
-
-func (o op) isArithmetic() bool { return o >= opAdd }
 
 // table numbers the columns of data that a kernel reads.
 type table struct {
@@ -101,12 +160,11 @@ func (t *table) byRows(count int, row func(i int) int) []float64 {
 }
 
 // indirect returns the address that is, in each row, the slot of the element
-// that a gather picks.
-func (t *table) indirect(of id, gather Node, slot func(element int) int) simd.Address {
+// that the index picks from a vector of the given size.
+func (t *table) indirect(of id, size int, index []int32, slot func(element int) int) simd.Address {
 	return simd.Address{Space: simd.Indirect, Slot: t.number(of, func() []float64 {
-		vector, index := gather.gathered()
-		numbers, column := make([]float64, len(vector)), make([]float64, len(index))
-		for k := range vector {
+		numbers, column := make([]float64, size), make([]float64, len(index))
+		for k := range numbers {
 			numbers[k] = simd.SlotNumber(slot(k))
 		}
 		for i, k := range index {

@@ -171,7 +171,7 @@ func checkBackends(t *testing.T, name string, cost Node, points [][]float64) {
 	oracle := append([]Node{cost}, cost.g.gradient(cost, inputs)...)
 	var first [][]float64
 	for _, backend := range simd.Backends() {
-		p, err := compile(backend, inputs, []Node{cost})
+		p, err := CompileFor(backend, inputs, cost)
 		if err != nil {
 			t.Fatal(err)
 		}

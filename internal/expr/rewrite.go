@@ -1,5 +1,7 @@
 package expr
 
+import "slices"
+
 // rewriter builds expressions again with some parts replaced, perhaps in
 // another graph. What it builds is simplified afresh.
 type rewriter struct {
@@ -35,6 +37,64 @@ func (g *Graph) Substitute(nodes []Node, with map[Node]Node) []Node {
 		return Node{}
 	}
 	return w.rewriteAll(idsOf(nodes))
+}
+
+// Resolve is Substitute for replacements that may themselves hold keys. It
+// reports false if some key leads back to itself.
+func (g *Graph) Resolve(nodes []Node, with map[Node]Node) (resolved []Node, ok bool) {
+	w := &rewriter{from: g, to: g, done: map[id]Node{}}
+	entered, circular := map[Node]bool{}, false
+	w.special = func(n Node) Node {
+		replacement, found := with[n]
+		if !found {
+			return Node{}
+		}
+		if circular = circular || entered[n]; circular {
+			return n
+		}
+		entered[n] = true
+		return w.rewrite(replacement.id)
+	}
+	resolved = w.rewriteAll(idsOf(nodes))
+	return resolved, !circular
+}
+
+// Rewrite replaces the nodes in the places by what change returns for them.
+func Rewrite(places []*Node, change func([]Node) []Node) {
+	nodes := make([]Node, len(places))
+	for k, place := range places {
+		nodes[k] = *place
+	}
+	for k, n := range change(nodes) {
+		*places[k] = n
+	}
+}
+
+// Extract copies the outputs to a new graph as a function of its inputs. The
+// first of those are the variables. The rest are the captured nodes: the largest
+// parts that depend on the point, but on none of the variables.
+func (g *Graph) Extract(outputs, variables []Node) (copied, captured []Node) {
+	w := &rewriter{from: g, to: NewGraph(), done: map[id]Node{}}
+	bound := map[id]bool{}
+	for k, v := range variables {
+		w.done[v.id], bound[v.id] = w.to.Input(k), true
+	}
+	for _, i := range g.reach(idsOf(outputs), func(i id) bool { return g.nodes[i].varies }) {
+		bound[i] = bound[i] || slices.ContainsFunc(g.operands(i), func(a id) bool { return bound[a] })
+	}
+	w.special = func(n Node) Node {
+		switch {
+		case bound[n.id] || n.IsData() || n.op() == opVector || n.op() == opTable:
+		case n.op() == opSlice:
+			return w.to.vector(w.rewriteAll(idsOf(n.items())))
+		case !n.def().inRow():
+			captured = append(captured, n)
+			return w.to.Input(len(variables) + len(captured) - 1)
+		}
+		return Node{}
+	}
+	copied = w.rewriteAll(idsOf(outputs))
+	return copied, captured
 }
 
 func (w *rewriter) rewriteAll(ids []id) []Node {
@@ -80,10 +140,29 @@ func (w *rewriter) rebuild(n Node) Node {
 		return w.rows(Row{w.from, len(column), d.level}).Data(column)
 	case opGather:
 		vector, index := n.gathered()
-		return w.rows(n.rows()).gather(w.rewriteAll(vector), index)
+		if vector.op() == opSlice {
+			return w.rows(n.rows()).gatherFrom(w.rewrite(vector.id), index)
+		}
+		return w.rows(n.rows()).gather(w.rewriteAll(w.from.operands(vector.id)), index)
+	case opVector:
+		return w.to.vector(w.rewriteAll(w.from.operands(n.id)))
+	case opSlice:
+		return w.rewrite(d.args[0]).slice(n.index())
+	case opTable:
+		return w.rows(n.rows()).table(w.rewrite(d.args[0]))
+	case opCall:
+		c := *n.call()
+		c.links = slices.Clone(c.links)
+		for k, l := range c.links {
+			c.links[k].from = w.rewrite(l.from).id
+		}
+		return w.to.newCall(&c)
 	case opSum:
 		return w.rows(n.rows()).Sum(w.rewrite(d.args[0]))
 	case opElement:
+		if n.arg(0).op() == opCall {
+			return w.to.element(w.rewrite(d.args[0]), d.ref)
+		}
 		return w.rebuildLoop(n.arg(0))[d.ref]
 	}
 	var args [3]Node

@@ -1,6 +1,9 @@
 package expr
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // maxLevel bounds how deeply loops and sums nest.
 const maxLevel = 31
@@ -101,14 +104,56 @@ func (r Row) gather(vector []Node, index []int32) Node {
 		}
 		return chosen
 	}
-	elements := g.intern(key{op: opVector, ref: g.vectors.add(idsOf(vector))})
-	return g.intern(key{op: opGather, level: r.level, args: [3]id{elements.id}, ref: g.indices.add(index)})
+	return r.gatherFrom(g.vector(vector), index)
+}
+
+func (r Row) gatherFrom(vector Node, index []int32) Node {
+	return r.g.intern(key{op: opGather, level: r.level, args: [3]id{vector.id}, ref: r.g.indices.add(index)})
+}
+
+// table returns the vector of a term's values in the rows.
+func (r Row) table(term Node) Node {
+	if term.def().levels&^r.bit() != 0 {
+		r.g.fail("a whole operation cannot change from row to row of a loop")
+	}
+	return r.g.intern(key{op: opTable, level: r.level, args: [3]id{term.id}, ref: int32(r.count)})
+}
+
+// Results are those of an operation.
+type Results struct {
+	g      *Graph
+	call   Node
+	values []float64 // in place of the call, if the data fix them
+}
+
+// At returns result k.
+func (r Results) At(k int) Node {
+	if r.g.err != nil {
+		return r.g.Const(math.NaN())
+	}
+	if r.call == (Node{}) {
+		return r.g.Const(r.values[k])
+	}
+	return r.g.element(r.call, int32(k))
+}
+
+// In returns result index[i] in row i.
+func (r Results) In(rows Row, index []int) Node {
+	if r.g.err != nil {
+		return r.g.Const(math.NaN())
+	}
+	if r.call != (Node{}) {
+		return rows.gatherFrom(r.call.slice(convert[int32](index)), upTo(len(index)))
+	}
+	column := make([]float64, len(index))
+	for i, k := range index {
+		column[i] = r.values[k]
+	}
+	return rows.Data(column)
 }
 
 // gathered returns the vector and the index of a gather.
-func (n Node) gathered() (vector []id, index []int32) {
-	return n.g.operands(n.def().args[0]), n.g.indices.items[n.def().ref]
-}
+func (n Node) gathered() (vector Node, index []int32) { return n.arg(0), n.index() }
 
 // Sum returns the sum of term over the rows.
 func (r Row) Sum(term Node) Node {
@@ -139,7 +184,7 @@ func (r Row) sumIf(term, condition Node) Node {
 	return r.g.intern(key{op: opSum, level: r.level, args: [3]id{term.id, condition.id}, ref: int32(r.count)})
 }
 
-// rows returns the rows that a sum, a gather, a scatter or a loop runs over.
+// rows returns the rows that a sum, a gather, a scatter, a table or a loop runs over.
 func (n Node) rows() Row {
 	d := n.def()
 	switch d.op {
@@ -151,6 +196,24 @@ func (n Node) rows() Row {
 		return n.g.loops[d.ref].rows
 	}
 	return Row{n.g, int(d.ref), d.level}
+}
+
+// RowsOf returns the rows with which the nodes change, or one row if they do not.
+// It reports false if there are two sets, or if they change with a loop's state.
+func (g *Graph) RowsOf(nodes ...Node) (rows Row, ok bool) {
+	rows, levels := g.Rows(1), uint32(0)
+	for _, n := range g.all(g.body(idsOf(nodes)...)) {
+		switch d := n.def(); d.op {
+		case opData:
+			rows = Row{g, len(g.columns.items[d.ref]), d.level}
+		case opGather:
+			rows = n.rows()
+		case opState:
+			return rows, false
+		}
+		levels |= n.def().levels
+	}
+	return rows, levels&^rows.bit() == 0
 }
 
 // Values returns n's value in each row, if the data of these rows fix it. The
@@ -179,7 +242,15 @@ func compensatedSum(values []float64) float64 {
 }
 
 // At returns n's value in row i.
-func (r Row) At(n Node, i int) Node { return r.at(i, map[id]Node{}).rewrite(n.id) }
+func (r Row) At(n Node, i int) Node {
+	switch d := n.def(); {
+	case !r.Varies(n):
+		return n
+	case d.op == opData:
+		return r.g.Const(r.g.columns.items[d.ref][i])
+	}
+	return r.at(i, map[id]Node{}).rewrite(n.id)
+}
 
 // at returns a rewriter that fixes the row, and makes the given replacements.
 func (r Row) at(i int, done map[id]Node) *rewriter {
@@ -189,7 +260,7 @@ func (r Row) at(i int, done map[id]Node) *rewriter {
 			return g.Const(g.columns.items[leaf.def().ref][i])
 		}
 		vector, index := leaf.gathered()
-		return w.rewrite(vector[index[i]])
+		return w.rewrite(vector.item(index[i]).id)
 	})
 }
 
@@ -210,7 +281,10 @@ func (r Row) Pick(n Node, to Row, index []int) Node {
 		for i, k := range index {
 			picked[i] = int(inner[k])
 		}
-		return to.Gather(g.all(vector), picked)
+		if vector.op() == opSlice {
+			return Results{g: g, call: vector.arg(0)}.In(to, compose(vector.index(), picked))
+		}
+		return to.Gather(vector.items(), picked)
 	}).rewrite(n.id)
 }
 

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/darwinlab/darwinlab/internal/machine"
 	"github.com/darwinlab/darwinlab/internal/simd"
 )
 
@@ -11,7 +12,7 @@ import (
 type sequence struct {
 	*planner
 	*lowering
-	pass    *pass
+	pass    *machine.Pass
 	table   table
 	carried map[id]int  // the slot of each state that is needed
 	taped   map[id]bool // what may be read from the forward loop's tape
@@ -21,22 +22,22 @@ type sequence struct {
 
 func (p *planner) addLoop(key jobKey, j *job) {
 	k, number := p.newKernel()
-	s := &sequence{planner: p, pass: &pass{kernel: number, rows: key.rows}, carried: map[id]int{}, sinks: map[id][]func(){}}
+	s := &sequence{planner: p, pass: &machine.Pass{Kernel: number, Rows: key.rows}, carried: map[id]int{}, sinks: map[id][]func(){}}
 	s.lowering = newLowering(k, s.read)
 	for _, t := range p.totals(j, s.pass, &s.table) {
 		s.accumulateIn(t.address, t.term)
 	}
-	p.stages = append(p.stages, s.pass)
+	p.Stages = append(p.Stages, s.pass)
 	s.carry(p.g.at(key.loop), j.finals)
 	s.lower()
 
 	order := func(i int) int { return i }
 	if k.Rewinds {
 		order = func(i int) int { return key.rows - 1 - i }
-		k.TapeStride, s.tape.at, s.pass.tapeAt = len(s.tape.nodes), p.tapeLen, p.tapeLen
-		p.tapeLen += key.rows * k.TapeStride
+		k.TapeStride, s.tape.at, s.pass.TapeAt = len(s.tape.nodes), p.TapeLen, p.TapeLen
+		p.TapeLen += key.rows * k.TapeStride
 	}
-	k.DataStride, s.pass.data = len(s.table.columns), s.table.byRows(key.rows, order)
+	k.DataStride, s.pass.Data = len(s.table.columns), s.table.byRows(key.rows, order)
 }
 
 func (s *sequence) accumulateIn(a simd.Address, term Node) {
@@ -68,7 +69,7 @@ func (s *sequence) lower() {
 func (s *sequence) read(n Node) simd.Value {
 	switch d := n.def(); {
 	case !d.inRow() || d.isColumn() || d.op == opGather:
-		return s.Load(s.locate(n, s.pass.rows, &s.table))
+		return s.Load(s.locate(n, s.pass.Rows, &s.table))
 	case s.taped[n.id]:
 		s.values[n.id] = s.Load(simd.Address{Space: simd.Tape, Slot: len(s.tape.nodes)})
 		s.tape.nodes = append(s.tape.nodes, n.id)
@@ -84,7 +85,7 @@ func (s *sequence) carry(loop Node, finals []id) {
 	if l.forward != 0 {
 		s.readTape(g.at(l.forward))
 	} else if t := s.tapes[loop.id]; t != nil {
-		s.TapeStride, s.pass.tapeAt = len(t.nodes), t.at
+		s.TapeStride, s.pass.TapeAt = len(t.nodes), t.at
 		for k, i := range t.nodes {
 			s.storeIn(simd.Address{Space: simd.Tape, Slot: k}, g.at(i))
 		}
@@ -117,7 +118,7 @@ func (s *sequence) carry(loop Node, finals []id) {
 			roots = append(roots, l.next[k])
 		}
 	}
-	s.stages = append(s.stages, &pass{kernel: kernel, rows: 1})
+	s.Stages = append(s.Stages, &machine.Pass{Kernel: kernel, Rows: 1})
 }
 
 // cachedTape bounds the values that a loop's rows offer to its tape. The backward

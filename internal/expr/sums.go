@@ -1,6 +1,11 @@
 package expr
 
-import "github.com/darwinlab/darwinlab/internal/simd"
+import (
+	"sync"
+
+	"github.com/darwinlab/darwinlab/internal/machine"
+	"github.com/darwinlab/darwinlab/internal/simd"
+)
 
 const (
 	// blockRows is the number of independent rows that a kernel takes together.
@@ -21,30 +26,35 @@ type total struct {
 func (p *planner) addSums(rows int, j *job) {
 	var t table
 	k, number := p.newKernel()
-	first := &pass{kernel: number, rows: rows}
+	first := &machine.Pass{Kernel: number, Rows: rows}
 	totals, address := p.totals(j, first, &t), func(n Node) simd.Address { return p.locate(n, rows, &t) }
 	accumulate(k, totals, 1, address)
-	k.DataStride, first.data = len(t.columns), t.byRows(rows, func(i int) int { return i })
+	k.DataStride, first.Data = len(t.columns), t.byRows(rows, func(i int) int { return i })
 	if k.Len() <= shortBody && rows >= leastTiled {
 		block, number := p.newKernel()
-		block.DataStride, first.rows = blockRows*k.DataStride, rows%blockRows
+		block.DataStride, first.Rows = blockRows*k.DataStride, rows%blockRows
 		accumulate(block, totals, blockRows, address)
-		p.stages = append(p.stages, &pass{kernel: number, rows: rows / blockRows, data: first.data[first.rows*k.DataStride:]})
+		p.Stages = append(p.Stages, &machine.Pass{Kernel: number, Rows: rows / blockRows, Data: first.Data[first.Rows*k.DataStride:]})
 	}
-	p.stages = append(p.stages, first)
+	p.Stages = append(p.Stages, first)
 }
 
-// totals returns a job's sums and scatters, and has the pass start them at 0.
-func (p *planner) totals(j *job, first *pass, t *table) (totals []total) {
+// totals returns a job's sums, scatters and tables, and has the pass start them at 0.
+func (p *planner) totals(j *job, first *machine.Pass, t *table) (totals []total) {
 	for _, n := range p.g.all(j.sums) {
 		slot := p.slot(n)
-		totals, first.zeroed = append(totals, total{n.arg(0), inFrame(slot)}), append(first.zeroed, [2]int{slot, slot + 1})
+		totals, first.Zeroed = append(totals, total{n.arg(0), inFrame(slot)}), append(first.Zeroed, [2]int{slot, slot + 1})
+	}
+	into := func(n Node, index []int32) {
+		slot := p.slot(n)
+		totals = append(totals, total{n.arg(0), t.indirect(n.id, n.size(), index, func(k int) int { return slot + k })})
+		first.Zeroed = append(first.Zeroed, [2]int{slot, slot + n.size()})
 	}
 	for _, n := range p.g.all(j.scatters) {
-		vector, _ := n.arg(1).gathered()
-		slot := p.slot(n)
-		totals = append(totals, total{n.arg(0), t.indirect(n.id, n.arg(1), func(k int) int { return slot + k })})
-		first.zeroed = append(first.zeroed, [2]int{slot, slot + len(vector)})
+		into(n, n.arg(1).index())
+	}
+	for _, n := range p.g.all(j.tables) {
+		into(n, upTo(n.size()))
 	}
 	return totals
 }
@@ -55,8 +65,8 @@ func (p *planner) locate(n Node, rows int, t *table) simd.Address {
 	case !n.def().inRow():
 		return inFrame(p.slot(n))
 	case n.op() == opGather:
-		vector, _ := n.gathered()
-		return t.indirect(n.id, n, func(k int) int { return p.slot(p.g.at(vector[k])) })
+		vector, index := n.gathered()
+		return t.indirect(n.id, vector.size(), index, func(k int) int { return p.itemSlot(vector, k) })
 	}
 	return simd.Address{Space: simd.Row, Slot: t.number(n.id, func() []float64 { return p.g.column(n.id, rows) })}
 }
@@ -100,4 +110,91 @@ func accumulate(k *simd.Kernel, totals []total, rows int, address func(Node) sim
 	for _, term := range terms {
 		add(term)
 	}
+}
+
+// leastWide is the number of columns from which sums have a wide form.
+const leastWide = 6
+
+func (p *planner) addTiled(key jobKey, sums []id) {
+	g := p.g
+	s := &machine.TiledSums{Rows: key.rows, Number: len(p.TileKernels), Condition: -1}
+	if key.condition != 0 {
+		s.Condition = p.slot(g.at(key.condition))
+	}
+	var terms []Node
+	for _, n := range g.all(sums) {
+		terms, s.Totals = append(terms, n.arg(0)), append(s.Totals, p.slot(n))
+	}
+	var t table
+	column := func(n Node) int { return t.number(n.id, func() []float64 { return g.column(n.id, s.Rows) }) }
+	k, numbers := new(simd.Kernel), map[id]int{}
+	accumulate(k, inSlots(terms, 0), 1, func(n Node) simd.Address {
+		if n.def().inRow() {
+			return simd.Address{Space: simd.Tile, Slot: column(n)}
+		}
+		if _, ok := numbers[n.id]; !ok {
+			numbers[n.id], s.Arguments = len(s.Arguments), append(s.Arguments, p.slot(n))
+		}
+		return simd.Address{Space: simd.Argument, Slot: numbers[n.id]}
+	})
+	s.Stride = len(t.columns) * simd.TileLanes
+	k.DataStride, s.Tiles = s.Stride, simd.Aligned(s.TileCount()*s.Stride)
+	for c, values := range t.columns {
+		for i := range s.Rows + s.Padding() {
+			s.Tiles[i/simd.TileLanes*s.Stride+c*simd.TileLanes+i%simd.TileLanes] = values[max(i-s.Padding(), 0)]
+		}
+	}
+	p.TileKernels, p.TileSlots = append(p.TileKernels, k), max(p.TileSlots, len(sums))
+	p.Stages = append(p.Stages, s)
+	if len(t.columns) >= leastWide && key.condition == 0 {
+		p.addWide(s, terms, &t)
+	}
+}
+
+// inSlots has the terms added up in the slots from first on.
+func inSlots(terms []Node, first int) []total {
+	totals := make([]total, len(terms))
+	for j, term := range terms {
+		totals[j] = total{term, inFrame(first + j)}
+	}
+	return totals
+}
+
+func (p *planner) addWide(s *machine.TiledSums, terms []Node, t *table) {
+	w, partial := &machine.WideSums{Columns: len(t.columns)}, p.newSlots(len(terms))
+	body := func(rows int) int {
+		k, number := p.newKernel()
+		k.DataStride = rows * w.Columns
+		accumulate(k, inSlots(terms, partial), rows, func(n Node) simd.Address {
+			if n.def().inRow() {
+				return simd.Address{Space: simd.Row, Slot: t.numbers[n.id]}
+			}
+			return inFrame(p.slot(n))
+		})
+		return number
+	}
+	w.Blocks = (s.TileCount() + blockRows) / (blockRows + 1)
+	w.ShortRows = (s.TileCount() - 1) / w.Blocks
+	w.Short, w.Long = body(w.ShortRows), body(w.ShortRows+1)
+	var start, collect *simd.Kernel
+	start, w.Start = p.newKernel()
+	collect, w.Collect = p.newKernel()
+	for j, total := range s.Totals {
+		start.Store(inFrame(total), start.Const(0))
+		start.Store(inFrame(partial+j), start.Const(0))
+		collect.Store(inFrame(total), collect.Add(collect.Load(inFrame(total)), collect.Load(inFrame(partial+j))))
+		collect.Store(inFrame(partial+j), collect.Const(0))
+	}
+	w.Data = sync.OnceValue(func() []float64 {
+		var order []int
+		for lane := range simd.TileLanes {
+			for i := lane - s.Padding(); i < s.Rows; i += simd.TileLanes {
+				if i >= 0 {
+					order = append(order, i)
+				}
+			}
+		}
+		return t.byRows(s.Rows, func(i int) int { return order[i] })
+	})
+	s.Wide = w
 }

@@ -1,21 +1,39 @@
 package syntax
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
-	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
 
-// wholeFunctions lists the functions that take whole vectors, with the least
-// and the most arguments that they take.
-var wholeFunctions = map[string][2]int{
-	"sum": {1, 1}, "mean": {1, 1}, "sd": {1, 1}, "cumsum": {1, 1}, "logsumexp": {1, 1}, "len": {1, 1},
-	"dot": {2, 2}, "column": {2, 2}, "zeros": {1, 2}, "make": {2, 2}, "min": {1, maxSource}, "max": {1, maxSource},
+// builtin is a function that takes whole values, or looks at its arguments' text.
+type builtin struct {
+	least, most int // arguments
+	call        func(in *interpreter, name string, e *ast.CallExpr) Value
+}
+
+func builtins() map[string]builtin {
+	whole, matrices, declared := (*interpreter).wholeFunction, (*interpreter).matrixFunction, (*interpreter).misplacedDeclaration
+	return map[string]builtin{
+		"sum": {1, 1, whole}, "mean": {1, 1, whole}, "sd": {1, 1, whole}, "cumsum": {1, 1, whole}, "logsumexp": {1, maxSource, whole},
+		"len": {1, 1, whole}, "num_elements": {1, 1, whole}, "min": {1, maxSource, whole}, "max": {1, maxSource, whole},
+		"dot": {2, 2, whole}, "column": {2, 2, whole}, "zeros": {1, 2, whole}, "make": {2, 2, whole},
+
+		"cols": {1, 1, matrices}, "transpose": {1, 1, matrices}, "diagonal": {1, 1, matrices}, "diag_matrix": {1, 1, matrices},
+		"cholesky_decompose": {1, 1, matrices}, "mdivide_left_tri_low": {2, 2, matrices}, "rep_matrix": {2, 3, matrices},
+		"diag_post_multiply": {2, 2, matrices}, "append_row": {2, 2, matrices}, "gp_exp_quad_cov": {3, 3, matrices},
+		"multi_normal_cholesky_lpdf": {3, 3, (*interpreter).multiNormal},
+
+		"ode_rk45": {4, maxSource, (*interpreter).solveODE}, "ode_rk45_tol": {7, maxSource, (*interpreter).solveODE},
+
+		"observe": {1, 1, (*interpreter).observe}, "keep": {0, maxSource, (*interpreter).misplacedKeep},
+		"param": {0, maxSource, declared}, "params": {0, maxSource, declared}, "simplex": {0, maxSource, declared},
+		"ordered": {0, maxSource, declared}, "positive_ordered": {0, maxSource, declared}, "cholesky_corr": {0, maxSource, declared},
+	}
 }
 
 func (in *interpreter) call(e *ast.CallExpr) Value {
@@ -38,40 +56,42 @@ func (in *interpreter) call(e *ast.CallExpr) Value {
 	if n, ok := in.askOutside(name.Name, e); ok {
 		return n
 	}
-	if limits, ok := wholeFunctions[name.Name]; ok {
-		checkCount(e, name.Name, limits[0], limits[1])
-		return in.wholeFunction(name.Name, e)
+	calls := in.g.Calls()
+	result := in.callByName(name, e)
+	if in.model == nil && in.g.Calls() > calls {
+		fail(e, "%s has only a first derivative, and this formula needs more: use plain arithmetic, or a matrix of at most %d rows", name.Name, shortVector)
 	}
-	f, ok := elementary[name.Name]
-	if !ok {
-		f, ok = densities[name.Name]
-	}
-	if !ok {
-		unknownFunction(name)
-	}
-	if name.Name == "where" && len(e.Args) == f.arity {
-		return in.where(e)
-	}
-	return in.byElement(e, f.apply, in.arguments(e, name.Name, f.arity, f.arity)...)
+	return result
 }
 
-func unknownFunction(name *ast.Ident) {
-	known := slices.Concat(slices.Collect(maps.Keys(elementary)), slices.Collect(maps.Keys(wholeFunctions)))
-	slices.Sort(known)
-	advice := "there are " + strings.Join(known, ", ") + ", and log densities such as normal_lpdf"
-	list := slices.Sorted(maps.Keys(densities))
-	if strings.Contains(name.Name, "_lp") {
-		advice = "the log densities are " + strings.Join(list, ", ")
-	}
-	for _, density := range list {
-		if strings.HasPrefix(density, strings.ToLower(name.Name)+"_lp") {
-			advice = "did you mean " + density + "?"
+func (in *interpreter) callByName(name *ast.Ident, e *ast.CallExpr) Value {
+	known := cmp.Or(aliases[name.Name], name.Name)
+	if f, ok := elementary[known]; ok {
+		if known == "where" && len(e.Args) == f.arity {
+			return in.where(e)
 		}
+		return in.byElement(e, f.apply, in.arguments(e, name.Name, f.arity, f.arity)...)
 	}
-	fail(name, "unknown function %s: %s", name.Name, suggest(name.Name, known, advice))
+	if b, ok := in.builtins[known]; ok {
+		checkCount(e, name.Name, b.least, b.most)
+		return b.call(in, known, e)
+	}
+	if f := library()[known]; f != nil {
+		return in.runLibrary(e, name.Name, f)
+	}
+	if d, suffix := findDistribution(known); d != nil {
+		return in.distribution(e, known, d, suffix)
+	}
+	fail(name, "unknown function %s: %s", name.Name, in.adviseOnFunction(name.Name))
+	return nil
 }
 
 func checkCount(e *ast.CallExpr, name string, least, most int) {
+	if len(e.Args) > 0 {
+		if bar, ok := e.Args[0].(*ast.BinaryExpr); ok && bar.Op == token.OR {
+			fail(&ast.BadExpr{From: bar.OpPos}, adviceOnBar)
+		}
+	}
 	if n := len(e.Args); n < least || n > most {
 		fail(e, "%s has %d arguments, and takes %d", name, n, min(max(n, least), most))
 	}
@@ -159,9 +179,14 @@ func (in *interpreter) wholeFunction(name string, e *ast.CallExpr) Value {
 	case "logsumexp":
 		return in.combine(e, of2(node.LogAddExp), args)
 	}
+	if scalar, ok := args[0].(expr.Node); ok && name == "sum" {
+		return scalar
+	}
 	length(first, args[0])
 	n := in.g.Const(float64(size(args[0])))
 	switch name {
+	case "num_elements":
+		return n
 	case "sum":
 		return in.sum(e, args[0])
 	case "mean":
@@ -192,16 +217,16 @@ func (in *interpreter) zeros(lengths []ast.Expr) Value {
 		}
 		sizes = append(sizes, n)
 	}
-	newColumn := func() *vector { return &vector{g: in.g, n: sizes[0], each: in.g.Const(0)} }
 	if len(sizes) == 1 {
-		return newColumn()
+		return in.filled(sizes[0], 0)
 	}
 	in.spend(lengths[1], sizes[1])
-	m := &matrix{rows: sizes[0]}
-	for range sizes[1] {
-		m.columns = append(m.columns, newColumn())
-	}
-	return m
+	return byColumns(sizes[0], sizes[1], func(int) *vector { return in.filled(sizes[0], 0) })
+}
+
+// filled returns a vector of n elements that are all c.
+func (in *interpreter) filled(n int, c float64) *vector {
+	return &vector{g: in.g, n: n, each: in.g.Const(c)}
 }
 
 func (in *interpreter) sum(at ast.Node, v Value) expr.Node {
@@ -260,6 +285,9 @@ func (in *interpreter) reduce(at ast.Node, f scalarFunction, v *vector) expr.Nod
 // dot multiplies vectors and matrices as linear algebra does.
 func (in *interpreter) dot(at ast.Node, a, b Value) Value {
 	length(at, a)
+	if product, ok := in.largeProduct(at, a, b); ok {
+		return product
+	}
 	if m, ok := b.(*matrix); ok {
 		products := make([]Value, len(m.columns))
 		for j, c := range m.columns {
@@ -286,7 +314,7 @@ func (in *interpreter) dot(at ast.Node, a, b Value) Value {
 	if length(at, b) != len(m.columns) {
 		fail(at, "dot needs one element for each column, but has %s and %s", describe(a), describe(b))
 	}
-	var total Value = &vector{g: in.g, n: m.rows, each: in.g.Const(0)}
+	var total Value = in.filled(m.rows, 0)
 	for j, weight := range in.items(at, b.(*vector)) {
 		total = in.binary(at, token.ADD, total, in.binary(at, token.MUL, m.columns[j], weight))
 	}

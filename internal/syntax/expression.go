@@ -46,22 +46,13 @@ func (in *interpreter) evaluate(e ast.Expr) Value {
 	case *ast.CompositeLit:
 		return in.literal(e)
 	case *ast.FuncLit:
-		f := &function{body: e.Body, block: in.block}
-		for _, field := range e.Type.Params.List {
-			for _, name := range field.Names {
-				f.parameters = append(f.parameters, name.Name)
-			}
-			if name, ok := field.Type.(*ast.Ident); ok && len(field.Names) == 0 {
-				f.parameters = append(f.parameters, name.Name) // the types were left out
-			}
-		}
-		return f
+		return newFunction(e, in.block)
 	case *ast.StarExpr:
 		fail(e, "** is no power here: write pow(x, y)")
 	case *ast.SelectorExpr:
 		fail(e, "a formula has no packages or fields: write %s alone", strings.ToLower(e.Sel.Name))
 	case *ast.IndexListExpr:
-		fail(e, "write an element of a matrix as m[i][j]")
+		fail(e, adviceOnTwoIndices)
 	}
 	fail(e, "a formula has only numbers, vectors, matrices and calls")
 	return nil
@@ -112,6 +103,8 @@ func (in *interpreter) binary(at ast.Node, op token.Token, x, y Value) Value {
 	f, ok := binaryOperators[op]
 	if op == token.XOR {
 		fail(at, "^ is no power in Go: write pow(x, y)")
+	} else if op == token.OR || op == token.AND {
+		fail(at, "write %s%[1]s for conditions. In a density, "+adviceOnBar, op)
 	} else if !ok {
 		fail(at, "a formula has no operator %s", op)
 	}
@@ -131,8 +124,8 @@ func (in *interpreter) byElement(at ast.Node, f func([]expr.Node) expr.Node, arg
 		case *function:
 			fail(at, "a function is no number: call it")
 		default:
-			if shape != nil && describe(shape) != describe(a) {
-				fail(at, "the shapes differ: %s and %s", describe(shape), describe(a))
+			if shape != nil && !sameShape(shape, a) {
+				fail(at, "the shapes differ: %s and %s%s", describe(shape), describe(a), adviseOnShapes(shape, a))
 			}
 			shape = a
 		}

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"fmt"
 	"go/ast"
 	"math"
 
@@ -23,6 +24,8 @@ func isIndex(i float64, n int) bool { return 0 <= i && i < float64(n) && i == ma
 func checkIndex(at ast.Node, i float64, n int) int {
 	if i != math.Trunc(i) {
 		fail(at, "index %g is not a whole number: round it with floor", i)
+	} else if i == float64(n) {
+		fail(at, "index %g is out of range for a length of %d: indices start at 0, so subtract 1 from any that count from 1, as in Stan and R", i, n)
 	} else if !isIndex(i, n) {
 		fail(at, "index %g is out of range for a length of %d: indices start at 0", i, n)
 	}
@@ -44,6 +47,9 @@ func (in *interpreter) indices(at ast.Node, rows expr.Row, index expr.Node, n in
 	}
 	list := make([]int, len(values))
 	for k, i := range values {
+		if !isIndex(i, n) {
+			defer rephrase(at, fmt.Sprintf("in row %d, ", k))
+		}
 		list[k] = checkIndex(at, i, n)
 	}
 	return list
@@ -132,12 +138,7 @@ func (in *interpreter) subset(at ast.Node, of Value, index []int) Value {
 func (in *interpreter) slice(e *ast.SliceExpr) Value {
 	of := in.borrow(e.X)
 	n := length(e.X, of)
-	bounds := [2]Value{in.g.Const(0), in.g.Const(float64(n))}
-	for k, bound := range []ast.Expr{e.Low, e.High} {
-		if bound != nil {
-			bounds[k] = in.evaluate(bound)
-		}
-	}
+	bounds := in.sliceBounds(e, n)
 	if v, ok := of.(*vector); ok && in.rolled != nil && !isConstant(bounds[0]) {
 		if width, ok := in.steadyWidth(e, bounds); ok {
 			items := make([]expr.Node, width)
@@ -147,11 +148,26 @@ func (in *interpreter) slice(e *ast.SliceExpr) Value {
 			return listed(in.g, items)
 		}
 	}
+	return in.subset(e, of, in.between(e, bounds, n))
+}
+
+// between returns the indices of a slice.
+func (in *interpreter) between(e *ast.SliceExpr, bounds [2]Value, n int) []int {
 	low, high := in.whole(e, bounds[0]), in.whole(e, bounds[1])
 	if e.Slice3 || low < 0 || high < low || high > n {
 		fail(e, "[%d:%d] is out of range for a length of %d", low, high, n)
 	}
-	return in.subset(e, of, count(low, high))
+	return count(low, high)
+}
+
+func (in *interpreter) sliceBounds(e *ast.SliceExpr, n int) [2]Value {
+	bounds := [2]Value{in.g.Const(0), in.g.Const(float64(n))}
+	for k, bound := range []ast.Expr{e.Low, e.High} {
+		if bound != nil {
+			bounds[k] = in.evaluate(bound)
+		}
+	}
+	return bounds
 }
 
 // steadyWidth returns the distance between two scalar bounds, if it is small and

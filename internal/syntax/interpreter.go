@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
@@ -17,15 +16,20 @@ import (
 // Where a condition is not known yet it runs both branches, and an assignment
 // becomes a choice between the new value and the old.
 type interpreter struct {
-	g       *expr.Graph
-	outside Scope
-	block   *block
-	active  expr.Node // not 0 where the present statement is reached
-	returns []choice  // of the present function, in order
-	loop    *loop     // the innermost in the present function
-	rolled  *rolling  // the loop that stays a loop, if one is open
+	g         *expr.Graph
+	outside   Scope
+	block     *block
+	active    expr.Node // not 0 where the present statement is reached
+	returns   []choice  // of the present function, in order
+	loop      *loop     // the innermost in the present function
+	rolled    *rolling  // the loop that stays a loop, if one is open
+	model     *reading  // nil unless the formula is a whole model
+	builtins  map[string]builtin
+	inLibrary *ast.CallExpr // the user's call, while a function of the library runs
+	inODE     bool
 
 	depth, steps int
+	functions    int // that are running, the formula itself among them
 }
 
 // choice is a value that counts where a condition holds.
@@ -46,6 +50,7 @@ type variable struct {
 	born  expr.Node // the interpreter's active at the declaration
 	owned bool      // nothing else refers to value, so its elements may be set
 	index bool      // it counts a loop's rows
+	fixed bool      // it is a declared parameter
 }
 
 // function is a function literal, with the names that it can see.
@@ -53,6 +58,19 @@ type function struct {
 	parameters []string
 	body       *ast.BlockStmt
 	block      *block
+}
+
+func newFunction(e *ast.FuncLit, b *block) *function {
+	f := &function{body: e.Body, block: b}
+	for _, field := range e.Type.Params.List {
+		for _, name := range field.Names {
+			f.parameters = append(f.parameters, name.Name)
+		}
+		if name, ok := field.Type.(*ast.Ident); ok && len(field.Names) == 0 {
+			f.parameters = append(f.parameters, name.Name) // the types were left out
+		}
+	}
+	return f
 }
 
 // mistake is the panic with which the interpreter gives up. Parse recovers it.
@@ -64,6 +82,16 @@ type mistake struct {
 
 func fail(at ast.Node, format string, args ...any) {
 	panic(mistake{pos: at.Pos(), cause: fmt.Sprintf(format, args...)})
+}
+
+// rephrase, when deferred, moves a mistake to another place and puts words before it.
+func rephrase(at ast.Node, words string) {
+	if p := recover(); p != nil {
+		if m, ok := p.(mistake); ok {
+			p = mistake{at.Pos(), words + m.cause, m.unroll}
+		}
+		panic(p)
+	}
 }
 
 // spend counts work, and stops when a limit is passed.
@@ -132,24 +160,13 @@ func (in *interpreter) lookUp(name *ast.Ident) Value {
 		for b := in.block; b != nil; b = b.outer {
 			known = slices.AppendSeq(known, maps.Keys(b.variables))
 		}
-		fail(name, "unknown name %s: %s", name.Name, suggest(name.Name, known, "it is no parameter, data or variable"))
+		fail(name, "unknown name %s: %s", name.Name, adviseOnName(name.Name, known))
 	}
 	n, err := in.outside.Name(name.Name)
 	if err != nil {
 		fail(name, "%v", err)
 	}
 	return n
-}
-
-// suggest proposes a known name that differs only in case, or returns otherwise.
-func suggest(name string, known []string, otherwise string) string {
-	slices.Sort(known)
-	for _, k := range known {
-		if strings.EqualFold(k, name) {
-			return "did you mean " + k + "?"
-		}
-	}
-	return otherwise
 }
 
 // formula returns the value of the whole source.
@@ -178,7 +195,9 @@ func (in *interpreter) run(f *function, args []Value) Value {
 	outer := *in
 	defer func() {
 		in.block, in.returns, in.loop, in.active = outer.block, outer.returns, outer.loop, outer.active
+		in.functions--
 	}()
+	in.functions++
 	in.block, in.returns, in.loop = &block{outer: f.block, function: true}, nil, nil
 	for k, name := range f.parameters {
 		in.declare(name, args[k])

@@ -24,6 +24,7 @@ type loop struct {
 	first, step, count int
 	bind               func(index expr.Node) // declares the loop's variables
 
+	index  expr.Node // of the present row
 	rolled bool
 	alive  expr.Node // not 0 where no break has happened
 }
@@ -170,7 +171,7 @@ func (in *interpreter) repeat(l *loop) (returned bool) {
 
 func (in *interpreter) row(l *loop, index expr.Node) (returned bool) {
 	defer in.open()()
-	in.active = l.alive
+	in.active, l.index = l.alive, index
 	l.bind(index)
 	return in.statement(l.body)
 }
@@ -202,6 +203,9 @@ func (in *interpreter) roll(l *loop) (why string) {
 		if !local {
 			continue
 		}
+		if m, ok := v.value.(*matrix); ok && size(m) > maxCarried {
+			return "it sets the elements of a large matrix"
+		}
 		saved[v], v.owned = v.value, false
 		if size(v.value) > maxCarried {
 			r.filled[v], long = &filling{}, append(long, v)
@@ -209,7 +213,7 @@ func (in *interpreter) roll(l *loop) (why string) {
 			carried, init = append(carried, v), append(init, in.flatten(l.at, v.value)...)
 		}
 	}
-	depth := in.depth
+	depth, observed := in.depth, in.model.observed()
 	in.rolled, l.rolled = r, true
 	defer func() {
 		in.rolled, l.rolled = nil, false
@@ -222,6 +226,7 @@ func (in *interpreter) roll(l *loop) (why string) {
 				v.value, v.owned = value, false
 			}
 			in.depth, why = depth, m.cause
+			in.model.forget(observed)
 		}
 	}()
 	restore := func(state []expr.Node) {
@@ -334,8 +339,8 @@ func (in *interpreter) filledElement(at ast.Expr, v *variable) *filling {
 }
 
 func (in *interpreter) fill(name *ast.Ident, v *variable, indices []ast.Expr, value Value) {
-	if len(indices) != 1 {
-		mustUnroll(name, "it sets the elements of a large matrix")
+	if _, slice := indices[0].(*ast.SliceExpr); slice || len(indices) != 1 {
+		mustUnroll(name, "it sets several elements in one row")
 	}
 	f := in.filledElement(indices[0], v)
 	if f.value = in.update(name, v, f.value, value).(expr.Node); f.value.IsStateful() {

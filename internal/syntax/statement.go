@@ -58,7 +58,16 @@ func (in *interpreter) statement(s ast.Stmt) (returned bool) {
 		}
 		in.returns = append(in.returns, choice{in.active, in.evaluate(s.Results[0])})
 		return true
+	case *ast.SendStmt:
+		fail(&ast.BadExpr{From: s.Arrow}, adviceOnArrow)
 	case *ast.ExprStmt:
+		if isCallOf(s.X, "keep") {
+			in.keep(s.X.(*ast.CallExpr))
+			break
+		}
+		if isCallOf(s.X, "observe") {
+			fail(s, "observe only marks its value, which must still go into the cost, as in: return -prior - sum(observe(…))")
+		}
 		fail(s, "this value is not used: return it, assign it, or end the line before with an operator")
 	default:
 		fail(s, "a formula has only assignments, if, for and return")
@@ -128,8 +137,18 @@ func (in *interpreter) assignment(s *ast.AssignStmt) {
 	if len(s.Lhs) != len(s.Rhs) {
 		fail(s, "there are %d names for %d values", len(s.Lhs), len(s.Rhs))
 	}
-	values := make([]Value, len(s.Rhs))
+	if name, ok := s.Lhs[0].(*ast.Ident); ok && name.Name == "target" && s.Tok == token.ADD_ASSIGN {
+		if v, _ := in.find(name.Name); v == nil {
+			fail(s, "there is no target: start with target := 0, and end with return -target, since a formula gives the cost")
+		}
+	}
+	values, declared := make([]Value, len(s.Rhs)), make([]bool, len(s.Rhs))
 	for k, e := range s.Rhs {
+		if name, ok := s.Lhs[k].(*ast.Ident); ok && s.Tok == token.DEFINE {
+			if values[k], declared[k] = in.parameter(name, e); declared[k] {
+				continue
+			}
+		}
 		values[k] = in.evaluate(e)
 		if op, ok := assignmentOperators[s.Tok]; ok {
 			values[k] = in.binary(s, op, in.evaluate(s.Lhs[k]), values[k])
@@ -140,7 +159,7 @@ func (in *interpreter) assignment(s *ast.AssignStmt) {
 	for k, target := range s.Lhs {
 		name, ok := target.(*ast.Ident)
 		if ok && (name.Name == "_" || s.Tok == token.DEFINE && in.block.variables[name.Name] == nil) {
-			in.declare(name.Name, values[k])
+			in.declare(name.Name, values[k]).fixed = declared[k]
 		} else {
 			in.assign(target, values[k])
 		}
@@ -148,11 +167,16 @@ func (in *interpreter) assignment(s *ast.AssignStmt) {
 }
 
 // target splits the left of an assignment, such as m[i][j], into name and indices.
+// A slice stands for its own bounds.
 func target(e ast.Expr) (name *ast.Ident, indices []ast.Expr) {
 	for {
 		switch part := ast.Unparen(e).(type) {
 		case *ast.Ident:
 			return part, indices
+		case *ast.SliceExpr:
+			e, indices = part.X, append([]ast.Expr{part}, indices...)
+		case *ast.IndexListExpr:
+			fail(part, adviceOnTwoIndices)
 		case *ast.IndexExpr:
 			e, indices = part.X, append([]ast.Expr{part.Index}, indices...)
 		default:
@@ -172,6 +196,8 @@ func (in *interpreter) assign(to ast.Expr, value Value) {
 		fail(name, "unknown variable %s: declare it with :=", name.Name)
 	case !local:
 		fail(name, "%s is given from outside, and cannot change: copy it with %[1]s := %[1]s", name.Name)
+	case v.fixed:
+		fail(name, "%s is a parameter, and cannot change: copy it to a variable with another name", name.Name)
 	case v.index:
 		fail(name, "%s counts the loop's rows, and cannot change", name.Name)
 	case len(indices) > 0:
@@ -190,7 +216,12 @@ func (in *interpreter) widen(at ast.Node, old, value Value) Value {
 	if in.rolled != nil {
 		mustUnroll(at, "a scalar becomes "+describe(value))
 	}
-	return in.byElement(at, func(x []expr.Node) expr.Node { return x[0] }, old, value)
+	return in.broadcast(at, old, value)
+}
+
+// broadcast returns v, repeated in the shape of like if it is a scalar.
+func (in *interpreter) broadcast(at ast.Node, v, like Value) Value {
+	return in.byElement(at, func(x []expr.Node) expr.Node { return x[0] }, v, like)
 }
 
 // update returns what a part of v becomes when a value is assigned to it.
@@ -198,8 +229,8 @@ func (in *interpreter) update(at ast.Node, v *variable, old, value Value) Value 
 	if _, ok := old.(*function); ok {
 		fail(at, "a function cannot be assigned to")
 	}
-	if was, is := describe(old), describe(value); was != is {
-		fail(at, "this is %s, and cannot become %s: use sum to add up a vector, or := for a new variable", was, is)
+	if !sameShape(old, value) {
+		fail(at, "this is %s, and cannot become %s: use sum to add up a vector, or := for a new variable", describe(old), describe(value))
 	}
 	if in.active == v.born {
 		return value
@@ -223,6 +254,14 @@ func (in *interpreter) setElement(name *ast.Ident, v *variable, indices []ast.Ex
 	}
 	switch whole := v.value.(type) {
 	case *vector:
+		if slice, ok := indices[0].(*ast.SliceExpr); ok && len(indices) == 1 {
+			places := in.between(slice, in.sliceBounds(slice, whole.n), whole.n)
+			values := in.flatten(name, in.broadcast(slice, value, in.filled(len(places), 0)))
+			for k, i := range places {
+				set(whole, i, values[k])
+			}
+			return
+		}
 		if len(indices) == 1 {
 			set(whole, in.fixedIndex(indices[0], whole.n), value)
 			return
@@ -234,6 +273,7 @@ func (in *interpreter) setElement(name *ast.Ident, v *variable, indices []ast.Ex
 			return
 		}
 		if row, ok := value.(*vector); ok && len(indices) == 1 && row.n == len(whole.columns) {
+			in.spend(name, row.n)
 			for j, c := range whole.columns {
 				set(c, i, row.item(j))
 			}

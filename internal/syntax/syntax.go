@@ -4,6 +4,7 @@
 package syntax
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -22,6 +23,9 @@ const (
 	maxNesting = 1000       // of operations, blocks and calls
 	maxLength  = 10_000_000 // of a vector or a loop
 	maxSteps   = 3_000_000  // operations read, in all the rows of loops that are written out
+
+	// MaxCoordinates bounds the total length of the parameters.
+	MaxCoordinates = 100_000
 )
 
 // Error is a mistake at one place in a formula.
@@ -58,14 +62,21 @@ const (
 // Parse returns the scalar that source computes. The source is one expression,
 // or statements that end in a return. A mistake in it gives an *Error.
 func Parse(g *expr.Graph, source string, scope Scope) (result expr.Node, err error) {
+	err = interpret(g, source, scope, func(in *interpreter, body *ast.BlockStmt) { result = in.formula(body) })
+	return result, err
+}
+
+// interpret parses the source, and returns the mistake with which run gives up.
+func interpret(g *expr.Graph, source string, scope Scope, run func(*interpreter, *ast.BlockStmt)) (err error) {
 	if len(source) > maxSource {
-		return result, &Error{1, 1, fmt.Sprintf("the formula has %d bytes, and the limit is %d: pass long lists of numbers as data", len(source), maxSource)}
+		return &Error{1, 1, fmt.Sprintf("the formula has %d bytes, and the limit is %d: pass long lists of numbers as data", len(source), maxSource)}
 	}
 	body, err := parseBody(source)
-	if err != nil {
-		return result, err
+	if mistake := new(Error); errors.As(err, &mistake) {
+		return cmp.Or(foreignHabit(source, mistake.Line), mistake)
+	} else if err != nil {
+		return err
 	}
-	in := &interpreter{g: g, outside: scope, active: g.Const(1)}
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
@@ -75,7 +86,8 @@ func Parse(g *expr.Graph, source string, scope Scope) (result expr.Node, err err
 			panic(r)
 		}
 	}()
-	return in.formula(body), nil
+	run(&interpreter{g: g, outside: scope, active: g.Const(1), builtins: builtins()}, body)
+	return nil
 }
 
 func parseBody(source string) (*ast.BlockStmt, error) {

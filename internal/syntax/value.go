@@ -145,3 +145,60 @@ func describe(v Value) string {
 	}
 	return "a function"
 }
+
+func sameShape(a, b Value) bool {
+	switch a := a.(type) {
+	case *vector:
+		b, ok := b.(*vector)
+		return ok && a.n == b.n
+	case *matrix:
+		b, ok := b.(*matrix)
+		return ok && a.rows == b.rows && len(a.columns) == len(b.columns)
+	}
+	return describe(a) == describe(b)
+}
+
+// pieces returns a value's elements, by columns.
+func pieces(v Value) (list []expr.Piece) {
+	if n, ok := v.(expr.Node); ok {
+		return expr.Pieces(n)
+	}
+	for _, c := range columnsOf(v) {
+		if c.each == (expr.Node{}) || c.items != nil && c.n <= shortVector {
+			list = append(list, expr.Pieces(c.items...)...)
+		} else {
+			list = append(list, expr.Piece{Node: c.each, Len: c.n})
+		}
+	}
+	return list
+}
+
+// isData reports whether the data fix all of a value.
+func isData(v Value) bool {
+	return !slices.ContainsFunc(pieces(v), func(p expr.Piece) bool { return !p.Node.IsData() })
+}
+
+// fromResults returns the vector of the results first, first + stride, and so on.
+func fromResults(g *expr.Graph, results expr.Results, first, stride, n int) *vector {
+	index := make([]int, n)
+	for i := range index {
+		index[i] = first + i*stride
+	}
+	if n > shortVector {
+		return &vector{g: g, n: n, each: results.In(g.Rows(n), index)}
+	}
+	items := make([]expr.Node, n)
+	for i, k := range index {
+		items[i] = results.At(k)
+	}
+	return listed(g, items)
+}
+
+// byColumns returns the matrix whose columns a function makes.
+func byColumns(rows, columns int, column func(j int) *vector) *matrix {
+	m := &matrix{rows: rows}
+	for j := range columns {
+		m.columns = append(m.columns, column(j))
+	}
+	return m
+}

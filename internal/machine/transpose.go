@@ -1,4 +1,4 @@
-package expr
+package machine
 
 // Points come as rows, and the frame holds them as lanes. With many coordinates,
 // moving them can take longer than the arithmetic. So it is done for eight

@@ -1,0 +1,43 @@
+package machine
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/darwinlab/darwinlab/internal/simd"
+)
+
+// Executable is a plan with its code for each number of lanes.
+type Executable struct {
+	*Plan
+	lanes     []int // in rising order
+	code      []func() *simd.Code
+	tileLanes int
+	tileCode  func() *simd.Code
+}
+
+const (
+	// Beyond these sizes, in slots and in operations, a plan gains nothing from
+	// filling more than fullLanes lanes, and its memory would leave the cache.
+	smallFrame, smallTape, smallKernel = 300, 1 << 13, 1500
+	fullLanes                          = 8
+	// largeTape is the length of a tape or a frame, in float64s, beyond which fewer lanes are used.
+	largeTape = 1 << 23
+)
+
+// NewExecutable returns p for a back end. It is safe to share.
+func NewExecutable(backend simd.Backend, p *Plan) *Executable {
+	all := backend.Lanes()
+	e := &Executable{Plan: p, tileLanes: all[len(all)-1]}
+	small := p.Slots <= smallFrame && p.TapeLen <= smallTape &&
+		!slices.ContainsFunc(p.Kernels, func(k *simd.Kernel) bool { return k.Len() > smallKernel })
+	for i, lanes := range all {
+		if i > 0 && (lanes*max(p.TapeLen, p.Slots) > largeTape || lanes > fullLanes && !small && backend != simd.PureGo) {
+			break
+		}
+		e.lanes = append(e.lanes, lanes)
+		e.code = append(e.code, sync.OnceValue(func() *simd.Code { return simd.Assemble(backend, lanes, p.Slots, p.Kernels) }))
+	}
+	e.tileCode = sync.OnceValue(func() *simd.Code { return simd.Assemble(backend, e.tileLanes, p.TileSlots, p.TileKernels) })
+	return e
+}
