@@ -152,6 +152,9 @@ func readIDs(t table.Table, column string) ([]string, error) {
 		if lex.IsGarbled(id) {
 			return nil, t.Fault(i, column, "%s has letters that could not be read: %s", phrase.Quote(id), phrase.EncodingRemedy)
 		}
+		if strings.HasPrefix(id, "#") && strings.ContainsAny(id, "!?") {
+			return nil, t.Fault(i, column, "%s is a spreadsheet's error, and no id: %s", phrase.Quote(id), phrase.MissingRemedy)
+		}
 		if lex.IsMissing(id) || !pedigree.Known(id) || strings.EqualFold(id, "unknown") || strings.EqualFold(id, "unk") {
 			ids[i] = ""
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -55,8 +56,9 @@ func (t *Table) Relatives(columns Columns) (*pedigree.Pedigree, []pedigree.Recor
 		return nil, nil, fmt.Errorf("%s: %w", t.Name, err)
 	}
 	if c.Pedigree != nil {
-		if p, err = separatePedigree(c, all.Notes); err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", cmp.Or(c.Pedigree.Name, "the pedigree"), err)
+		name := cmp.Or(c.Pedigree.Name, "the pedigree")
+		if p, err = separatePedigree(c, name, all.Notes); err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	for i := range records {
@@ -66,7 +68,7 @@ func (t *Table) Relatives(columns Columns) (*pedigree.Pedigree, []pedigree.Recor
 }
 
 // separatePedigree reads c.Pedigree, and adds what it has to say to the notes.
-func separatePedigree(c Columns, notes *[]string) (*pedigree.Pedigree, error) {
+func separatePedigree(c Columns, name string, notes *[]string) (*pedigree.Pedigree, error) {
 	t, err := table.New(c.Pedigree.Frame, c.Pedigree.Notes...)
 	if err != nil {
 		return nil, err
@@ -83,7 +85,7 @@ func separatePedigree(c Columns, notes *[]string) (*pedigree.Pedigree, error) {
 	}
 	p, err := pedigreeIn(t, names)
 	for _, note := range *t.Notes {
-		*notes = append(*notes, note+" (That is in the pedigree.)")
+		*notes = append(*notes, strings.TrimSuffix(note, ".")+" (in "+filepath.Base(name)+").")
 	}
 	return p, err
 }
@@ -101,12 +103,7 @@ func pedigreeIn(t table.Table, names [3]string) (*pedigree.Pedigree, error) {
 			return nil, err
 		}
 	}
-	for _, code := range []string{"-1", "-9", "-99", "-999", "-9999", "999", "9999"} {
-		// A real animal with no row of its own is seldom both a mother and a father.
-		if slices.Contains(columns[1], code) && slices.Contains(columns[2], code) && !slices.Contains(columns[0], code) {
-			t.Warn("%s was taken as one parent, both mother and father. If it marks an unknown one, give --na %[1]s (Format.Missing in Go).", code)
-		}
-	}
+	noteParents(t, columns[0], columns[1], columns[2])
 	rows := make([]pedigree.Parentage, len(t.Rows))
 	for i := range rows {
 		rows[i] = pedigree.Parentage{ID: columns[0][i], Mother: columns[1][i], Father: columns[2][i]}
@@ -117,6 +114,31 @@ func pedigreeIn(t table.Table, names [3]string) (*pedigree.Pedigree, error) {
 		return nil, fmt.Errorf("%s: %s", t.RowNames(fault.Rows...), fault.Problem)
 	}
 	return p, err
+}
+
+// noteParents says how much the pedigree knows, and names the parents that have
+// no row, since a mistyped id looks like one of those.
+func noteParents(t table.Table, ids, mothers, fathers []string) {
+	known := func(labels []string) []string {
+		return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(labels))), func(label string) bool { return label == "" })
+	}
+	ids, mothers, fathers = known(ids), known(mothers), known(fathers)
+	t.Note("The pedigree has rows for %s, and names %s and %s.",
+		phrase.Plural(len(ids), "animal"), phrase.Plural(len(mothers), "mother"), phrase.Plural(len(fathers), "father"))
+	rowless := slices.DeleteFunc(known(slices.Concat(mothers, fathers)), func(parent string) bool {
+		_, found := slices.BinarySearch(ids, parent)
+		return found
+	})
+	if len(rowless) > 0 {
+		const examples = 5
+		t.Note("It has no row for %s, such as %s: those are taken as founders.",
+			phrase.Plural(len(rowless), "parent"), phrase.QuoteAll(rowless[:min(len(rowless), examples)]))
+	}
+	for _, code := range []string{"-1", "-9", "-99", "-999", "-9999", "999", "9999"} {
+		if slices.Contains(rowless, code) && (code[0] == '-' || slices.Contains(mothers, code) && slices.Contains(fathers, code)) {
+			t.Warn("%s was taken as the id of a parent. If it marks an unknown one, give --na %[1]s (Format.Missing in Go).", code)
+		}
+	}
 }
 
 // recordsIn reads each trait in the rows that the conditions keep.

@@ -50,6 +50,7 @@ func TestFaultsInPedigrees(t *testing.T) {
 	for file, want := range map[string][]string{
 		"id,mother,father / a,b,NA / x,NA,NA / b,NA,c / c,a,NA": {"parents: rows 2, 4, 5", "loop"},
 		"id,mother,father / a,b,c / b,NA,NA / a,d,c":            {"parents: rows 2, 4", "two mothers"},
+		"id,mother,father / a,b,#REF!":                          {`row 2, column "father"`, "spreadsheet"},
 		"id,mother,male / a,b,c":                                {"--father", `"male"`},
 	} {
 		_, _, err := records.Relatives(Columns{Traits: []string{"mass"}, Pedigree: tableOf(t, "parents", file)})

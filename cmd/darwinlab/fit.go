@@ -61,7 +61,7 @@ func (cmd *fitCommand) define(flags *pflag.FlagSet) {
 
 func (cmd *fitCommand) run(ctx context.Context, file string, c console) error {
 	cmd.output.scenarioFormat = data.Format{Encoding: cmd.input.format.Encoding, Missing: cmd.input.format.Missing}
-	if err := cmd.output.checkInputs(append([]string{file}, cmd.input.joins.files...)...); err != nil {
+	if err := cmd.output.checkInputs(append([]string{file, cmd.kin.file}, cmd.input.joins.files...)...); err != nil {
 		return err
 	}
 	if cmd.input.each != "" || cmd.shard != (shard{}) {

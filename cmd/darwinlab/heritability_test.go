@@ -41,7 +41,7 @@ func TestHeritability(t *testing.T) {
 	if h := result.Traits[0].Parameters["h2[day]"]; h.Lower < 0.25 || h.Upper < 0.5 || h.Upper > 0.85 {
 		t.Errorf("h2 is %+v, want about 0.6", h)
 	}
-	if own := succeed(t, "", command, records, "--mother", "mother", "--father", "father"); own != out {
+	if own := succeed(t, "", command, records, "--mother", "mother", "--father", "father"); !strings.HasSuffix(own, out[strings.Index(out, `"parameters"`):]) {
 		t.Errorf("the records' own parents give\n%s\nbut as a pedigree they give\n%s", own, out)
 	}
 	if table, err := os.ReadFile(values); err != nil || !strings.HasPrefix(string(table), "trait,id,mean,sd,records\nday,1,") {

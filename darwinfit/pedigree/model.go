@@ -2,7 +2,6 @@ package pedigree
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -139,7 +138,7 @@ func (m *model) addAnimal(i int, records []observation) {
 	addOuter(m.within.gram, -n, m.design[i])
 	for _, o := range records {
 		deviation := o.trait - m.mean[i]
-		m.within.squares += math.Pow(deviation, 2)
+		m.within.squares += deviation * deviation
 		addOuter(m.within.gram, 1, o.terms)
 		addRow(m.within.cross.RawVector().Data, deviation, o.terms)
 	}
