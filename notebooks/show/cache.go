@@ -2,9 +2,7 @@ package show
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"encoding"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -27,7 +25,7 @@ import (
 // cell's %% line:
 //
 //	var fit = show.Cache(func() (*darwinfit.Result, error) {
-//		return darwinfit.Fit(show.Context(), series(), options)
+//		return darwinfit.Fit(show.Context(), series(), settings.Options)
 //	})
 //
 // Any cell may then call fit(). The work is done again after a change to
@@ -40,9 +38,11 @@ import (
 // cannot see the clock, the environment or the network, nor a variable being
 // changed by a method or through another name.
 //
-// The result must suit encoding/gob, with no unexported fields. An error or an
-// interrupt fails the cell and keeps nothing. Restarting the kernel empties the
-// cache. Outside a notebook, compute runs once, when it is first needed.
+// The result must suit encoding/gob. One that gob would keep only in part, such
+// as a struct that holds a function or has an unexported field, is refused.
+// An error or an interrupt fails the cell and keeps nothing. Restarting the
+// kernel empties the cache. Outside a notebook, compute runs once, when it is
+// first needed.
 func Cache[T any](compute func() (T, error), files ...string) func() T {
 	_, source, line, _ := runtime.Caller(1)
 	listedFiles.Store(line, files)
@@ -93,6 +93,9 @@ func computeAndSave[T any](path string, compute func() (T, error)) ([]byte, erro
 	if err := errors.Join(err, Context().Err()); err != nil {
 		return nil, err
 	}
+	if lost := lostPart(reflect.ValueOf(&v)); lost != "" {
+		return nil, fmt.Errorf("show.Cache cannot keep %s: leave that out of the result, and declare it apart", lost)
+	}
 	var encoded bytes.Buffer
 	if err := gob.NewEncoder(&encoded).Encode(&kept[T]{v}); err != nil {
 		return nil, fmt.Errorf("show.Cache cannot keep a %T: %w", v, err)
@@ -101,29 +104,4 @@ func computeAndSave[T any](path string, compute func() (T, error)) ([]byte, erro
 		_, err := w.Write(encoded.Bytes())
 		return err
 	})
-}
-
-// lostField names a field within t that gob would drop in silence, if there is one.
-func lostField(t reflect.Type, seen map[reflect.Type]bool) string {
-	pointer := reflect.PointerTo(t)
-	if seen[t] || pointer.Implements(reflect.TypeFor[encoding.BinaryMarshaler]()) || pointer.Implements(reflect.TypeFor[gob.GobEncoder]()) {
-		return ""
-	}
-	seen[t] = true
-	switch t.Kind() {
-	case reflect.Map:
-		return cmp.Or(lostField(t.Key(), seen), lostField(t.Elem(), seen))
-	case reflect.Pointer, reflect.Slice, reflect.Array:
-		return lostField(t.Elem(), seen)
-	case reflect.Struct:
-		for field := range t.Fields() {
-			if !field.IsExported() {
-				return fmt.Sprintf("%s of %v", field.Name, t)
-			}
-			if lost := lostField(field.Type, seen); lost != "" {
-				return lost
-			}
-		}
-	}
-	return ""
 }

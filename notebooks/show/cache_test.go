@@ -52,3 +52,31 @@ func TestFieldsThatGobWouldDrop(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueIsKeptWholeOrRefused(t *testing.T) {
+	type hidden struct{ Shown, count int }
+	type holder struct {
+		N       int
+		Done    chan bool
+		Count   *int
+		Any     any
+		Options []sfpl.Options
+		Costs   map[string]*sfpl.Problem
+	}
+	for want, value := range map[string]holder{
+		"channel in the field Done":           {Done: make(chan bool)},
+		"function in the field Progress":      {Options: []sfpl.Options{{}, {Progress: Progress}}},
+		"function in the field Cost":          {Costs: map[string]*sfpl.Problem{"a": {Cost: func([]float64) float64 { return 0 }}}},
+		"pointer to zero in the field Count":  {Count: new(0)},
+		"unexported value in the field count": {Any: hidden{count: 1}},
+		"":                                    {N: 1, Count: new(2), Any: 0.5, Options: []sfpl.Options{{Seed: 3}}},
+	} {
+		got, err := loadOrCompute(filepath.Join(t.TempDir(), "kept"), func() (holder, error) { return value, nil })
+		if want == "" && (err != nil || !reflect.DeepEqual(got, value)) {
+			t.Errorf("got %+v, %v; want %+v", got, err, value)
+		}
+		if want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("got error %v, want one about the %s", err, want)
+		}
+	}
+}

@@ -41,6 +41,22 @@ func Check(holds bool, claim string, args ...any) {
 	fmt.Println("✓", text)
 }
 
+// strictVariable names the environment variable that make test sets.
+const strictVariable = "DARWINLAB_STRICT_CLAIMS"
+
+// Claim is [Check] for what a notebook's text says of its own example. A reader
+// who changes the example has made no mistake, so a claim that no longer holds
+// gives a note, and the notebook runs on. It fails the cell only if the
+// environment variable DARWINLAB_STRICT_CLAIMS is set, as it is by make test.
+func Claim(holds bool, claim string, args ...any) {
+	if holds || os.Getenv(strictVariable) != "" {
+		Check(holds, claim, args...)
+		return
+	}
+	Text("This result differs from the original example's, so the text nearby may not describe it. " +
+		"The example would have said: “" + fmt.Sprintf(claim, args...) + "”.")
+}
+
 // failing lets only the first failure speak.
 var failing sync.Mutex
 

@@ -36,3 +36,10 @@ func ExampleTable() {
 	// 10     0.0312
 	// 100    2.5e-09
 }
+
+func ExampleClaim() {
+	const years = 30
+	show.Claim(years >= 20, "the series is long enough, at %d years", years)
+	// Output:
+	// ✓ the series is long enough, at 30 years
+}

@@ -114,6 +114,51 @@ func TestKeyFollowsCode(t *testing.T) {
 	}
 }
 
+func TestKeyFollowsOnlyTheSettingsThatAreUsed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const source = `package main
+
+type Inner struct{ Seed int }
+
+type Settings struct {
+	File, Folder string
+	Draws, Steps int
+	Inner
+}
+
+func (s Settings) length() int { return s.Steps }
+
+var (
+	fit = show.Cache(func() (int, error) { return work(settings.File, settings.Draws, USE) })
+	name = "a.csv"
+	settings = Settings{File: name, Steps: 10, Inner: Inner{1}}
+)
+
+func main() { println(fit()) }
+`
+	for _, test := range []struct {
+		use, old, edited string
+		changes          bool
+	}{
+		{"0", "Steps: 10", "Steps: 20", false},
+		{"0", "Steps: 10", `Steps: 10, Folder: "results"`, false},
+		{"0", "File: name", `File: "b.csv"`, true},
+		{"0", "a.csv", "b.csv", true},
+		{"0", "Steps: 10", "Steps: 10, Draws: 5", true},
+		{"0", "Steps int", "Steps float64", true},
+		{"0", "println(", "settings.Draws = 5; println(", true},
+		{"settings", "Steps: 10", "Steps: 20", true},
+		{"settings.length()", "Steps: 10", "Steps: 20", true},
+		{"settings.Seed", "Inner{1}", "Inner{2}", true},
+	} {
+		before := strings.Replace(source, "USE", test.use, 1)
+		after := strings.Replace(before, test.old, test.edited, 1)
+		if changes := mustKey(t, before, nil) != mustKey(t, after, nil); changes != test.changes {
+			t.Errorf("work that uses %s, after %s: key changes = %v, want %v", test.use, test.edited, changes, test.changes)
+		}
+	}
+}
+
 func TestKeyFollowsPackages(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for path, want := range map[string]bool{"math/rand/v2": true, "deep": true, "other": false} {

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // program is the one source file in which GoNB gathers every declaration made
@@ -19,12 +20,15 @@ type program struct {
 	tree         *ast.File
 	declarations []*declaration
 	imports      map[string][]string // import paths, by the name that they declare
+	fields       map[string]bool     // as "settings.File", of the variables that are declared field by field
 }
 
-// declaration is a function, a method, a type, a variable or a group of constants.
+// declaration is a function, a method, a type, a variable, one field of a
+// variable, or a group of constants.
 type declaration struct {
 	ast.Node
 	// These hold top-level names. A method defines part of its receiver's type.
+	// Of a variable v that is declared field by field, "v." is the type, and "v.F" a field.
 	defines, mentions, assigns []string
 	strings                    []string
 }
@@ -32,14 +36,14 @@ type declaration struct {
 // requirements is what a cached result depends on.
 type requirements struct {
 	name    string   // of the variable that holds the result
-	code    []string // the text of each declaration
+	code    []string // the names and the text of each declaration
 	imports []string
 	strings []string // that may name files
 }
 
 func parseProgram(path string, packages map[string]builtPackage) (*program, error) {
 	files := token.NewFileSet()
-	p := &program{imports: map[string][]string{}}
+	p := &program{imports: map[string][]string{}, fields: map[string]bool{}}
 	var err error
 	if p.source, err = os.ReadFile(path); err != nil {
 		return nil, err
@@ -56,6 +60,7 @@ func parseProgram(path string, packages map[string]builtPackage) (*program, erro
 		}
 		p.imports[name] = append(p.imports[name], path)
 	}
+	p.findFields()
 	for _, node := range p.tree.Decls {
 		group, ok := node.(*ast.GenDecl)
 		if !ok || group.Tok == token.CONST { // A constant's place in its group sets iota.
@@ -63,14 +68,14 @@ func parseProgram(path string, packages map[string]builtPackage) (*program, erro
 			continue
 		}
 		for _, spec := range group.Specs {
-			p.declare(spec)
+			p.declareSpec(spec)
 		}
 	}
 	return p, nil
 }
 
-func (p *program) declare(node ast.Node) {
-	d := &declaration{Node: node}
+func (p *program) declare(node ast.Node, defines ...string) {
+	d := &declaration{Node: node, defines: defines}
 	add := func(names *[]string, targets ...ast.Expr) {
 		for _, target := range targets {
 			if id := root(target); id != nil && p.isTopLevel(id) {
@@ -104,7 +109,11 @@ func (p *program) declare(node ast.Node) {
 				add(&d.assigns, n.X)
 			}
 		case *ast.SelectorExpr: // The name after the dot is no top-level name.
-			ast.Inspect(n.X, visit)
+			if id, ok := n.X.(*ast.Ident); ok && p.isTopLevel(id) && p.fields[id.Name+"."+n.Sel.Name] {
+				d.mentions = append(d.mentions, id.Name+".", id.Name+"."+n.Sel.Name)
+			} else {
+				ast.Inspect(n.X, visit)
+			}
 			return false
 		case *ast.Ident:
 			if p.isTopLevel(n) {
@@ -163,7 +172,7 @@ func (p *program) needs(line int) (requirements, error) {
 		}
 		needed[d] = true
 		for _, name := range d.mentions {
-			names[name] = true
+			names[strings.TrimSuffix(name, ".")] = true
 			for _, other := range p.declarations {
 				if slices.Contains(other.defines, name) {
 					follow(other)
@@ -196,7 +205,7 @@ func (p *program) needs(line int) (requirements, error) {
 		if !needed[d] {
 			continue
 		}
-		r.code = append(r.code, p.text(d))
+		r.code = append(r.code, strings.Join(d.defines, " "), p.text(d))
 		r.strings = append(r.strings, d.strings...)
 		for line := p.file.Line(d.Pos()); line <= p.file.Line(d.End()); line++ {
 			if files, ok := listedFiles.Load(line); ok {

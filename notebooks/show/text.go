@@ -10,6 +10,9 @@ import (
 // Text shows paragraphs, whose lines break to fit the window. Like a table's, the
 // text is never read as HTML or mathematics.
 func Text(paragraphs ...string) {
+	if len(paragraphs) == 0 {
+		return
+	}
 	display(protocol.MIMETextHTML, paragraphsHTML(paragraphs), strings.Join(paragraphs, "\n\n"), nil)
 }
 
