@@ -1,7 +1,8 @@
 // Queue stands between Jupyter and GoNB, and drops the cells that are waiting
 // when one fails or is interrupted. Jupyter's protocol asks that of a kernel
 // (stop_on_error), but GoNB runs on with the declarations that it had before,
-// and so shows old results under new settings.
+// and so shows old results under new settings. It also helps GoNB to complete
+// the name of a field.
 //
 // Jupyter starts it, with GoNB's command line as its arguments:
 //

@@ -48,6 +48,7 @@ func (q *queue) request(m message) {
 			return
 		}
 	case "complete_request":
+		m = completable(m)
 		q.completions[h.ID] = completion{m, 1}
 	}
 	q.toKernel(m)
