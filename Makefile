@@ -45,7 +45,7 @@ test-go:
 	go test $(TEST_FLAGS) ./...
 
 test-notebooks: $(KERNEL)
-	$(EXECUTE) --output-dir .env/executed
+	export DARWINLAB_STRICT_CLAIMS=1; $(EXECUTE) --output-dir .env/executed
 
 test-slurm: ## Run the job-array script on a one-node Slurm of its own
 	.ci/slurm

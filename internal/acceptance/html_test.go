@@ -10,7 +10,8 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 )
 
-const wide, narrow = 1280, 420 // windows, in pixels
+// Windows, in pixels. Every equation must fit in half.
+const wide, half, narrow = 1280, 600, 420
 
 // wantSelfContained opens a file with no network, and runs the checks on it.
 // The page must ask for nothing else, and read well in a narrow window.
@@ -78,13 +79,32 @@ func (b tab) layoutFaults(element string) (faults []string) {
 	return faults
 }
 
+// wantWholeEquations finds the formulas, within the element that a JavaScript
+// expression gives, that are wider than the text around them.
+func (b tab) wantWholeEquations(element string, index int, c cell) {
+	b.t.Helper()
+	var faults []string
+	b.read(&faults, `i => [...`+element+`.querySelectorAll("mjx-container")].flatMap((formula, k) => {
+		const needs = formula.firstElementChild.getBoundingClientRect().width;
+		const text = formula.closest(".jp-RenderedHTMLCommon"), style = getComputedStyle(text);
+		const room = Math.min(text.clientWidth, innerWidth - text.getBoundingClientRect().left) - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
+		return needs > room + 1 ? ["formula " + (k + 1) + " needs " + Math.round(needs) + " pixels and has " + Math.round(room)] : [];
+	})`, index)
+	for _, fault := range faults {
+		b.t.Errorf("in a window of %d pixels, %s; break it into lines:\n%s", half, fault, c.Source)
+	}
+}
+
 // wantExport checks that an exported page shows all that the notebook holds.
 func wantExport(t *testing.T, path string, n notebook) {
 	t.Helper()
 	b := openTab(t)
 	b.wantSelfContained(path, func() {
+		b.MustSetViewport(half, 1000, 1, false)
 		for i, c := range n.Cells {
-			b.wantContent(`document.querySelectorAll(".jp-Cell")[i]`, i, c)
+			const element = `document.querySelectorAll(".jp-Cell")[i]`
+			b.wantContent(element, i, c)
+			b.wantWholeEquations(element, i, c)
 		}
 		if !b.MustHas("h1") {
 			t.Error("the page has no heading")

@@ -105,7 +105,7 @@ func childrenTime(process string) time.Duration {
 }
 
 func TestNotebooksInLab(t *testing.T) {
-	lab := startLab(t, copyOfCheckout(t)) // JupyterLab saves what it runs.
+	lab := startLab(t, copyOfCheckout(t), strictClaims) // JupyterLab saves what it runs.
 
 	eachNotebook(t, func(t *testing.T, name string, committed notebook) {
 		e := openNotebook(t, lab, "notebooks/"+name)

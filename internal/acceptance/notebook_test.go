@@ -82,13 +82,16 @@ func readNotebook(t *testing.T, path string) notebook {
 	return n
 }
 
+// expectsFailure tags a cell whose failure does not stop nbconvert.
+var expectsFailure = []string{"raises-exception"}
+
 // writeNotebook writes a notebook of code cells that have not been run.
 func writeNotebook(t *testing.T, path string, sources ...string) {
 	t.Helper()
 	cells := make([]object, len(sources))
 	for i, source := range sources {
 		cells[i] = object{"cell_type": "code", "id": fmt.Sprint(i), "source": source,
-			"metadata": object{"tags": []string{"raises-exception"}}, "execution_count": nil, "outputs": []any{}}
+			"metadata": object{"tags": expectsFailure}, "execution_count": nil, "outputs": []any{}}
 	}
 	writeFile(t, path, string(must(json.Marshal(object{
 		"nbformat": 4, "nbformat_minor": 5, "cells": cells,
@@ -124,6 +127,8 @@ func TestNotebooksAreReadyToShare(t *testing.T) {
 				t.Errorf("cell %d has not been run in order and without error: run make notebooks", i+1)
 			case strings.Count(string(c.Source), "\n") >= maxLines:
 				t.Errorf("cell %d is longer than %d lines", i+1, maxLines)
+			case strings.Contains(c.printed(), "differs from the original example's"):
+				t.Errorf("cell %d was saved with a claim that is false:\n%s", i+1, c.printed())
 			case localPath.MatchString(c.printed()):
 				t.Errorf("cell %d prints a local path:\n%s", i+1, c.printed())
 			}

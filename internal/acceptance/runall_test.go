@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/go-rod/rod/lib/input"
 )
 
 // wantStoppedAt waits for a cell to fail and the kernel to rest, and checks that no later cell shows anything.
@@ -24,6 +26,7 @@ func (e editor) wantStoppedAt(i int) cell {
 }
 
 // TestRunAllStopsAtATypo works on a copy of the template in a user's own folder.
+// It runs that to the end first, so that the kernel has old settings to fall back on.
 func TestRunAllStopsAtATypo(t *testing.T) {
 	t.Parallel()
 	template := filepath.Join(checkout, "notebooks", "07-your-own-data.ipynb")
@@ -36,19 +39,48 @@ func TestRunAllStopsAtATypo(t *testing.T) {
 	dir := t.TempDir()
 	writeFile(t, filepath.Join(dir, "study.ipynb"), readFile(template))
 	e := openNotebook(t, startLab(t, dir), "study")
-	imports := slices.IndexFunc(cells, func(c cell) bool { return c.Type == "code" })
-	settings := slices.IndexFunc(cells, func(c cell) bool { return strings.Contains(string(c.Source), "data.Columns{") })
-	e.run(imports)
-	e.run(settings)
+	settings := slices.IndexFunc(cells, holding("var settings ="))
+	source := string(cells[settings].Source)
+	e.choose("Run", "Run All Cells")
+	wantText(t, e.finishLast().printed(), "darwinlab")
+	e.screenshot("finished")
 
-	// The compiler finds the first typo, and the parser the second, much sooner.
-	for typo, complaint := range map[string]string{"data.Colums{": "Colums", "data.Columns{,": "expected operand"} {
-		e.edit(settings, strings.Replace(string(cells[settings].Source), "data.Columns{", typo, 1))
+	for _, typo := range []struct{ old, new, complaint string }{
+		{`File:   ""`, `file: "census.csv"`, "unknown field file"},
+		{"Steps:     10", "Step: 20", "unknown field Step"},
+		{"data.Columns{", "data.Columns{,", "expected operand"}, // The parser is much sooner than the compiler.
+		{"var settings =", "var setting =", "undefined: settings"},
+	} {
+		e.edit(settings, strings.Replace(source, typo.old, typo.new, 1))
 		e.choose("Run", "Run All Cells")
-		e.await(complaint, `(i, text) => JSON.stringify(`+cellAt+`.model.toJSON().outputs).includes(text)`, settings, complaint)
-		e.wantStoppedAt(settings)
+		failed := -1
+		e.poll(typo.complaint, func() bool {
+			e.read(&failed, `text => `+panel+`.model.toJSON().cells.findIndex(c => JSON.stringify(c.outputs ?? "").includes(text))`, typo.complaint)
+			return failed >= 0
+		})
+		e.wantStoppedAt(failed)
+		if slices.ContainsFunc(cells[:failed], func(c cell) bool { return c.content().Tables > 0 }) {
+			t.Errorf("after %s the run showed results, as far as cell %d", typo.new, failed)
+		}
 	}
 	e.screenshot("stopped")
+
+	// A setting on a line of its own has no comma yet.
+	before, after, _ := strings.Cut(source, "\t\tProgress:")
+	e.edit(settings, before+"\t\tFix\n\t\tProgress:"+after)
+	e.MustEval(`(i, line) => `+cellAt+`.editor.setCursorPosition({line, column: 5})`, settings, strings.Count(before, "\n"))
+	e.Keyboard.MustType(input.Tab)
+	e.await("Fixed to be offered first", `i => /\tFixed\b(?!:  map)/.test(`+cellAt+`.model.sharedModel.getSource()) ||
+		/^Fixed\b/.test(document.querySelector(".jp-Completer:not(.lm-mod-hidden) .jp-Completer-match")?.innerText ?? "")`, settings)
+	e.screenshot("completion")
+}
+
+// finishLast waits for a Run All to reach the notebook's end.
+func (e editor) finishLast() cell {
+	e.t.Helper()
+	last := e.MustEval(`() => ` + panel + `.content.widgets.length - 1`).Int()
+	e.await("the run to begin", `i => `+cellAt+`.model.executionState == "running"`, last)
+	return e.finish(last)
 }
 
 func TestAnInterruptStopsRunAll(t *testing.T) {

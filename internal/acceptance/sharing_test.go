@@ -98,8 +98,17 @@ func TestSharingFromLab(t *testing.T) {
 			}
 		}
 
-		e.MustSetViewport(narrow+100, 1000, 1, false)
 		e.MustEval(`() => jupyterapp.shell.collapseLeft()`)
+		e.MustSetViewport(half, 1000, 1, false)
+		for i, c := range committed.Cells {
+			if c.content().Formulas > 0 {
+				e.goTo(i)
+				e.wantContent(cellAt+".node", i, c)
+				e.wantWholeEquations(cellAt+".node", i, c)
+			}
+		}
+
+		e.MustSetViewport(narrow+100, 1000, 1, false)
 		for i, c := range committed.Cells {
 			if c.content().Tables+c.content().Figures == 0 {
 				continue

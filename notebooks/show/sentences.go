@@ -10,8 +10,9 @@ import (
 )
 
 // Risks says, for each scenario, population and species of a forecast, how
-// likely density is to be observed below a level by the end. A level of 0
-// leaves that out. For whole animals it also gives the chance of dying out.
+// likely density is to be observed below a level by the end. For whole
+// animals it adds the chance of extinction if that reaches 1%, or gives that
+// alone if the level is 0.
 func Risks(forecast *darwinfit.Forecast, below float64) {
 	if forecast == nil {
 		fail(errNoForecast)
@@ -35,7 +36,7 @@ func risks(forecast *darwinfit.Forecast, below float64) (sentences []string) {
 		if below > 0 {
 			say(fmt.Sprintf("that %s%s falls below %g at least once", variable, whose, below), fan.ChanceBelow(below)[last])
 		}
-		if fan.Extinct != nil {
+		if fan.Extinct != nil && (below <= 0 || fan.Extinct[last] >= 0.01) {
 			say("of extinction"+whose, fan.Extinct[last])
 		}
 	}
