@@ -106,24 +106,28 @@ linters:
             - github.com/darwinlab/darwinlab/sfpl$
         # Data passes through darwinfit/internal in this order, and no stage imports a later one.
         fit-data:
-          files: ["**/darwinfit/internal/draws/*.go", "**/darwinfit/internal/census/*.go", "**/darwinfit/internal/units/*.go", "!$test"]
+          files: ["**/darwinfit/internal/draws/*.go", "**/darwinfit/internal/warning/*.go", "**/darwinfit/internal/census/*.go", "**/darwinfit/internal/units/*.go", "**/darwinfit/internal/fitness/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
             - gonum.org/v1/gonum
             - github.com/darwinlab/darwinlab/internal
             - github.com/darwinlab/darwinlab/darwinfit/internal/draws
+            - github.com/darwinlab/darwinlab/darwinfit/internal/warning
             - github.com/darwinlab/darwinlab/darwinfit/internal/census
         fit-model:
-          files: ["**/darwinfit/internal/model/*.go", "!$test"]
+          files: ["**/darwinfit/internal/model/*.go", "**/darwinfit/internal/prior/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
             - gonum.org/v1/gonum
             - github.com/darwinlab/darwinlab/internal
             - github.com/darwinlab/darwinlab/darwinfit/internal/draws
+            - github.com/darwinlab/darwinlab/darwinfit/internal/warning
             - github.com/darwinlab/darwinlab/darwinfit/internal/census
             - github.com/darwinlab/darwinlab/darwinfit/internal/units
+            - github.com/darwinlab/darwinlab/darwinfit/internal/fitness
+            - github.com/darwinlab/darwinlab/darwinfit/internal/model
         fit-equations:
           files: ["**/darwinfit/internal/dynamics/*.go", "**/darwinfit/internal/leastsquares/*.go", "**/darwinfit/internal/filter/*.go", "!$test"]
           list-mode: strict
@@ -132,8 +136,8 @@ linters:
             - gonum.org/v1/gonum
             - github.com/darwinlab/darwinlab/internal
             - github.com/darwinlab/darwinlab/darwinfit/internal/draws
+            - github.com/darwinlab/darwinlab/darwinfit/internal/warning
             - github.com/darwinlab/darwinlab/darwinfit/internal/census
-            - github.com/darwinlab/darwinlab/darwinfit/internal/units
             - github.com/darwinlab/darwinlab/darwinfit/internal/model
             - github.com/darwinlab/darwinlab/darwinfit/internal/dynamics
         fit-draws:
@@ -145,8 +149,8 @@ linters:
             - github.com/darwinlab/darwinlab/internal
             - github.com/darwinlab/darwinlab/darwinfit/internal/draws
             - github.com/darwinlab/darwinlab/darwinfit/internal/census
-            - github.com/darwinlab/darwinlab/darwinfit/internal/units
             - github.com/darwinlab/darwinlab/darwinfit/internal/model
+            - github.com/darwinlab/darwinlab/darwinfit/internal/prior
             - github.com/darwinlab/darwinlab/darwinfit/internal/leastsquares
             - github.com/darwinlab/darwinlab/darwinfit/internal/filter
             - github.com/darwinlab/darwinlab/sfpl$
@@ -158,12 +162,16 @@ linters:
             - gonum.org/v1/gonum
             - github.com/darwinlab/darwinlab/internal
             - github.com/darwinlab/darwinlab/darwinfit/internal/draws
+            - github.com/darwinlab/darwinlab/darwinfit/internal/warning
             - github.com/darwinlab/darwinlab/darwinfit/internal/census
             - github.com/darwinlab/darwinlab/darwinfit/internal/model
+            - github.com/darwinlab/darwinlab/darwinfit/internal/prior
             - github.com/darwinlab/darwinlab/darwinfit/internal/filter
             - github.com/darwinlab/darwinlab/darwinfit/internal/posterior
+            - github.com/darwinlab/darwinlab/darwinfit/internal/findings
             - github.com/darwinlab/darwinlab/darwinfit/internal/predict
             - github.com/darwinlab/darwinlab/darwinfit/internal/caution
+            - github.com/darwinlab/darwinlab/sfpl$
         above-darwinfit:
           files: ["**/darwinfit/*/*.go", "!**/darwinfit/internal/**", "!$test"]
           list-mode: strict

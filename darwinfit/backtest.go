@@ -2,15 +2,14 @@ package darwinfit
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
-	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
@@ -24,6 +23,8 @@ type Hindcast struct {
 	Skills []Skill
 	// Warnings says what should not be trusted.
 	Warnings []string
+	// Cautions holds the same, each with its code.
+	Cautions []Caution
 	// TimeName labels the paths' times.
 	TimeName string
 
@@ -76,31 +77,33 @@ func Backtest(ctx context.Context, s Series, o Options) (*Hindcast, error) {
 		return nil, exported(census.Faultf(-1, m.TimeName, "a backtest needs observations at more than %d times", predict.LeastPast))
 	}
 	h := newHindcast(m.Census, max(o.Horizon, 1))
-	roll := predict.Roll{Fit: d.refit(o.Fitness, model.AllLinks()), RefitBelow: math.Inf(1), Horizon: o.Horizon, Seed: o.Seed,
+	roll := predict.Roll{Fit: d.refit(m), RefitBelow: math.Inf(1), Horizon: o.Horizon, Seed: o.Seed,
 		Visit: func(t predict.Trial) { h.add(m.Census, t) }, Progress: func(share float64) { o.report("backtest", share) }}
 	if origins > 100 {
 		roll.RefitBelow = 0.5
 	}
-	if _, h.Warnings, err = roll.Run(ctx, m.Census); err != nil {
+	_, warnings, err := roll.Run(ctx, m.Census)
+	if err != nil {
 		return nil, exported(err)
 	}
 	for i := range h.Skills {
 		s := &h.Skills[i]
 		if s.finish(); s.Forecasts < 10 && s.Horizon == 1 {
-			h.Warnings = append(h.Warnings, fmt.Sprintf("The score of %s rests on only %s, so it is mostly luck.", s.Variable, text.Plural(s.Forecasts, "forecast")))
+			warnings = append(warnings, warning.FewForecasts.Say("The score of %s rests on only %s, so it is mostly luck.", s.Variable, text.Plural(s.Forecasts, "forecast")))
 		}
 	}
 	for i := range h.Sites {
 		h.Sites[i].finish()
 	}
 	if o.Horizon > 1 {
-		h.Warnings = append(h.Warnings, "Forecasts of several steps overlap, so their scores are less certain than their number suggests.")
+		warnings = append(warnings, warning.FewForecasts.Say("Forecasts of several steps overlap, so their scores are less certain than their number suggests."))
 	}
+	h.Warnings, h.Cautions = publish(warnings)
 	return h, nil
 }
 
 func newHindcast(c *census.Census, horizon int) *Hindcast {
-	h, measured := &Hindcast{TimeName: c.TimeName}, c.Variables[:c.Measured()]
+	h, measured := &Hindcast{TimeName: c.TimeName}, c.Variables
 	for i := range c.Populations {
 		for _, v := range measured {
 			h.Paths = append(h.Paths, newPath(&c.Populations[i], v))
@@ -121,10 +124,10 @@ func (h *Hindcast) add(c *census.Census, t predict.Trial) {
 		h.addTotal(c, t)
 		return
 	}
-	if h.Skills[(t.Horizon-1)*c.Measured()+t.Variable].add(t); t.Horizon > 1 {
+	if h.Skills[(t.Horizon-1)*len(c.Variables)+t.Variable].add(t); t.Horizon > 1 {
 		return
 	}
-	at, p := t.Population*c.Measured()+t.Variable, &c.Populations[t.Population]
+	at, p := t.Population*len(c.Variables)+t.Variable, &c.Populations[t.Population]
 	if h.Paths[at].add(p.Time[t.Step], p.Shown[t.Step][t.Variable], t.Forecast); h.Sites != nil {
 		h.Sites[at].add(t)
 	}
@@ -195,4 +198,39 @@ func (h *Hindcast) String() string {
 	addSiteTable(&p, "One step ahead, by site:", h.SiteTable())
 	p.List("Warnings", h.Warnings)
 	return p.String()
+}
+
+// addSites makes room for the skills of each path, and then of each total.
+func (h *Hindcast) addSites(c *census.Census) {
+	if len(c.Populations) == 1 {
+		return
+	}
+	for _, p := range c.Populations {
+		for _, v := range c.Variables {
+			h.Sites = append(h.Sites, Skill{Variable: v.Title(), Horizon: 1, Density: v.IsDensity(), Population: p.Name})
+		}
+	}
+	for _, v := range c.Densities() {
+		h.Sites = append(h.Sites, Skill{Variable: "total " + c.Variables[v].Title(), Horizon: 1, Density: true})
+		h.Totals = append(h.Totals, newPath(&census.Population{}, c.Variables[v]))
+	}
+}
+
+func (h *Hindcast) addTotal(c *census.Census, t predict.Trial) {
+	species := slices.Index(c.Densities(), t.Variable)
+	h.Sites[len(h.Paths)+species].add(t)
+	h.Totals[species].add(c.Origin+float64(t.Step)*c.Step, math.Exp(t.Observed), t.Forecast)
+}
+
+// SiteTable returns Sites as rows of text, the header first, or nil if there are none.
+func (h *Hindcast) SiteTable() [][]string {
+	if h == nil || h.Sites == nil {
+		return nil
+	}
+	rows := (&Hindcast{Skills: h.Sites}).Table()
+	rows[0] = slices.Insert(rows[0], 0, "population")
+	for i, s := range h.Sites {
+		rows[i+1] = slices.Insert(rows[i+1], 0, s.Population)
+	}
+	return rows
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/units"
 	"github.com/darwinlab/darwinlab/internal/parallel"
@@ -89,12 +90,13 @@ func TestDefaultFitIsCalibrated(t *testing.T) {
 		if err != nil {
 			return d, nil, err
 		}
-		d.options.Seed, d.adopt = seed, func(f *units.Frame) {
+		d.options.Seed = seed
+		given := func(f *units.Frame) {
 			f.Variables = []units.Variable{
 				{Axis: units.Axis{Centre: math.Log(200), Scale: 1}, Change: 0.125, Spread: 0.125, Follows: []float64{0, 0}},
 				{Axis: units.Axis{Centre: 40, Scale: 3}, Change: 1, Spread: 1, Follows: []float64{0, 0}}}
 		}
-		m, err := d.model()
+		m, err := d.model(model.Spec{Units: given})
 		if err != nil {
 			return d, nil, err
 		}

@@ -1,15 +1,19 @@
 package darwinfit
 
 import (
-	"fmt"
-	"slices"
+	"math"
+	"strconv"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/caution"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
@@ -22,6 +26,8 @@ type Checks struct {
 	Statistics []Statistic
 	// Warnings names each check that failed.
 	Warnings []string
+	// Cautions holds the same, each with its code.
+	Cautions []Caution
 	// TimeName labels the residuals' times.
 	TimeName string
 	// Sites holds, if there are several populations, a check of each one's noise.
@@ -65,6 +71,7 @@ func (r *Result) Check() (*Checks, error) {
 		v := f.Variables[res.Variable]
 		c.Residuals = append(c.Residuals, Residuals{res.Track.Name, v.Name, res.Time, res.Values, v.Species})
 	}
+	var failed []warning.Warning
 	for _, s := range predict.Replicate(f, rows, r.Options.random(checkStream)) {
 		// Half a replicate on each side keeps few replicates from claiming certainty.
 		above := floats.Count(func(v float64) bool { return v > s.Observed }, s.Replicates)
@@ -75,11 +82,11 @@ func (r *Result) Check() (*Checks, error) {
 		}
 		c.Statistics = append(c.Statistics, Statistic{s.Name, variable, s.Observed, s.Replicates, p, ""})
 		if min(p, 1-p) < caution.Surprising {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("The model does not reproduce the %s of %s: %.3g in the data, against %s in its simulations.",
+			failed = append(failed, warning.FailedCheck.Say("The model does not reproduce the %s of %s: %.3g in the data, against %s in its simulations.",
 				s.Name, variable, s.Observed, summarise(s.Replicates).words().Interval()))
 		}
 	}
-	c.Warnings = slices.Concat(c.Warnings, c.siteWarnings(f.Census), caution.Outliers(f, r.draws), r.filterWarnings(true))
+	c.Warnings, c.Cautions = publish(failed, c.siteWarnings(f.Census), caution.Outliers(f, r.draws), r.filterWarnings(true))
 	return c, nil
 }
 
@@ -114,4 +121,50 @@ func (c *Checks) String() string {
 	addSiteTable(&p, "Each site's "+predict.TypicalChange+":", c.SiteTable())
 	p.List("Warnings", c.Warnings)
 	return p.String()
+}
+
+// addSiteTable writes a table that only several populations have.
+func addSiteTable(p *text.Page, title string, rows [][]string) {
+	if rows != nil {
+		p.WriteString("\n")
+		p.Table(title, rows)
+	}
+}
+
+// SiteTable returns Sites as rows of text, the header first, or nil if there are none.
+func (c *Checks) SiteTable() [][]string {
+	if c == nil || c.Sites == nil {
+		return nil
+	}
+	rows := [][]string{{"population", "variable", "observed", "90% of simulations", "share above"}}
+	for _, s := range c.Sites {
+		rows = append(rows, append([]string{s.Population, s.Variable}, s.cells()...))
+	}
+	return rows
+}
+
+// siteWarnings names the sites that are noisier or steadier than the model allows.
+//
+// The chance of a false alarm is shared among the sites, which takes a tail too
+// far out for the replicates to show. A mean square is about gamma distributed,
+// so its cube root is about normal (Wilson and Hilferty 1931).
+func (c *Checks) siteWarnings(data *census.Census) (warnings []warning.Warning) {
+	limit := -distuv.UnitNormal.Quantile(caution.Surprising / float64(max(len(c.Sites), 1)))
+	for _, v := range data.Variables {
+		var odd []string
+		for _, s := range c.Sites {
+			roots := make([]float64, len(s.Replicates))
+			for i, value := range s.Replicates {
+				roots[i] = math.Cbrt(value * value)
+			}
+			if mean, sd := stat.MeanStdDev(roots, nil); s.Variable == v.Title() && math.Abs(math.Cbrt(s.Observed*s.Observed)-mean) > limit*sd {
+				odd = append(odd, strconv.Quote(s.Population))
+			}
+		}
+		if odd != nil {
+			warnings = append(warnings, warning.NoisySite.Say("In %s, %s changes more or less from step to step than the noise that all sites share, so the intervals there are off. "+
+				"Under partial pooling, try --by-site 'sd_process[%s]' (Options.BySite).", text.Join(odd), v.Title(), v.Key))
+		}
+	}
+	return warnings
 }

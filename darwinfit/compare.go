@@ -3,7 +3,6 @@ package darwinfit
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -13,9 +12,11 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/verdict"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
@@ -40,6 +41,8 @@ type Comparison struct {
 
 	// Warnings says what should not be trusted.
 	Warnings []string
+	// Cautions holds the same, each with its code.
+	Cautions []Caution
 
 	// Sites splits the forecast scores by population, if there are several.
 	Sites []SiteScores
@@ -76,17 +79,17 @@ func Compare(ctx context.Context, s Series, o Options) (*Comparison, error) {
 	if ctx == nil {
 		return nil, errNoContext
 	}
-	d, _, err := prepareFor("a comparison of models", s, o)
+	d, m, err := prepareFor("a comparison of models", s, o)
 	if err != nil {
 		return nil, err
 	}
-	w, err := d.weigh(ctx)
+	w, err := d.weigh(ctx, m)
 	if err != nil {
 		return nil, exported(err)
 	}
 	c := newComparison(w)
 	if c.Linked {
-		if err := c.challenge(ctx, d, w); err != nil {
+		if err := c.challenge(ctx, d, m, w); err != nil {
 			return nil, err
 		}
 	}
@@ -96,22 +99,35 @@ func Compare(ctx context.Context, s Series, o Options) (*Comparison, error) {
 // weighShare is the part of Compare's work that the evidence takes.
 const weighShare = 0.4
 
-// weigh samples each rival.
-func (d design) weigh(ctx context.Context) (*verdict.Weighing, error) {
-	darwinian, err := d.rival("")
+// weigh samples a model and each of its rivals.
+func (d design) weigh(ctx context.Context, m *model.Model) (*verdict.Weighing, error) {
+	rivals, err := m.Rivals()
 	if err != nil {
 		return nil, err
 	}
-	rivals, done := verdict.Rivals(darwinian, d.options.Fitness), 0.0
-	return verdict.Weigh(ctx, rivals, func(ctx context.Context, r verdict.Rival) (*posterior.Run, error) {
-		m, err := d.rival(r.Fitness)
-		if err != nil {
-			return nil, err
-		}
+	done := 0.0
+	return verdict.Weigh(ctx, rivals, func(ctx context.Context, r model.Rival) (*posterior.Run, error) {
 		done++
 		defer d.options.report("evidence", weighShare*done/float64(len(rivals)))
-		return posterior.SampleRoughly(ctx, filter.New(m.With(r.Links)), d.options.roughGoal())
+		return posterior.SampleRoughly(ctx, filter.New(r.Model), d.options.roughGoal())
 	})
+}
+
+// weighWithout is weigh with nothing observed at one moment.
+func (d design) weighWithout(ctx context.Context, m *model.Model, odd census.Moment) (*verdict.Weighing, error) {
+	rest, err := d.arrange(d.series.table().Without(odd))
+	if err == nil {
+		m, err = m.Of(rest)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d.options.Progress = nil
+	return d.weigh(ctx, m)
+}
+
+func (c *Comparison) warn(w warning.Warning) {
+	c.Warnings, c.Cautions = append(c.Warnings, w.Text), append(c.Cautions, cautionOf(w))
 }
 
 func newComparison(w *verdict.Weighing) *Comparison {
@@ -122,7 +138,7 @@ func newComparison(w *verdict.Weighing) *Comparison {
 			LogEvidence: w.Evidence[i] - best, LogEvidenceError: w.Runs[i].LogEvidenceError, Probability: math.Exp(w.Evidence[i] - total)})
 	}
 	for _, r := range w.Unsound() {
-		c.Warnings = append(c.Warnings, fmt.Sprintf("The chains of the %s model did not converge, so its evidence cannot be trusted.", r.Name))
+		c.warn(warning.Unconverged.Say("The chains of the %s model did not converge, so its evidence cannot be trusted.", r.Name))
 	}
 	c.LogBayesFactor, c.LogBayesFactorError = w.LogBayesFactor()
 	c.Linked, c.Conclusion = w.Conclude()
@@ -130,14 +146,13 @@ func newComparison(w *verdict.Weighing) *Comparison {
 }
 
 // challenge withdraws a link that rests on one outlier.
-func (c *Comparison) challenge(ctx context.Context, d design, w *verdict.Weighing) error {
+func (c *Comparison) challenge(ctx context.Context, d design, m *model.Model, w *verdict.Weighing) error {
 	odd, found := w.OddRow()
 	if !found {
 		return nil
 	}
-	d.table, d.options.Progress = d.table.Without(odd), nil
 	// A series that is too poor to fit without that row shows no link either.
-	without, err := d.weigh(ctx)
+	without, err := d.weighWithout(ctx, m, odd)
 	if poor := new(census.Fault); err != nil && !errors.As(err, &poor) {
 		return err
 	} else if err != nil || !without.ShowsLink() {
@@ -156,13 +171,13 @@ func (c *Comparison) score(ctx context.Context, d design, w *verdict.Weighing) e
 			d.options.report("forecast scores", weighShare+(1-weighShare)*(float64(i)+share)/float64(len(w.Rivals)))
 		}
 		progress(0)
-		roll := predict.Roll{Fit: d.refit(r.Fitness, r.Links), RefitBelow: refitBelow, Seed: d.options.Seed, Progress: progress, Scored: sites.of(i)}
+		roll := predict.Roll{Fit: d.refit(r.Model), RefitBelow: refitBelow, Seed: d.options.Seed, Progress: progress, Scored: sites.of(i)}
 		all, warnings, err := roll.Run(ctx, w.Runs[i].Filter.Census)
 		if err != nil {
 			return err
 		}
-		for _, warning := range warnings {
-			c.Warnings = append(c.Warnings, r.Name+": "+warning)
+		for _, own := range warnings {
+			c.warn(own.Code.Say("%s: %s", r.Name, own.Text))
 		}
 		scores[i] = all
 	}
@@ -219,4 +234,64 @@ func (c *Comparison) String() string {
 	p.Paragraph("", c.Conclusion)
 	p.List("Warnings", c.Warnings)
 	return p.String()
+}
+
+// SiteScores says how well each rival of a Comparison forecast one population.
+type SiteScores struct {
+	Population string
+	// Scores is Rival.Score for this population's rows alone, in the order of the
+	// rivals and relative to the best. The populations' scores need not add up to
+	// the rival's, which also rewards knowing how they vary together.
+	Scores []float64
+}
+
+// siteTally holds the rivals' scores by population, rival and origin.
+type siteTally map[[2]int]map[int]float64
+
+func (t siteTally) of(rival int) func(origin, population int, score float64) {
+	return func(origin, population int, score float64) {
+		key := [2]int{population, rival}
+		if t[key] == nil {
+			t[key] = map[int]float64{}
+		}
+		t[key][origin] = score
+	}
+}
+
+// scores sums over the origins that count. A population with none is left out.
+func (t siteTally) scores(c *census.Census, rivals int, counts func(origin int) bool) (all []SiteScores) {
+	origins := len(predict.Origins(c))
+	for site := 0; site < len(c.Populations) && len(c.Populations) > 1; site++ {
+		sums, scored := make([]float64, rivals), false
+		for origin := range origins {
+			for rival := 0; rival < rivals && counts(origin); rival++ {
+				score, found := t[[2]int{site, rival}][origin]
+				sums[rival], scored = sums[rival]+score, scored || found
+			}
+		}
+		if scored {
+			floats.AddConst(-floats.Max(sums), sums)
+			all = append(all, SiteScores{c.Populations[site].Name, sums})
+		}
+	}
+	return all
+}
+
+// SiteTable returns Sites as rows of text, the header first, or nil if there are none.
+func (c *Comparison) SiteTable() [][]string {
+	if c == nil || c.Sites == nil {
+		return nil
+	}
+	rows := [][]string{{"population"}}
+	for _, r := range c.Rivals {
+		rows[0] = append(rows[0], r.Name)
+	}
+	for _, s := range c.Sites {
+		row := []string{s.Population}
+		for _, score := range s.Scores {
+			row = append(row, text.Fixed(score, 1))
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/findings"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
@@ -22,7 +23,7 @@ func conclude(r *Result, quantities []Quantity, outrun []Risk) string {
 	if r.Options.Method == Posterior && r.convergenceWarnings(r.Options.goal().MinESS) != nil {
 		sentences = append(sentences, "The chains have not converged, so do not rely on what follows.")
 	}
-	if slices.ContainsFunc(r.Warnings, func(w string) bool { return strings.Contains(w, caution.OddFirst) }) {
+	if r.warns(warning.OddFirst) {
 		sentences = append(sentences, "A first value may be mistyped, and what follows rests on it.")
 	}
 	for v, variable := range m.Variables[:m.Measured()] {
@@ -39,7 +40,7 @@ func conclude(r *Result, quantities []Quantity, outrun []Risk) string {
 		}
 	}
 	sentences = append(sentences, effectWords(r))
-	if caution.SameStep(&m.Layout, r.draws) != nil {
+	if caution.SameStep(m.Model, r.draws) != nil {
 		sentences = append(sentences, "Trait and density also change together within a step, as year classes would make them, so what looks like selection may not be.")
 	}
 	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
@@ -117,7 +118,7 @@ func effectWords(r *Result) string {
 	var settled, open []string
 	for i, p := range r.Parameters {
 		s := r.fitted.Slots[r.slots[i]]
-		if p.Fixed || s.Hierarchical() || !slices.Contains([]model.Kind{model.Growth, model.Plasticity, model.Shift, model.Interaction}, s.Kind) {
+		if p.Fixed || s.Hierarchical() || s.Role != model.Forcing {
 			continue
 		} else if p.Lower > 0 || p.Upper < 0 {
 			settled = append(settled, p.Name+" = "+p.words().Words())

@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/dynamics"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 )
 
 // Eigenvalues returns those of the Jacobian at the equilibrium, largest
@@ -160,4 +163,45 @@ func (r *Result) ChanceStable() float64 {
 		}
 	}
 	return float64(stable) / float64(len(models))
+}
+
+// Models returns the models of at most n evenly spaced draws: those of a typical
+// site, in the middle of the series and at the covariates' means. It is nil for a
+// fit that a Model cannot hold: one of Options.Fitness, of theta, or of several species.
+func (r *Result) Models(n int) []Model {
+	r = r.orEmpty()
+	var models []Model
+	for _, row := range draws.Thin(r.draws, n) {
+		if m, ok := r.modelOf(func(at int) float64 { return r.fitted.Value(row, at) }); ok {
+			models = append(models, m)
+		}
+	}
+	return models
+}
+
+// MedianModel returns the model whose parameters are the medians, or the zero
+// Model where Models is nil. Where parameters trade off it may fit the data worse
+// than any one draw, so prefer Models for predictions.
+func (r *Result) MedianModel() Model {
+	m, _ := r.modelOf(func(at int) float64 { return r.Parameters[slices.Index(r.slots, at)].Median })
+	return m
+}
+
+func (r *Result) modelOf(value func(at int) float64) (Model, bool) {
+	r = r.orEmpty()
+	f := r.fitted
+	if f == nil || !f.IsPaper() {
+		return Model{}, false
+	}
+	m := Model{B0: value(f.Shared(model.B0, 0)), C0: value(f.Shared(model.C0, 0)), Competition: r.Options.Competition}
+	for _, a := range f.Traits(0) {
+		m.W, m.Kappa = append(m.W, value(f.Shared(model.W, a))), append(m.Kappa, value(f.Shared(model.Kappa, a)))
+		m.U, m.Optimum = append(m.U, value(f.Shared(model.U, a))), append(m.Optimum, value(f.Shared(model.Optimum, a)))
+		var row []float64
+		for _, b := range f.Traits(0) {
+			row = append(row, value(f.At(model.Pair(a, b), model.AllSites)))
+		}
+		m.Sigma = append(m.Sigma, row)
+	}
+	return m, true
 }

@@ -21,12 +21,12 @@ type Dynamics struct {
 	// one species after another.
 	Variables []string
 
-	layout *model.Layout
+	layout *model.Model
 	// row holds the parameters, and centre the state about which to search.
 	row, centre []float64
 }
 
-func newDynamics(l *model.Layout, row, centre []float64) *Dynamics {
+func newDynamics(l *model.Model, row, centre []float64) *Dynamics {
 	d := &Dynamics{layout: l, row: row, centre: centre}
 	for _, v := range l.Variables {
 		d.Variables = append(d.Variables, v.Title())
@@ -40,7 +40,7 @@ func (sim Simulation) Dynamics() (*Dynamics, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newDynamics(&s.Layout, s.Row, s.Start), nil
+	return newDynamics(s.Model, s.Row, s.Start), nil
 }
 
 // Dynamics returns those of the parameters' medians. Stability carries the
@@ -54,7 +54,7 @@ func (r *Result) Dynamics() (*Dynamics, error) {
 	for i, at := range r.slots {
 		row[at] = r.fitted.Slots[at].Standard(r.Parameters[i].Median)
 	}
-	return newDynamics(&r.fitted.Layout, row, make([]float64, len(r.fitted.Variables))), nil
+	return newDynamics(r.fitted.Model, row, make([]float64, len(r.fitted.Variables))), nil
 }
 
 // Equilibrium is a state that does not change, with every species present.
@@ -184,8 +184,7 @@ func (d *Dynamics) sweepable(parameter string, from, to float64) (int, error) {
 	}
 	var names []string
 	for _, s := range l.Slots {
-		if s.Site == model.AllSites && slices.Contains([]model.Kind{model.B0, model.C0, model.W, model.Kappa, model.U, model.Optimum,
-			model.Sigma, model.Covariance, model.Theta, model.Interaction, model.Free}, s.Kind) {
+		if s.Site == model.AllSites && (s.Role == model.Biology || s.Kind == model.Interaction) {
 			names = append(names, s.Name)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/findings"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
@@ -34,7 +35,7 @@ type Findings struct {
 	TimeName string
 	// Notes says how to read them.
 	Notes []string
-	// Stability is nil but for a fit of Options.Fitness, or of several species.
+	// Stability is nil where Result.Models is not.
 	Stability *Stability
 }
 
@@ -57,7 +58,7 @@ func (r *Result) Findings() (*Findings, error) {
 			add := func(kind findings.Kind, sample []float64) {
 				f.Quantities = append(f.Quantities, Quantity{string(kind), kind.Meaning(), p.Name, v.Species, v.Name, summarise(sample)})
 			}
-			if key.Kind == findings.NetRate && !m.OptimumMoves() {
+			if key.Kind == findings.NetRate && !m.Moving(key.Variable) {
 				continue
 			}
 			add(key.Kind, site.Values[key])
@@ -76,12 +77,12 @@ func (r *Result) Findings() (*Findings, error) {
 		}
 	}
 	for _, density := range m.Densities() {
-		if v := m.Variables[density]; m.Pooled {
+		if v := m.Variables[density]; m.Has(model.YearSD, density) {
 			f.Quantities = append(f.Quantities, Quantity{string(findings.Synchrony), findings.Synchrony.Meaning(), "", v.Species, v.Name,
-				summarise(findings.Synchronies(&m.Layout, r.draws, density))})
+				summarise(findings.Synchronies(m.Model, r.draws, density))})
 		}
 	}
-	if m.Formula != nil || len(m.Densities()) > 1 {
+	if !m.IsPaper() {
 		f.Stability, _ = r.Stability()
 	}
 	f.Notes = f.notes()
@@ -145,4 +146,23 @@ func (f *Findings) String() string {
 	}
 	p.List("Notes", f.Notes)
 	return p.String()
+}
+
+// Quantity is one finding about a variable, in the data's units.
+type Quantity struct {
+	Name, Meaning                 string
+	Population, Species, Variable string
+	Estimate
+}
+
+// Curve is a Quantity through time. Its Observed values are all NaN.
+type Curve struct {
+	Name, Meaning string
+	Path
+}
+
+// Risk is a probability that belongs to one trait.
+type Risk struct {
+	Population, Species, Variable string
+	Probability                   float64
 }

@@ -3,12 +3,13 @@ package darwinfit
 import (
 	"cmp"
 	"context"
-	"slices"
+	"errors"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/caution"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/leastsquares"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 )
 
 // Fit estimates the Darwinian model, or that of o.Fitness, from a series. By
@@ -24,10 +25,13 @@ func Fit(ctx context.Context, s Series, o Options) (*Result, error) {
 		return nil, errNoContext
 	}
 	d, m, err := prepare(s, o)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if o.Method == Transitions {
+	case o.Method == Transitions:
 		return d.fitTransitions(ctx, filter.New(m))
+	case m.Free() == nil:
+		return nil, errors.New("darwinfit: every parameter is fixed, so there is nothing to fit: free one")
 	}
 	return d.fitPosterior(ctx, filter.New(m))
 }
@@ -51,14 +55,26 @@ func (d design) fitPosterior(ctx context.Context, f *filter.Filter) (*Result, er
 		}
 	}
 	r.LogEvidence, r.LogEvidenceError, r.Evaluations = run.Evidence(), run.LogEvidenceError, run.Evaluations
+	var interrupted []warning.Warning
 	if err != nil {
-		r.Warnings = append(r.Warnings, "The fit was interrupted, and these results rest on the draws so far.")
+		interrupted = append(interrupted, warning.Interrupted.Say("The fit was interrupted, and these results rest on the draws so far."))
 	}
 	r.complete()
-	r.Warnings = slices.Concat(r.Warnings, r.convergenceWarnings(goal.MinESS), caution.Unexplored(run.Warnings),
-		r.formulaWarnings(), r.filterWarnings(false), caution.Short(f.Census), r.dataWarnings(), caution.Conflicts(run),
-		caution.Outliers(f, r.draws), r.sameStepWarnings(), caution.Traits(&f.Layout, r.draws), r.learningWarnings())
+	r.Warnings, r.Cautions = publish(interrupted, r.convergenceWarnings(goal.MinESS), caution.Unexplored(run.Result),
+		caution.Undefined(f, r.draws), r.filterWarnings(false), caution.Short(f.Census), r.dataWarnings(), caution.Conflicts(run),
+		caution.Outliers(f, r.draws), caution.YearClasses(f.Model, r.draws), caution.Traits(f.Model, r.draws), r.learningWarnings())
 	return r, err
+}
+
+// explain replaces the sampler's failure by its cause, if that is the user's formula.
+func (d design) explain(ctx context.Context, f *filter.Filter, err error) error {
+	if ctx.Err() != nil {
+		return err
+	}
+	if problem := caution.NotFinite(f, posterior.PriorRows(f.Model, priorDraws, d.options.random(priorStream))); problem != "" {
+		return errors.New("darwinfit: under these priors the fitness function is " + problem)
+	}
+	return err
 }
 
 func (d design) fitTransitions(ctx context.Context, f *filter.Filter) (*Result, error) {
@@ -70,6 +86,6 @@ func (d design) fitTransitions(ctx context.Context, f *filter.Filter) (*Result, 
 	}
 	r := d.newResult(f, rows, 1)
 	r.complete()
-	r.Warnings = append(warnings, r.dataWarnings()...)
+	r.Warnings, r.Cautions = publish(warnings, r.dataWarnings())
 	return r, nil
 }

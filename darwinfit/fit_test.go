@@ -68,7 +68,7 @@ func wantNear(t *testing.T, r *darwinfit.Result, truth map[string]float64, relat
 }
 
 func TestDefaultFitConvergesAndNamesWhatItDidNotLearn(t *testing.T) {
-	for environment, unlearnt := range map[darwinfit.Environment]string{darwinfit.DefaultEnvironment: "sd_drift", darwinfit.StableEnvironment: "w[mass] and sigma[mass]"} {
+	for environment, unlearnt := range map[darwinfit.Environment]string{darwinfit.DefaultEnvironment: "sd_drift", darwinfit.StableEnvironment: "optimum[mass]"} {
 		r := mustFit(t, fieldLike(t, 30, 1, 1), darwinfit.Options{Environment: environment})
 		for _, p := range r.Parameters {
 			if p.Fixed != (p.Name == "u[mass]") || !p.Fixed && !(p.RHat < 1.01 && p.ESSBulk >= 1000) {
@@ -97,7 +97,8 @@ func TestAParameterThatPlaysNoPartIsNotLearned(t *testing.T) {
 
 func TestParametersThatOnlyTradeOffAreNamed(t *testing.T) {
 	// The trait does not affect density, so only sigma/w² can be learned.
-	r := mustFit(t, following(t, 0, 60, 1), darwinfit.Options{ObservationError: darwinfit.NoObservationError})
+	r := mustFit(t, following(t, 0, 60, 1), darwinfit.Options{ObservationError: darwinfit.NoObservationError,
+		Priors: map[string]darwinfit.Prior{"w[T]": darwinfit.LogNormal(100, 1), "sigma[T]": darwinfit.LogNormal(6000, 2)}})
 	if !mentions(r.Warnings, "w[T] and sigma[T] only trade off") || mentions(r.Warnings, "sd_process", "trade off") {
 		t.Errorf("warnings: %q", r.Warnings)
 	}

@@ -124,8 +124,11 @@ func (r *Result) forecast(steps int, scenarios []predict.Scenario) (*Forecast, e
 	futures := min(mostFutures, max(mostValues/(steps*len(m.Variables)*len(m.Populations)*len(scenarios)), leastFutures))
 	f, now := &Forecast{TimeName: m.TimeName}, predict.NewPresent(m, draws.Thin(r.draws, m.Affordable(1000)), r.Options.random(particleStream))
 	for _, s := range scenarios {
-		forecaster := predict.NewForecaster(now, s, futures, r.Options.random(forecastStream), filter.NewYears(r.Options.Seed))
-		if err := f.add(m, forecaster, s.Name, steps, futures); err != nil {
+		forecaster, err := predict.NewForecaster(now, s, futures, r.Options.random(forecastStream), filter.NewYears(r.Options.Seed))
+		if err == nil {
+			err = f.add(m, forecaster, s.Name, steps, futures)
+		}
+		if err != nil {
 			return nil, err
 		}
 		f.Notes = append(f.Notes, s.Notes(m.Census, steps)...)
@@ -141,8 +144,7 @@ func (r *Result) forecast(steps int, scenarios []predict.Scenario) (*Forecast, e
 // followed to the same times.
 func hasTotal(m *filter.Filter) bool {
 	return len(m.Populations) > 1 && !slices.ContainsFunc(m.Populations, func(p census.Population) bool {
-		ahead := lead(m.Census, &p)
-		return ahead > MaxGap || ahead > 0 && !m.Pooled
+		return lead(m.Census, &p) > MaxGap
 	})
 }
 
@@ -180,9 +182,9 @@ func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenari
 				fan.Extinct = out.Extinct[v][:steps]
 			}
 			if v == 0 {
-				f.noteEndings(fan, out, m.Formula != nil)
+				f.noteEndings(fan, out, m.Delicate())
 			}
-			if f.Fans = append(f.Fans, fan); out.Lags[v] != nil && m.OptimumMoves() {
+			if f.Fans = append(f.Fans, fan); out.Lags[v] != nil {
 				f.Lags = append(f.Lags, newFan(p, v, out.Lags[v]))
 			}
 			for k, sums := range totals[v] {

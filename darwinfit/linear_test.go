@@ -12,7 +12,6 @@ import (
 	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
 )
 
@@ -223,7 +222,7 @@ func TestForecastScoresSumToTheRiseInEvidence(t *testing.T) {
 	}
 	want := evidence(20) - evidence(predict.LeastPast)
 	for _, refitBelow := range []float64{0, math.Inf(1)} {
-		scores, _, err := predict.Roll{Fit: d.refit("", model.AllLinks()), RefitBelow: refitBelow, Progress: func(float64) {}}.Run(t.Context(), m.Census)
+		scores, _, err := predict.Roll{Fit: d.refit(m), RefitBelow: refitBelow, Progress: func(float64) {}}.Run(t.Context(), m.Census)
 		// 500 draws leave the sum an error of about 0.04.
 		if got := floats.Sum(scores); err != nil || len(scores) != 20-predict.LeastPast || !(math.Abs(got-want) < 0.2) {
 			t.Errorf("refitting below %g: %d scores sum to %.3f, want %.3f (%v)", refitBelow, len(scores), got, want, err)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/prior"
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
 
@@ -35,7 +36,7 @@ func filterAt(t testing.TB, s Series, o Options, values map[string]float64) (*fi
 	}
 	var row []float64
 	for _, slot := range m.Slots {
-		v, ok := m.Held[slot.Name]
+		v, ok := slot.Value, slot.Held()
 		if !ok {
 			if v, ok = values[slot.Name]; !ok {
 				t.Fatalf("%s has no value", slot.Name)
@@ -231,8 +232,8 @@ func BenchmarkTypedFormula(b *testing.B) {
 		b.Run("gradient/"+name, func(b *testing.B) {
 			f, _ := filterAt(b, s, o, values)
 			g := expr.NewGraph()
-			row, prior := f.Decode(g, false)
-			machine := model.MustCompile(len(f.Free()), prior.Add(f.Cost(g, row))).NewMachine()
+			row, cost := prior.Decode(f.Model, g, false)
+			machine := model.MustCompile(len(f.Free()), cost.Add(f.Cost(g, row))).NewMachine()
 			costs, points, gradients := make([]float64, 64), make([][]float64, 64), make([][]float64, 64)
 			for i := range points {
 				points[i], gradients[i] = make([]float64, len(f.Free())), make([]float64, len(f.Free()))

@@ -10,11 +10,10 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
-	"github.com/darwinlab/darwinlab/darwinfit/internal/verdict"
 )
 
 func TestSigmaStaysACovarianceMatrix(t *testing.T) {
-	o := Options{Environment: StableEnvironment, Fixed: map[string]float64{"sigma[A,C]": 300}, Priors: map[string]Prior{"sigma[B,D]": Normal(0, 1e5)}}
+	o := Options{Environment: StableEnvironment, Fixed: map[string]float64{"sigma[A,C]": 70}, Priors: map[string]Prior{"sigma[B,D]": Normal(0, 2.3e4)}}
 	models := fromPrior(t, noiseSeries(4), o, 500).Models(500)
 	if len(models) < 100 || len(models) == 500 {
 		t.Fatalf("%d of 500 draws were kept: the given covariances should rule out some, not most", len(models))
@@ -26,8 +25,8 @@ func TestSigmaStaysACovarianceMatrix(t *testing.T) {
 				sigma.SetSym(i, j, m.Sigma[i][j])
 			}
 		}
-		if !new(mat.Cholesky).Factorize(sigma) || math.Abs(m.Sigma[0][2]-300) > 1e-9 {
-			t.Fatalf("Σ is %v: want it positive definite, with 300 for A and C", m.Sigma)
+		if !new(mat.Cholesky).Factorize(sigma) || math.Abs(m.Sigma[0][2]-70) > 1e-9 {
+			t.Fatalf("Σ is %v: want it positive definite, with 70 for A and C", m.Sigma)
 		}
 	}
 }
@@ -36,9 +35,14 @@ func TestRivalsLackTheirLinks(t *testing.T) {
 	s := noiseSeries(2)
 	s.Covariates, s.Traits = []Covariate{{"E", s.Traits[1].Mean}}, s.Traits[:1]
 	m := fromPrior(t, s, Options{}, 4).fitted.Model
-	rivals := verdict.Rivals(m, "")
-	for _, r := range rivals {
-		f := filter.New(m.With(r.Links))
+	rivals, err := m.Rivals()
+	if err != nil {
+		t.Fatal(err)
+	}
+	const both = model.Regulation | model.Weather | model.Response
+	want := []model.Link{model.AllLinks, both | model.TraitToDensity, both | model.DensityToTrait, model.Regulation, 0, model.Regulation | model.Weather, both}
+	for i, r := range rivals {
+		f := filter.New(r.Model)
 		mover := f.NewMover(1)
 		mover.Bind(0, posterior.PriorRows(f.Model, 1, Options{}.random(priorStream))[0], 0)
 		// change returns the step of ln density and of the measured trait.
@@ -55,10 +59,15 @@ func TestRivalsLackTheirLinks(t *testing.T) {
 		larger, _ := change(0, 1, 0)
 		warmer, plastic := change(0, 0, 1)
 		differ := func(a, b float64) bool { return math.Abs(a-b) > 1e-12 }
-		got := model.Links{Regulation: differ(crowded, growth), TraitToDensity: differ(larger, growth), DensityToTrait: differ(selected, response),
-			Weather: differ(warmer, growth), Plasticity: differ(plastic, response)}
-		if got != r.Links {
-			t.Errorf("%s shows %+v, want %+v", r.Name, got, r.Links)
+		var got model.Link
+		for link, shown := range map[model.Link]bool{model.Regulation: differ(crowded, growth), model.TraitToDensity: differ(larger, growth),
+			model.DensityToTrait: differ(selected, response), model.Weather: differ(warmer, growth), model.Response: differ(plastic, response)} {
+			if shown {
+				got |= link
+			}
+		}
+		if got != want[i] || r.Links() != got {
+			t.Errorf("%s shows %05b and declares %05b, want %05b", r.Name, got, r.Links(), want[i])
 		}
 	}
 	if len(rivals) != 7 {

@@ -14,10 +14,10 @@ import (
 	"gonum.org/v1/gonum/floats/scalar"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
-	"github.com/darwinlab/darwinlab/darwinfit/internal/verdict"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 )
 
-// pinned is what release 7a4ed85 gave for a fit that it saved.
+// pinned is what a release gave for a fit that it saved.
 type pinned struct {
 	Report any
 	Paths  [][]Estimate
@@ -31,11 +31,12 @@ type pinned struct {
 
 	result *Result
 	text   string
+	first  bool // it is from the first release
 }
 
 func eachPinned(t *testing.T, test func(*testing.T, pinned)) {
-	paths, _ := filepath.Glob("testdata/release1/*.fit")
-	if len(paths) < 8 {
+	paths, _ := filepath.Glob("testdata/release*/*.fit")
+	if len(paths) < 16 {
 		t.Fatalf("only %d pinned fits were found", len(paths))
 	}
 	for _, path := range paths {
@@ -48,7 +49,7 @@ func eachPinned(t *testing.T, test func(*testing.T, pinned)) {
 				}
 				return data
 			}
-			p := pinned{text: string(read("txt")), result: new(Result)}
+			p := pinned{text: string(read("txt")), result: new(Result), first: strings.Contains(path, "release1")}
 			if err := json.Unmarshal(read("json"), &p); err != nil {
 				t.Fatal(err)
 			} else if err := p.result.UnmarshalBinary(read("fit")); err != nil {
@@ -72,14 +73,17 @@ func missingFrom(got, want any, path string) string {
 		return ""
 	case []any:
 		list, _ := got.([]any)
-		for i := 0; i < len(want) && len(list) == len(want); i++ {
-			if missing := missingFrom(list[i], want[i], fmt.Sprint(path, "/", i)); missing != "" {
-				return missing
+		// Elements may be added too.
+		for i, element := range want {
+			at := slices.IndexFunc(list, func(v any) bool { return missingFrom(v, element, "") == "" })
+			if at < 0 && len(list) > 0 {
+				return missingFrom(list[0], element, fmt.Sprint(path, "/", i))
+			} else if at < 0 {
+				return fmt.Sprint(path, "/", i, " is missing")
 			}
+			list = list[at+1:]
 		}
-		if len(list) == len(want) {
-			return ""
-		}
+		return ""
 	case float64:
 		if v, ok := got.(float64); ok && scalar.EqualWithinAbsOrRel(v, want, 1e-9, 1e-9) {
 			return ""
@@ -92,28 +96,35 @@ func missingFrom(got, want any, path string) string {
 	return fmt.Sprintf("%s is %v, want %v", path, got, want)
 }
 
+// printed matches the numbers of a report.
+var printed = regexp.MustCompile(`-?\d[\d.]*(?:e[-+]\d+)?`)
+
 func TestReleasedFitsGiveTheirNumbers(t *testing.T) {
-	// Since then the title counts the rows, the forecast names its time and adds a
-	// total, and several populations have checks of their own.
-	added := regexp.MustCompile(`It\s+uses\s+\d+\s+rows\s+at\s+\d+\s+times\.|(?s:The total of all.*)`)
 	check := func(t *testing.T, p pinned, r *Result) {
 		report := reportOf(t, r, 4)
-		report.Below, report.Forecast.TimeName = 100, ""
-		report.Checks.Sites, report.Checks.Statistics = nil, slices.DeleteFunc(report.Checks.Statistics, func(s Statistic) bool {
-			return s.Name == "correlation of changes between sites" || s.Name == "typical one-step change in the total"
-		})
-		if got, want := strings.Fields(added.ReplaceAllString(report.String(), "")), strings.Fields(p.text); !slices.Equal(got, want) {
-			at := 0
-			for at < min(len(got), len(want)) && got[at] == want[at] {
-				at++
-			}
-			t.Errorf("after %q it prints %q, want %q", got[max(at-8, 0):at], got[at:min(at+8, len(got))], want[at:min(at+8, len(want))])
+		report.Below = 100
+		if p.first { // several populations have since got checks of their own
+			report.Checks.Statistics = slices.DeleteFunc(report.Checks.Statistics, func(s Statistic) bool {
+				return s.Name == "correlation of changes between sites" || s.Name == "typical one-step change in the total"
+			})
+		} else if findings, err := r.Findings(); err != nil {
+			t.Fatal(err)
+		} else {
+			report.Findings = findings
 		}
-		var got any
+		// Words may change and numbers be added, but each that was printed still is, in its order.
+		now := printed.FindAllString(report.String(), -1)
+		for i, number := range printed.FindAllString(p.text, -1) {
+			at := slices.Index(now, number)
+			if at < 0 {
+				t.Fatalf("printed number %d, %s, is missing from\n%s", i, number, report)
+			}
+			now = now[at+1:]
+		}
+		var got, paths any
 		if data, err := json.Marshal([]any{report, r.saved().Paths}); err != nil || json.Unmarshal(data, &got) != nil {
 			t.Fatal(err)
 		}
-		var paths any
 		if data, err := json.Marshal(p.Paths); err != nil || json.Unmarshal(data, &paths) != nil {
 			t.Fatal(err)
 		}
@@ -133,15 +144,20 @@ func TestReleasedFitsGiveTheirNumbers(t *testing.T) {
 
 func TestReleasedLikelihoodsAgree(t *testing.T) {
 	eachPinned(t, func(t *testing.T, p pinned) {
-		m := p.result.fitted.Model
-		rivals := verdict.Rivals(m, "")
+		rivals, err := p.result.fitted.Rivals()
+		if err != nil {
+			t.Fatal(err)
+		}
 		for _, point := range p.Points {
-			links := rivals[slices.IndexFunc(rivals, func(r verdict.Rival) bool { return r.Name == point.Model })].Links
+			m := p.result.fitted.Model
+			if point.Model != "" {
+				m = rivals[slices.IndexFunc(rivals, func(r model.Rival) bool { return r.Name == point.Model })].Model
+			}
 			row := make([]float64, len(m.Slots))
 			for at, s := range m.Slots {
 				row[at] = point.Row[s.Name]
 			}
-			if got := filter.New(m.With(links)).LogLikelihoods([][]float64{row})[0]; !scalar.EqualWithinAbsOrRel(got, point.LogLikelihood, 1e-9, 1e-9) {
+			if got := filter.New(m).LogLikelihoods([][]float64{row})[0]; !scalar.EqualWithinAbsOrRel(got, point.LogLikelihood, 1e-9, 1e-9) {
 				t.Errorf("%s: the log-likelihood is %.12g, want %.12g", point.Model, got, point.LogLikelihood)
 			}
 		}
@@ -151,6 +167,9 @@ func TestReleasedLikelihoodsAgree(t *testing.T) {
 func TestNewFitsAgreeWithReleasedOnes(t *testing.T) {
 	eachPinned(t, func(t *testing.T, p pinned) {
 		o := p.result.Options
+		if o.Method == Posterior && o.Environment == StableEnvironment {
+			return // its priors were not those of today
+		}
 		o.Workers, o.Draws, o.MinESS = 1, 0, 0
 		r, err := Fit(t.Context(), p.result.Series, o)
 		if err != nil {

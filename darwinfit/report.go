@@ -67,31 +67,39 @@ func (e Estimate) object() object {
 // MarshalJSON writes the report in the format that docs/results.md describes.
 // A number that is not finite becomes null.
 func (r Report) MarshalJSON() ([]byte, error) {
-	out, warnings := object{"format": reportFormat, "forecast": []object{}}, []string{}
+	out, warnings, cautions := object{"format": reportFormat, "forecast": []object{}}, []string{}, []Caution{}
+	warn := func(sentences []string, coded []Caution) {
+		for i, sentence := range sentences {
+			if slices.Contains(warnings, sentence) { // both the fit and the checks name outliers
+				continue
+			}
+			if warnings = append(warnings, sentence); i < len(coded) {
+				cautions = append(cautions, coded[i])
+			}
+		}
+	}
 	if res := r.Result; res != nil {
 		out["parameters"], out["notes"], out["seed"] = res.objects(), append([]string{}, res.Notes...), res.Options.Seed
 		if res.Options.Method == Posterior {
 			out["draws"], out["evaluations"] = len(res.draws), res.Evaluations
 			out["log_evidence"], out["log_evidence_error"] = finiteOrNull(res.LogEvidence), finiteOrNull(res.LogEvidenceError)
 		}
-		if res.fitted != nil && res.fitted.Hidden() {
+		if res.fitted != nil && res.fitted.Measured() < len(res.fitted.Variables) {
 			out["hidden_trait"] = res.hiddenObjects()
 		}
-		warnings = append(warnings, res.Warnings...)
+		warn(res.Warnings, res.Cautions)
 	}
 	if r.Checks != nil {
 		out["checks"] = r.Checks.objects()
-		for _, w := range r.Checks.Warnings {
-			if !slices.Contains(warnings, w) { // the fit names outliers too
-				warnings = append(warnings, w)
-			}
-		}
+		warn(r.Checks.Warnings, r.Checks.Cautions)
 	}
 	if r.Comparison != nil {
-		out["comparison"], warnings = r.Comparison.object(), append(warnings, r.Comparison.Warnings...)
+		out["comparison"] = r.Comparison.object()
+		warn(r.Comparison.Warnings, r.Comparison.Cautions)
 	}
 	if r.Hindcast != nil {
-		out["backtest"], warnings = r.Hindcast.objects(), append(warnings, r.Hindcast.Warnings...)
+		out["backtest"] = r.Hindcast.objects()
+		warn(r.Hindcast.Warnings, r.Hindcast.Cautions)
 	}
 	if r.Forecast != nil {
 		r.Forecast.addObjects(out, r.Below)
@@ -100,7 +108,7 @@ func (r Report) MarshalJSON() ([]byte, error) {
 		out["findings"] = r.Findings.object()
 	}
 	r.addSiteObjects(out)
-	out["warnings"] = warnings
+	out["warnings"], out["cautions"] = warnings, cautions
 	return json.Marshal(out)
 }
 

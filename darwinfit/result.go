@@ -1,14 +1,21 @@
 package darwinfit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/caution"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
+	"github.com/darwinlab/darwinlab/internal/parallel"
 	"github.com/darwinlab/darwinlab/sfpl"
 )
 
@@ -115,6 +122,8 @@ type Result struct {
 
 	// Warnings says what should not be trusted, and what the data left open.
 	Warnings []string
+	// Cautions holds the same, each with its code.
+	Cautions []Caution
 
 	fitted *filter.Filter
 	// draws and prior hold rows of parameters, as the fitted model lays them out.
@@ -149,12 +158,16 @@ func newPath(p *census.Population, v census.Variable) Path {
 }
 
 // observedPath returns a path of all of a population's steps.
-func observedPath(c *census.Census, site, variable int, estimates []draws.Estimate) Path {
+func observedPath(c *model.Model, site, variable int, estimates []draws.Estimate) Path {
 	p := &c.Populations[site]
 	path := newPath(p, c.Variables[variable])
 	path.Time = slices.Clone(p.Time)
 	for k, row := range p.Shown {
-		path.Observed, path.Estimates = append(path.Observed, row[variable]), append(path.Estimates, Estimate(estimates[k]))
+		observed := math.NaN()
+		if variable < c.Measured() {
+			observed = row[variable]
+		}
+		path.Observed, path.Estimates = append(path.Observed, observed), append(path.Estimates, Estimate(estimates[k]))
 	}
 	return path
 }
@@ -167,3 +180,74 @@ func (e Estimate) words() draws.Estimate { return draws.Estimate(e) }
 
 // unbounded reports that the interval is written with an ∞.
 func (e Estimate) unbounded() bool { return e.Upper >= math.MaxFloat64 }
+
+// beyondOneSD is the probability that a standard normal value exceeds 1.
+const beyondOneSD = 0.15865525393145707
+
+// forEach runs jobs that cannot fail on the workers that the options allow.
+func (r *Result) forEach(n int, job func(i int)) {
+	_ = parallel.For(n, cmp.Or(r.Options.Workers, runtime.GOMAXPROCS(0)), func(i int) error {
+		job(i)
+		return nil
+	})
+}
+
+// newResult summarises the parameters from rows that hold chain after chain.
+func (d design) newResult(f *filter.Filter, rows [][]float64, chains int) *Result {
+	r := &Result{Series: d.series, Options: d.options, fitted: f, draws: rows, chains: chains}
+	for at, s := range f.Slots {
+		if s.Role != model.Latent {
+			r.slots = append(r.slots, at)
+		}
+	}
+	r.Parameters = make([]Parameter, len(r.slots))
+	r.forEach(len(r.slots), func(i int) {
+		s, p := f.Slots[r.slots[i]], &r.Parameters[i]
+		*p = Parameter{Name: s.Name, Meaning: s.Meaning, Positive: s.Positive()}
+		if v := s.Value; s.Held() {
+			p.Fixed, p.Estimate = true, Estimate{v, v, v}
+			return
+		}
+		values := f.Column(rows, r.slots[i])
+		p.Draws = slices.Collect(slices.Chunk(values, len(values)/chains))
+		sorted := slices.Clone(values)
+		p.Estimate = Estimate(draws.Summarise(sorted))
+		p.SE = (draws.Quantile(sorted, 1-beyondOneSD) - draws.Quantile(sorted, beyondOneSD)) / 2
+		if d.options.Method == Posterior {
+			diagnostic := sfpl.Diagnose(p.Draws)
+			p.RHat, p.ESSBulk, p.ESSTail = diagnostic.RHat, diagnostic.ESSBulk, diagnostic.ESSTail
+		}
+	})
+	return r
+}
+
+// priorDraws is the number of draws from the prior that a result keeps.
+const priorDraws = 2000
+
+// complete adds the parts of a result that sampling does not wait on.
+func (r *Result) complete() {
+	f, n := r.fitted, len(r.fitted.Variables)
+	rows := draws.Thin(r.draws, f.Affordable(200))
+	r.Paths = make([]Path, len(f.Tracks)*n)
+	r.forEach(len(f.Tracks), func(site int) {
+		for v, estimates := range predict.Paths(f, f.Tracks[site], rows) {
+			r.Paths[site*n+v] = observedPath(f.Model, site, v, estimates)
+		}
+	})
+	r.Notes = slices.Concat(r.Series.Notes, caution.Notes(f.Model, r.draws))
+	if r.Options.Method == Posterior {
+		r.compareWith(posterior.PriorRows(f.Model, priorDraws, r.Options.random(priorStream)))
+	}
+}
+
+// compareWith sets what each parameter has learned from draws of the prior.
+func (r *Result) compareWith(prior [][]float64) {
+	rows := draws.Thin(r.draws, 2*priorDraws)
+	r.prior = prior
+	for i, at := range r.slots {
+		if p := &r.Parameters[i]; !p.Fixed && len(prior) > 0 {
+			p.PriorDraws = r.fitted.Column(prior, at)
+			p.Learned = draws.Separation(slices.Clone(p.PriorDraws), r.fitted.Column(rows, at))
+		}
+	}
+}

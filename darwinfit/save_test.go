@@ -113,7 +113,7 @@ func TestABadFileGetsAClearError(t *testing.T) {
 		{good[:len(good)-1], "cut off"},
 		{good[:26], "cut off"},
 		{flipped, "damaged"},
-		{bytes.Replace(good, []byte("format 1"), []byte("format 3"), 1), "upgrade"},
+		{bytes.Replace(good, []byte("format 1"), []byte("format 9"), 1), "upgrade"},
 	} {
 		if err := new(Result).UnmarshalBinary(c.data); err == nil || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("%d bytes: got %v, want an error with %q", len(c.data), err, c.says)
@@ -131,7 +131,7 @@ func FuzzUnmarshalBinary(f *testing.F) {
 		f.Fatal(err)
 	}
 	// With few draws, most mutations fall on the structure.
-	small.draws, small.prior, small.chains, small.Warnings = small.draws[:4], small.prior[:2], 1, nil
+	small.draws, small.prior, small.chains, small.Warnings, small.Cautions = small.draws[:4], small.prior[:2], 1, nil, nil
 	saved := small.saved()
 	old := struct {
 		Series  Series

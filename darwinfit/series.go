@@ -1,5 +1,13 @@
 package darwinfit
 
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+)
+
 // Series holds the observations of one or more populations as a long table:
 // element i of every slice belongs to row i. Rows may come in any order, and
 // NaN marks a missing value.
@@ -30,9 +38,9 @@ type Series struct {
 	// The defaults are "time" and "density".
 	TimeName, DensityName string
 
-	// Notes says in words what was done to the data on their way here. A fit
-	// repeats them in its summary, as a warning if one starts with "Warning: ".
-	Notes []string
+	// Notes says in words what was done to the data on their way here.
+	// Warnings says what may have been misread. A fit repeats both in its summary.
+	Notes, Warnings []string
 
 	// Covariates holds the weather, or anything else that may drive the
 	// population. Rows before the first observation serve for lags. Rows after
@@ -114,3 +122,103 @@ type Trait struct {
 	// it has no recruits. Package data computes them from records of individuals.
 	Pivot, Gradient, GradientSE, Curvature, CurvatureSE []float64
 }
+
+// SeriesError is a fault in one cell, or one whole column, of a Series.
+type SeriesError struct {
+	// Row is the index into the Series' slices, or -1 for a whole column.
+	Row int
+	// Column is the column's name. It is "population" for the labels, and
+	// "T SE", "T SD" and so on for the fields of trait T.
+	Column string
+	// Problem gives the cause and the remedy.
+	Problem string
+}
+
+func (e *SeriesError) Error() string { return (*census.Fault)(e).Error() }
+
+// exported turns a fault in the data into a *SeriesError.
+func exported(err error) error {
+	if fault := new(census.Fault); errors.As(err, &fault) {
+		return (*SeriesError)(fault)
+	}
+	return err
+}
+
+// Validate returns a *SeriesError for the first fault in s: a bad value, a
+// repeated or stray time, or a size past a limit. Fit also refuses a sound
+// series that is too short or too flat to estimate anything from.
+func (s Series) Validate() error {
+	_, err := s.StepLength()
+	return err
+}
+
+// StepLength returns the time that one step of the model takes: s.Step, or else
+// the one that the times imply. Its error is that of Validate.
+func (s Series) StepLength() (float64, error) {
+	step, err := s.table().StepLength()
+	return step, exported(err)
+}
+
+// table returns the columns of s, without copying them.
+func (s Series) table() census.Table {
+	t := census.Table{TimeName: cmp.Or(s.TimeName, "time"), DensityName: cmp.Or(s.DensityName, "density"), Step: s.Step,
+		Time: s.Time, Density: s.Density, LogDensity: s.LogDensity, DensitySE: s.DensitySE, Effort: s.Effort, Removals: s.Removals,
+		AtRisk: s.AtRisk, Survived: s.Survived, Population: s.Population, Species: s.Species, Covariates: columnsOf(s.Covariates)}
+	for _, trait := range s.Traits {
+		t.Traits = append(t.Traits, census.Trait(trait))
+	}
+	return t
+}
+
+func columnsOf(covariates []Covariate) (columns []census.Column) {
+	for _, c := range covariates {
+		columns = append(columns, census.Column(c))
+	}
+	return columns
+}
+
+// clone returns a copy of a valid series that shares no memory with it.
+func (s Series) clone() Series {
+	t := s.table().Subset(func(int) bool { return true })
+	s.Time, s.Density, s.LogDensity, s.DensitySE, s.Effort, s.Removals = t.Time, t.Density, t.LogDensity, t.DensitySE, t.Effort, t.Removals
+	s.AtRisk, s.Survived = t.AtRisk, t.Survived
+	s.Warnings = slices.Clone(s.Warnings)
+	s.Population, s.Species, s.Notes, s.Traits, s.Covariates = t.Population, t.Species, slices.Clone(s.Notes), nil, nil
+	for _, trait := range t.Traits {
+		s.Traits = append(s.Traits, Trait(trait))
+	}
+	for _, c := range t.Covariates {
+		s.Covariates = append(s.Covariates, Covariate(c))
+	}
+	return s
+}
+
+// Limits on input, far above what field studies bring. Input past one is
+// refused before any work is done.
+const (
+	// MaxRows limits the rows of a Series.
+	MaxRows = census.MaxRows
+	// MaxTraits limits the traits of a Series.
+	MaxTraits = census.MaxTraits
+	// MaxSteps limits the steps that a Series spans, gaps included, summed
+	// over its populations.
+	MaxSteps = census.MaxSteps
+	// MaxGap limits the steps between successive rows of one population. A
+	// longer gap is nearly always a mistyped time. It limits lags and
+	// Options.Horizon too.
+	MaxGap = census.MaxGap
+	// MaxSpecies limits the species of a Series.
+	MaxSpecies = census.MaxSpecies
+	// MaxCovariates limits its covariates, each lag counted apart.
+	MaxCovariates = census.MaxCovariates
+	// MaxDraws limits Options.Draws and Options.MinESS.
+	MaxDraws = 1_000_000
+	// MaxForecast limits the steps of a forecast, summed over the populations
+	// and scenarios.
+	MaxForecast = 10_000
+)
+
+// maxValues limits draws times parameters, which sets the memory that a fit takes.
+const maxValues = 50_000_000
+
+var errNoContext = errors.New("darwinfit: the context is nil: give context.Background() if you have no other")

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/simulate"
 )
@@ -148,6 +150,22 @@ func Simulate(ctx context.Context, sim Simulation) (*Ensemble, error) {
 	}
 	e.Series.exponentiate(sim.Individuals)
 	return e, nil
+}
+
+// Sensitivities runs the simulation, and says how each step depends on the named
+// parameters, or on all of the biology if none is named. For the step from one
+// row of a population, slopes returns a row for ln density and for each trait, in
+// units of the process noise, and a column for each of the names. Package info
+// turns those into Fisher information. Process noise must be the only noise.
+func (sim Simulation) Sensitivities(ctx context.Context, unknown ...string) (names []string, slopes func(population, step int) *mat.Dense, err error) {
+	if ctx == nil {
+		return nil, nil, errNoContext
+	}
+	_, simulator, err := sim.compile()
+	if err != nil {
+		return nil, nil, err
+	}
+	return simulator.Sensitivities(ctx, unknown)
 }
 
 // add appends a row of ln density and traits.

@@ -17,6 +17,7 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/prior"
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
 
@@ -177,11 +178,11 @@ type chart struct {
 }
 
 func newChart(m *model.Model, point []float64, fromPrior bool) chart {
-	row, cost := m.Decode(expr.NewGraph(), fromPrior)
+	row, cost := prior.Decode(m, expr.NewGraph(), fromPrior)
 	c := chart{machine: model.MustCompile(len(point), append(row, cost)...).NewMachine(), point: slices.Clone(point)}
 	for j, at := range m.Free() {
-		if prior, given := m.Priors[m.Slots[at].Name]; given && fromPrior {
-			c.point[j], c.held = prior.AtScore(point[j], true), c.held-distuv.UnitNormal.LogProb(point[j])
+		if s := m.Slots[at]; s.HasPrior() && fromPrior {
+			c.point[j], c.held = s.Prior.AtScore(point[j], true), c.held-distuv.UnitNormal.LogProb(point[j])
 		} else if m.Slots[at].Hierarchical() {
 			c.moved = append(c.moved, j)
 		}
@@ -209,9 +210,9 @@ func (c chart) at(coordinates []float64, slots int) (row []float64, jacobian *ma
 	return row, jacobian, out[slots] + c.held + logVolume/2
 }
 
-// The sampler's coordinates of sites and years are bent by hints from the data.
+// The sampler's coordinates of sites and years are bent by guesses from the data.
 // They must give a row the density that independent normal scores give it.
-func TestHintsLeaveThePriorAsItIs(t *testing.T) {
+func TestGuessesLeaveThePriorAsItIs(t *testing.T) {
 	eachPooledModel(t, func(t *testing.T, m *model.Model, point []float64) {
 		bent, plain, slots := newChart(m, point, false), newChart(m, point, true), len(m.Slots)
 		coordinates := make([]float64, len(bent.moved))

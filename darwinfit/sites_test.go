@@ -236,7 +236,7 @@ func TestComparisonScoresEachSite(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if walk := c.Rivals[len(c.Rivals)-1]; walk.Name != "random walk" || !(walk.LogEvidence < -1) || len(c.Sites) != 2 {
+	if walk := c.Rivals[slices.IndexFunc(c.Rivals, func(r darwinfit.Rival) bool { return r.Name == "random walk" })]; !(walk.LogEvidence < -1) || len(c.Sites) != 2 {
 		t.Fatalf("the random walk does not lose, or the sites that were forecast are not two:\n%v", c)
 	}
 	// With little synchrony, the sites' scores nearly add up.

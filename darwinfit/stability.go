@@ -35,7 +35,7 @@ func (r *Result) Stability() (*Stability, error) {
 	if f == nil {
 		return nil, errNotFitted
 	}
-	skeleton, rows, densities := dynamics.NewSkeleton(&f.Layout), draws.Thin(r.draws, mostDraws), f.Densities()
+	skeleton, rows, densities := dynamics.NewSkeleton(f.Model), draws.Thin(r.draws, mostDraws), f.Densities()
 	means := make([]float64, len(f.Variables))
 	starts, states := skeleton.Starts(means, false), make([][]float64, len(means))
 	slopes, stable := draws.Filled(len(densities)*len(densities), len(rows), 0), 0.0

@@ -1,12 +1,12 @@
 package darwinfit
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
@@ -58,22 +58,88 @@ func (r *Result) title() string {
 	if times := f.Populations[0].Time; len(f.Populations) == 1 {
 		extent = fmt.Sprintf("%s %s to %s", f.TimeName, text.Time(times[0]), text.Time(times[len(times)-1]))
 	}
-	name := "Darwinian model"
-	if f.Formula != nil {
-		name = "The " + cmp.Or(f.Formula.Title, "formula's") + " model"
-	} else {
-		settings = append(settings, []string{"fixed", "relative"}[r.Options.Competition]+" competition")
-	}
-	if f.Drifting {
-		settings = append(settings, "drifting environment")
-	}
-	if f.Pooled {
-		settings = append(settings, "partial pooling")
+	for _, t := range f.Terms {
+		if t.Setting != "" {
+			settings = append(settings, t.Setting)
+		}
 	}
 	how := "posterior of " + text.Plural(len(r.draws), "draw")
 	if r.Options.Method == Transitions {
 		how = "least squares on the transitions"
 	}
-	return fmt.Sprintf("%s of %s, %s: %s. It uses %s at %s.", name, text.Join(variables), extent, strings.Join(append(settings, how), ", "),
+	return fmt.Sprintf("%s of %s, %s: %s. It uses %s at %s.", f.Title, text.Join(variables), extent, strings.Join(append(settings, how), ", "),
 		text.Plural(f.Rows, "row"), text.Plural(len(f.Times()), "time"))
+}
+
+// Methods describes the fitted model, its priors and the estimator, in a
+// paragraph for a paper's methods section. It is "" for an empty Result.
+func (r *Result) Methods() string {
+	sentences, _ := r.methods()
+	return strings.Join(sentences, " ")
+}
+
+// References returns the works that Methods cites.
+func (r *Result) References() []string {
+	_, cited := r.methods()
+	return slices.Compact(slices.Sorted(slices.Values(cited)))
+}
+
+// The works that the estimators come from.
+const (
+	gordon    = "Gordon, N. J., Salmond, D. J. and Smith, A. F. M. (1993). Novel approach to nonlinear/non-Gaussian Bayesian state estimation. IEE Proceedings F 140, 107–113."
+	jazwinski = "Jazwinski, A. H. (1970). Stochastic Processes and Filtering Theory. Academic Press."
+	vehtari   = "Vehtari, A., Gelman, A., Simpson, D., Carpenter, B. and Bürkner, P.-C. (2021). Rank-normalization, folding, and localization. Bayesian Analysis 16, 667–718."
+)
+
+func (r *Result) methods() (sentences, cited []string) {
+	r = r.orEmpty()
+	m, o := r.fitted, r.Options
+	if m == nil {
+		return nil, nil
+	}
+	say := func(when bool, format string, args ...any) {
+		if when {
+			sentences = append(sentences, fmt.Sprintf(format, args...))
+		}
+	}
+	say(true, "We fitted %s to %s from %s.", m.Description, text.Plural(m.Rows, "row"), text.Plural(len(m.Populations), "population"))
+	for _, t := range m.Terms {
+		say(t.Method != "", "%s", t.Method)
+		cited = append(cited, t.Cites...)
+	}
+	if m.Individuals() {
+		say(true, "Small counts were taken as whole animals, with demographic noise, and forecasts start from a particle filter (Gordon, Salmond and Smith 1993).")
+		cited = append(cited, gordon)
+	}
+	say(len(m.Populations) > 1 && !slices.ContainsFunc(m.Slots, model.Slot.Hierarchical), "Populations share all their parameters.")
+	var given, held []string
+	for _, s := range m.Slots {
+		if s.HasPrior() {
+			given = append(given, fmt.Sprintf("%s ~ %v", s.Name, s.Prior))
+		} else if s.Held() {
+			held = append(held, fmt.Sprintf("%s = %.6g", s.Name, s.Value))
+		}
+	}
+	say(m.Exact, "Measurements were taken as exact.")
+	if o.Method == Transitions {
+		say(true, "Parameters were estimated by weighted least squares on one-step predictions, with intervals from a normal approximation.")
+	} else {
+		if cited = append(cited, vehtari); !m.Known() {
+			say(true, "The likelihood is that of a second-order extended Kalman filter (Jazwinski 1970).")
+			cited = append(cited, jazwinski)
+		}
+		say(given == nil, "Priors were darwinlab's defaults, which are built on the data's scales and shrink toward no effect.")
+		say(given != nil, "Priors were %s, and otherwise darwinlab's defaults, which are built on the data's scales.", strings.Join(given, ", "))
+		worst, least := 0.0, float64(len(r.draws))
+		for _, p := range r.Parameters {
+			if !p.Fixed {
+				worst, least = max(worst, p.RHat), min(least, p.ESSBulk)
+			}
+		}
+		say(true, "We made %d posterior draws in %s, with R-hat at most %.3f and a bulk effective sample size of at least %.0f (Vehtari et al. 2021).",
+			len(r.draws), text.Plural(r.chains, "chain"), worst, least)
+	}
+	say(held != nil, "We fixed %s.", strings.Join(held, ", "))
+	say(true, "Estimates are medians with 90%% intervals. The seed was %d.", o.Seed)
+	return sentences, cited
 }

@@ -3,7 +3,6 @@ package data
 import (
 	"errors"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -73,14 +72,17 @@ func Parameters(result *darwinfit.Result) dataframe.DataFrame {
 			ifFree("ess_bulk", sampled, func(p parameter) float64 { return p.ESSBulk }),
 			ifFree("ess_tail", sampled, func(p parameter) float64 { return p.ESSTail }),
 			resultColumn("meaning", rows, func(p parameter) string { return p.Meaning }),
-			resultColumn("warning", rows, func(p parameter) string { return warningsAbout(p, result.Warnings) }),
+			resultColumn("warning", rows, func(p parameter) string { return warningsAbout(p, result.Cautions) }),
 		})...)
 }
 
-func warningsAbout(p darwinfit.Parameter, warnings []string) string {
-	// Neither c0@north nor sd_c0 names c0.
-	names := regexp.MustCompile(`(^|[^\w\[@])` + regexp.QuoteMeta(strings.ToValidUTF8(p.Name, "\ufffd")) + `($|[^\w\[\]@])`)
-	about := slices.DeleteFunc(slices.Clone(warnings), func(warning string) bool { return !names.MatchString(warning) })
+func warningsAbout(p darwinfit.Parameter, cautions []darwinfit.Caution) string {
+	var about []string
+	for _, c := range cautions {
+		if slices.Contains(c.Parameters, p.Name) {
+			about = append(about, c.Text)
+		}
+	}
 	if max(-p.Lower, p.Upper) >= math.MaxFloat64 {
 		about = append(about, "The interval has no finite end, because the data put no bound on it there.")
 	}

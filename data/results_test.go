@@ -29,7 +29,7 @@ func TestWarningsStayWithTheirParameter(t *testing.T) {
 			{Name: "b0", Estimate: darwinfit.Estimate{Median: 1.0 / 3, Lower: 1e-8, Upper: math.Inf(1)}, SE: 2, Learned: 0.5, RHat: 1.001, ESSBulk: 900, ESSTail: 800},
 			{Name: "c0", Fixed: true, Estimate: darwinfit.Estimate{Median: 1, Lower: 1, Upper: 1}, Meaning: "=1+1"},
 		},
-		Warnings: []string{"c0@north is odd.", "Do not report b0."},
+		Cautions: []darwinfit.Caution{{Parameters: []string{"c0@north"}, Text: "c0@north is odd."}, {Parameters: []string{"b0"}, Text: "Do not report b0."}},
 	}
 	const header = "parameter,estimate,lower,upper,se,fixed,learned,rhat,ess_bulk,ess_tail,meaning,warning"
 	const warning = `"Do not report b0. The interval has no finite end, because the data put no bound on it there."`

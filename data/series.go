@@ -211,7 +211,7 @@ func (q query) series(t table.Table) (s darwinfit.Series, err error) {
 	if len(q.sources) > 0 {
 		r.sort()
 	}
-	r.Notes = *t.Notes
+	r.Notes, r.Warnings = t.Remarks()
 	return r.Series, nil
 }
 

@@ -77,7 +77,7 @@ func one(b bool) float64 {
 }
 
 func unconverged(r *darwinfit.Result) float64 {
-	return one(slices.ContainsFunc(r.Warnings, func(w string) bool { return strings.Contains(w, "not converged") }))
+	return one(slices.ContainsFunc(r.Cautions, func(c darwinfit.Caution) bool { return c.Code == "unconverged" }))
 }
 
 func printRow(cells ...any) {

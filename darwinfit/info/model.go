@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -45,8 +44,8 @@ func (f *Information) LengthNeeded(name string, stdError float64) (int, error) {
 }
 
 // ModelFisher returns the Fisher information that the study in sim holds about
-// the named parameters: any of b0, c0, w[T], kappa[T], optimum[T] and sigma[T],
-// or all of them if none is named. It simulates up to 41 such studies.
+// the named parameters of its fitness function, inheritance and covariates, or
+// about all of them if none is named. It simulates up to 41 such studies.
 //
 // The study needs process noise in every component, and no observation error.
 // Such error only loses information, so with it a study must be longer still.
@@ -57,14 +56,7 @@ func ModelFisher(ctx context.Context, sim darwinfit.Simulation, unknown ...strin
 		studies = min(max(mostStates/cmp.Or(sim.Length, defaultLength)/populations, 1), mostStudies)
 	}
 	sim.Populations = studies * populations
-	ensemble, err := darwinfit.Simulate(ctx, sim)
-	if err != nil {
-		return nil, err
-	}
-	if sim.ProcessSD == nil || slices.Contains(sim.ProcessSD, 0) || sim.ObservationSD != nil && slices.Max(sim.ObservationSD) > 0 {
-		return nil, errors.New("info: the model's information needs every ProcessSD above 0, and no ObservationSD")
-	}
-	nudges, names, err := nudgeEach(sim.Model, ensemble.Series.Traits, unknown)
+	names, slopes, err := sim.Sensitivities(ctx, unknown...)
 	if err != nil {
 		return nil, err
 	}
@@ -75,15 +67,13 @@ func ModelFisher(ctx context.Context, sim darwinfit.Simulation, unknown ...strin
 	for s := range matrices {
 		matrices[s] = mat.NewSymDense(n, nil)
 	}
-	for k := range ensemble.Trajectories[0] {
+	for k := range cmp.Or(sim.Length, defaultLength) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		for s, matrix := range matrices {
-			for _, path := range ensemble.Trajectories[s*populations:][:populations] {
-				if k > 0 {
-					matrix.SymRankK(matrix, 1, slopesAt(path[k-1], nudges, sim.ProcessSD))
-				}
+			for p := 0; k > 0 && p < populations; p++ {
+				matrix.SymRankK(matrix, 1, slopes(s*populations+p, k-1).T())
 			}
 			stdErrors.SetRow(s, stdErrorsOf(matrix))
 		}
@@ -96,20 +86,6 @@ func ModelFisher(ctx context.Context, sim darwinfit.Simulation, unknown ...strin
 	}
 	f.Matrix.ScaleSym(1/float64(studies), f.Matrix)
 	return f, nil
-}
-
-// slopesAt returns how the state after s changes with each parameter, in units
-// of the noise.
-func slopesAt(s darwinfit.State, nudges []nudge, noise []float64) *mat.Dense {
-	slopes := mat.NewDense(len(nudges), len(noise), nil)
-	for i, n := range nudges {
-		up, down := n.up.Step(s), n.down.Step(s)
-		slopes.Set(i, 0, (up.LogDensity-down.LogDensity)/(n.width*noise[0]))
-		for j, sd := range noise[1:] {
-			slopes.Set(i, j+1, (up.Traits[j]-down.Traits[j])/(n.width*sd))
-		}
-	}
-	return slopes
 }
 
 // stdErrorsOf returns the standard errors that an information matrix allows.
@@ -142,50 +118,6 @@ func stdErrorsOf(information *mat.SymDense) []float64 {
 		stdErrors[i] = math.Sqrt(variance) / scale(i)
 	}
 	return stdErrors
-}
-
-// nudge is a model with one parameter raised and lowered, by width in all.
-type nudge struct {
-	up, down darwinfit.Model
-	width    float64
-}
-
-func nudgeEach(m darwinfit.Model, traits []darwinfit.Trait, unknown []string) ([]nudge, []string, error) {
-	if len(unknown) == 0 {
-		_, fields := editable(m, traits)
-		unknown = slices.Sorted(maps.Keys(fields))
-	}
-	var nudges []nudge
-	for i, name := range unknown {
-		up, upFields := editable(m, traits)
-		down, downFields := editable(m, traits)
-		field, ok := upFields[name]
-		if !ok || slices.Contains(unknown[:i], name) {
-			return nil, nil, fmt.Errorf("info: cannot take %q as an unknown: name each of %s at most once",
-				name, strings.Join(slices.Sorted(maps.Keys(upFields)), ", "))
-		}
-		step := difference(*field, 1e-5)
-		*field += step
-		*downFields[name] -= step
-		nudges = append(nudges, nudge{*up, *down, 2 * step})
-	}
-	return nudges, slices.Clone(unknown), nil
-}
-
-// editable returns a deep copy of m, and the addresses of its parameters by name.
-func editable(m darwinfit.Model, traits []darwinfit.Trait) (*darwinfit.Model, map[string]*float64) {
-	m.W, m.Kappa, m.Sigma = slices.Clone(m.W), slices.Clone(m.Kappa), slices.Clone(m.Sigma)
-	optimum := make([]float64, len(traits))
-	copy(optimum, m.Optimum)
-	m.Optimum = optimum
-	fields := map[string]*float64{"b0": &m.B0, "c0": &m.C0}
-	for i, t := range traits {
-		m.Sigma[i] = slices.Clone(m.Sigma[i])
-		for kind, field := range map[string]*float64{"w": &m.W[i], "kappa": &m.Kappa[i], "optimum": &m.Optimum[i], "sigma": &m.Sigma[i][i]} {
-			fields[kind+"["+t.Name+"]"] = field
-		}
-	}
-	return &m, fields
 }
 
 // Curves holds the two curves of Kwessi's figure 1. Element k of each belongs

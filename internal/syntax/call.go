@@ -129,6 +129,8 @@ func (in *interpreter) askOutside(function string, e *ast.CallExpr) (expr.Node, 
 		case *ast.BasicLit:
 			if text, err := strconv.Unquote(a.Value); err == nil && a.Kind == token.STRING {
 				args = append(args, text)
+			} else if a.Kind == token.INT && len(args) > 0 {
+				args = append(args, a.Value)
 			}
 		}
 	}

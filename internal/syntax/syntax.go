@@ -47,8 +47,8 @@ type Scope struct {
 	Name func(name string) (expr.Node, error)
 
 	// Call, if set, is asked first about a call whose arguments are all quoted
-	// strings or undeclared names, such as mean(mass). It reports whether it
-	// knows the call.
+	// strings, undeclared names or, after the first, whole numbers, such as
+	// mean(mass) or lag(rain, 1). It reports whether it knows the call.
 	Call func(function string, args []string) (expr.Node, bool, error)
 }
 

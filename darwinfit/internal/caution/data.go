@@ -12,11 +12,12 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
 // Data names what is doubtful in the data themselves.
-func Data(l *model.Layout) []string {
+func Data(l *model.Model) []warning.Warning {
 	const leastGap = 10
 	warnings := slices.Clone(l.Warnings)
 	for _, p := range l.Populations {
@@ -30,35 +31,28 @@ func Data(l *model.Layout) []string {
 			}
 		}
 		if longest > max(seen, leastGap) {
-			warnings = append(warnings, fmt.Sprintf("The gap from %s to %s%s is longer than all the observed steps together: check those times.",
+			warnings = append(warnings, warning.LongGap.Say("The gap from %s to %s%s is longer than all the observed steps together: check those times.",
 				text.Time(p.Time[after]), text.Time(p.Time[after+longest]), text.InPopulation(p.Name)))
 		}
 	}
-	for _, v := range l.Densities() {
-		if l.Formula != nil && l.SharesSize(v) {
-			warnings = append(warnings, fmt.Sprintf("All sites share the whole fitness function, so %s has one capacity everywhere. "+
-				"If they differ in size, name the parameter that sets it with --by-site (Options.BySite).", l.Variables[v].Title()))
-		}
-	}
-	if l.Hidden() {
-		warnings = append(warnings, "No trait was measured. The hidden trait stands for anything slow that the counts reveal, "+
-			"which may be age structure, food or weather rather than evolution.")
+	for _, t := range l.Terms {
+		warnings = append(warnings, t.Warnings...)
 	}
 	return append(warnings, collinear(l)...)
 }
 
 // Short warns of a series so short that the priors matter.
-func Short(c *census.Census) []string {
+func Short(c *census.Census) []warning.Warning {
 	const fewChanges = 15
 	if _, changes := c.Observations(0); len(changes) < fewChanges {
-		return []string{fmt.Sprintf("The counts show only %s, so the priors shape much of this result.", text.Plural(len(changes), "change"))}
+		return []warning.Warning{warning.ShortSeries.Say("The counts show only %s, so the priors shape much of this result.", text.Plural(len(changes), "change"))}
 	}
 	return nil
 }
 
 // collinear names the covariates that the others, or time, nearly determine.
 // The measure is the variance inflation factor, 1/(1 − R²).
-func collinear(l *model.Layout) []string {
+func collinear(l *model.Model) []warning.Warning {
 	const mostInflation, ridge = 5, 1e-6
 	n := len(l.Drivers)
 	if n == 1 {
@@ -94,6 +88,6 @@ func collinear(l *model.Layout) []string {
 	} else if names == nil {
 		return nil
 	}
-	return []string{"These data can hardly tell " + text.Join(names) + " apart, since they vary together. " +
-		"Their joint effect is known better than any one, and forecasts in which they part ways rest on the priors."}
+	return []warning.Warning{warning.Collinear.Say("These data can hardly tell %s apart, since they vary together. "+
+		"Their joint effect is known better than any one, and forecasts in which they part ways rest on the priors.", text.Join(names))}
 }

@@ -1,53 +1,28 @@
 package caution
 
 import (
-	"fmt"
 	"math"
-	"slices"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
-	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
-	"github.com/darwinlab/darwinlab/internal/text"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 )
 
-// Formula says what a fitness function leaves out that a user may take to be in it.
-func Formula(l *model.Layout) []string {
-	if l.Formula == nil {
-		return nil
+// Undefined warns of what NotFinite finds.
+func Undefined(f *filter.Filter, rows [][]float64) []warning.Warning {
+	if problem := NotFinite(f, rows); problem != "" {
+		return []warning.Warning{warning.Undefined.Say("The fitness function is %s. The fit can only put those values down to measurement error.", problem)}
 	}
-	var notes, unused, unselected []string
-	for v, variable := range l.Variables {
-		if variable.IsDensity() || slices.Contains(l.Formula.Selected, v) {
-			continue
-		} else if slices.Contains(l.Formula.Used, v) {
-			unselected = append(unselected, variable.Title())
-		} else {
-			unused = append(unused, variable.Title())
-		}
-	}
-	if unused != nil {
-		notes = append(notes, fmt.Sprintf("The fitness function does not use %s. Such a trait has no effect on growth and is not selected: "+
-			"it only wanders, and its sigma means nothing.", text.Join(unused)))
-	}
-	if unselected != nil {
-		notes = append(notes, fmt.Sprintf("The fitness function uses only the mean of %s. Selection acts on an individual's own trait, "+
-			"so such a trait is not selected: write its name without mean() where that is meant.", text.Join(unselected)))
-	}
-	if l.Formula.Title != "" && len(l.Densities()) > 1 {
-		notes = append(notes, "A named model lets each species persist alone, and K is its capacity without the others. "+
-			"For a predator that needs its prey, use the default model or a formula.")
-	}
-	return notes
+	return nil
 }
 
-// Undefined names the observed states at which a user's fitness function is not
+// NotFinite names the observed states at which a user's fitness function is not
 // a finite number, under most of the given rows of parameters. It returns "" if
 // there are none.
-func Undefined(f *filter.Filter, rows [][]float64) string {
+func NotFinite(f *filter.Filter, rows [][]float64) string {
 	const mostRows = 15
-	if f.Formula == nil || f.Formula.Title != "" {
+	if !f.Delicate() {
 		return ""
 	}
 	rows = draws.Thin(rows, mostRows)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
@@ -12,21 +11,25 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/prior"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
+	"github.com/darwinlab/darwinlab/internal/text"
+	"github.com/darwinlab/darwinlab/sfpl"
 )
 
 // Unexplored puts in a user's terms the sampler's doubts that R-hat cannot show.
-func Unexplored(samplerWarnings []string) []string {
-	if !slices.ContainsFunc(samplerWarnings, func(w string) bool { return strings.Contains(w, "diverged") || strings.Contains(w, "separate modes") }) {
+func Unexplored(r *sfpl.Result) []warning.Warning {
+	if !slices.ContainsFunc(r.Cautions, func(w sfpl.Warning) bool { return w.Code == sfpl.WarnDivergent || w.Code == sfpl.WarnMissedModes }) {
 		return nil
 	}
-	return []string{"The sampler may have missed a part of the posterior, which R-hat cannot show, so the intervals may be too narrow. " +
-		"Compare fits with other seeds, or fix a parameter that you know."}
+	return []warning.Warning{warning.Unexplored.Say("The sampler may have missed a part of the posterior, which R-hat cannot show, so the intervals may be too narrow. " +
+		"Compare fits with other seeds, or fix a parameter that you know.")}
 }
 
 // Conflicts names the parameters that the data push far into a prior's tail.
-func Conflicts(run *posterior.Run) []string {
+func Conflicts(run *posterior.Run) []warning.Warning {
 	const givenTail = 3 // standard deviations of a given prior
-	var warnings []string
+	var warnings []warning.Warning
 	f := run.Filter
 	for j, at := range f.Free() {
 		var mean float64
@@ -34,22 +37,24 @@ func Conflicts(run *posterior.Run) []string {
 			mean += point[j] / float64(len(run.Draws))
 		}
 		s := f.Slots[at]
-		switch prior, given := f.Priors[s.Name]; {
-		case given && math.Abs(mean) > givenTail:
-			warnings = append(warnings, fmt.Sprintf("The data push %s to the edge of its prior, %v: check the prior and its units, or widen it.", s.Name, prior))
+		switch {
+		case s.HasPrior() && math.Abs(mean) > givenTail:
+			warnings = append(warnings, warning.PriorConflict.Say("The data push %s to the edge of its prior, %v: check the prior and its units, or widen it.", s.Name, s.Prior).About(s.Name))
 		case s.Hierarchical() && math.Abs(mean) > posterior.SiteReach*0.9:
-			warnings = append(warnings, fmt.Sprintf("%s is at the edge of where the sampler looks for it, so do not rely on this fit: "+
-				"that site or year is unlike the others. Check its rows, or fit the sites apart.", s.Name))
+			warnings = append(warnings, warning.PriorConflict.Say("%s is at the edge of where the sampler looks for it, so do not rely on this fit: "+
+				"that site or year is unlike the others. Check its rows, or fit the sites apart.", s.Name).About(s.Name))
 		case !s.Hierarchical() && math.Abs(mean) > posterior.Reach-1:
-			warnings = append(warnings, fmt.Sprintf("The data push %s to the edge of its default prior, so its interval cannot be trusted: "+
-				"check the fixed values, or give it a prior.", s.Name))
+			warnings = append(warnings, warning.PriorConflict.Say("The data push %s to the edge of its default prior, so its interval cannot be trusted: "+
+				"check the fixed values, or give it a prior.", s.Name).About(s.Name))
 		}
 	}
 	for v, variable := range f.Variables[:f.Measured()] {
 		process := f.Shared(model.Process, v)
-		noisy := func(row []float64) bool { return row[process]+errorVariance(&f.Layout, row, v) > 4*f.LeastVariance(v) }
+		noisy := func(row []float64) bool {
+			return row[process]+errorVariance(f.Model, row, v) > 4*prior.LeastVariance(f.Model, v)
+		}
 		if slices.Contains(f.Free(), process) && variable.TypicalNoise == 0 && !slices.ContainsFunc(run.Rows, noisy) {
-			warnings = append(warnings, fmt.Sprintf("%s has less noise than the default priors allow, so the intervals are too wide. "+
+			warnings = append(warnings, warning.TooSmooth.Say("%s has less noise than the default priors allow, so the intervals are too wide. "+
 				"For exact data use the transitions method.", variable.Title()))
 		}
 	}
@@ -57,7 +62,7 @@ func Conflicts(run *posterior.Run) []string {
 }
 
 // errorVariance is that of a typical measurement, in standard units.
-func errorVariance(l *model.Layout, row []float64, variable int) float64 {
+func errorVariance(l *model.Model, row []float64, variable int) float64 {
 	if at := l.Shared(model.Observation, variable); at >= 0 {
 		return row[at] + l.KnownNoise(variable)
 	}
@@ -67,15 +72,12 @@ func errorVariance(l *model.Layout, row []float64, variable int) float64 {
 // Surprising is the tail probability at which a check fails.
 const Surprising = 0.01
 
-// OddFirst is part of the warning about a first value.
-const OddFirst = "its first value, is far from the next"
-
 // Outliers names the observations that are too far from their predictions.
-func Outliers(f *filter.Filter, rows [][]float64) []string {
+func Outliers(f *filter.Filter, rows [][]float64) []warning.Warning {
 	// A long series has a narrow posterior, which few draws stand for.
 	const steps, mostDraws = 2000, 50
 	outliers, limit := predict.Outliers(predict.AllResiduals(f, draws.Thin(rows, min(steps/f.Span()+1, mostDraws))), Surprising)
-	var warnings []string
+	var warnings []warning.Warning
 	for len(outliers) > 0 {
 		first := outliers[0]
 		var moments []census.Moment
@@ -84,9 +86,9 @@ func Outliers(f *filter.Filter, rows [][]float64) []string {
 		}
 		name, when := f.Variables[first.Variable].Title(), f.List(moments)
 		if first.First {
-			warnings = append(warnings, fmt.Sprintf("%s at %s, %s, and the fit takes it on trust: check the record.", name, when, OddFirst))
+			warnings = append(warnings, warning.OddFirst.Say("%s at %s, its first value, is far from the next, and the fit takes it on trust: check the record.", name, when))
 		} else {
-			warnings = append(warnings, fmt.Sprintf("%s at %s is more than %.1f standard deviations from its prediction: check the record.", name, when, limit))
+			warnings = append(warnings, warning.Outlier.Say("%s at %s is more than %.1f standard deviations from its prediction: check the record.", name, when, limit))
 		}
 	}
 	return warnings
@@ -94,28 +96,29 @@ func Outliers(f *filter.Filter, rows [][]float64) []string {
 
 // Traits names those that the fit puts down to measurement error, and those
 // whose optimum may lie far from any value that was seen.
-func Traits(l *model.Layout, rows [][]float64) []string {
+func Traits(l *model.Model, rows [][]float64) []warning.Warning {
 	const (
 		mostlyNoise = 0.5 // of the trait's variance
 		farOptimum  = 20  // width of its interval, in the trait's standard deviations
 	)
-	var noisy, far []string
-	for _, v := range l.Where(func(v census.Variable) bool { return !v.IsDensity() && !v.Hidden }) {
+	var noisy, far []warning.Warning
+	for _, v := range l.Census.Where(census.Variable.IsTrait) {
 		var variances []float64
 		for _, row := range draws.Thin(rows, 1000) {
 			variances = append(variances, errorVariance(l, row, v))
 		}
 		name := l.Variables[v].Title()
 		if draws.Summarise(variances).Lower > mostlyNoise {
-			noisy = append(noisy, fmt.Sprintf("Most of the variation in %s is put down to measurement error, "+
+			noisy = append(noisy, warning.MostlyError.Say("Most of the variation in %s is put down to measurement error, "+
 				"so what the fit says about selection on it rests mainly on the counts.", name))
 		}
 		at := l.Shared(model.Optimum, v)
 		if at < 0 {
 			continue
 		} else if e := draws.Summarise(l.Column(rows, at)); e.Upper-e.Lower > farOptimum*l.Frame.Variables[v].Scale {
-			far = append(far, fmt.Sprintf("%s may lie far outside the observed range of %s, where selection would only push one way. "+
-				"It and b0 are then extrapolations: do not report them, or give %[1]s a prior.", l.Slots[at].Name, name))
+			far = append(far, warning.FarOptimum.Say("%s may lie far outside the observed range of %s, where selection would only push one way. "+
+				"It and b0 are then extrapolations: do not report them, or give %[1]s a prior.", l.Slots[at].Name, name).
+				About(l.Slots[at].Name, l.Slots[l.Shared(model.B0, l.Variables[v].Density)].Name))
 		}
 	}
 	return append(noisy, far...)
@@ -123,17 +126,27 @@ func Traits(l *model.Layout, rows [][]float64) []string {
 
 // SameStep names the traits whose shocks go with those to density in the same
 // step. Selection cannot do that, since it acts a step later.
-func SameStep(l *model.Layout, rows [][]float64) (findings []string) {
+func SameStep(l *model.Model, rows [][]float64) (findings []string) {
 	for at, s := range l.Slots {
-		if _, held := l.HeldAt(at); s.Kind != model.Correlation || held {
+		if s.Kind != model.Correlation || s.Held() {
 			continue
 		}
 		if e := draws.Summarise(l.Column(rows, at)); e.Lower > 0 || e.Upper < 0 {
-			findings = append(findings, fmt.Sprintf("%s and density change together within a step (correlation %s)", l.Variables[s.A].Title(), e.Words()))
+			findings = append(findings, fmt.Sprintf("%s and density change together within a step (correlation %s)", l.Variables[s.Variable].Title(), e.Words()))
 		}
 	}
 	return findings
 }
 
-// YearClasses is the likely cause of what SameStep finds.
-const YearClasses = "year classes, as when a good year adds many young animals, or weather that is not among the covariates"
+// LikelyCause is that of what SameStep finds.
+const LikelyCause = "year classes, as when a good year adds many young animals, or weather that is not among the covariates"
+
+// YearClasses warns of what SameStep finds.
+func YearClasses(m *model.Model, rows [][]float64) []warning.Warning {
+	together := SameStep(m, rows)
+	if together == nil {
+		return nil
+	}
+	return []warning.Warning{warning.SameStep.Say("%s. Selection acts a step later, so the likely cause is %s. "+
+		"What the fit says about selection may be such an effect.", text.Join(together), LikelyCause)}
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
@@ -13,14 +14,10 @@ import (
 type Rules struct {
 	// Exact takes the measurements to have no error.
 	Exact bool
-	// HiddenTrait adds one if a single species has no measured trait.
-	HiddenTrait bool
 	// SkipEmptySites leaves out populations whose every count is zero.
 	SkipEmptySites bool
 	// Individuals takes whole counts as numbers of animals.
 	Individuals bool
-	// Lags holds the lags at which each covariate is used.
-	Lags [][]int
 }
 
 // arranger holds what Arrange works out before it fills in the populations.
@@ -47,9 +44,6 @@ func Arrange(s Table, rules Rules) (*Census, error) {
 			return nil, err
 		}
 	}
-	if rules.HiddenTrait && len(a.Variables) == 1 {
-		a.Variables = append(a.Variables, Variable{Name: HiddenName, Key: HiddenName, Hidden: true})
-	}
 	var empty []string
 	for len(lines) > 0 {
 		end := 1
@@ -58,7 +52,7 @@ func Arrange(s Table, rules Rules) (*Census, error) {
 		}
 		if rules.SkipEmptySites && s.alwaysZero(lines[:end]) {
 			empty = append(empty, fmt.Sprintf("%q", lines[0].name))
-		} else if err := a.addPopulation(lines[:end], rules.Lags); err != nil {
+		} else if err := a.addPopulation(lines[:end]); err != nil {
 			return nil, err
 		}
 		lines = lines[end:]
@@ -68,7 +62,7 @@ func Arrange(s Table, rules Rules) (*Census, error) {
 		p.First = int(math.Round(min((p.Time[0]-a.Origin)/step, math.MaxInt32)))
 	}
 	if empty != nil {
-		a.Warnings = append(a.Warnings, "Nothing was ever counted in "+text.Join(empty)+": such a population is left out of the fit and of the forecasts.")
+		a.Warnings = append(a.Warnings, warning.EmptySite.Say("Nothing was ever counted in %s: such a population is left out of the fit and of the forecasts.", text.Join(empty)))
 	}
 	a.writeNotes()
 	a.Warnings = append(a.Warnings, a.slightRemovals()...)
@@ -159,7 +153,7 @@ func (a *arranger) align(lines []timeline) (rows []placed, steps int) {
 	return rows, last - first + 1
 }
 
-func (a *arranger) addPopulation(lines []timeline, lags [][]int) error {
+func (a *arranger) addPopulation(lines []timeline) error {
 	rows, steps := a.align(lines)
 	if steps == 0 {
 		return nil
@@ -189,7 +183,7 @@ func (a *arranger) addPopulation(lines []timeline, lags [][]int) error {
 		if k > 0 && math.Abs((p.Time[k]-p.Time[k-1])/a.Step-1) > 2*inferredSlack {
 			a.log.add(event{kind: offStep}, p.Name, p.Time[k])
 		}
-		for v, value := range p.Values[k][:a.Measured()] {
+		for v, value := range p.Values[k] {
 			if math.IsNaN(value) {
 				a.log.add(event{missingValue, v}, p.Name, p.Time[k])
 			}
@@ -197,7 +191,7 @@ func (a *arranger) addPopulation(lines []timeline, lags [][]int) error {
 	}
 	a.addSamples(&p, rows)
 	a.addRemovals(&p, rows)
-	if err := a.addCovariates(&p, rows, lags); err != nil {
+	if err := a.addCovariates(&p, rows); err != nil {
 		return err
 	}
 	a.Origin, a.Populations = min(a.Origin, p.Time[0]), append(a.Populations, p)
@@ -236,7 +230,7 @@ func (a *arranger) measure(p *Population, r placed) {
 			noise[r.density] = CountingVariance(c.count(r.row))
 		}
 	}
-	for v := r.density + 1; v < a.Measured() && !a.Variables[v].IsDensity(); v++ {
+	for v := r.density + 1; v < len(a.Variables) && !a.Variables[v].IsDensity(); v++ {
 		t := s.Traits[a.Variables[v].Trait]
 		values[v], shown[v] = t.Mean[r.row], t.Mean[r.row]
 		if t.SE != nil && !math.IsNaN(values[v]) && !a.Exact {
@@ -271,8 +265,8 @@ func (a *arranger) addRemovals(p *Population, rows []placed) {
 	}
 }
 
-func (a *arranger) addCovariates(p *Population, rows []placed, lags [][]int) error {
-	for j, c := range a.table.Covariates {
+func (a *arranger) addCovariates(p *Population, rows []placed) error {
+	for _, c := range a.table.Covariates {
 		r := record(c.Values, rows, func(placed) bool { return true })
 		for _, at := range rows {
 			if v := c.Values[at.row]; !math.IsNaN(v) && v != r.Given(at.step) {
@@ -283,14 +277,6 @@ func (a *arranger) addCovariates(p *Population, rows []placed, lags [][]int) err
 			return Faultf(-1, c.Name, "it has no value%s up to the last observation: give some, or leave the covariate out", text.InPopulation(p.Name))
 		}
 		p.Covariates = append(p.Covariates, r)
-		if j >= len(lags) || lags[j] == nil {
-			continue
-		}
-		for k := -slices.Max(lags[j]); k < len(p.Time)-slices.Min(lags[j]); k++ {
-			if math.IsNaN(r.Given(k)) {
-				a.log.add(event{missingCovariate, j}, p.Name, p.Time[max(k, 0)]+float64(min(k, 0))*a.Step)
-			}
-		}
 	}
 	return nil
 }

@@ -7,11 +7,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
-
-// HiddenName names the trait of a series that has no trait column.
-const HiddenName = "hidden"
 
 // Census holds observations with one row for every step of the model.
 type Census struct {
@@ -20,7 +18,7 @@ type Census struct {
 	// observation. Calendar steps count from there.
 	Step, Origin float64
 	// Variables holds ln density and then the traits, for one species after another.
-	Variables   []Variable
+	Variables
 	Covariates  []string
 	Populations []Population
 
@@ -32,7 +30,8 @@ type Census struct {
 	// Rows counts the table's rows that hold an observation.
 	Rows int
 	// Notes says what was done about each gap and zero, and Warnings what is doubtful.
-	Notes, Warnings []string
+	Notes    []string
+	Warnings []warning.Warning
 }
 
 // Variable is a species' ln density, or one of its mean traits.
@@ -45,8 +44,6 @@ type Variable struct {
 	Density int
 	// Trait is its index among the table's traits, or -1 for density.
 	Trait int
-	// Hidden marks a trait that was not measured.
-	Hidden bool
 	// TypicalNoise is the mean of its known variances. It stands in for a
 	// missing standard error, and for those of future measurements.
 	TypicalNoise float64
@@ -62,12 +59,36 @@ type Variable struct {
 // IsDensity reports that the variable is not a trait.
 func (v Variable) IsDensity() bool { return v.Trait < 0 }
 
+// IsTrait reports that it is.
+func (v Variable) IsTrait() bool { return v.Trait >= 0 }
+
 // Title names the variable in a sentence.
 func (v Variable) Title() string {
 	if v.Species == "" {
 		return v.Name
 	}
 	return v.Name + " of " + v.Species
+}
+
+// Variables is a list of them.
+type Variables []Variable
+
+// Densities returns the indices of those that are densities.
+func (all Variables) Densities() []int { return all.Where(Variable.IsDensity) }
+
+// Traits returns the indices of the traits of the species with the given density.
+func (all Variables) Traits(density int) []int {
+	return all.Where(func(v Variable) bool { return v.IsTrait() && v.Density == density })
+}
+
+// Where returns the indices of those that keep accepts.
+func (all Variables) Where(keep func(Variable) bool) (kept []int) {
+	for i, v := range all {
+		if keep(v) {
+			kept = append(kept, i)
+		}
+	}
+	return kept
 }
 
 // Population holds one row for each step, from its first observation to its last.
@@ -205,9 +226,6 @@ func (c *Census) Observations(variable int) (values, changes []float64) {
 	return values, changes
 }
 
-// Hidden reports that no trait was measured, and that a hidden one stands in.
-func (c *Census) Hidden() bool { return c.Variables[len(c.Variables)-1].Hidden }
-
 // Individuals reports that some species is counted in small numbers of animals.
 func (c *Census) Individuals() bool {
 	return slices.ContainsFunc(c.Variables, func(v Variable) bool { return v.Counting.Few() })
@@ -224,35 +242,6 @@ func (c *Census) Returned() bool {
 		}
 	}
 	return false
-}
-
-// Measured counts the variables that have a column. They come first.
-func (c *Census) Measured() int {
-	if c.Hidden() {
-		return len(c.Variables) - 1
-	}
-	return len(c.Variables)
-}
-
-// Densities returns the indices of the variables that are densities.
-func (c *Census) Densities() []int {
-	return c.Where(func(v Variable) bool { return v.IsDensity() })
-}
-
-// Traits returns the indices of the traits of the species with the given density.
-func (c *Census) Traits(density int) []int {
-	return c.Where(func(v Variable) bool { return !v.IsDensity() && v.Density == density })
-}
-
-// Where returns the indices of the variables that keep accepts.
-func (c *Census) Where(keep func(Variable) bool) []int {
-	var kept []int
-	for i, v := range c.Variables {
-		if keep(v) {
-			kept = append(kept, i)
-		}
-	}
-	return kept
 }
 
 // Span counts the steps of all populations.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 )
 
 const (
@@ -148,7 +149,7 @@ func (c counter) classify(lines []timeline, exact bool) (kind Counting, demograp
 
 // slightRemovals names removals so small beside the counts that they are likely
 // to be in other units.
-func (c *Census) slightRemovals() (warnings []string) {
+func (c *Census) slightRemovals() (warnings []warning.Warning) {
 	const slight = 0.005
 	for _, density := range c.Densities() {
 		most := 0.0
@@ -160,7 +161,7 @@ func (c *Census) slightRemovals() (warnings []string) {
 			}
 		}
 		if 0 < most && most < slight {
-			warnings = append(warnings, fmt.Sprintf("The removals are never more than %.2g%% of %s, so they change next to nothing: "+
+			warnings = append(warnings, warning.SlightRemovals.Say("The removals are never more than %.2g%% of %s, so they change next to nothing: "+
 				"check that both are in the same units.", 100*most, c.Variables[density].Title()))
 		}
 	}

@@ -19,7 +19,7 @@ const (
 
 // CheckEstimable returns a *Fault if the data are too short or too flat to fit.
 func (c *Census) CheckEstimable() error {
-	for i, v := range c.Variables[:c.Measured()] {
+	for i, v := range c.Variables {
 		values, changes := c.Observations(i)
 		name, lost := v.Title(), "b0, c0 and the noise"
 		if !v.IsDensity() {

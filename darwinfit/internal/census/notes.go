@@ -72,3 +72,25 @@ func (j journal) describe(c *Census) []string {
 	}
 	return notes
 }
+
+// Missing names the values of the given drivers that a fit needs, and that the data lack.
+func (c *Census) Missing(drivers []Driver) []string {
+	log := journal{}
+	for j := range c.Covariates {
+		var lags []int
+		for _, d := range drivers {
+			if d.Covariate == j {
+				lags = append(lags, d.Lag)
+			}
+		}
+		for i := 0; lags != nil && i < len(c.Populations); i++ {
+			p := &c.Populations[i]
+			for k := -slices.Max(lags); k < len(p.Time)-slices.Min(lags); k++ {
+				if math.IsNaN(p.Covariates[j].Given(k)) {
+					log.add(event{missingCovariate, j}, p.Name, p.Time[max(k, 0)]+float64(min(k, 0))*c.Step)
+				}
+			}
+		}
+	}
+	return log.describe(c)
+}

@@ -111,7 +111,7 @@ func (a *arranger) addSamples(p *Population, rows []placed) {
 			continue
 		}
 		p.samples[r.step][r.density] = Sample{AtRisk: orZero(s.AtRisk, r.row), Survived: orZero(s.Survived, r.row)}
-		for v := r.density + 1; v < a.Measured() && !a.Variables[v].IsDensity(); v++ {
+		for v := r.density + 1; v < len(a.Variables) && !a.Variables[v].IsDensity(); v++ {
 			p.samples[r.step][v] = s.Traits[a.Variables[v].Trait].sample(r.row)
 		}
 	}

@@ -97,31 +97,46 @@ func (s shape) build() (inputs int, outputs []expr.Node) {
 		}
 		return nodes
 	}
-	y, b0, c0, traits, precision := take(1)[0], take(1)[0], take(1), take(n), take(n)
-	for i, w := range precision {
-		precision[i] = w.Square().Inverse()
-	}
-	d := model.Darwinian{Relative: s.relative, Values: map[string][]expr.Node{"log_b0": {b0.Log()}, "c0": c0, "precision": precision}}
-	d.Values["kappa"], d.Values["u"], d.Values["optimum"] = take(n), take(n), take(n)
+	y, b0, c0, traits := take(1)[0], take(1)[0], take(1), take(n)
+	values := map[model.Kind][]expr.Node{model.W: take(n), model.Kappa: take(n), model.U: take(n), model.Optimum: take(n)}
+	sigma := take(n * n)
 	if s.uncrowded {
-		delete(d.Values, "c0")
+		c0[0] = expr.Node{}
 	}
-	var sigma [][]expr.Node
-	for range n {
-		sigma = append(sigma, take(n))
-	}
-	state := append([]expr.Node{y}, traits...)
-	switch s.quantity {
-	case Load, Advantage, Energy:
-		formula := map[Quantity]string{Load: model.Load, Advantage: "advantage", Energy: model.Energy}[s.quantity]
-		return inputs, []expr.Node{d.Evaluate(formula, y, traits, traits)}
+	p := model.Paper(g, n, s.relative, func(key model.Key) expr.Node {
+		switch i := key.Variable - 1; key.Kind {
+		case model.B0:
+			if s.quantity == Energy {
+				return g.Const(0)
+			}
+			return b0.Log()
+		case model.C0:
+			return c0[0]
+		case model.W:
+			return values[key.Kind][i].Square().Inverse()
+		case model.Sigma:
+			return sigma[i*n+i]
+		case model.Covariance:
+			return sigma[i*n+key.Other-1]
+		default:
+			return values[key.Kind][i]
+		}
+	})
+	state, in := append([]expr.Node{y}, traits...), p.Zeros(p.InputCount())
+	next := func(state []expr.Node) []expr.Node { return p.Step(state, in).Next(state) }
+	switch load, advantage := p.Crowding(0, state, in); s.quantity {
+	case Load:
+		return inputs, []expr.Node{load}
+	case Advantage:
+		return inputs, []expr.Node{advantage}
+	case Energy:
+		return inputs, []expr.Node{p.Step(state, in).Forces[0].Neg()}
 	case Gradient:
-		_, gradient := d.Select(state)
-		return inputs, gradient
+		return inputs, p.Step(state, in).Forces[1:]
 	case Step:
-		return inputs, d.Next(state, sigma)
+		return inputs, next(state)
 	}
-	return inputs, slices.Concat(model.Differentiate(state, func(state []expr.Node) []expr.Node { return d.Next(state, sigma) })...)
+	return inputs, slices.Concat(model.Differentiate(state, next)...)
 }
 
 // LinkStrength returns S = Σᵢ wᵢ²κᵢ².

@@ -19,7 +19,7 @@ import (
 // the variables and then any previous densities, in standard units. It is not
 // safe for concurrent use.
 type Skeleton struct {
-	*model.Layout
+	*model.Model
 	// copies holds, for each component of the state, the variable that it equals at rest.
 	copies         []int
 	moving, stayed *function
@@ -32,7 +32,7 @@ type function struct {
 	size    int
 }
 
-func compileFunction(l *model.Layout, size int, f func(p model.Population, x []expr.Node) []expr.Node) *function {
+func compileFunction(l *model.Model, size int, f func(p model.Population, x []expr.Node) []expr.Node) *function {
 	g := expr.NewGraph()
 	inputs := make([]expr.Node, len(l.Locals)+size)
 	for i := range inputs {
@@ -53,24 +53,20 @@ func (f *function) at(x []float64) ([]float64, *mat.Dense) {
 }
 
 // NewSkeleton compiles that of a model. Bind gives it parameters.
-func NewSkeleton(l *model.Layout) *Skeleton {
-	s := &Skeleton{Layout: l}
+func NewSkeleton(l *model.Model) *Skeleton {
+	s := &Skeleton{Model: l}
 	var places []int // in the model's own state
-	for v := range l.Variables {
-		places, s.copies = append(places, v), append(s.copies, v)
-	}
-	for i, density := range l.Densities() {
-		if previous := l.PreviousState(i); previous >= 0 {
-			places, s.copies = append(places, previous), append(s.copies, density)
+	for at, state := range l.States {
+		if at < len(l.Variables) || state.Echo {
+			places, s.copies = append(places, at), append(s.copies, state.Variable)
 		}
 	}
 	step := func(p model.Population, component func(i int) expr.Node) model.Transition {
-		zero := []expr.Node{component(0).Graph().Const(0)}
-		state := slices.Repeat(zero, l.StateSize())
+		state := p.Zeros(len(l.States))
 		for i, at := range places {
 			state[at] = component(i)
 		}
-		return p.Step(state, slices.Repeat(zero, l.InputCount()))
+		return p.Step(state, p.Zeros(l.InputCount()))
 	}
 	s.moving = compileFunction(l, len(places), func(p model.Population, x []expr.Node) (next []expr.Node) {
 		t := step(p, func(i int) expr.Node { return x[i] })

@@ -14,7 +14,7 @@ import (
 // This is forward filtering and backward sampling (Carter and Kohn 1994): each
 // state is drawn from the filter's belief, given the state that follows it.
 func (f *Filter) Histories(t *Track, rows [][]float64, rng *rand.Rand, visit func(draw int, states [][]float64)) {
-	p, n := f.advancing(), f.StateSize()
+	p, n := f.advancing(), len(f.States)
 	states, joint, pair := draws.Filled(len(t.Time), n, 0), make(Belief, beliefSize(2*n)), make([]float64, 2*n)
 	f.forward(t, rows, func(draw int, history [][]float64) {
 		last := len(history) - 1

@@ -161,7 +161,7 @@ func observe(p model.Population, b belief, in []expr.Node, r row) (next belief, 
 	const group = 4
 	g, n := in[0].Graph(), len(b.mean)
 	zero, one := g.Const(0), g.Const(1)
-	offsets, errors := p.Expect(slices.Repeat([]expr.Node{zero}, n), in)
+	offsets, errors := p.Expect(p.Zeros(n), in)
 	cost, product := zero, one
 	for v, seen := range r.seen {
 		column, noise := b.covariance[v], errors[v].Add(r.noise[v])

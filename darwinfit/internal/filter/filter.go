@@ -19,7 +19,7 @@ type Filter struct {
 func New(m *model.Model) *Filter {
 	f := NewWithoutData(m)
 	for site := range m.Populations {
-		f.Tracks = append(f.Tracks, NewTrack(&m.Layout, &m.Populations[site], site))
+		f.Tracks = append(f.Tracks, NewTrack(m, &m.Populations[site], site))
 	}
 	return f
 }
@@ -27,9 +27,9 @@ func New(m *model.Model) *Filter {
 // NewWithoutData returns a filter with no tracks, which can only move states.
 func NewWithoutData(m *model.Model) *Filter {
 	f := &Filter{Model: m}
-	f.starting = sync.OnceValue(func() *program { return compile(&m.Layout, startProgram) })
-	f.advancing = sync.OnceValue(func() *program { return compile(&m.Layout, advanceProgram) })
-	f.moving = sync.OnceValue(func() *program { return compile(&m.Layout, moveProgram) })
-	f.proposing = sync.OnceValue(func() *program { return compile(&m.Layout, proposeProgram) })
+	f.starting = sync.OnceValue(func() *program { return compile(m, startProgram) })
+	f.advancing = sync.OnceValue(func() *program { return compile(m, advanceProgram) })
+	f.moving = sync.OnceValue(func() *program { return compile(m, moveProgram) })
+	f.proposing = sync.OnceValue(func() *program { return compile(m, proposeProgram) })
 	return f
 }

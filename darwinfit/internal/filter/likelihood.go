@@ -19,7 +19,7 @@ func (f *Filter) Cost(g *expr.Graph, parameters []expr.Node) expr.Node {
 			s.moves = append(s.moves, move{t, k})
 		}
 	}
-	if f.Complete() && f.StateSize() == len(f.Variables) && !f.Pooled && !f.Individuals() {
+	if f.Known() {
 		return finiteOr(s.exact(), math.Inf(1))
 	}
 	return finiteOr(s.filtered(), math.Inf(1))
@@ -75,15 +75,15 @@ func (s steps) population(r expr.Row) (p model.Population, now, next []expr.Node
 	locals := make([]expr.Node, len(s.Locals))
 	slots := make([][]int, len(s.Populations))
 	for site := range slots {
-		slots[site] = localSlots(&s.Layout, site)
+		slots[site] = s.LocalSlots(site)
 	}
 	for i := range locals {
 		locals[i] = s.gather(r, func(m move) int { return slots[m.Site][i] })
 	}
 	inputs := func(back int) []expr.Node {
 		in := s.data(r, s.InputCount(), func(m move, i int) float64 { return m.Inputs[m.to-back][i] })
-		for v, variable := range s.Variables[:s.Measured()] {
-			if s.Pooled && (back == 1 || !variable.IsDensity()) {
+		for v, variable := range s.Variables {
+			if s.Has(model.YearSD, v) && (back == 1 || variable.IsTrait()) {
 				in[s.YearInput(v)] = s.gather(r, func(m move) int { return s.YearAt(v, m.First+m.to-back) })
 			}
 		}
@@ -100,7 +100,7 @@ func (s steps) exact() expr.Node {
 		var variance expr.Node
 		squares := s.g.Sum(len(s.moves), func(r expr.Row) expr.Node {
 			p, now, next := s.population(r)
-			zeros := slices.Repeat([]expr.Node{s.g.Const(0)}, n)
+			zeros := p.Zeros(len(s.States))
 			offsetNow, _ := p.Measure(zeros, now)
 			offsetNext, _ := p.Measure(zeros, next)
 			state := s.data(r, n, func(m move, i int) float64 { return m.Standard[m.to-1][i] })
@@ -120,7 +120,7 @@ func (s steps) exact() expr.Node {
 // filtered is the cost by the prediction error decomposition: the sum over rows
 // of each one's cost given those before it.
 func (s steps) filtered() expr.Node {
-	g, size, n := s.g, s.StateSize(), len(s.Variables)
+	g, size, n := s.g, len(s.States), len(s.Variables)
 	constants := func(values []float64) (nodes []expr.Node) {
 		for _, v := range values {
 			nodes = append(nodes, g.Const(v))
@@ -129,7 +129,7 @@ func (s steps) filtered() expr.Node {
 	}
 	var locals []expr.Node
 	first := s.moves[0].Track
-	for _, at := range localSlots(&s.Layout, first.Site) {
+	for _, at := range s.LocalSlots(first.Site) {
 		locals = append(locals, s.parameters[at])
 	}
 	in := constants(first.Inputs[0])

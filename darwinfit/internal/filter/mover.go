@@ -16,7 +16,7 @@ func (f *Filter) NewMover(count int) *Mover {
 // Bind gives a lane the parameters of one population in a row of draws.
 func (m *Mover) Bind(lane int, row []float64, site int) {
 	if m.slots[site] == nil {
-		m.slots[site] = localSlots(&m.filter.Layout, site)
+		m.slots[site] = m.filter.LocalSlots(site)
 	}
 	m.lanes.bind(lane, row, m.slots[site])
 }
@@ -47,7 +47,5 @@ func (m *Mover) Measurements(lane int) (means, variances []float64) {
 // Forces returns the step's log growth for a density, and its selection gradient for a trait.
 func (m *Mover) Forces(lane int) []float64 { return m.lanes.output(lane, forces) }
 
-// Lags returns each trait's optimum less its mean, by variable, before and after the step.
-func (m *Mover) Lags(lane int) (now, next []float64) {
-	return m.lanes.output(lane, lagsNow), m.lanes.output(lane, lagsNext)
-}
+// Lags returns each trait's optimum less its mean after the step, by variable.
+func (m *Mover) Lags(lane int) []float64 { return m.lanes.output(lane, lags) }

@@ -29,7 +29,7 @@ type Particles struct {
 
 	filter  *Filter
 	lanes   *lanes
-	herds   []Herd // of few animals
+	births  []BirthDeath // of few animals
 	drifts  []int
 	random  *rand.Rand
 	weights []float64
@@ -41,8 +41,8 @@ type Particles struct {
 
 // NewParticles returns a filter with the given number of particles.
 func (f *Filter) NewParticles(count int, rng *rand.Rand) *Particles {
-	herds := slices.DeleteFunc(Herds(&f.Layout), func(h Herd) bool { return !h.Counting.Few() })
-	return &Particles{filter: f, lanes: f.proposing().newLanes(count), herds: herds, drifts: driftStates(&f.Layout),
+	births := slices.DeleteFunc(BirthDeaths(f.Model), func(h BirthDeath) bool { return !h.Counting.Few() })
+	return &Particles{filter: f, lanes: f.proposing().newLanes(count), births: births, drifts: driftStates(f.Model),
 		random: rng, weights: make([]float64, count)}
 }
 
@@ -50,14 +50,13 @@ func (f *Filter) NewParticles(count int, rng *rand.Rand) *Particles {
 // density of that row. Kalman's update of a blind draw, by measurements that
 // have been given errors of their own, is such a draw (Matheron's rule).
 func proposeProgram(b *builder, p model.Population) {
-	now, next, size, n := b.input(inputsNow, p.InputCount()), b.input(inputsNext, p.InputCount()), p.StateSize(), len(p.Variables)
-	drifts := driftStates(p.Layout)
+	now, next, size, n := b.input(inputsNow, p.InputCount()), b.input(inputsNext, p.InputCount()), len(p.States), len(p.Variables)
+	drifts := driftStates(p.Model)
 	state, shocks, misses := b.input(before, size), b.input(normals, size+len(drifts)), b.input(misses, n)
 	r := row{b.input(values, n), b.input(known, n), b.input(seen, n)}
 	t := p.Step(state, now)
-	means, doubts := model.Respond(t.Response, t.Forces), b.input(doubts, len(drifts))
+	means, doubts := t.Next(state), b.input(doubts, len(drifts))
 	for i := range means {
-		means[i] = state[i].Add(means[i])
 		// What is unknown of a drift is one more shock.
 		for j, drift := range drifts {
 			t.Shocks[i] = append(t.Shocks[i], b.g.Derivative(means[i], state[drift]).Mul(doubts[j].Sqrt()))
@@ -98,10 +97,12 @@ func (b belief) given(component int, value expr.Node) belief {
 	return next
 }
 
-// driftStates returns the components of the state that are drifts.
-func driftStates(l *model.Layout) (drifts []int) {
-	for i := 0; l.Drifting && i < len(l.Densities()); i++ {
-		drifts = append(drifts, l.DriftState(i))
+// driftStates returns the components of the state that act linearly, and so need not be drawn.
+func driftStates(m *model.Model) (drifts []int) {
+	for at, state := range m.States {
+		if state.Linear {
+			drifts = append(drifts, at)
+		}
 	}
 	return drifts
 }
@@ -109,7 +110,7 @@ func driftStates(l *model.Layout) (drifts []int) {
 // Start draws the particles from a belief at one step of a track.
 func (p *Particles) Start(t *Track, row []float64, step int, b Belief) {
 	p.track, p.row, p.step = t, row, step
-	slots := localSlots(&p.filter.Layout, t.Site)
+	slots := p.filter.LocalSlots(t.Site)
 	for i := range p.weights {
 		p.lanes.bind(i, row, slots)
 		state := p.lanes.input(i, before)
@@ -118,9 +119,9 @@ func (p *Particles) Start(t *Track, row []float64, step int, b Belief) {
 		// Only at the first row is a drift independent of the rest.
 		for j := 0; step == 0 && j < len(p.drifts); j++ {
 			drift := p.drifts[j]
-			state[drift], p.lanes.input(i, doubts)[j] = b[drift], b[len(state)+triangle(drift, drift)]
+			state[drift], p.lanes.input(i, doubts)[j] = b[drift], b.Variance(len(state), drift)
 		}
-		for _, h := range p.herds {
+		for _, h := range p.births {
 			h.Round(state, indicator(t.Shown[step][h.Density] != 0))
 		}
 	}
@@ -128,7 +129,7 @@ func (p *Particles) Start(t *Track, row []float64, step int, b Belief) {
 
 // Belief returns a particle's state, as a belief in which only the drifts have a variance.
 func (p *Particles) Belief(particle int) Belief {
-	b := make(Belief, beliefSize(p.filter.StateSize()))
+	b := make(Belief, beliefSize(len(p.filter.States)))
 	n := copy(b, p.lanes.input(particle, before))
 	for j, drift := range p.drifts {
 		b[n+triangle(drift, drift)] = p.lanes.input(particle, doubts)[j]
@@ -143,8 +144,8 @@ func (p *Particles) Advance() float64 {
 	p.propose()
 	for i := range p.weights {
 		weight := -p.lanes.output(i, cost)[0]
-		for j := range p.herds {
-			weight += p.count(&p.herds[j], i)
+		for j := range p.births {
+			weight += p.count(&p.births[j], i)
 		}
 		if p.weights[i] = weight; !draws.Finite(weight + floats.Sum(p.lanes.output(i, after))) {
 			p.weights[i] = math.Inf(-1)
@@ -170,16 +171,16 @@ func (p *Particles) Advance() float64 {
 func (p *Particles) propose() {
 	l, t := p.lanes, p.track
 	copy(l.input(0, inputsNow), t.Inputs[p.step-1])
-	(*Years)(nil).Fill(l.input(0, inputsNow), &p.filter.Layout, p.row, t.First+p.step-1, 0) // the row has those of fitted steps
+	(*Years)(nil).Fill(l.input(0, inputsNow), p.filter.Model, p.row, t.First+p.step-1, 0) // the row has those of fitted steps
 	copy(l.input(0, inputsNext), t.Inputs[p.step])
-	(*Years)(nil).Fill(l.input(0, inputsNext), &p.filter.Layout, p.row, t.First+p.step, 0)
+	(*Years)(nil).Fill(l.input(0, inputsNext), p.filter.Model, p.row, t.First+p.step, 0)
 	copy(l.input(0, known), t.Known[p.step])
 	for v := range p.filter.Variables {
 		l.input(0, values)[v], l.input(0, seen)[v] = t.observation(p.step, v)
 	}
 	// A positive count only guides the expected number of animals, and count
 	// takes that guidance back out of the weight.
-	for _, h := range p.herds {
+	for _, h := range p.births {
 		if shown := t.Shown[p.step][h.Density]; shown > 0 {
 			l.input(0, known)[h.Density] = caution * (t.Known[p.step][h.Density] + (h.Demographic+1/shown)/shown)
 		} else {
@@ -204,7 +205,7 @@ const caution = 1.5
 
 // count makes a particle's animals whole, and returns the log weight that
 // their count gives it. Like the Kalman filter's, that is a density of ln count.
-func (p *Particles) count(h *Herd, particle int) (weight float64) {
+func (p *Particles) count(h *BirthDeath, particle int) (weight float64) {
 	l, v := p.lanes, h.Density
 	next, spread := l.output(particle, after), l.output(particle, variance)[v]
 	if l.input(particle, seen)[v] != 0 {

@@ -35,8 +35,7 @@ const (
 	precisions
 	cost
 	forces
-	lagsNow // each variable's optimum less its value, or 0 for a density
-	lagsNext
+	lags // each variable's optimum less its value, or 0 for a density
 	doubtsNext
 
 	ports
@@ -69,7 +68,7 @@ func (b *builder) output(p port, nodes ...expr.Node) {
 	b.spans[p], b.nodes = [2]int{len(b.nodes), len(b.nodes) + len(nodes)}, append(b.nodes, nodes...)
 }
 
-func compile(l *model.Layout, build func(*builder, model.Population)) *program {
+func compile(l *model.Model, build func(*builder, model.Population)) *program {
 	b := &builder{g: expr.NewGraph()}
 	build(b, l.Bind(b.g, b.input(locals, len(l.Locals))))
 	b.code, b.outputs = model.MustCompile(b.inputs, b.nodes...), len(b.nodes)
@@ -90,7 +89,7 @@ func startProgram(b *builder, p model.Population) {
 func advanceProgram(b *builder, p model.Population) {
 	// A noiseless step to an exact measurement would have the filter divide 0 by 0.
 	const leastVariance = 1e-30
-	now, next, size, n := b.input(inputsNow, p.InputCount()), b.input(inputsNext, p.InputCount()), p.StateSize(), len(p.Variables)
+	now, next, size, n := b.input(inputsNow, p.InputCount()), b.input(inputsNext, p.InputCount()), len(p.States), len(p.Variables)
 	ahead, slopes := predict(p, beliefOf(size, b.input(before, beliefSize(size))), now)
 	means, variances := p.Expect(ahead.mean, next)
 	for v := range n {
@@ -116,28 +115,18 @@ func advanceProgram(b *builder, p model.Population) {
 // moveProgram takes one step from a known state, with given standard normal shocks.
 func moveProgram(b *builder, p model.Population) {
 	now, next := b.input(inputsNow, p.InputCount()), b.input(inputsNext, p.InputCount())
-	state, shocks := b.input(before, p.StateSize()), b.input(normals, p.StateSize())
+	state, shocks := b.input(before, len(p.States)), b.input(normals, len(p.States))
 	t := p.Step(state, now)
-	moved := model.Respond(t.Response, t.Forces)
-	for i, change := range moved {
-		moved[i] = state[i].Add(change).Add(model.Dot(t.Shocks[i], shocks))
-	}
-	lags := func(state, in []expr.Node) []expr.Node {
-		lags, _ := p.Measure(state, in)
-		for v, variable := range p.Variables {
-			if lags[v] = p.Optimum(v, in).Sub(lags[v]); variable.IsDensity() {
-				lags[v] = b.g.Const(0)
-			}
-		}
-		return lags
+	moved := t.Next(state)
+	for i := range moved {
+		moved[i] = moved[i].Add(model.Dot(t.Shocks[i], shocks))
 	}
 	means, variances := p.Expect(moved, next)
 	b.output(after, moved...)
 	b.output(expected, means...)
 	b.output(variance, variances...)
 	b.output(forces, t.Forces...)
-	b.output(lagsNow, lags(state, now)...)
-	b.output(lagsNext, lags(moved, next)...)
+	b.output(lags, p.Lags(moved, next)...)
 }
 
 // lanes holds a program's inputs and outputs for several draws.
@@ -164,13 +153,4 @@ func (l *lanes) bind(lane int, row []float64, slots []int) {
 	for i, at := range slots {
 		l.in[lane][i] = row[at]
 	}
-}
-
-// localSlots returns the slots of one population's parameters.
-func localSlots(l *model.Layout, site int) []int {
-	slots := make([]int, len(l.Locals))
-	for i, key := range l.Locals {
-		slots[i] = l.At(key, site)
-	}
-	return slots
 }

@@ -24,7 +24,7 @@ type Smoothed struct {
 // This is the modified Bryson–Frazier smoother (Bierman 1977). It inverts no
 // matrix, so exact measurements and noiseless steps do it no harm.
 func (f *Filter) Smooth(t *Track, rows [][]float64, visit func(*Smoothed)) {
-	steps, n := len(t.Time), f.StateSize()
+	steps, n := len(t.Time), len(f.States)
 	s := &smoother{program: f.advancing(), gradient: make([]float64, n), curvature: draws.Filled(n, n, 0), scratch: draws.Filled(n, n, 0),
 		Smoothed: Smoothed{Means: draws.Filled(steps, n, 0), Variances: draws.Filled(steps, n, 0), Offsets: draws.Filled(steps, len(f.Variables), 0)}}
 	f.forward(t, rows, func(draw int, history [][]float64) {

@@ -26,11 +26,11 @@ type Track struct {
 //
 // A variable that is missing from the first row starts about its first later
 // value, as uncertain as the variable is variable.
-func NewTrack(m *model.Layout, p *census.Population, site int) *Track {
+func NewTrack(m *model.Model, p *census.Population, site int) *Track {
 	n := len(m.Variables)
-	t := &Track{Population: p, Site: site, Standard: draws.Filled(len(p.Time), n, 0), Known: draws.Filled(len(p.Time), n, 0)}
+	t := &Track{Population: p, Site: site, Standard: draws.Filled(len(p.Time), n, math.NaN()), Known: draws.Filled(len(p.Time), n, 0)}
 	for k := range p.Time {
-		for v, unit := range m.Frame.Variables {
+		for v, unit := range m.Frame.Variables[:m.Measured()] {
 			t.Standard[k][v], t.Known[k][v] = unit.Standard(p.Values[k][v]), unit.Variance(p.Noise[k][v])
 		}
 		t.Inputs = append(t.Inputs, m.Inputs(p, k))
@@ -46,7 +46,7 @@ func NewTrack(m *model.Layout, p *census.Population, site int) *Track {
 		}
 		if spread := m.Frame.Variables[v].Spread; variable.IsDensity() {
 			t.startVariance[v] = math.Log1p(spread * spread)
-		} else if !variable.Hidden { // a hidden trait's start is a parameter
+		} else if v < m.Measured() { // or else its start is a parameter
 			t.startVariance[v] = 1
 		}
 	}

@@ -39,25 +39,26 @@ func (y *Years) Score(series, step, future int) float64 {
 // Fill stores the year effects of a calendar step among its inputs: those in
 // the row of parameters if the step was fitted, and otherwise new ones. A nil
 // Years makes the new ones 0.
-func (y *Years) Fill(in []float64, l *model.Layout, row []float64, step, future int) {
+func (y *Years) Fill(in []float64, l *model.Model, row []float64, step, future int) {
 	y.filler(l, step)(in, row, future)
 }
 
 // filler is Fill for many draws at one step.
-func (y *Years) filler(l *model.Layout, step int) func(in, row []float64, future int) {
-	if !l.Pooled {
-		return func(_, _ []float64, _ int) {}
+func (y *Years) filler(l *model.Model, step int) func(in, row []float64, future int) {
+	type effect struct{ variable, fitted, variance int }
+	var effects []effect
+	for v := range l.Variables {
+		if at := l.Shared(model.YearSD, v); at >= 0 {
+			effects = append(effects, effect{v, l.YearAt(v, step), at})
+		}
 	}
-	first, fitted, variances := l.YearInput(0), make([]int, l.Measured()), make([]int, l.Measured())
-	for v := range fitted {
-		fitted[v], variances[v] = l.YearAt(v, step), l.Shared(model.YearSD, v)
-	}
+	first := l.YearInput(0)
 	return func(in, row []float64, future int) {
-		for v, at := range fitted {
-			if in[first+v] = 0; at >= 0 {
-				in[first+v] = row[at]
+		for _, e := range effects {
+			if in[first+e.variable] = 0; e.fitted >= 0 {
+				in[first+e.variable] = row[e.fitted]
 			} else if y != nil {
-				in[first+v] = math.Sqrt(row[variances[v]]) * y.Score(v, step, future)
+				in[first+e.variable] = math.Sqrt(row[e.variance]) * y.Score(e.variable, step, future)
 			}
 		}
 	}

@@ -13,9 +13,9 @@ import (
 
 // netRate returns the speed at which a trait's optimum moves away from what
 // plasticity gives, if the covariates keep to their trends.
-func netRate(l *model.Layout, row []float64, t *filter.Track, trait int) float64 {
+func netRate(l *model.Model, row []float64, t *filter.Track, trait int) float64 {
 	get := func(kind model.Kind, driver int) float64 {
-		if at := l.At(model.Key{Kind: kind, A: trait, B: driver}, t.Site); at >= 0 {
+		if at := l.At(model.Key{Kind: kind, Variable: trait, Driver: driver}, t.Site); at >= 0 {
 			return row[at]
 		}
 		return 0
@@ -37,7 +37,7 @@ func netRate(l *model.Layout, row []float64, t *filter.Track, trait int) float64
 // population persists while that is below ln b0. For one trait the limit is
 //
 //	v = (σ/w)·√(2 ln b0)
-func criticalRate(l *model.Layout, row []float64, site, trait int) float64 {
+func criticalRate(l *model.Model, row []float64, site, trait int) float64 {
 	density := l.Variables[trait].Density
 	traits := l.Traits(density)
 	sigma, unit := mat.NewSymDense(len(traits), nil), mat.NewVecDense(len(traits), nil)
@@ -58,7 +58,7 @@ func criticalRate(l *model.Layout, row []float64, site, trait int) float64 {
 	_ = factor.SolveVecTo(&gradient, unit) // it only warns of a large condition number
 	var cost float64
 	for i, a := range traits {
-		cost += gradient.AtVec(i) * gradient.AtVec(i) / row[l.At(model.Key{Kind: model.W, A: a}, site)] / 2
+		cost += gradient.AtVec(i) * gradient.AtVec(i) / row[l.At(model.Key{Kind: model.W, Variable: a}, site)] / 2
 	}
-	return math.Sqrt(max(row[l.At(model.Key{Kind: model.B0, A: density}, site)], 0) / cost)
+	return math.Sqrt(max(row[l.At(model.Key{Kind: model.B0, Variable: density}, site)], 0) / cost)
 }

@@ -5,6 +5,7 @@ package findings
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -102,7 +103,7 @@ func Find(f *filter.Filter, rows [][]float64, rng *rand.Rand) []*Site {
 	for _, t := range f.Tracks {
 		longest = max(longest, len(t.Time))
 	}
-	p := newProbe(&f.Layout, longest+1)
+	p := newProbe(f.Model, longest+1)
 	var sites []*Site
 	for _, t := range f.Tracks {
 		s := &Site{Values: map[Key][]float64{}, Curves: map[Key][][]float64{}}
@@ -121,6 +122,10 @@ func Find(f *filter.Filter, rows [][]float64, rng *rand.Rand) []*Site {
 			p.load(rows[d], t.Site, states, inputs)
 			p.evaluate(len(states))
 			s.addTraits(p, rows[d], t, states)
+		})
+		// A fitness function with no peak has no lag.
+		s.Keys = slices.DeleteFunc(s.Keys, func(key Key) bool {
+			return (key.Kind == Lag || key.Kind == LagCost) && (floats.HasNaN(s.Values[key]) || slices.ContainsFunc(s.Curves[key], floats.HasNaN))
 		})
 		sites = append(sites, s)
 	}
@@ -147,16 +152,16 @@ func (s *Site) addTraits(p *probe, row []float64, t *filter.Track, states [][]fl
 			s.addCurve(Key{kind, v}, steps, func(lane int) float64 { return p.read(lane, v, r) * unit })
 		}
 		if variable.IsDensity() {
-			if p.Formula == nil && !p.Hidden() && p.Traits(v) != nil {
+			if p.Census.Traits(v) != nil {
 				curve(LagCost, cost, 1)
 			}
 			continue
 		}
 		curve(Gradient, force, 1/unit)
-		if p.Formula == nil {
-			curve(Lag, lag, unit)
-			s.add(Key{NetRate, v}, netRate(p.Layout, row, t, v)*unit)
-			s.add(Key{CriticalRate, v}, criticalRate(p.Layout, row, t.Site, v)*unit)
+		curve(Lag, lag, unit)
+		if p.Has(model.W, v) {
+			s.add(Key{NetRate, v}, netRate(p.Model, row, t, v)*unit)
+			s.add(Key{CriticalRate, v}, criticalRate(p.Model, row, t.Site, v)*unit)
 		}
 		direct, lasting, selected := p.read(last, v, plastic)-p.read(0, v, plastic), states[last][v]-states[0][v], 0.0
 		for k := range last {
@@ -170,7 +175,7 @@ func (s *Site) addTraits(p *probe, row []float64, t *filter.Track, states [][]fl
 }
 
 // Synchronies returns the draws of a species' synchrony under partial pooling.
-func Synchronies(l *model.Layout, rows [][]float64, density int) []float64 {
+func Synchronies(l *model.Model, rows [][]float64, density int) []float64 {
 	var values []float64
 	for _, row := range rows {
 		shared := row[l.Shared(model.YearSD, density)]

@@ -12,7 +12,7 @@ import (
 // probe evaluates the model's step at given states, each in a lane with its own
 // parameters. All is in standard units.
 type probe struct {
-	*model.Layout
+	*model.Model
 	machine   *expr.Machine
 	in, out   [][]float64
 	stateSize int
@@ -30,28 +30,26 @@ const (
 	readings
 )
 
-func newProbe(l *model.Layout, lanes int) *probe {
+func newProbe(l *model.Model, lanes int) *probe {
 	g := expr.NewGraph()
-	inputs := make([]expr.Node, len(l.Locals)+l.StateSize()+l.InputCount())
+	inputs := make([]expr.Node, len(l.Locals)+len(l.States)+l.InputCount())
 	for i := range inputs {
 		inputs[i] = g.Input(i)
 	}
-	p, state, in := l.Bind(g, inputs[:len(l.Locals)]), inputs[len(l.Locals):][:l.StateSize()], inputs[len(l.Locals)+l.StateSize():]
+	p, state, in := l.Bind(g, inputs[:len(l.Locals)]), inputs[len(l.Locals):][:len(l.States)], inputs[len(l.Locals)+len(l.States):]
 	t := p.Step(state, in)
 	traits, _ := p.Measure(state, in)
-	adapted := slices.Clone(state)
-	for v, variable := range l.Variables {
-		if !variable.IsDensity() {
-			adapted[v] = state[v].Add(p.Optimum(v, in).Sub(traits[v]))
-		}
+	lags, adapted := p.Lags(state, in), slices.Clone(state)
+	for v, lag := range lags {
+		adapted[v] = state[v].Add(lag)
 	}
 	best := p.Step(adapted, in)
 	var outputs []expr.Node
 	for v := range l.Variables {
 		outputs = append(outputs, t.Forces[v], model.Dot(t.Response[v], t.Forces), traits[v].Sub(state[v]),
-			p.Optimum(v, in).Sub(traits[v]), best.Sparse[v].Sub(t.Sparse[v]))
+			lags[v], best.Sparse[v].Sub(t.Sparse[v]))
 	}
-	return &probe{l, model.MustCompile(len(inputs), outputs...).NewMachine(), draws.Filled(lanes, len(inputs), 0), draws.Filled(lanes, len(outputs), 0), l.StateSize()}
+	return &probe{l, model.MustCompile(len(inputs), outputs...).NewMachine(), draws.Filled(lanes, len(inputs), 0), draws.Filled(lanes, len(outputs), 0), len(l.States)}
 }
 
 // load gives the first lanes one site's parameters, and a state and inputs each.
@@ -80,7 +78,8 @@ func (p *probe) read(lane, variable int, r reading) float64 {
 // starts about the given ln density.
 func (p *probe) capacities(lanes, i int, about float64) []float64 {
 	const halvings = 12
-	density, previous := p.Densities()[i], p.PreviousState(i)
+	density := p.Densities()[i]
+	previous := slices.IndexFunc(p.States, func(s model.State) bool { return s.Echo && s.Variable == density })
 	below, above := slices.Repeat([]float64{math.Inf(-1)}, lanes), slices.Repeat([]float64{math.Inf(1)}, lanes)
 	try := func(at func(lane int) float64) {
 		for lane := range lanes {

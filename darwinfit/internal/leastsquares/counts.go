@@ -48,9 +48,10 @@ type countsProblem struct {
 // ln b0, c0, 1/w² and κ, and then the state.
 func (p *countsProblem) compile(relative bool) {
 	g := expr.NewGraph()
-	d := model.Darwinian{Relative: relative, Values: map[string][]expr.Node{"log_b0": {g.Input(0)}, "c0": {g.Input(1)},
-		"precision": {g.Input(2)}, "kappa": {g.Input(3)}, "u": {g.Const(p.u)}, "optimum": {g.Const(p.optimum)}}}
-	next := func(state []expr.Node) []expr.Node { return d.Next(state, [][]expr.Node{{g.Const(p.sigma)}}) }
+	values := map[model.Kind]expr.Node{model.B0: g.Input(0), model.C0: g.Input(1), model.W: g.Input(2), model.Kappa: g.Input(3),
+		model.U: g.Const(p.u), model.Optimum: g.Const(p.optimum), model.Sigma: g.Const(p.sigma)}
+	m := model.Paper(g, 1, relative, func(key model.Key) expr.Node { return values[key.Kind] })
+	next := func(state []expr.Node) []expr.Node { return m.Step(state, m.Zeros(m.InputCount())).Next(state) }
 	state := []expr.Node{g.Input(4), g.Input(5)}
 	p.step = newBatch(len(state)+4, append(next(state), model.Differentiate(state, next)[0][0]))
 }

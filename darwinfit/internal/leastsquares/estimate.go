@@ -6,10 +6,12 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 )
 
 // minDraws is the fewest draws that give a 90% interval.
@@ -17,16 +19,15 @@ const minDraws = 40
 
 // Estimate fits the paper's model, and returns at least count rows of parameters
 // from the normal approximation around the estimate, with any warnings.
-func Estimate(ctx context.Context, m *model.Model, count int, rng *rand.Rand, report func(stage string, fraction float64)) ([][]float64, []string, error) {
-	if m.Drifting || m.Pooled || m.Removals || m.Effects != nil || m.Formula != nil || len(m.Densities()) > 1 || m.Shared(model.Theta, 0) >= 0 {
-		return nil, nil, errors.New("darwinfit: the transitions method fits only the paper's model: one species in a stable environment, " +
-			"completely pooled, with no covariates, removals or other fitness function. Use the posterior method")
+func Estimate(ctx context.Context, m *model.Model, count int, rng *rand.Rand, report func(stage string, fraction float64)) ([][]float64, []warning.Warning, error) {
+	if err := m.OnlyPaper("transitions"); err != nil {
+		return nil, nil, err
 	}
-	if len(m.Priors) > 0 {
+	if slices.ContainsFunc(m.Slots, model.Slot.HasPrior) {
 		return nil, nil, errors.New("darwinfit: the transitions method has no priors: fix those parameters, or use the posterior method")
 	}
 	estimate := fitMeasuredTraits
-	if m.Hidden() {
+	if m.Measured() < len(m.Variables) {
 		estimate = fitHiddenTrait
 	}
 	report("least squares", 0)
@@ -40,7 +41,7 @@ func Estimate(ctx context.Context, m *model.Model, count int, rng *rand.Rand, re
 
 	report("drawing", 0.8)
 	if !f.nearlyNormal(rng) {
-		f.warn("The fit worsens much faster or slower around the estimate than the normal approximation assumes, so the intervals " +
+		f.warn(warning.Approximation, nil, "The fit worsens much faster or slower around the estimate than the normal approximation assumes, so the intervals "+
 			"are rough and forecasts are unreliable. Use the posterior method, or fix the parameters that you know.")
 	}
 	// Each draw has a mirror image, so that the medians are the estimates.

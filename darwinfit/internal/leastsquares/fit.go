@@ -12,6 +12,7 @@ import (
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 	"github.com/darwinlab/darwinlab/internal/leastsq"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
@@ -29,7 +30,7 @@ type fit struct {
 	solution *leastsq.Solution
 	// spare is the number of residuals left over by the parameters.
 	spare    float64
-	warnings []string
+	warnings []warning.Warning
 	// drawAt converts a point, which it may change, to a row of the model's parameters.
 	drawAt func(x []float64, rng *rand.Rand) []float64
 }
@@ -68,8 +69,8 @@ func noiseFactor(spare float64, rng *rand.Rand) float64 {
 	return math.Sqrt(spare / distuv.ChiSquared{K: spare, Src: rng}.Rand())
 }
 
-func (f *fit) warn(format string, args ...any) {
-	f.warnings = append(f.warnings, fmt.Sprintf(format, args...))
+func (f *fit) warn(code warning.Code, parameters []string, format string, args ...any) {
+	f.warnings = append(f.warnings, code.Say(format, args...).About(parameters...))
 }
 
 // reachesZero reports that a free element's 90% interval holds zero or lies
@@ -99,7 +100,7 @@ func (f *fit) approximate(free []int, converged bool, name func(i int) string) e
 		return fmt.Errorf("darwinfit: these data do not determine %s by least squares: fix what you know of them, or use the posterior method", text.Join(open))
 	}
 	if !converged {
-		f.warn("The search for the best fit did not settle, so the estimates may be off. " +
+		f.warn(warning.Unconverged, nil, "The search for the best fit did not settle, so the estimates may be off. "+
 			"Use the posterior method, or fix the parameters that you know.")
 	}
 	return nil

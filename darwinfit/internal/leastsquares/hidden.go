@@ -10,10 +10,10 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/dynamics"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 	"github.com/darwinlab/darwinlab/internal/leastsq"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
@@ -50,10 +50,12 @@ func fitHiddenTrait(ctx context.Context, m *model.Model) (*fit, error) {
 		f.near = append(f.near, f.sensitivityOf(f.x, k))
 	}
 	if f.straddlesZero(hiddenKappa) {
-		f.warn("The counts do not show that the hidden trait affects competition: kappa[%s] may be zero.", census.HiddenName)
+		name := m.Slots[f.slots[hiddenKappa]].Name
+		f.warn(warning.Undetected, []string{name}, "The counts do not show that the hidden trait affects competition: %s may be zero.", name)
 	}
 	if f.solution.Variance(hiddenLogW) > 1 {
-		f.warn("The counts hardly determine w[%s], so they give little sign of an evolving trait, and its path means little.", census.HiddenName)
+		name := m.Slots[f.slots[hiddenLogW]].Name
+		f.warn(warning.Undetected, []string{name}, "The counts hardly determine %s, so they give little sign of an evolving trait, and its path means little.", name)
 	}
 	return &f.fit, nil
 }
@@ -70,7 +72,7 @@ func (f *hiddenFit) pose() error {
 		return errors.New("darwinfit: under the transitions method a hidden trait evolves, and without noise: " +
 			"leave its sigma and sd_process unfixed, or use the posterior method")
 	}
-	p.compile(m.Relative)
+	p.compile(m.Relative())
 	for i, at := range f.slots {
 		v, fixed := m.HeldAt(at)
 		switch {
@@ -91,7 +93,7 @@ func (f *hiddenFit) pose() error {
 		for t, row := range population.Values {
 			counts[t] = row[0]
 		}
-		start, known := m.HeldAt(m.At(model.Key{Kind: model.Start, A: 1}, k))
+		start, known := m.HeldAt(m.At(model.Key{Kind: model.Start, Variable: model.HiddenTrait}, k))
 		if !known && len(counts) > 1 {
 			unknowns++
 		}
@@ -142,7 +144,7 @@ func (f *hiddenFit) search(ctx context.Context) (converged bool) {
 
 // orient applies the convention that κ is positive, where the sign is free.
 func (f *hiddenFit) orient(x, starts []float64) {
-	if x[hiddenKappa] < 0 && f.m.Mirrored() {
+	if x[hiddenKappa] < 0 && f.m.Mirrored(model.HiddenTrait) {
 		x[hiddenKappa] *= -1
 		for k, start := range starts {
 			starts[k] = 2*f.optimum - start
@@ -156,7 +158,7 @@ func (f *hiddenFit) guesses(base []float64) [][]float64 {
 	all, changes := f.m.Observations(0)
 	growth := min(max(slices.Max(changes), 0.3), 2)
 	links := []float64{0.3, 1}
-	if !f.m.Mirrored() {
+	if !f.m.Mirrored(model.HiddenTrait) {
 		links = append(links, -0.3, -1)
 	}
 	var guesses [][]float64
@@ -174,7 +176,7 @@ func (f *hiddenFit) guesses(base []float64) [][]float64 {
 			guess(hiddenShare, 0.2)
 			// Choose c0 to put the equilibrium among the counts.
 			m := dynamics.Map{B0: boundedExp(x[hiddenLogB0]), C0: 1, W: []float64{math.Exp(x[hiddenLogW])}, Kappa: []float64{x[hiddenKappa]},
-				U: []float64{f.u}, Optimum: []float64{f.optimum}, Sigma: [][]float64{{f.sigma}}, Relative: f.m.Relative}
+				U: []float64{f.u}, Optimum: []float64{f.optimum}, Sigma: [][]float64{{f.sigma}}, Relative: f.m.Relative()}
 			if rest, _ := m.Balanced(m.EquilibriumLoad()); draws.Finite(rest) {
 				guess(hiddenLogC0, rest-stat.Quantile(0.75, stat.Empirical, slices.Sorted(slices.Values(all)), nil))
 			}
@@ -236,7 +238,7 @@ func (f *hiddenFit) draw(x []float64, rng *rand.Rand) []float64 {
 	set(m, row, f.slots[hiddenShare], total*math.Sqrt(x[hiddenShare]))
 	set(m, row, m.Shared(model.Process, 0), total*math.Sqrt(1-x[hiddenShare]))
 	for site, start := range starts {
-		set(m, row, m.At(model.Key{Kind: model.Start, A: 1}, site), start)
+		set(m, row, m.At(model.Key{Kind: model.Start, Variable: model.HiddenTrait}, site), start)
 	}
 	for at := range row {
 		if v, fixed := m.HeldAt(at); fixed {

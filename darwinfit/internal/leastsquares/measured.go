@@ -13,6 +13,7 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/dynamics"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
@@ -63,6 +64,13 @@ func fitMeasuredTraits(ctx context.Context, m *model.Model) (*fit, error) {
 }
 
 func (f *measuredFit) name(i int) string { return f.m.Slots[f.slots[i]].Name }
+
+func (f *measuredFit) names(elements ...int) (names []string) {
+	for _, i := range elements {
+		names = append(names, f.name(i))
+	}
+	return names
+}
 
 func (f *measuredFit) isFree(i int) bool { return slices.Contains(f.free, i) }
 
@@ -227,24 +235,24 @@ func (f *measuredFit) draw(x []float64, rng *rand.Rand) []float64 {
 // review warns of what the data left open, and of signs of measurement error.
 func (f *measuredFit) review() {
 	if f.reachesZero(atLoad) {
-		f.warn("No competition was detected: c0 may be zero, and the data then say nothing of kappa.")
+		f.warn(warning.Undetected, f.names(atLoad), "No competition was detected: c0 may be zero, and the data then say nothing of kappa.")
 	}
 	for i, variable := range f.m.Variables[1:] {
 		trait := variable.Name
 		if f.reachesZero(f.d + i) {
-			f.warn("No stabilising selection was detected on %s: %s has no upper bound, so its upper end is arbitrary, "+
+			f.warn(warning.Undetected, f.names(f.d+i, atGrowth), "No stabilising selection was detected on %s: %s has no upper bound, so its upper end is arbitrary, "+
 				"and so are those of the optimum and b0 unless they are fixed.", trait, f.name(f.d+i))
 		}
 		if f.straddlesZero(f.kappa + i) {
-			f.warn("The data do not determine the sign of %s.", f.name(f.kappa+i))
+			f.warn(warning.Undetected, f.names(f.kappa+i), "The data do not determine the sign of %s.", f.name(f.kappa+i))
 		}
 		if f.reachesZero(f.pair(i, i)) {
-			f.warn("No evolution of %s was detected: %s may be zero.", trait, f.name(f.pair(i, i)))
+			f.warn(warning.Undetected, f.names(f.pair(i, i)), "No evolution of %s was detected: %s may be zero.", trait, f.name(f.pair(i, i)))
 		}
 	}
 
 	if f.peakBias() > 0.15 {
-		f.warn("The optimum is uncertain enough to bias b0 upward, so its interval may lie too high. More data, or a fixed optimum, mend that.")
+		f.warn(warning.FarOptimum, f.names(atGrowth), "The optimum is uncertain enough to bias b0 upward, so its interval may lie too high. More data, or a fixed optimum, mend that.")
 	}
 
 	// An error of measurement enters two successive residuals with opposite signs.
@@ -257,7 +265,7 @@ func (f *measuredFit) review() {
 	})
 	for c, sum := range f.squares(f.x) {
 		if r := products[c] / sum; math.Sqrt(sum/f.counts[c]) > f.rounding[c] && math.Abs(r)*math.Sqrt(f.counts[c]) > 3 {
-			f.warn("Successive one-step errors of %s are correlated (%.2f). That points to measurement error, which biases "+
+			f.warn(warning.FailedCheck, nil, "Successive one-step errors of %s are correlated (%.2f). That points to measurement error, which biases "+
 				"the transitions method, or to something that the model lacks. Use the posterior method.", f.m.Variables[c].Name, r)
 		}
 	}

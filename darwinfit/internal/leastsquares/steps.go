@@ -58,7 +58,7 @@ func newStepsProblem(m *model.Model) *stepsProblem {
 		counts: make([]float64, n+1), noise: make([]float64, n+1), rounding: make([]float64, n+1),
 		knownNoise: slices.Repeat([]float64{math.NaN()}, n+1),
 	}
-	if !m.Relative {
+	if !m.Relative() {
 		p.relief = 1
 	}
 	for _, population := range m.Populations {
@@ -124,33 +124,42 @@ func (p *stepsProblem) compile() {
 		inputs[i] = g.Input(i)
 	}
 	point, traits := inputs[:p.size], inputs[p.size+1:]
-	logDensity := inputs[p.size].Shift(-p.pivot[0])
-	darwinian := func(x []expr.Node) model.Darwinian {
-		d := model.Darwinian{Relative: p.relief == 0, Values: map[string][]expr.Node{
-			"log_b0": {x[atGrowth]}, "c0": {x[atLoad]}, "precision": x[p.d:][:n], "kappa": x[p.kappa:][:n]}}
-		for i := range n {
-			d.Values["u"] = append(d.Values["u"], g.Const(p.pivot[i+1]))
-			d.Values["optimum"] = append(d.Values["optimum"], x[p.shift+i].Shift(p.centre[i]))
-		}
-		return d
-	}
-	selection := func(x []expr.Node) (growth expr.Node, gradient []expr.Node) {
-		d := darwinian(x)
-		return model.Select(g, traits, func(own []expr.Node) expr.Node {
-			fitness := d.Evaluate(model.LogFitness, logDensity, own, traits)
-			for i, trait := range own {
-				fitness = fitness.Add(x[p.slope+i].Mul(trait.Sub(d.Values["optimum"][i])))
+	state := append([]expr.Node{inputs[p.size].Shift(-p.pivot[0])}, traits...)
+	optimum := func(x []expr.Node, i int) expr.Node { return x[p.shift+i].Shift(p.centre[i]) }
+	paper := func(x []expr.Node) model.Population {
+		return model.Paper(g, n, p.relief == 0, func(key model.Key) expr.Node {
+			switch i := key.Variable - 1; key.Kind {
+			case model.B0:
+				return x[atGrowth]
+			case model.C0:
+				return x[atLoad]
+			case model.W:
+				return x[p.d+i]
+			case model.Kappa:
+				return x[p.kappa+i]
+			case model.U:
+				return g.Const(p.pivot[i+1])
+			case model.Optimum:
+				return optimum(x, i)
+			case model.Sigma:
+				return x[p.pair(i, i)]
+			default:
+				return x[p.pair(i, key.Other-1)]
 			}
-			return fitness
 		})
 	}
-	changes := func(x []expr.Node) []expr.Node {
-		sigma := make([][]expr.Node, n)
-		for i := range n * n {
-			sigma[i/n] = append(sigma[i/n], x[p.pair(i/n, i%n)])
+	// The slope of log fitness at the optimum is not among the paper's terms.
+	step := func(x []expr.Node) model.Transition {
+		m := paper(x)
+		t := m.Step(state, m.Zeros(m.InputCount()))
+		for i, trait := range traits {
+			t.Forces[0], t.Forces[i+1] = t.Forces[0].Add(x[p.slope+i].Mul(trait.Sub(optimum(x, i)))), t.Forces[i+1].Add(x[p.slope+i])
 		}
-		growth, gradient := selection(x)
-		return append([]expr.Node{growth}, model.Respond(sigma, gradient)...)
+		return t
+	}
+	changes := func(x []expr.Node) []expr.Node {
+		t := step(x)
+		return model.Respond(t.Response, t.Forces)
 	}
 	var linearised []expr.Node
 	predicted := changes(point)
@@ -159,8 +168,8 @@ func (p *stepsProblem) compile() {
 	}
 	uncrowded := slices.Clone(point)
 	uncrowded[atLoad] = g.Const(0)
-	_, pulls := selection(uncrowded)
-	load := darwinian(point).Evaluate(model.Load, logDensity, traits, traits)
+	pulls, m := step(uncrowded).Forces[1:], paper(point)
+	load, _ := m.Crowding(0, state, m.Zeros(m.InputCount()))
 	p.changes, p.linearised = newBatch(len(inputs), predicted), newBatch(len(inputs), linearised)
 	p.forces = newBatch(len(inputs), append([]expr.Node{load}, pulls...))
 }

@@ -1,30 +1,47 @@
 package model
 
-// expectations holds the numbers in the default priors that depend on the kind of study.
-type expectations struct {
-	// The median rate at which ln density returns to its mean, and the sd of its
-	// logarithm. A rate of 0 selects the prior that a trait's rate has.
-	returnRate, returnSpread float64
-	// sigma is the median of σ times the typical change of ln density. The
+import "github.com/darwinlab/darwinlab/internal/expr"
+
+// Expectations is a named set of default priors: the numbers in them that depend
+// on the kind of study. Package prior builds the priors from it.
+type Expectations struct {
+	Name string
+	// ReturnRate is that at which ln density returns to its mean, given a score
+	// that is about standard normal.
+	ReturnRate func(score expr.Node) expr.Node
+	// Sigma is the median of σ times the typical change of ln density. The
 	// smaller it is, the more a trait is expected to matter to growth.
-	sigma float64
-	// errorShare is the median of the observation sd over the process sd.
-	errorShare float64
-	// meanGrowth is the sd of growth at the means, in sds of its long-run noise.
-	meanGrowth float64
-	// habitat is the sd of the capacity's trend, in typical changes of ln density.
-	habitat float64
+	Sigma float64
+	// ErrorShare is the median of the observation sd over the process sd.
+	ErrorShare float64
+	// MeanGrowth is the sd of growth at the means, in sds of its long-run noise.
+	MeanGrowth float64
+	// Habitat is the sd of the capacity's trend, in typical changes of ln density.
+	Habitat float64
 }
 
-// expected returns those of a study. Counts alone are often indices of large
+// expectations returns those of a study. Counts alone are often indices of large
 // areas, which are more weakly regulated than the populations whose traits are
 // measured. bench/environment and bench/backtest measure what these numbers do.
-func (s *Spec) expected() expectations {
+func expectations(s Spec) Expectations {
 	switch {
-	case !s.Drifting: // saved results and published figures rest on these
-		return expectations{sigma: 3, errorShare: 0.8, meanGrowth: 0.4}
-	case s.Measured() == len(s.Densities()):
-		return expectations{returnRate: 0.08, returnSpread: 1.3, sigma: 10, errorShare: 1.1, meanGrowth: 0.6, habitat: 0.27}
+	case s.Expectations != nil:
+		return *s.Expectations
+	case len(s.Census.Variables) == len(s.Census.Densities()):
+		return Expectations{Name: "counts alone", ReturnRate: bentLogNormal(0.08, 1.3), Sigma: 10, ErrorShare: 1.1, MeanGrowth: 0.6, Habitat: 0.27}
 	}
-	return expectations{returnRate: 0.3, returnSpread: 1.1, sigma: 0.7, errorShare: 0.6, meanGrowth: 0.6, habitat: 0.22}
+	return Expectations{Name: "counts and traits", ReturnRate: bentLogNormal(0.3, 1.1), Sigma: 0.7, ErrorShare: 0.6, MeanGrowth: 0.6, Habitat: 0.22}
+}
+
+// bentLogNormal is lognormal, but bends toward a rate of 3, since faster ones are chaotic.
+func bentLogNormal(median, width float64) func(expr.Node) expr.Node {
+	const most = 3.0
+	return func(score expr.Node) expr.Node {
+		return LogNormal(score, median, width).Square().Inverse().Shift(1 / (most * most)).Sqrt().Inverse()
+	}
+}
+
+// TypicalSigma is the median of a trait's default σ, in standard units.
+func (m *Model) TypicalSigma(trait int) float64 {
+	return m.Expected.Sigma / m.Frame.Variables[m.Variables[trait].Density].Change
 }

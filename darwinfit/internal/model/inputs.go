@@ -19,16 +19,16 @@ const (
 )
 
 // InputCount returns the number of inputs.
-func (l *Layout) InputCount() int { return l.YearInput(len(l.Variables)) }
+func (m *Model) InputCount() int { return m.YearInput(len(m.Variables)) }
 
 // DriverInput returns the index of a driver among the inputs.
-func (l *Layout) DriverInput(driver int) int { return firstDriverInput + driver }
+func (m *Model) DriverInput(driver int) int { return firstDriverInput + driver }
 
 // RemovalInput returns the index of the removal from the i-th species.
-func (l *Layout) RemovalInput(i int) int { return l.DriverInput(len(l.Drivers)) + i }
+func (m *Model) RemovalInput(i int) int { return m.DriverInput(len(m.Drivers)) + i }
 
 // YearInput returns the index of a variable's year effect.
-func (l *Layout) YearInput(variable int) int { return l.RemovalInput(len(l.Densities())) + variable }
+func (m *Model) YearInput(variable int) int { return m.RemovalInput(len(m.Densities())) + variable }
 
 // Inputs returns those of one step of a population. The year effects are left
 // at 0, since they are parameters.
@@ -36,27 +36,27 @@ func (l *Layout) YearInput(variable int) int { return l.RemovalInput(len(l.Densi
 // The drift is a random walk that is 0 in the middle of the series, so that b0
 // is the growth factor there. Before the middle that is a Brownian bridge: with
 // k steps to go, it keeps 1 − 1/k of itself and of a step's variance.
-func (l *Layout) Inputs(p *census.Population, step int) []float64 {
-	in := make([]float64, l.InputCount())
-	toGo := math.Floor(l.Frame.Drivers[TimeDriver].Centre) - float64(p.First+step)
+func (m *Model) Inputs(p *census.Population, step int) []float64 {
+	in := make([]float64, m.InputCount())
+	toGo := math.Floor(m.Frame.Drivers[TimeDriver].Centre) - float64(p.First+step)
 	if in[holdInput], in[distanceInput] = 1, math.Abs(toGo); toGo > 0 {
 		in[holdInput] = 1 - 1/toGo
 	}
-	for j, d := range l.Drivers {
-		in[l.DriverInput(j)] = l.Frame.Drivers[j].Standard(p.Drive(d, step))
+	for j, d := range m.Drivers {
+		in[m.DriverInput(j)] = m.Frame.Drivers[j].Standard(p.Drive(d, step))
 	}
-	for i, density := range l.Densities() {
+	for i, density := range m.Densities() {
 		if p.Removals != nil {
-			in[l.RemovalInput(i)] = l.StandardRemoval(density, p.Removals[density].Given(step))
+			in[m.RemovalInput(i)] = m.StandardRemoval(density, p.Removals[density].Given(step))
 		}
 	}
 	return in
 }
 
 // StandardRemoval converts a number of animals to standard units. NaN is none.
-func (l *Layout) StandardRemoval(density int, animals float64) float64 {
+func (m *Model) StandardRemoval(density int, animals float64) float64 {
 	if math.IsNaN(animals) || animals == 0 {
 		return 0
 	}
-	return units.Axis{Scale: math.Exp(l.Frame.Variables[density].Centre)}.Standard(animals)
+	return units.Axis{Scale: math.Exp(m.Frame.Variables[density].Centre)}.Standard(animals)
 }

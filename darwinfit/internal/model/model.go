@@ -1,328 +1,237 @@
+// Package model declares a population model as one value.
+//
+// A [Model] is a list of terms. Each term brings its parameters and hidden
+// states, and adds to the quantities from which step.go makes one step of a
+// population. terms.go lists them all. The paper's model, a named one and a typed
+// one differ only in their terms, and a rival is the same model less some.
+//
+// Only this package knows which [Spec] a model came from. The filter, the
+// simulator, the equilibria and the findings read the value.
 package model
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/units"
-	"github.com/darwinlab/darwinlab/internal/expr"
-	"github.com/darwinlab/darwinlab/internal/text"
 )
 
-// Model is a layout of parameters with their default priors.
+// Model is a population model with its data. It does not change once it is built.
 type Model struct {
-	Layout
-	defaults []func(*decoder, Slot) expr.Node // by slot
+	*census.Census
+	// Variables holds those of the census, which are observed, and then any that is hidden.
+	census.Variables
+	// Frame holds the standard units.
+	Frame units.Frame
+	// Drivers holds time, at TimeDriver, and then each covariate at each lag in use.
+	Drivers []census.Driver
+
+	// Title names the model in a heading, and Description in a paper's methods.
+	Title, Description string
+	Terms              []Term
+	// States holds a state for each variable, and then those that terms add.
+	States []State
+	// Slots arranges the parameters in a row. Locals lists those on which one
+	// population's step depends.
+	Slots  []Slot
+	Locals []Key
+	// Expected is the set of default priors.
+	Expected Expectations
+
+	spec  Spec
+	index map[place]int
 }
 
-// maxSlots limits a model's parameters, year effects included.
-const maxSlots = 20_000
+// TimeDriver is the index of time among the drivers.
+const TimeDriver = 0
 
-// New lays out the parameters that a Spec calls for, checks the fixed values and
-// priors against them, and fixes by convention what data cannot identify.
-func New(spec Spec) (*Model, error) {
-	m := Draft(spec)
-	if err := m.checkNames(); err != nil {
-		return nil, err
+// State is one component of a population's state.
+type State struct {
+	// Name is that by which formulas know it. It is "" for a variable itself.
+	Name string
+	// Variable is the one that it belongs to.
+	Variable int
+	// Echo marks one that repeats its variable a step later, and so equals it at rest.
+	Echo bool
+	// Linear marks one that acts linearly, and only a step after its own shock.
+	Linear bool
+}
+
+type place struct {
+	Key
+	site int
+}
+
+// Measured counts the variables that are observed. They come first.
+func (m *Model) Measured() int { return len(m.Census.Variables) }
+
+// At returns the index of the slot that holds a parameter for a population:
+// its own, or else the shared one. It is -1 if the model has no such parameter.
+func (m *Model) At(key Key, site int) int {
+	if at, ok := m.index[place{key, site}]; ok {
+		return at
+	} else if at, ok := m.index[place{key, AllSites}]; ok {
+		return at
 	}
-	return m, m.Settle()
+	return -1
 }
 
-// Draft only lays out the parameters. Settle finishes the model.
-func Draft(spec Spec) *Model {
-	spec.Fixed, spec.Priors = forEachSpecies(&spec, spec.Fixed), forEachSpecies(&spec, spec.Priors)
-	m := &Model{Layout: Layout{Spec: spec, Links: AllLinks(), index: map[place]int{}}}
-	for _, p := range table() {
-		for _, in := range p.of(&m.Spec) {
-			m.addSlot(m.describe(p, in), p.prior)
+// Shared returns the index of the shared slot of a variable's parameter, or -1.
+func (m *Model) Shared(kind Kind, variable int) int {
+	return m.At(Key{Kind: kind, Variable: variable}, AllSites)
+}
+
+// Has reports that a variable has a parameter of the given kind.
+func (m *Model) Has(kind Kind, variable int) bool { return m.Shared(kind, variable) >= 0 }
+
+// YearAt returns the index of a variable's year effect at a calendar step, or -1.
+func (m *Model) YearAt(variable, step int) int {
+	return m.At(Key{Kind: Year, Variable: variable, Step: step}, AllSites)
+}
+
+// SpreadOf returns the index of the slot of one kind that says how sites differ in another, or -1.
+func (m *Model) SpreadOf(kind Kind, shared int) int {
+	return m.At(Key{Kind: kind, Variable: m.Slots[shared].Variable, Of: shared}, AllSites)
+}
+
+// Find returns the index of the slot of the given name, or -1.
+func (m *Model) Find(name string) int {
+	return slices.IndexFunc(m.Slots, func(s Slot) bool { return s.Name == name })
+}
+
+// SlotsWhere returns the indices of the slots that keep accepts.
+func (m *Model) SlotsWhere(keep func(Slot) bool) (kept []int) {
+	for at, s := range m.Slots {
+		if keep(s) {
+			kept = append(kept, at)
 		}
 	}
-	if spec.Pooled {
-		m.addSites()
-	}
-	return m
+	return kept
 }
 
-// forEachSpecies returns a copy of values in which a name that no species ends
-// stands for that parameter of every species that is not named apart.
-func forEachSpecies[T any](s *Spec, values map[string]T) map[string]T {
-	all := map[string]T{}
-	maps.Copy(all, values)
-	for name, v := range values {
-		for _, density := range s.Densities() {
-			own := name + suffix(s.Variables[density].Species)
-			if own != name && !strings.Contains(name, "@") && !s.Named(own) {
-				all[own] = v
-			}
-		}
+// Free returns the slots that are estimated. Each has one coordinate of the sampler.
+func (m *Model) Free() []int { return m.SlotsWhere(func(s Slot) bool { return !s.Held() }) }
+
+// LocalSlots returns the slots that hold Locals for one population.
+func (m *Model) LocalSlots(site int) []int {
+	slots := make([]int, len(m.Locals))
+	for i, key := range m.Locals {
+		slots[i] = m.At(key, site)
 	}
-	return all
+	return slots
 }
 
-// With returns the rival of m that has only the given links.
-func (m *Model) With(links Links) *Model {
-	rival := *m
-	rival.Links = links
-	return &rival
+// HeldAt returns the value of a slot in the data's units, if there is one and it is fixed.
+func (m *Model) HeldAt(at int) (float64, bool) {
+	if at < 0 {
+		return 0, false
+	}
+	return m.Slots[at].Value, m.Slots[at].Held()
 }
 
-func (m *Model) addSlot(s Slot, prior func(*decoder, Slot) expr.Node) {
-	m.add(s)
-	m.defaults = append(m.defaults, prior)
+// NamedAt reports that there is such a slot, and that it was given a value or a prior.
+func (m *Model) NamedAt(at int) bool { return at >= 0 && m.Slots[at].Named() }
+
+// Value returns a slot of a row in the data's units. A fixed one keeps every digit.
+func (m *Model) Value(row []float64, at int) float64 {
+	if v, ok := m.HeldAt(at); ok {
+		return v
+	}
+	return m.Slots[at].Natural(row[at])
 }
 
-func (m *Model) describe(p parameter, in instance) Slot {
-	s := Slot{Key: Key{p.kind, in.a, in.b}, Site: in.site, Name: cmp.Or(p.name, string(p.kind)), Meaning: p.meaning,
-		Form: p.form, Unit: 1, Min: math.Inf(-1), Max: math.Inf(1)}
-	v := m.Variables[in.a]
-	if p.kind == Free {
-		m.describeFreeName(&s)
+// Column returns one slot of every row, in the data's units.
+func (m *Model) Column(rows [][]float64, at int) []float64 {
+	values, s := make([]float64, len(rows)), m.Slots[at]
+	for i, row := range rows {
+		values[i] = s.Natural(row[at])
 	}
-	if in.labels != nil {
-		s.Name += "[" + strings.Join(in.labels, ",") + "]"
-	}
-	if p.kind != Interaction {
-		s.Name += suffix(v.Species)
-	}
-	if p.unit != nil {
-		s.Origin, s.Unit = p.unit(&m.Spec, s.Key)
-	}
-	if p.positive || p.form != Plain {
-		s.Min = 0
-	} else if p.kind == Correlation {
-		s.Min, s.Max = -1, 1
-	}
-	if v.IsDensity() && in.labels != nil && p.form == Variance {
-		s.Meaning += " (sd of ln density)"
-	}
-	if p.kind == Observation && v.TypicalNoise > 0 {
-		s.Meaning += " beyond the given standard errors"
-	}
-	return s
+	return values
 }
 
-// describeFreeName gives a parameter of a formula its name, and the default
-// prior that a named model has for it.
-func (m *Model) describeFreeName(s *Slot) {
-	free := m.Formula.free[s.A][s.B]
-	s.Name, s.Meaning = free.name, cmp.Or(free.meaning, s.Meaning)
-	name := s.Name + suffix(m.Variables[s.A].Species)
-	if prior := free.prior; prior.Family != "" {
-		if s.Min = 0; free.scalesWithDensity {
-			prior.A *= math.Exp(m.Frame.Variables[s.A].Centre)
+// Any reports that some term satisfies f.
+func (m *Model) Any(f func(Term) bool) bool { return slices.ContainsFunc(m.Terms, f) }
+
+// Delicate reports that some term is.
+func (m *Model) Delicate() bool { return m.Any(func(t Term) bool { return t.Delicate }) }
+
+// Links returns those that run through some term whose strength is not fixed at 0.
+func (m *Model) Links() (links Link) {
+	for _, t := range m.Terms {
+		if slices.ContainsFunc(t.of, func(in instance) bool { return !m.idle(t, in) }) {
+			links |= t.link
 		}
-		if !m.Named(name) {
-			m.Priors[name], s.suggested = prior, true
-		}
-	} else if prior := m.Priors[name]; strings.HasPrefix(prior.Family, "log") {
-		s.Min = 0
-	} else if m.Pooled && free.size != 0 && prior.problem(false) == "" && prior.AtScore(-1, false) > 0 {
-		s.Min = 0 // so that sites can differ in its logarithm
 	}
+	return links &^ m.spec.Cut
 }
 
-// addSites adds each site's own value of the parameters that differ between
-// sites, the spread of those values, and the year effects.
-func (m *Model) addSites() {
-	for at, s := range slices.Clone(m.Slots) {
-		_, fixed := m.Fixed[s.Name]
-		if !m.variesBySite(s) && (fixed || !m.SizeLike(s) && s.Kind != Habitat || m.Variables[s.A].Hidden) {
-			continue
-		}
-		spread := Slot{Key: Key{SiteSD, s.A, at}, Site: AllSites, Name: "sd_site[" + s.Name + "]", Unit: s.Unit, Max: math.Inf(1),
-			Meaning: "spread of " + s.Name + " between sites"}
-		if s.Positive() {
-			spread.Unit, spread.Meaning = 1, spread.Meaning+" (sd of its logarithm)"
-		}
-		if m.addSlot(spread, siteSDPrior); m.SizeLike(s) {
-			m.addSlot(Slot{Key: Key{SiteSlope, s.A, at}, Site: AllSites, Name: "slope_site[" + s.Name + "]", Unit: 1, Min: math.Inf(-1), Max: math.Inf(1)}, siteSlopePrior)
-			m.addSlot(Slot{Key: Key{SiteRest, s.A, at}, Site: AllSites, Name: "sd_rest[" + s.Name + "]", Unit: spread.Unit, Max: math.Inf(1)}, siteRestPrior)
-		}
-		m.Slots[at].Meaning += ", at a typical site"
-		for site, p := range m.Populations {
-			own := s
-			own.Site, own.Name, own.Meaning = site, s.Name+suffix(p.Name), "this site's own "+s.Name
-			m.addSlot(own, sitePrior)
-		}
+// idle reports that one instance of a term has its first parameter fixed at 0.
+func (m *Model) idle(t Term, in instance) bool {
+	if len(t.parameters) == 0 {
+		return false
 	}
-	if m.Hidden() {
-		m.addSlot(Slot{Key: Key{StartSD, hiddenTrait, 0}, Site: AllSites, Name: "sd_start[" + census.HiddenName + "]", Unit: 1, Max: math.Inf(1)}, startSDPrior)
-	}
-	for v, variable := range m.Variables[:m.Measured()] {
-		m.addYears(v, variable)
-	}
+	v, held := m.HeldAt(m.At(in.key(t.parameters[0].kind), AllSites))
+	return held && v == 0
 }
 
-// addYears adds an effect for each step of a density, or each row of a trait.
-func (m *Model) addYears(v int, variable census.Variable) {
-	label, steps := "", map[int]bool{}
-	if !variable.IsDensity() {
-		label = variable.Key + ","
-	}
+// Known reports that the data give the whole state at every step, and that the
+// steps of populations share nothing but their parameters.
+func (m *Model) Known() bool {
+	return m.Exactly() && len(m.States) == len(m.Variables) && !m.Has(YearSD, 0) && !m.Individuals()
+}
+
+// Exactly reports that the data give every variable at every step.
+func (m *Model) Exactly() bool { return m.Complete() && m.Measured() == len(m.Variables) }
+
+// Mirrored reports that the data cannot tell a trait from its negative, so that
+// the sign of its kappa is a convention.
+func (m *Model) Mirrored(trait int) bool {
+	named := func(s Slot) bool { return s.Variable == trait && (s.Kind == Start || s.Kind == Kappa) && s.Named() }
+	u, fixedU := m.HeldAt(m.Shared(U, trait))
+	optimum, fixedOptimum := m.HeldAt(m.Shared(Optimum, trait))
+	return trait >= m.Measured() && !slices.ContainsFunc(m.Slots, named) && fixedU && fixedOptimum && u == optimum
+}
+
+// Relative reports that crowding is the same whatever the mean traits.
+func (m *Model) Relative() bool { return m.spec.Relative || m.spec.Cut&TraitToDensity != 0 }
+
+// KnownNoise returns a variable's typical known variance, in standard units.
+func (m *Model) KnownNoise(variable int) float64 {
+	return m.Frame.Variables[variable].Variance(m.Variables[variable].TypicalNoise)
+}
+
+// InDataUnits converts a log density of all the data from standard units.
+func (m *Model) InDataUnits(logDensity float64) float64 {
 	for _, p := range m.Populations {
-		for k := range p.Time {
-			if k+1 < len(p.Time) || !variable.IsDensity() {
-				steps[p.First+k] = true
-			}
+		for _, row := range p.Values[1:] {
+			logDensity += m.LogJacobian(row)
 		}
 	}
-	for _, step := range slices.Sorted(maps.Keys(steps)) {
-		m.addSlot(Slot{Key: Key{Year, v, step}, Site: AllSites, Unit: 1, Min: math.Inf(-1), Max: math.Inf(1),
-			Name: "year[" + label + text.Time(m.Origin+float64(step)*m.Step) + "]" + suffix(variable.Species)}, yearPrior)
-	}
+	return logDensity
 }
 
-// MayVary reports that a parameter can differ between sites.
-func (l *Layout) MayVary(s Slot) bool {
-	return !slices.Contains([]Kind{U, Covariance, Start, Correlation, YearSD}, s.Kind) &&
-		(s.Kind != Sigma || len(l.Traits(l.Variables[s.A].Density)) == 1)
+// LogJacobian is what the log density of one row gains in the data's units.
+func (m *Model) LogJacobian(row []float64) (sum float64) {
+	for v, value := range row {
+		if !math.IsNaN(value) {
+			sum -= math.Log(m.Frame.Variables[v].Scale)
+		}
+	}
+	return sum
 }
 
-// variesBySite reports that the user asked for a parameter to differ between sites.
-func (m *Model) variesBySite(s Slot) bool {
-	return m.MayVary(s) && (slices.Contains(m.BySite, s.Name) || slices.Contains(m.BySite, strings.TrimSuffix(s.Name, suffix(m.Variables[s.A].Species))))
+// Natural converts a variable from standard units to a density or a trait.
+func (m *Model) Natural(variable int, v float64) float64 {
+	v = m.Frame.Variables[variable].Natural(v)
+	if m.Variables[variable].IsDensity() {
+		return min(math.Exp(v), math.MaxFloat64)
+	}
+	return v
 }
 
-// knows reports that a name is that of a parameter, with or without its species.
-func (m *Model) knows(name string) bool {
-	return slices.ContainsFunc(m.Slots, func(s Slot) bool {
-		return s.Name == name || s.Name == name+suffix(m.Variables[s.A].Species)
-	})
-}
-
-// checkNames refuses a name in the options that is no parameter's.
-func (m *Model) checkNames() error {
-	var names []string
-	for _, s := range m.Slots {
-		if !s.Latent() {
-			names = append(names, s.Name)
-		}
-	}
-	for _, set := range []struct {
-		action string
-		names  []string
-	}{{"fix", slices.Sorted(maps.Keys(m.Fixed))}, {"give a prior to", slices.Sorted(maps.Keys(m.Priors))}} {
-		for _, name := range set.names {
-			general, species, _ := strings.Cut(name, "@")
-			switch {
-			case m.knows(name), species != "" && m.Named(general) && m.knows(general):
-			case slices.ContainsFunc(m.Variables, func(v census.Variable) bool { return general == string(Observation)+"["+v.Key+"]" }):
-				return fmt.Errorf("darwinfit: cannot %s %s: this fit has no such measurement error", set.action, name)
-			default:
-				return fmt.Errorf("darwinfit: cannot %s %q: the parameters are %s", set.action, name, text.Join(names))
-			}
-		}
-	}
-	for _, name := range m.BySite {
-		if !m.knows(name) {
-			return fmt.Errorf("darwinfit: cannot let %q differ between sites: the parameters are %s", name, text.Join(names))
-		}
-		if !slices.ContainsFunc(m.Slots, func(s Slot) bool { return s.Kind == SiteSD && strings.HasPrefix(m.Slots[s.B].Name, name) }) {
-			return fmt.Errorf("darwinfit: %s cannot differ between sites: that needs several populations and partial pooling, "+
-				"and is not offered for u, correlations, or the sigma of several traits", name)
-		}
-	}
-	return nil
-}
-
-// Settle checks the fixed values and priors of the parameters that m has, and
-// adds the conventions.
-func (m *Model) Settle() error {
-	if len(m.Slots) > maxSlots {
-		return fmt.Errorf("darwinfit: the model has %d parameters and year effects, and the limit is %d: fit fewer sites, or pool them completely", len(m.Slots), maxSlots)
-	}
-	m.Held = map[string]float64{}
-	for at, s := range m.Slots {
-		v, fixed := m.Fixed[s.Name]
-		prior, given := m.Priors[s.Name]
-		switch {
-		case fixed && given:
-			return fmt.Errorf("darwinfit: %s is both fixed and given a prior: choose one", s.Name)
-		case fixed && s.Kind == Correlation && !(math.Abs(v) < 1):
-			return fmt.Errorf("darwinfit: cannot fix %s at %g: give a value between -1 and 1", s.Name, v)
-		case fixed && (v < s.Min || !draws.AllFinite(v, s.Standard(v))):
-			return fmt.Errorf("darwinfit: cannot fix %s at %g: give a finite%s value", s.Name, v, map[bool]string{true: ", positive"}[s.Positive()])
-		case fixed:
-			m.Held[s.Name] = v
-		case given && prior.problem(s.Positive()) != "":
-			return fmt.Errorf("darwinfit: the prior %v for %s: %s", prior, s.Name, prior.problem(s.Positive()))
-		case !given && s.Kind == Free && m.defaults[at] == nil:
-			return fmt.Errorf("darwinfit: %s in the fitness function is not a column, so it is a parameter, and it has no prior: "+
-				"give one, as in --prior '%[1]s=normal(0,1)' (Options.Priors), or a value, as in --fix %[1]s=1 (Options.Fixed)%[2]s", s.Name, m.Formula.hint())
-		}
-	}
-	m.addConventions()
-	return nil
-}
-
-// hiddenSigma is the heritable variance that sets a hidden trait's unit.
-const hiddenSigma = 0.1
-
-// addConventions fixes what data cannot identify, unless the options speak of it.
-func (m *Model) addConventions() {
-	for at, s := range m.Slots {
-		if m.NamedAt(at) || s.Site != AllSites {
-			continue
-		}
-		switch hidden := m.Variables[s.A].Hidden; {
-		case s.Kind == U:
-			m.Held[s.Name] = s.Origin
-		case s.Kind == Optimum && hidden:
-			m.Held[s.Name] = 0
-		case s.Kind == Sigma && hidden:
-			m.Held[s.Name] = hiddenSigma
-		case s.Kind == Covariance:
-			a, fixedA := m.HeldAt(m.Shared(Sigma, s.A))
-			b, fixedB := m.HeldAt(m.Shared(Sigma, s.B))
-			if fixedA && (fixedB || a == 0) || fixedB && b == 0 {
-				m.Held[s.Name] = 0
-			}
-		}
-	}
-}
-
-// HiddenAxis returns the axis of a hidden trait: the one in which its
-// conventional sigma is a typical one.
-func HiddenAxis(s Spec) units.Axis {
-	assumed := func(kind Kind, otherwise float64) float64 {
-		name := string(kind) + "[" + census.HiddenName + "]"
-		if v, ok := s.Fixed[name]; ok {
-			return v
-		} else if p, ok := s.Priors[name]; ok {
-			return p.AtScore(0, false)
-		}
-		return otherwise
-	}
-	a := units.Axis{Centre: assumed(Optimum, 0), Scale: math.Sqrt(assumed(Sigma, hiddenSigma) / (s.expected().sigma / s.Frame.Variables[0].Change))}
-	if !(a.Scale > 0 && draws.AllFinite(a.Scale, a.Centre)) {
-		return units.Axis{Scale: 1}
-	}
-	return a
-}
-
-// Decode returns a row of parameters as a function of the graph's inputs, of
-// which there is one for each free slot, and minus the log of their prior density.
-//
-// With fromPrior, an input is the parameter itself where it has a given prior,
-// and otherwise a standard normal number. The cost then only says whether the
-// point is possible.
-func (m *Model) Decode(g *expr.Graph, fromPrior bool) (row []expr.Node, cost expr.Node) {
-	d := &decoder{Layout: &m.Layout, g: g, defaults: m.defaults, fromPrior: fromPrior, cost: g.Const(0),
-		inputs: make([]expr.Node, len(m.Slots)), row: make([]expr.Node, len(m.Slots)),
-		families: map[Key]*family{}, summaries: map[[2]int]siteSummary{}}
-	for j, at := range m.Free() {
-		d.inputs[at] = g.Input(j)
-	}
-	for at := range m.Slots {
-		d.value(at)
-	}
-	d.requireCovariance()
-	d.toTypical()
-	return d.row, d.cost
+// NaturalEstimate is Natural for an estimate.
+func (m *Model) NaturalEstimate(variable int, e draws.Estimate) draws.Estimate {
+	return e.Map(func(v float64) float64 { return m.Natural(variable, v) })
 }

@@ -68,15 +68,15 @@ func (p Prior) AtScore(z float64, positive bool) float64 {
 // prior off at zero changes nothing.
 const farCut = 30
 
-// sample returns the parameter as a smooth function of a coordinate z of the
+// Sample returns the parameter as a smooth function of a coordinate z of the
 // sampler, and minus the log of the density that the prior gives to z. That
 // density is exact, and is about the standard normal one.
-func (p Prior) sample(z expr.Node, positive bool) (value, cost expr.Node) {
+func (p Prior) Sample(z expr.Node, positive bool) (value, cost expr.Node) {
 	switch {
 	case p.Family == "lognormal":
-		return z.Scale(p.B).Exp().Scale(p.A), normalCost(z)
+		return z.Scale(p.B).Exp().Scale(p.A), NormalCost(z)
 	case p.Family == "normal" && (!positive || p.A/p.B >= farCut):
-		return z.Scale(p.B).Shift(p.A), normalCost(z)
+		return z.Scale(p.B).Shift(p.A), NormalCost(z)
 	case p.Family == "normal":
 		// A softplus bends the line away from zero. Its slope is a logistic.
 		width := p.B / (1 - min(p.A/p.B, 0))
@@ -84,7 +84,7 @@ func (p Prior) sample(z expr.Node, positive bool) (value, cost expr.Node) {
 		line := z.Scale(width).Shift(max(p.A, 0)).Scale(1 / bend)
 		value = line.Softplus().Scale(bend)
 		kept := distuv.UnitNormal.CDF(p.A / p.B)
-		return value, normalCost(value.Shift(-p.A).Scale(1 / p.B)).Add(line.Neg().Softplus()).Shift(math.Log(kept * p.B / width))
+		return value, NormalCost(value.Shift(-p.A).Scale(1 / p.B)).Add(line.Neg().Softplus()).Shift(math.Log(kept * p.B / width))
 	}
 	// Page's (1977) approximation to the normal CDF is logistic(a·z + b·z³).
 	const a, b = 1.5976, 0.070566
@@ -99,5 +99,10 @@ func (p Prior) sample(z expr.Node, positive bool) (value, cost expr.Node) {
 	return logit.Logistic().Scale(p.B - p.A).Shift(p.A), cost
 }
 
-// normalCost is minus the log of the standard normal density.
-func normalCost(z expr.Node) expr.Node { return z.Square().Shift(draws.LogTwoPi).Scale(0.5) }
+// NormalCost is minus the log of the standard normal density.
+func NormalCost(z expr.Node) expr.Node { return z.Square().Shift(draws.LogTwoPi).Scale(0.5) }
+
+// LogNormal returns median·exp(width·t).
+func LogNormal(t expr.Node, median, width float64) expr.Node {
+	return t.Scale(width).Shift(math.Log(median)).Exp()
+}

@@ -1,12 +1,15 @@
 package model
 
-import "math"
+import (
+	"math"
 
-// Kind names a row of the table of parameters.
+	"github.com/darwinlab/darwinlab/internal/expr"
+)
+
+// Kind names a kind of parameter.
 type Kind string
 
-// The kinds that the code refers to. A parameter that only fitness.go uses
-// needs no constant.
+// The kinds that code refers to. One that only a term's formula uses needs no constant.
 const (
 	B0          Kind = "b0"
 	C0          Kind = "c0"
@@ -37,13 +40,42 @@ const (
 	StartSD     Kind = "sd_start"
 )
 
-// Key identifies a parameter. A is the variable that it belongs to: a trait, or
-// for a whole species its density. B is a second variable, a driver, a calendar
-// step or a free name, as the kind needs.
+// Key identifies a parameter. The fields that its kind has no use for are zero.
 type Key struct {
 	Kind Kind
-	A, B int
+	// Variable is the trait that it belongs to, or for a whole species its density.
+	Variable int
+	// Other is the second variable of a pair.
+	Other int
+	// Driver is the covariate, at a lag, of an effect.
+	Driver int
+	// Step is the calendar step of a year effect.
+	Step int
+	// Of is the slot whose spread between sites it describes.
+	Of int
+	// Symbol is a free name of a formula.
+	Symbol string
 }
+
+// Pair returns the key of Σ's element for two traits of one species.
+func Pair(a, b int) Key {
+	if a == b {
+		return Key{Kind: Sigma, Variable: a}
+	}
+	return Key{Kind: Covariance, Variable: max(a, b), Other: min(a, b)}
+}
+
+// Role is the part that a parameter plays in a report.
+type Role int
+
+// The roles.
+const (
+	Biology  Role = iota // it shapes the dynamics at rest
+	Forcing              // it is the effect of a covariate or of another species
+	Nuisance             // it describes noise or a changing world
+	Spread               // it says how sites differ
+	Latent               // it is sampled, but not reported
+)
 
 // Form is the way in which a row of draws holds a parameter: as the filter needs it.
 type Form int
@@ -56,6 +88,18 @@ const (
 	Variance              // a standard deviation, squared
 )
 
+// Source says where a parameter's value or prior comes from.
+type Source int
+
+// The sources.
+const (
+	DefaultPrior   Source = iota
+	SuggestedPrior        // a named model's
+	UsersPrior
+	UsersValue
+	Convention // a value that data cannot identify
+)
+
 // AllSites is the Site of a slot that populations share.
 const AllSites = -1
 
@@ -65,27 +109,42 @@ type Slot struct {
 	// Site is the index of its population, or AllSites.
 	Site          int
 	Name, Meaning string
+	Role          Role
 	Form          Form
 	// Min and Max bound it in the data's units. Most are infinite.
 	Min, Max float64
 	// In the data's units the parameter, or its logarithm, is
 	// Origin + Unit × its value in standard units.
 	Origin, Unit float64
+	// Size is 1 if it rises with a site's size or mean trait, -1 if it falls
+	// with a site's size, and otherwise 0.
+	Size float64
+	// Common reports that it cannot differ between sites.
+	Common bool
 
-	// suggested marks a prior among the Spec's that is not the user's, but a named model's.
-	suggested bool
+	// Source says which of Value and Prior holds, if either. Both are in the data's units.
+	Source Source
+	Value  float64
+	Prior  Prior
+
+	// general is its name without its species.
+	general string
 }
+
+// Names returns those by which a user may give it a value: its own, and that without its species.
+func (s Slot) Names() []string { return []string{s.Name, s.general} }
+
+// Held reports that the parameter is not estimated.
+func (s Slot) Held() bool { return s.Source == UsersValue || s.Source == Convention }
+
+// HasPrior reports that Prior holds, and not a default one.
+func (s Slot) HasPrior() bool { return s.Source == SuggestedPrior || s.Source == UsersPrior }
+
+// Named reports that it was given a value or a prior by name.
+func (s Slot) Named() bool { return s.Source == UsersValue || s.HasPrior() }
 
 // Positive reports that the parameter cannot be negative.
 func (s Slot) Positive() bool { return s.Min == 0 }
-
-// Latent reports that the slot is sampled but not reported.
-func (s Slot) Latent() bool {
-	return s.Kind == Year || s.Kind == SiteSlope || s.Kind == SiteRest || s.Kind == StartSD
-}
-
-// spreads reports that the slot says how sites differ in the parameter of slot B.
-func (s Slot) spreads() bool { return s.Kind == SiteSD || s.Kind == SiteSlope || s.Kind == SiteRest }
 
 // Hierarchical reports that the slot is a site's or a year's, drawn from a
 // distribution that other parameters set.
@@ -119,4 +178,17 @@ func (s Slot) Standard(v float64) float64 {
 	return v
 }
 
-func square(x float64) float64 { return x * x }
+// Pack is Standard for an expression.
+func (s Slot) Pack(v expr.Node) expr.Node {
+	if s.Form == Logarithm {
+		return v.Log().Shift(-s.Origin)
+	}
+	v = v.Shift(-s.Origin).Scale(1 / s.Unit)
+	switch s.Form {
+	case Precision:
+		return v.Square().Inverse()
+	case Variance:
+		return v.Square()
+	}
+	return v
+}

@@ -9,42 +9,50 @@ import (
 
 // Spec says which model is wanted for a census.
 type Spec struct {
-	*census.Census
-	Frame units.Frame
+	Census *census.Census
 
-	// Drivers holds time, at TimeDriver, and then each covariate at each lag in use.
-	Drivers []census.Driver
+	// Fitness is a formula or a model's name. "" means the paper's terms.
+	Fitness string
+	// Effects says how covariates act. One that neither they nor Fitness name acts as usual.
 	Effects []Effect
-
 	// Relative measures competition against the mean traits.
 	Relative bool
-	// Drifting adds a drift of growth, a trend of the optimum and correlated shocks.
+	// Drifting adds the terms of a changing environment.
 	Drifting bool
-	// Pooled lets populations differ in c0, its trend, the optimum and the parameters
-	// named in BySite, and share year effects.
+	// Pooled lets several populations differ in size, in their optimum and in the
+	// parameters that BySite names, and share good and bad years.
 	Pooled bool
 	BySite []string
-	// Formula replaces the Darwinian fitness function, if it is not nil.
-	Formula *Formula
+	// HiddenTrait gives the paper's terms a trait, if a lone species has none.
+	HiddenTrait bool
 
-	// Fixed and Priors are the user's, by name and in the data's units.
+	// Fixed and Priors are the user's, by name and in the data's units. A name
+	// without its species holds for each species that is not named apart.
 	Fixed  map[string]float64
 	Priors map[string]Prior
+
+	// Cut holds the links that a rival lacks.
+	Cut Link
+
+	// Keep, if set, leaves out the parameters whose names it refuses. A saved
+	// fit uses it to be today's model less the terms that came after it.
+	Keep func(name string) bool
+	// Units, if set, may change the standard units that the data give.
+	Units func(*units.Frame)
+	// Expectations, if set, replaces the default priors.
+	Expectations *Expectations
 }
 
-// TimeDriver is the index of time among the drivers.
-const TimeDriver = 0
-
-// Effect is the action of a driver on one kind of parameter.
+// Effect is the action of a covariate, at a lag, on one kind of parameter.
 type Effect struct {
-	// On is Growth, Plasticity or Shift.
-	On     Kind
-	Driver int
-	// Label is the E in names such as growth[E].
-	Label string
+	Covariate string
+	// On is Growth, Plasticity, Shift, or "" for the usual ones.
+	On  Kind
+	Lag int
 }
 
-// EffectLabel returns the Label of a covariate's effect at a lag.
+// EffectLabel returns the E in names such as growth[E], for a covariate that
+// acts in one way at several lags.
 func EffectLabel(covariate string, lag int) string {
 	if lag == 0 {
 		return covariate
@@ -52,21 +60,17 @@ func EffectLabel(covariate string, lag int) string {
 	return fmt.Sprintf("%s,lag %d", covariate, lag)
 }
 
-// Named reports that the user fixed a parameter or gave it a prior.
-func (s *Spec) Named(name string) bool {
-	_, fixed := s.Fixed[name]
-	_, prior := s.Priors[name]
-	return fixed || prior
-}
+// Link is a set of the causal links by which rival models differ.
+type Link int
 
-// Links says which parts of a model are at work. Its simpler rivals lack some.
-type Links struct {
-	Regulation     bool // density and traits are drawn back to an equilibrium
-	TraitToDensity bool
-	DensityToTrait bool
-	Weather        bool // covariates act on growth
-	Plasticity     bool // covariates act on the traits or their optimum
-}
+// The links. To cut one is to leave out the terms that it runs through, but for
+// TraitToDensity, without which selection is soft.
+const (
+	Regulation     Link = 1 << iota // density and traits are drawn back to an equilibrium
+	TraitToDensity                  // selection costs growth
+	DensityToTrait                  // crowding selects
+	Weather                         // covariates act on growth
+	Response                        // covariates act on the traits or their optimum
 
-// AllLinks returns those of the whole model.
-func AllLinks() Links { return Links{true, true, true, true, true} }
+	AllLinks = Regulation | TraitToDensity | DensityToTrait | Weather | Response
+)

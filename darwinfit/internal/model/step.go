@@ -1,61 +1,11 @@
 package model
 
 import (
-	"maps"
 	"math"
 	"slices"
 
-	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
-
-// Population is the model of one population, with expressions for its
-// parameters. Its state holds the variables, with each trait as it would be at
-// the covariates' means, then each species' drift of growth if there is one, and
-// then each species' previous ln density if the fitness function uses it.
-type Population struct {
-	*Layout
-	g      *expr.Graph
-	values map[Key]expr.Node
-}
-
-// Bind returns the population whose parameters are given in the order of Locals.
-func (l *Layout) Bind(g *expr.Graph, locals []expr.Node) Population {
-	p := Population{l, g, map[Key]expr.Node{}}
-	for i, key := range l.Locals {
-		p.values[key] = locals[i]
-	}
-	return p
-}
-
-func (p Population) get(kind Kind, a, b int) expr.Node {
-	if v, ok := p.values[Key{kind, a, b}]; ok {
-		return v
-	}
-	return p.g.Const(0)
-}
-
-// DriftState returns the index in the state of the i-th species' drift, or -1.
-func (l *Layout) DriftState(i int) int {
-	if !l.Drifting {
-		return -1
-	}
-	return len(l.Variables) + i
-}
-
-// PreviousState returns the index of the i-th species' previous ln density, or -1.
-func (l *Layout) PreviousState(i int) int {
-	if l.Formula == nil || !l.Formula.delayed {
-		return -1
-	}
-	return max(len(l.Variables), l.DriftState(len(l.Densities()))) + i
-}
-
-// StateSize returns the number of components of the state.
-func (l *Layout) StateSize() int {
-	n := len(l.Densities())
-	return max(len(l.Variables), l.DriftState(n), l.PreviousState(n))
-}
 
 // Transition is one step of a population:
 //
@@ -67,45 +17,78 @@ type Transition struct {
 	Forces []expr.Node
 	// Response is the identity, but for Σ among each species' traits.
 	Response [][]expr.Node
-	// Shocks is a lower triangular factor of the process noise's covariance.
+	// Shocks is a factor of the process noise's covariance.
 	Shocks [][]expr.Node
 	// Sparse holds, for a density, the log fitness if there were no crowding.
 	// For other components it is 0.
 	Sparse []expr.Node
 }
 
+// Next returns the state that follows one, without noise.
+func (t Transition) Next(state []expr.Node) []expr.Node {
+	next := Respond(t.Response, t.Forces)
+	for i, change := range next {
+		next[i] = state[i].Add(change)
+	}
+	return next
+}
+
 // Step returns the transition from a state, given the step's inputs.
 func (p Population) Step(state, in []expr.Node) Transition {
-	n, zero := len(state), p.g.Const(0)
-	t := Transition{Forces: slices.Repeat([]expr.Node{zero}, n), Sparse: slices.Repeat([]expr.Node{zero}, n)}
+	n, s := len(state), p.scene(state, in)
+	t := Transition{Forces: p.Zeros(n), Sparse: p.Zeros(n)}
 	for i := range n {
-		t.Response, t.Shocks = append(t.Response, slices.Repeat([]expr.Node{zero}, n)), append(t.Shocks, slices.Repeat([]expr.Node{zero}, n))
+		t.Response, t.Shocks = append(t.Response, p.Zeros(n)), append(t.Shocks, p.Zeros(n))
 		t.Response[i][i] = p.g.Const(1)
 	}
-	// now holds the variables as selection meets them.
-	now, _ := p.Measure(state, in)
-	for i, density := range p.Densities() {
-		if p.Removals {
-			t.Forces[density] = logSurvival(in[p.RemovalInput(i)], state[density])
-			now[density] = now[density].Add(t.Forces[density])
+	for _, density := range p.Densities() {
+		traits := p.Traits(density)
+		growth, gradient := s.selection(density, false)
+		t.Forces[density] = s.sum(harvest, density).Add(s.sum(gain, density)).Add(growth)
+		t.Sparse[density] = s.with(nil, true).sum(logFitness, density)
+		t.Shocks[density][density] = s.sum(shock, density)
+		for j, a := range traits {
+			t.Forces[a] = gradient[j]
+			for _, b := range traits {
+				t.Response[a][b] = p.value(Pair(a, b))
+			}
+			// Each trait shares a part of density's shock, which keeps the covariance positive definite.
+			sd, rho := s.sum(shock, a), s.sum(together, a)
+			t.Shocks[a][density], t.Shocks[a][a] = sd.Mul(rho), sd.Mul(rho.Square().Neg().Shift(1).Sqrt())
 		}
 	}
-	for i, density := range p.Densities() {
-		t.Forces[density] = t.Forces[density].Add(in[p.YearInput(density)])
-		p.shock(&t, density)
-		if drift := p.DriftState(i); drift >= 0 {
-			t.Forces[density] = t.Forces[density].Add(state[drift])
-			t.Forces[drift] = in[holdInput].Shift(-1).Mul(state[drift])
-			t.Shocks[drift][drift] = p.get(Drift, density, 0).Sqrt().Mul(in[holdInput].Sqrt())
-		}
-		if previous := p.PreviousState(i); previous >= 0 {
-			t.Forces[previous] = now[density].Sub(state[previous])
-		}
-		if p.Links.Regulation {
-			p.regulate(&t, i, now, state, in)
-		}
-	}
+	s.eachHidden(func(at int, v view, h *hiddenState) {
+		t.Forces[at], t.Shocks[at][at] = v.parse(h.change), v.parse(h.shock)
+	})
 	return t
+}
+
+// selection returns a species' log fitness at the mean traits, and its gradient there.
+func (s *scene) selection(density int, sparse bool) (growth expr.Node, gradient []expr.Node) {
+	traits := s.Traits(density)
+	means := make([]expr.Node, len(traits))
+	for i, trait := range traits {
+		means[i] = s.mean(trait)
+	}
+	return Select(s.g, means, func(values []expr.Node) expr.Node {
+		own := map[int]expr.Node{}
+		for i, trait := range traits {
+			own[trait] = values[i]
+		}
+		return s.with(own, sparse).sum(logFitness, density)
+	})
+}
+
+// eachHidden visits the states that terms have added.
+func (s *scene) eachHidden(visit func(at int, v view, h *hiddenState)) {
+	for i := range s.Terms {
+		t := &s.Terms[i]
+		for j := 0; t.state != nil && j < len(t.of); j++ {
+			state := t.state.State
+			state.Variable = t.of[j].Variable
+			visit(slices.Index(s.States, state), view{s, t, t.of[j]}, t.state)
+		}
+	}
 }
 
 // Remnant is the share of a population that outlives a removal of more than all of it.
@@ -113,44 +96,11 @@ const Remnant = 1e-3
 
 // logSurvival returns ln(1 − removed/x). Where the removal nears or passes the
 // whole population, a softplus leaves a remnant in place of a negative number.
-func logSurvival(removed, logDensity expr.Node) expr.Node {
+func logSurvival(v view) expr.Node {
 	const bend = 0.02
-	share := removed.Mul(logDensity.Neg().Exp()).Neg().Shift(1 - Remnant)
-	return expr.Where(removed.Equal(removed.Graph().Const(0)), removed, share.Scale(1/bend).Softplus().Scale(bend).Shift(Remnant).Log())
-}
-
-// regulate adds the growth of the i-th species, and selection on its traits.
-func (p Population) regulate(t *Transition, i int, now, state, in []expr.Node) {
-	density := p.Densities()[i]
-	traits := p.Traits(density)
-	means := now[density+1:][:len(traits)]
-	growth, gradient := Select(p.g, means, p.fitness(i, now, state, in, selecting))
-	if p.Links.TraitToDensity {
-		t.Sparse[density] = p.fitness(i, now, state, in, uncrowded)(means)
-	} else {
-		growth = p.fitness(i, now, state, in, traitless)(means)
-	}
-	growth = growth.Add(p.driven(Growth, density, in))
-	for _, other := range p.Densities() {
-		growth = growth.Add(p.get(Interaction, density, other).Mul(now[other].Exp()))
-	}
-	t.Forces[density] = t.Forces[density].Add(growth)
-	for j, a := range traits {
-		t.Forces[a] = gradient[j]
-		for _, b := range traits {
-			t.Response[a][b] = p.values[Pair(a, b)]
-		}
-	}
-}
-
-// shock fills in the process noise of a species. Each trait shares a part of
-// density's shock, which keeps the covariance positive definite.
-func (p Population) shock(t *Transition, density int) {
-	t.Shocks[density][density] = p.get(Process, density, 0).Sqrt()
-	for _, trait := range p.Traits(density) {
-		sd, rho := p.get(Process, trait, 0).Sqrt(), p.get(Correlation, trait, 0)
-		t.Shocks[trait][density], t.Shocks[trait][trait] = sd.Mul(rho), sd.Mul(rho.Square().Neg().Shift(1).Sqrt())
-	}
+	removed := v.in[v.RemovalInput(slices.Index(v.Densities(), v.of.Variable))]
+	share := removed.Mul(v.symbol("counted").Neg().Exp()).Neg().Shift(1 - Remnant)
+	return expr.Where(removed.Not(), removed, share.Scale(1/bend).Softplus().Scale(bend).Shift(Remnant).Log())
 }
 
 // Demography returns the variance that chance births and deaths add to a ln
@@ -165,37 +115,22 @@ func (p Population) Demography(density int, expected expr.Node) expr.Node {
 	return expected.Shift(p.Frame.Variables[density].Centre).Neg().Logistic().Scale(v.Demographic)
 }
 
-// driven returns the sum of a variable's effects of one kind, times their drivers.
-func (p Population) driven(kind Kind, variable int, in []expr.Node) expr.Node {
-	sum := p.g.Const(0)
-	for j := range p.Drivers {
-		sum = sum.Add(p.get(kind, variable, j).Mul(in[p.DriverInput(j)]))
-	}
-	return sum
-}
-
-// Optimum returns a trait's optimum at a step: μ + v·t + A·E.
-func (p Population) Optimum(trait int, in []expr.Node) expr.Node {
-	return p.get(Optimum, trait, 0).Add(p.get(Trend, trait, 0).Mul(in[p.DriverInput(TimeDriver)])).Add(p.driven(Shift, trait, in))
-}
-
-// Measure returns the expected measurement of each variable, Φ = Θ + B·E, and
-// the variance of its error beyond any that is known.
+// Measure returns each variable as selection meets it, Φ = Θ + B·E, and the
+// variance of its measurement beyond any that is known.
 func (p Population) Measure(state, in []expr.Node) (expected, variance []expr.Node) {
+	s := p.scene(state, in)
 	for v := range p.Variables {
-		expected, variance = append(expected, state[v].Add(p.driven(Plasticity, v, in))), append(variance, p.get(Observation, v, 0))
+		expected, variance = append(expected, state[v].Add(s.sum(plastic, v))), append(variance, s.sum(blur, v))
 	}
 	return expected, variance
 }
 
-// Expect is Measure with the shift of the traits that all sites share in a year.
-// Their optimum shifts with them, so selection does not see it.
+// Expect is Measure with the passing shifts that are seen but not selected.
 func (p Population) Expect(state, in []expr.Node) (expected, variance []expr.Node) {
 	expected, variance = p.Measure(state, in)
-	for v, variable := range p.Variables {
-		if !variable.IsDensity() {
-			expected[v] = expected[v].Add(in[p.YearInput(v)])
-		}
+	s := p.scene(state, in)
+	for v := range expected {
+		expected[v] = expected[v].Add(s.sum(passing, v))
 	}
 	return expected, variance
 }
@@ -203,113 +138,80 @@ func (p Population) Expect(state, in []expr.Node) (expected, variance []expr.Nod
 // Start returns the mean and covariance of a population's first state, given
 // the first measurements and their known variances.
 func (p Population) Start(first, known, in []expr.Node) (mean []expr.Node, covariance [][]expr.Node) {
-	n, zero := p.StateSize(), p.g.Const(0)
-	mean = slices.Repeat([]expr.Node{zero}, n)
-	for range n {
-		covariance = append(covariance, slices.Repeat([]expr.Node{zero}, n))
+	mean = p.Zeros(len(p.States))
+	for range p.States {
+		covariance = append(covariance, p.Zeros(len(p.States)))
 	}
 	offset, variance := p.Expect(mean, in)
+	s := p.scene(mean, in)
 	for v := range p.Variables {
-		mean[v], covariance[v][v] = first[v].Sub(offset[v]).Add(p.get(Start, v, 0)), known[v].Add(variance[v])
+		mean[v], covariance[v][v] = first[v].Sub(offset[v]).Add(s.sum(origin, v)), known[v].Add(variance[v])
 	}
-	for i, density := range p.Densities() {
-		if drift := p.DriftState(i); drift >= 0 {
-			covariance[drift][drift] = p.get(Drift, density, 0).Mul(in[distanceInput])
-		}
-		if previous := p.PreviousState(i); previous >= 0 {
-			// The step before the first is unknown, to within a typical change.
-			mean[previous], covariance[previous][previous] = mean[density], p.g.Const(square(p.Frame.Variables[density].Change))
-		}
-	}
+	s.eachHidden(func(at int, v view, h *hiddenState) {
+		mean[at], covariance[at][at] = v.parse(h.start), v.parse(h.doubt)
+	})
 	return mean, covariance
 }
 
-// A variant is a version of the fitness function.
-type variant int
-
-const (
-	selecting variant = iota // the one whose slope moves the traits
-	uncrowded                // with no competition
-	traitless                // with no effect of the traits
-)
-
-// fitness returns an individual's log fitness as a function of its traits.
-func (p Population) fitness(i int, now, state, in []expr.Node, v variant) func(traits []expr.Node) expr.Node {
-	density := p.Densities()[i]
-	now, state = p.inHabitat(now, density, density, in), p.inHabitat(state, p.PreviousState(i), density, in)
-	if p.Formula != nil {
-		return func(traits []expr.Node) expr.Node {
-			return p.Formula.evaluate(p.surroundings(i, now, state, in, v), traits)
-		}
-	}
-	d := Darwinian{Values: p.symbols(density, in), Relative: p.Relative || !p.Links.TraitToDensity}
-	switch v {
-	case uncrowded:
-		delete(d.Values, "c0")
-	case traitless:
-		maps.DeleteFunc(d.Values, func(name string, _ []expr.Node) bool { return name == "precision" || name == "kappa" })
-	}
-	return func(traits []expr.Node) expr.Node {
-		return d.Evaluate(LogFitness, now[density], traits, now[density+1:][:len(traits)])
-	}
+// Crowding returns a species' competitive load z, and what its mean traits take off ln z.
+func (p Population) Crowding(density int, state, in []expr.Node) (z, relief expr.Node) {
+	s := p.scene(state, in)
+	return s.sum(load, density), s.sum(advantage, density)
 }
 
-// inHabitat returns a state whose ln density at the given index, if any, is
-// measured against a habitat that grows or shrinks steadily: x·exp(−trend·t).
-func (p Population) inHabitat(state []expr.Node, at, density int, in []expr.Node) []expr.Node {
-	if state = slices.Clone(state); at >= 0 {
-		state[at] = state[at].Sub(p.get(Habitat, density, 0).Mul(in[p.DriverInput(TimeDriver)]))
-	}
-	return state
-}
-
-// symbols returns a species' parameters by the names that fitness.go knows them by.
-func (p Population) symbols(density int, in []expr.Node) map[string][]expr.Node {
-	values := map[string][]expr.Node{}
-	for _, key := range p.Locals {
-		name, value := string(key.Kind), p.values[key]
-		// Leaving out a c0 of 0 lets the density grow past what a float64 holds.
-		if held, ok := p.HeldAt(p.At(key, 0)); p.Variables[key.A].Density != density || key.Kind == C0 && ok && held == 0 {
+// Lags returns, by variable, each trait's optimum less its mean, and 0 for a
+// density. The optimum is where a sparse population's fitness peaks. It is NaN
+// where Newton's method finds no peak. A quadratic takes one step.
+func (p Population) Lags(state, in []expr.Node) []expr.Node {
+	const steps, tolerance = 8, 1e-4
+	lags := p.Zeros(len(p.Variables))
+	for _, density := range p.Densities() {
+		traits := p.Traits(density)
+		if traits == nil {
 			continue
 		}
-		switch form := p.Slots[p.At(key, 0)].Form; {
-		case key.Kind == Optimum:
-			value = p.Optimum(key.A, in)
-		case form == Logarithm:
-			values["log_"+name], value = append(values["log_"+name], value), value.Exp()
-		case form == Precision:
-			name = "precision"
+		at, by := slices.Clone(state), make([]expr.Node, len(traits))
+		for i, trait := range traits {
+			by[i] = p.g.Variable()
+			at[trait] = at[trait].Add(by[i])
 		}
-		values[name] = append(values[name], value)
+		_, slopes := p.scene(at, in).selection(density, true)
+		moves, quadratic := make([]expr.Node, len(traits)), true
+		for i, slope := range slopes {
+			curvature := p.g.Derivative(slope, by[i])
+			moves[i] = expr.Where(curvature.Less(p.g.Const(0)), slope.Div(curvature).Neg(), p.g.Const(math.NaN()))
+			for j := range by {
+				quadratic = quadratic && !curvature.DependsOn(by[j]) && (i == j || !slope.DependsOn(by[j]))
+			}
+		}
+		for step := 0; step < steps && (step == 0 || !quadratic); step++ {
+			so := map[expr.Node]expr.Node{}
+			for i, trait := range traits {
+				so[by[i]] = lags[trait]
+			}
+			for i, move := range p.g.Substitute(moves, so) {
+				if step == steps-1 {
+					move = expr.Where(move.Abs().Less(p.g.Const(tolerance)), move, p.g.Const(math.NaN()))
+				}
+				lags[traits[i]] = lags[traits[i]].Add(move)
+			}
+		}
 	}
-	return values
+	return lags
 }
 
-// surroundings returns what a user's formula may refer to, in the data's units.
-func (p Population) surroundings(i int, now, state, in []expr.Node, v variant) surroundings {
-	natural := func(variable int, value expr.Node) expr.Node {
-		return value.Scale(p.Frame.Variables[variable].Scale).Shift(p.Frame.Variables[variable].Centre)
-	}
-	density := p.Densities()[i]
-	s := surroundings{census: p.Census, density: density, natural: natural,
-		free: func(name string) expr.Node {
-			return p.get(Free, density, slices.IndexFunc(p.Formula.free[density], func(f freeName) bool { return f.name == name }))
-		},
-		driver: func(covariate int) expr.Node {
-			j := slices.IndexFunc(p.Drivers, func(d census.Driver) bool { return d == census.Driver{Covariate: covariate} })
-			if j < 0 { // it stands only in another species' part of the formula
-				return p.g.Const(0)
-			}
-			return in[p.DriverInput(j)].Scale(p.Frame.Drivers[j].Scale).Shift(p.Frame.Drivers[j].Centre)
-		}}
-	for variable, value := range now {
-		if v == uncrowded && p.Variables[variable].IsDensity() {
-			value = p.g.Const(math.Inf(-1))
+// Moving reports that a trait's optimum can move away from it: that time or a
+// covariate changes the selection on it.
+func (m *Model) Moving(trait int) bool {
+	g := expr.NewGraph()
+	fresh := func(n int) (nodes []expr.Node) {
+		for range n {
+			nodes = append(nodes, g.Variable())
 		}
-		s.means = append(s.means, natural(variable, value))
+		return nodes
 	}
-	if s.previous = s.means[density]; v != uncrowded && p.PreviousState(i) >= 0 {
-		s.previous = natural(density, state[p.PreviousState(i)])
-	}
-	return s
+	p, state, in := m.Bind(g, fresh(len(m.Locals))), fresh(len(m.States)), fresh(m.InputCount())
+	density := m.Variables[trait].Density
+	_, slopes := p.scene(state, in).selection(density, true)
+	return slices.ContainsFunc(in[m.DriverInput(0):][:len(m.Drivers)], slopes[slices.Index(m.Traits(density), trait)].DependsOn)
 }

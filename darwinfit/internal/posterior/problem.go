@@ -9,6 +9,7 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/prior"
 	"github.com/darwinlab/darwinlab/internal/expr"
 	"github.com/darwinlab/darwinlab/sfpl"
 )
@@ -24,8 +25,8 @@ const (
 // Problem returns minus the log posterior, on a box with one axis for each free slot.
 func Problem(f *filter.Filter) sfpl.Problem {
 	g, free := expr.NewGraph(), f.Free()
-	row, prior := f.Decode(g, false)
-	code := model.MustCompile(len(free), prior.Add(f.Cost(g, row)))
+	row, cost := prior.Decode(f.Model, g, false)
+	code := model.MustCompile(len(free), cost.Add(f.Cost(g, row)))
 	idle := &sync.Pool{New: func() any { return code.NewMachine() }}
 	p := sfpl.Problem{
 		NewBatch:         func() func(costs []float64, points [][]float64) { return code.NewMachine().Costs },
@@ -55,7 +56,7 @@ type decoder struct {
 }
 
 func newDecoder(m *model.Model, fromPrior bool) decoder {
-	row, cost := m.Decode(expr.NewGraph(), fromPrior)
+	row, cost := prior.Decode(m, expr.NewGraph(), fromPrior)
 	return decoder{model.MustCompile(len(m.Free()), append(row, cost)...).NewMachine(), len(row)}
 }
 
@@ -77,8 +78,8 @@ func PriorRows(m *model.Model, n int, rng *rand.Rand) [][]float64 {
 	for _, point := range points {
 		for j, at := range free {
 			point[j] = rng.NormFloat64()
-			if prior, given := m.Priors[m.Slots[at].Name]; given {
-				point[j] = prior.AtScore(point[j], m.Slots[at].Positive())
+			if s := &m.Slots[at]; s.HasPrior() {
+				point[j] = s.Prior.AtScore(point[j], s.Positive())
 			}
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"math"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
-	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/sfpl"
 )
 
@@ -30,9 +29,7 @@ type Run struct {
 func Sample(ctx context.Context, f *filter.Filter, goal sfpl.Options) (*Run, error) {
 	r := &Run{Filter: f, Settings: goal, problem: Problem(f), decoder: newDecoder(f.Model, false)}
 	free := len(r.problem.Bounds)
-	if free == 0 && f.Links == model.AllLinks() {
-		return nil, errors.New("darwinfit: every parameter is fixed, so there is nothing to fit: free one")
-	} else if free == 0 { // a rival may keep none of the free ones
+	if free == 0 { // a rival may keep none of the free parameters
 		return r.keep(&sfpl.Result{Draws: [][]float64{nil}, Chains: 1, LogEvidence: -r.problem.Cost(nil)}, nil)
 	}
 	r.Settings.Start = start(ctx, f.Model, r.decoder, goal.Seed)

@@ -11,29 +11,20 @@ import (
 )
 
 // start returns a point from which the sampler can search for the mode. That is
-// the priors' centre, unless a trait is hidden. Each population's first value
-// can then lie on either side of the optimum, which makes too many modes to
-// search, so least squares on the paper's model picks the sides first.
+// the priors' centre, unless the model has a pilot to say where its modes lie.
 func start(ctx context.Context, m *model.Model, d decoder, seed uint64) []float64 {
-	point := make([]float64, len(m.Free()))
-	if !m.Hidden() || !m.Links.TraitToDensity || len(m.Populations) == 1 || m.Pooled {
+	point, pilot := make([]float64, len(m.Free())), m.Pilot()
+	if pilot == nil {
 		return point
 	}
-	spec := m.Spec
-	spec.Priors, spec.Drifting, spec.Effects = nil, false, nil
-	plain := model.Draft(spec)
-	if plain.Settle() != nil {
-		return point
-	}
-	rows, _, err := leastsquares.Estimate(ctx, plain, 1, rand.New(rand.NewPCG(seed, 0)), func(string, float64) {})
+	rows, _, err := leastsquares.Estimate(ctx, pilot, 1, rand.New(rand.NewPCG(seed, 0)), func(string, float64) {})
 	if err != nil {
 		return point // the sampler's own search remains
 	}
-	// The draws come in mirror images about the estimate. The paper's slots come
-	// first in every model.
+	// The draws come in mirror images about the estimate.
 	target := make([]float64, len(m.Slots))
 	for at, v := range rows[len(rows)/2] {
-		target[at] = (rows[0][at] + v) / 2
+		target[m.At(pilot.Slots[at].Key, pilot.Slots[at].Site)] = (rows[0][at] + v) / 2
 	}
 	approach(m, d, point, target)
 	return point
@@ -87,7 +78,7 @@ func approach(m *model.Model, d decoder, point, target []float64) {
 	settle(m.Shared(model.Process, 1), near, nothing)
 	settle(m.Shared(model.Drift, 0), near, nothing)
 	for site := range m.Populations {
-		settle(m.At(model.Key{Kind: model.Start, A: 1}, site), far, nothing)
+		settle(m.At(model.Key{Kind: model.Start, Variable: model.HiddenTrait}, site), far, nothing)
 	}
 	settle(m.Shared(model.B0, 0), far, nothing)
 }

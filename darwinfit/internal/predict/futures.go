@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -35,56 +36,63 @@ type Forecaster struct {
 	count    int
 	random   *rand.Rand
 	years    *filter.Years
+	moving   []bool // by variable: its optimum can move
 }
 
 // NewForecaster returns one that makes count futures from the present.
-func NewForecaster(now *Present, s Scenario, count int, rng *rand.Rand, years *filter.Years) *Forecaster {
+func NewForecaster(now *Present, s Scenario, count int, rng *rand.Rand, years *filter.Years) (*Forecaster, error) {
 	f := now.filter
 	if s.Removals != nil && !f.Removals {
-		m, c := *f.Model, *f.Census
-		c.Removals, m.Census = true, &c
-		f = filter.New(&m)
+		m, err := f.WithRemovals()
+		if err != nil {
+			return nil, err
+		}
+		f = filter.New(m)
 	}
-	return &Forecaster{f, now, s, count, rng, years}
+	c := &Forecaster{f, now, s, count, rng, years, nil}
+	for v, variable := range f.Variables {
+		c.moving = append(c.moving, variable.IsTrait() && f.Moving(v))
+	}
+	return c, nil
 }
 
 // Simulate returns the futures of a site. They carry the uncertainty of the
 // parameters, the last state, the weather, the process and the measurements.
 func (c *Forecaster) Simulate(site, steps int) (Futures, error) {
 	f, t := c.filter, c.filter.Tracks[site]
-	trips := c.present.trips(site, c.count)
-	if trips == nil {
+	paths := c.present.paths(site, c.count)
+	if paths == nil {
 		return Futures{}, errors.New("darwinfit: the fitted model overflows on its own data, so it cannot forecast: see the fit's warnings")
 	}
-	for future := range trips {
-		trips[future].Steps = steps
+	for future := range paths {
+		paths[future].Steps = steps
 	}
 	out := Futures{Extinct: make([][]float64, len(f.Variables))}
 	// These hold the steps that each future lasts before it is first empty, or overdrawn.
 	alive, solvent := draws.Filled(len(f.Variables), c.count, float64(steps)), draws.Filled(1, c.count, float64(steps))[0]
-	for _, v := range f.Variables {
+	for v := range f.Variables {
 		var lags [][]float64
-		if !v.IsDensity() && !v.Hidden && f.Formula == nil {
+		if c.moving[v] {
 			lags = draws.Filled(steps, c.count, 0)
 		}
 		out.Measured, out.Lags = append(out.Measured, draws.Filled(steps, c.count, 0)), append(out.Lags, lags)
 	}
-	f.Simulate(trips, filter.Walk{Random: c.random, Years: c.years, Inputs: c.inputs(t, steps), Known: typicalNoise(f),
-		Visit: func(trip *filter.Trip, step int, measured, lags []float64) {
-			k := step - trip.From - 1
-			if trip.Overdrawn {
-				solvent[trip.Future] = min(solvent[trip.Future], float64(k))
+	f.Simulate(paths, filter.Simulation{Random: c.random, Years: c.years, Inputs: c.inputs(t, steps), Known: typicalNoise(f),
+		Visit: func(path *filter.Path, step int, measured, lags []float64) {
+			k := step - path.From - 1
+			if path.Overdrawn {
+				solvent[path.Future] = min(solvent[path.Future], float64(k))
 			}
 			for v, value := range measured {
-				if trip.Empty[v] {
-					alive[v][trip.Future] = min(alive[v][trip.Future], float64(k))
+				if path.Empty[v] {
+					alive[v][path.Future] = min(alive[v][path.Future], float64(k))
 				}
-				if out.Measured[v][k][trip.Future] = f.Natural(v, value); out.Lags[v] != nil {
-					out.Lags[v][k][trip.Future] = lags[v] * f.Frame.Variables[v].Scale
+				if out.Measured[v][k][path.Future] = f.Natural(v, value); out.Lags[v] != nil {
+					out.Lags[v][k][path.Future] = lags[v] * f.Frame.Variables[v].Scale
 				}
 			}
 		}})
-	for _, h := range filter.Herds(&f.Layout) {
+	for _, h := range filter.BirthDeaths(f.Model) {
 		out.Extinct[h.Density] = shareEnded(alive[h.Density], steps)
 		for _, counts := range out.Measured[h.Density] {
 			for i, count := range counts {
@@ -94,9 +102,14 @@ func (c *Forecaster) Simulate(site, steps int) (Futures, error) {
 			}
 		}
 	}
-	for _, trip := range trips {
-		if trip.Broken {
-			out.Broken += 1 / float64(len(trips))
+	for _, path := range paths {
+		if path.Broken {
+			out.Broken += 1 / float64(len(paths))
+		}
+	}
+	for v, lags := range out.Lags {
+		if slices.ContainsFunc(lags, floats.HasNaN) { // the fitness function has no peak
+			out.Lags[v] = nil
 		}
 	}
 	out.Overdrawn = shareEnded(solvent, steps)
@@ -116,17 +129,17 @@ func shareEnded(lifetimes []float64, steps int) []float64 {
 }
 
 // typicalNoise gives future measurements the known variance of past ones.
-func typicalNoise(f *filter.Filter) func(*filter.Trip, int, int) float64 {
+func typicalNoise(f *filter.Filter) func(*filter.Path, int, int) float64 {
 	known := make([]float64, len(f.Variables))
 	for v := range known {
 		known[v] = f.KnownNoise(v)
 	}
-	return func(_ *filter.Trip, _, v int) float64 { return known[v] }
+	return func(_ *filter.Path, _, v int) float64 { return known[v] }
 }
 
 // inputs returns the function that gives each future of a track its covariates
 // and removals.
-func (c *Forecaster) inputs(t *filter.Track, steps int) func([]float64, *filter.Trip, int) {
+func (c *Forecaster) inputs(t *filter.Track, steps int) func([]float64, *filter.Path, int) {
 	f, last := c.filter, len(t.Time)-1
 	given, removals := c.scenario.given(f.Census, t.Population, steps)
 	var shared [][]float64 // by step from the last
@@ -143,11 +156,11 @@ func (c *Forecaster) inputs(t *filter.Track, steps int) func([]float64, *filter.
 			past.future(path, given[j], t.Population, j, c.years, future)
 		}
 	}
-	return func(in []float64, trip *filter.Trip, step int) {
+	return func(in []float64, path *filter.Path, step int) {
 		copy(in, shared[step-last])
 		for i, d := range f.Drivers {
 			if k := step - d.Lag - last - 1; k >= 0 && d.Covariate != census.Calendar {
-				in[f.DriverInput(i)] = f.Frame.Drivers[i].Standard(weather[d.Covariate][trip.Future][k])
+				in[f.DriverInput(i)] = f.Frame.Drivers[i].Standard(weather[d.Covariate][path.Future][k])
 			}
 		}
 	}

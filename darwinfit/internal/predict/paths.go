@@ -15,7 +15,7 @@ import (
 func Paths(f *filter.Filter, t *filter.Track, rows [][]float64) [][]draws.Estimate {
 	n, steps := len(f.Variables), len(t.Time)
 	paths := make([][]draws.Estimate, n)
-	if f.Complete() {
+	if f.Exactly() {
 		for _, row := range t.Shown {
 			for v, value := range row {
 				paths[v] = append(paths[v], draws.Estimate{Median: value, Lower: value, Upper: value})

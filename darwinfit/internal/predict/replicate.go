@@ -126,7 +126,7 @@ func measure(f *filter.Filter, s series) (statistics []Statistic) {
 			}
 		}
 	}
-	if f.Pooled {
+	if slices.ContainsFunc(f.Slots, model.Slot.Hierarchical) {
 		add(model.AllSites, s.withinSites(), features())
 	} else {
 		add(model.AllSites, s, features())
@@ -142,8 +142,8 @@ func measure(f *filter.Filter, s series) (statistics []Statistic) {
 
 // simulateAgain returns one set of series for each row.
 func simulateAgain(f *filter.Filter, rows [][]float64, rng *rand.Rand) []series {
-	var trips []filter.Trip
-	var starts []*filter.Cloud
+	var paths []filter.Path
+	var starts []*filter.Bank
 	for _, t := range f.Tracks {
 		starts = append(starts, f.Follow(t, rows))
 	}
@@ -153,13 +153,13 @@ func simulateAgain(f *filter.Filter, rows [][]float64, rng *rand.Rand) []series 
 			all[d] = append(all[d], draws.Filled(len(t.Time), len(f.Variables), math.NaN()))
 			copy(all[d][i][0], t.Standard[0])
 			if start := starts[i].Belief(d); start != nil {
-				trips = append(trips, filter.Trip{Track: t, Row: row, Start: start, Steps: len(t.Time) - 1, Future: d})
+				paths = append(paths, filter.Path{Track: t, Row: row, Start: start, Steps: len(t.Time) - 1, Future: d})
 			}
 		}
 	}
-	f.Simulate(trips, filter.Walk{Random: rng,
-		Known: func(t *filter.Trip, step, v int) float64 { return t.Track.Known[step][v] + 0*t.Track.Standard[step][v] },
-		Visit: func(t *filter.Trip, step int, measured, _ []float64) {
+	f.Simulate(paths, filter.Simulation{Random: rng,
+		Known: func(t *filter.Path, step, v int) float64 { return t.Track.Known[step][v] + 0*t.Track.Standard[step][v] },
+		Visit: func(t *filter.Path, step int, measured, _ []float64) {
 			for v, value := range measured {
 				all[t.Future][t.Track.Site][step][v] = f.AsFitted(v, value)
 			}

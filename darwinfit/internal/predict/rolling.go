@@ -3,7 +3,6 @@ package predict
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 )
 
 // LeastPast is the number of observed times that precede the first forecast.
@@ -58,7 +58,7 @@ type place struct{ population, step int }
 
 // Run returns the log predictive density at each origin, or NaN where the past
 // was too poor to fit, with any warnings.
-func (r Roll) Run(ctx context.Context, c *census.Census) (scores []float64, warnings []string, err error) {
+func (r Roll) Run(ctx context.Context, c *census.Census) (scores []float64, warnings []warning.Warning, err error) {
 	origins := Origins(c)
 	due := make([][]place, len(origins))
 	for i, p := range c.Populations {
@@ -68,11 +68,11 @@ func (r Roll) Run(ctx context.Context, c *census.Census) (scores []float64, warn
 			}
 		}
 	}
-	var w *swarm
+	var w *importanceSample
 	var fits, unconverged int
 	rng := rand.New(rand.NewPCG(r.Seed, 0))
 	for at, time := range origins {
-		unknown := func(p place) bool { return w.clouds[p.population] == nil }
+		unknown := func(p place) bool { return w.banks[p.population] == nil }
 		if w == nil || !(w.evenness() >= r.RefitBelow) || slices.ContainsFunc(due[at], unknown) {
 			run, err := r.fitBefore(ctx, c, time)
 			if poor := new(census.Fault); errors.As(err, &poor) {
@@ -81,7 +81,7 @@ func (r Roll) Run(ctx context.Context, c *census.Census) (scores []float64, warn
 			} else if err != nil {
 				return nil, nil, err
 			}
-			w = newSwarm(c, run.Filter, draws.Thin(run.Rows, run.Filter.Affordable(500)), r.Seed)
+			w = newImportanceSample(c, run.Filter, draws.Thin(run.Rows, run.Filter.Affordable(500)), r.Seed)
 			if fits++; !run.Converged() {
 				unconverged++
 			}
@@ -93,7 +93,7 @@ func (r Roll) Run(ctx context.Context, c *census.Census) (scores []float64, warn
 		}
 	}
 	if unconverged > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d of the %d fits to earlier data did not converge, so the out-of-sample figures are rough.", unconverged, fits))
+		warnings = append(warnings, warning.Unconverged.Say("%d of the %d fits to earlier data did not converge, so the out-of-sample figures are rough.", unconverged, fits))
 	}
 	return scores, warnings, nil
 }
@@ -109,9 +109,9 @@ func (r Roll) fitBefore(ctx context.Context, c *census.Census, time float64) (*p
 }
 
 // score forecasts the rows of one time, and only then weighs the draws by them.
-func (r Roll) score(w *swarm, origin int, due []place, rng *rand.Rand) (total float64) {
+func (r Roll) score(w *importanceSample, origin int, due []place, rng *rand.Rand) (total float64) {
 	for _, p := range due {
-		c := w.clouds[p.population]
+		c := w.banks[p.population]
 		c.AdvanceTo(p.step - 1)
 		var later [][]draws.Estimate
 		if steps := min(r.Horizon, len(c.Track.Time)-p.step); steps > 1 {
@@ -126,7 +126,7 @@ func (r Roll) score(w *swarm, origin int, due []place, rng *rand.Rand) (total fl
 			r.Scored(origin, p.population, w.alone(p.population))
 		}
 	}
-	if r.Visit != nil && len(w.clouds) > 1 {
+	if r.Visit != nil && len(w.banks) > 1 {
 		r.visitTotals(w, due, rng)
 	}
 	for _, p := range due {
@@ -137,8 +137,8 @@ func (r Roll) score(w *swarm, origin int, due []place, rng *rand.Rand) (total fl
 
 // visit shows the forecasts that were made at the step before p. It leaves out
 // those whose start was not observed, since "same as last time" needs that.
-func (r Roll) visit(w *swarm, p place, later [][]draws.Estimate) {
-	values := w.clouds[p.population].Track.Values
+func (r Roll) visit(w *importanceSample, p place, later [][]draws.Estimate) {
+	values := w.banks[p.population].Track.Values
 	for k := range max(len(later), 1) {
 		for v, naive := range values[p.step-1] {
 			t := Trial{Population: p.population, Variable: v, Step: p.step + k, Horizon: k + 1, Observed: values[p.step+k][v], Naive: naive}

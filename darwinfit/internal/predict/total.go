@@ -10,10 +10,10 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 )
 
-// alone returns the log of the density that the swarm gives to a population's
+// alone returns the log of the density that the sample gives to a population's
 // current row, in the data's units, knowing no other row of that time.
-func (w *swarm) alone(population int) float64 {
-	c, terms := w.clouds[population], slices.Clone(w.logWeights)
+func (w *importanceSample) alone(population int) float64 {
+	c, terms := w.banks[population], slices.Clone(w.logWeights)
 	for d := range terms {
 		if terms[d] += c.LogDensity(d); math.IsNaN(terms[d]) {
 			terms[d] = math.Inf(-1)
@@ -24,14 +24,14 @@ func (w *swarm) alone(population int) float64 {
 
 // visitTotals shows the one-step forecast of each species' total. Given a draw,
 // with its year effect, the populations are independent.
-func (r Roll) visitTotals(w *swarm, due []place, rng *rand.Rand) {
+func (r Roll) visitTotals(w *importanceSample, due []place, rng *rand.Rand) {
 	const futures = 2000
 	for _, v := range w.Past.Densities() {
 		t := Trial{Population: Total, Variable: v, Horizon: 1}
 		var counted []int
 		var before, now []float64
 		for _, p := range due {
-			track := w.clouds[p.population].Track
+			track := w.banks[p.population].Track
 			if last, next := track.Values[p.step-1][v], track.Values[p.step][v]; !math.IsNaN(last + next) {
 				counted, before, now, t.Step = append(counted, p.population), append(before, last), append(now, next), track.First+p.step
 			}

@@ -16,6 +16,8 @@ import (
 // Outcome holds one population by step and variable, with densities as logarithms.
 type Outcome struct {
 	True, Observed [][]float64
+	// states holds the whole state before each step, if it is kept.
+	states [][]float64
 }
 
 // population is one lane of a run.
@@ -49,7 +51,7 @@ func (s *Simulator) Run(ctx context.Context) ([]Outcome, error) {
 // begin gives a lane the parameters and the first state of a population.
 func (s *Simulator) begin(mover *filter.Mover, lane, number int) population {
 	n, shared := len(s.Variables), &s.Census.Populations[0]
-	p := population{Outcome{draws.Filled(s.Length, n, 0), draws.Filled(s.Length, n, 0)},
+	p := population{Outcome{True: draws.Filled(s.Length, n, 0), Observed: draws.Filled(s.Length, n, 0)},
 		s.stream(number, 'p'), s.stream(number, 'o'), s.stream(number, 'e')}
 	row, state, in := slices.Clone(s.Row), mover.State(lane), s.Inputs(shared, 0)
 	for v := range n {
@@ -57,19 +59,14 @@ func (s *Simulator) begin(mover *filter.Mover, lane, number int) population {
 	}
 	s.vary(row, p.True[0], p.other)
 	mover.Bind(lane, row, 0)
-	copy(state, p.True[0])
-	for at, slot := range s.Slots {
-		if slot.Kind == model.Plasticity {
-			state[slot.A] -= row[at] * in[s.DriverInput(slot.B)]
+	// The variables are as given. Hidden states start as a fit would have them, and echoes at rest.
+	first := s.First(row, p.True[0], in)
+	for at, hidden := range s.States {
+		if state[at] = first[at]; at >= n && !hidden.Echo {
+			state[at] += math.Sqrt(first.Variance(len(state), at)) * p.other.NormFloat64()
 		}
 	}
-	for i, density := range s.Densities() {
-		state[s.DriftState(i)] = math.Sqrt(row[s.Shared(model.Drift, density)]*float64((s.Length-1)/2)) * p.other.NormFloat64()
-		if previous := s.PreviousState(i); previous >= 0 {
-			state[previous] = state[density]
-		}
-	}
-	for _, h := range s.herds {
+	for _, h := range s.births {
 		h.Round(state, 1)
 		p.True[0][h.Density] = state[h.Density]
 	}
@@ -78,9 +75,9 @@ func (s *Simulator) begin(mover *filter.Mover, lane, number int) population {
 
 func (s *Simulator) observe(p *population, step int) {
 	for v, value := range p.True[step] {
-		p.Observed[step][v] = value + s.Held[s.Slots[s.Shared(model.Observation, v)].Name]*p.observation.NormFloat64()
+		p.Observed[step][v] = value + s.Slots[s.Shared(model.Observation, v)].Value*p.observation.NormFloat64()
 	}
-	for _, h := range s.herds {
+	for _, h := range s.births {
 		truth, v := p.True[step], h.Density
 		p.Observed[step][v] = h.Count(truth, p.Observed[step][v]-truth[v], 1, p.observation.Float64())
 		truth[v] = math.Log(h.Animals(truth))
@@ -92,14 +89,14 @@ func (s *Simulator) advance(ctx context.Context, mover *filter.Mover, part []pop
 	years := s.stream(0, 'y')
 	inputs := func(step int) []float64 {
 		in := s.Inputs(&s.Census.Populations[0], step)
-		for v, sd := range s.yearSD {
-			in[s.YearInput(v)] = sd * years.NormFloat64()
+		for v := range s.Variables {
+			in[s.YearInput(v)] = s.Slots[s.Shared(model.YearSD, v)].Value * years.NormFloat64()
 		}
 		return in
 	}
 	ahead := inputs(0)
 	for lane := range part {
-		for _, v := range s.Where(func(v census.Variable) bool { return !v.IsDensity() }) {
+		for _, v := range s.Where(census.Variable.IsTrait) {
 			part[lane].True[0][v] += ahead[s.YearInput(v)]
 		}
 		s.observe(&part[lane], 0)
@@ -111,6 +108,9 @@ func (s *Simulator) advance(ctx context.Context, mover *filter.Mover, part []pop
 		in := ahead
 		ahead = inputs(k)
 		for lane, p := range part {
+			if s.keepStates {
+				part[lane].states = append(p.states, slices.Clone(mover.State(lane)))
+			}
 			now, next := mover.Inputs(lane)
 			copy(now, in)
 			copy(next, ahead)
@@ -125,14 +125,14 @@ func (s *Simulator) advance(ctx context.Context, mover *filter.Mover, part []pop
 		mover.Move(len(part))
 		for lane := range part {
 			means, _ := mover.Measurements(lane)
-			if finite := draws.AllFinite(means...); !finite && s.Formula != nil {
+			if finite := draws.AllFinite(means...); !finite && !s.Has(model.W, len(s.Variables)-1) {
 				return fmt.Errorf("darwinfit: the fitness function is not a finite number in population %d at time %d: "+
 					"look for the logarithm of a negative number, or simulate fewer steps of a collapse", first+lane+1, k)
 			} else if !finite {
 				return fmt.Errorf("darwinfit: population %d overflows at time %d: the traits overshoot further at each step, "+
 					"so lower sigma, widen w or start nearer the equilibrium", first+lane+1, k+1)
 			}
-			for _, h := range s.herds {
+			for _, h := range s.births {
 				h.Breed(mover.Next(lane), mover.State(lane), in, 0, part[lane].other.Float64())
 				means[h.Density] = mover.Next(lane)[h.Density]
 			}

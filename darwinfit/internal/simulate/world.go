@@ -16,7 +16,6 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
-	"github.com/darwinlab/darwinlab/darwinfit/internal/units"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
@@ -50,11 +49,11 @@ type Simulator struct {
 	// Row holds the parameters, and Start the first state's variables.
 	Row, Start []float64
 
-	herds   []filter.Herd
-	startSD []float64
-	yearSD  []float64 // by variable
-	siteSD  []float64 // by slot
-	known   []string  // the names that were looked up
+	births     []filter.BirthDeath
+	keepStates bool
+	startSD    []float64
+	siteSD     []float64 // by slot
+	known      []string  // the names that were looked up
 }
 
 // New checks a World. Its lengths must be positive.
@@ -64,13 +63,11 @@ func New(w World) (*Simulator, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec, err := s.spec(c)
+	m, err := model.Unfitted(s.spec(c))
 	if err != nil {
 		return nil, err
 	}
-	m := model.Draft(spec)
-	m.Held = map[string]float64{}
-	s.Filter, s.herds = filter.NewWithoutData(m), filter.Herds(&m.Layout)
+	s.Filter, s.births = filter.NewWithoutData(m), filter.BirthDeaths(m)
 	if err := s.fillRow(); err != nil {
 		return nil, err
 	}
@@ -149,7 +146,7 @@ func (s *Simulator) census() (*census.Census, error) {
 	if c.Removals && (len(w.Removals) != w.Length || len(species) > 1) {
 		return nil, fmt.Errorf("darwinfit: cannot simulate %d removals: give one for each of the %d times, and one species", len(w.Removals), w.Length)
 	}
-	p := census.Population{Removals: make([]census.Record, len(c.Variables))}
+	p := census.Population{Time: make([]float64, w.Length), Removals: make([]census.Record, len(c.Variables))}
 	p.Removals[0].Values = w.Removals
 	for j, column := range w.Covariates {
 		if column.Values == nil {
@@ -169,56 +166,38 @@ func (s *Simulator) census() (*census.Census, error) {
 	return c, nil
 }
 
-// spec returns the model with every part that a name might set. Time and the
-// covariates are centred as a fit centres them.
-func (s *Simulator) spec(c *census.Census) (spec model.Spec, err error) {
-	spec = model.Spec{Census: c, Relative: s.Relative, Drifting: true, Drivers: []census.Driver{{Covariate: census.Calendar}}}
-	if s.Fitness != "" {
-		if spec.Formula, err = model.ParseFormula(s.Fitness, c); err != nil {
-			return spec, err
-		}
-	}
-	axes := []units.Axis{{Centre: float64(s.Length-1) / 2, Scale: 1}}
-	for j, name := range c.Covariates {
+// spec returns the model with every term that a name might set. A lag comes
+// with the first name that has it.
+func (s *Simulator) spec(c *census.Census) model.Spec {
+	spec := model.Spec{Census: c, Fitness: s.Fitness, Relative: s.World.Relative, Drifting: true, Fixed: maps.Clone(s.Defaults)}
+	maps.Copy(spec.Fixed, s.Values)
+	names := slices.Collect(maps.Keys(s.Values))
+	for _, covariate := range c.Covariates {
 		for lag := 0; lag <= census.MaxGap; lag++ {
-			label := model.EffectLabel(name, lag)
-			if lag > 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(s.Values)), func(key string) bool { return strings.Contains(key, label+"]") }) {
+			label := model.EffectLabel(covariate, lag) + "]"
+			if lag > 0 && !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, label) }) {
 				continue
 			}
-			for _, on := range []model.Kind{model.Growth, model.Plasticity, model.Shift} {
-				spec.Effects = append(spec.Effects, model.Effect{On: on, Driver: len(spec.Drivers), Label: label})
+			if spec.Effects = append(spec.Effects, model.Effect{Covariate: covariate, Lag: lag}); len(s.World.Traits) > 0 {
+				spec.Effects = append(spec.Effects, model.Effect{Covariate: covariate, Lag: lag, On: model.Shift})
 			}
-			spec.Drivers = append(spec.Drivers, census.Driver{Covariate: j, Lag: lag})
-			axes = append(axes, units.Axis{Centre: c.Populations[0].Covariates[j].Level, Scale: 1})
 		}
 	}
-	spec.Frame = units.Identity(len(c.Variables), len(axes))
-	spec.Frame.Drivers, spec.Fixed = axes, map[string]float64{}
-	for name, v := range s.Values {
-		if strings.HasPrefix(name, string(model.Theta)) && spec.Formula == nil {
-			spec.Fixed[string(model.Theta)] = v // which gives the model that parameter
-		}
-	}
-	return spec, nil
+	return spec
 }
 
-// fillRow looks up the value of each of the model's parameters.
+// fillRow takes the value of each of the model's parameters. The default is 0.
 func (s *Simulator) fillRow() error {
 	for _, slot := range s.Slots {
-		species := s.Variables[slot.A].Species
-		if slot.Kind == model.Interaction {
-			species = ""
+		s.known = append(s.known, slot.Names()...)
+		v := slot.Value
+		if slot.Kind == model.Free && !slot.Held() {
+			return fmt.Errorf("darwinfit: %s in the fitness function has no value: give it one among the simulation's values (in the command, --set %[1]s=1)", slot.Name)
 		}
-		v, given := s.value(strings.TrimSuffix(slot.Name, "@"+species), species, true)
-		if !given && slot.Kind == model.Free {
-			return fmt.Errorf("darwinfit: %s in the fitness function has no value: give one, as in --set %[1]s=1 (Simulation.Values)", slot.Name)
-		} else if !given && slot.Kind == model.Theta {
-			v = 1
-		}
-		if !(slot.Min <= v && v <= slot.Max) || math.IsInf(v, 0) && slot.Kind != model.W || v == 0 && (slot.Kind == model.B0 || slot.Kind == model.W) {
+		if !(slot.Min <= v && v <= slot.Max) || math.IsInf(v, 0) && slot.Form != model.Precision || v == 0 && (slot.Kind == model.B0 || slot.Form == model.Precision) {
 			return fmt.Errorf("darwinfit: cannot simulate with %s = %g: give a finite value between %g and %g", slot.Name, v, slot.Min, slot.Max)
 		}
-		s.Row, s.Held[slot.Name] = append(s.Row, slot.Standard(v)), v
+		s.Row = append(s.Row, slot.Standard(v))
 	}
 	return s.readSpreads()
 }

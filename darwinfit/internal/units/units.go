@@ -78,13 +78,13 @@ func (f Frame) Valid(variables, drivers int) bool {
 }
 
 // Measure returns the frame of a census. With bySite, spreads are those within
-// populations. A hidden trait is left in the identity's units.
+// populations.
 func Measure(c *census.Census, drivers []census.Driver, bySite bool) Frame {
 	f := Identity(len(c.Variables), len(drivers))
 	for j, d := range drivers {
 		f.Drivers[j] = driverAxis(c, d)
 	}
-	for i, v := range c.Variables[:c.Measured()] {
+	for i, v := range c.Variables {
 		all, changes := c.Observations(i)
 		groups := [][]float64{all}
 		if bySite {
@@ -106,6 +106,19 @@ func Measure(c *census.Census, drivers []census.Driver, bySite bool) Frame {
 		unit.Change = coarsenSize(draws.RootMeanSquare(changes) / unit.Scale)
 	}
 	return f
+}
+
+// Centres returns the axes that centre the drivers as Measure does, and keep
+// their units. They are for a census whose one population has no rows yet.
+func Centres(c *census.Census, drivers []census.Driver) (axes []Axis) {
+	for _, d := range drivers {
+		centre := float64(c.End()) / 2
+		if d.Covariate != census.Calendar {
+			centre = c.Populations[0].Covariates[d.Covariate].Level
+		}
+		axes = append(axes, Axis{centre, 1})
+	}
+	return axes
 }
 
 // Centre returns the mean of a trait's values, or the log of the mean of the

@@ -1,13 +1,13 @@
 package verdict
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/caution"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
@@ -16,20 +16,20 @@ import (
 func (w *Weighing) Conclude() (linked bool, conclusion string) {
 	if w.Unsound() != nil {
 		return false, "No conclusion can be drawn, since some of the fits did not converge."
-	} else if w.Rivals[0].Fitness != "" || w.best(true) < 0 {
+	} else if w.Rivals[0].Chosen || w.best(true) < 0 {
 		return false, w.ranking()
 	}
 	value, _ := w.LogBayesFactor()
 	best, factor := w.Runs[w.best(true)], "Bayes factor "+text.BayesFactor(value)
-	simple, denied := w.Rivals[w.best(false)].inSentence(), value < -math.Log(decisive)
-	switch together := caution.SameStep(&best.Filter.Layout, best.Rows); {
+	simple, denied := w.Rivals[w.best(false)].InSentence, value < -math.Log(decisive)
+	switch together := caution.SameStep(best.Filter.Model, best.Rows); {
 	case together != nil && !denied:
 		return false, fmt.Sprintf("No verdict on evolution is given (%s for a link), since %s. Selection acts a step later, so the likely cause is %s. "+
-			"That can mimic a link: compare again with the trait of one age class.", factor, text.Join(together), caution.YearClasses)
-	case w.ShowsLink() && best.Filter.Hidden():
+			"That can mimic a link: compare again with the trait of one age class.", factor, text.Join(together), caution.LikelyCause)
+	case w.ShowsLink() && best.Filter.Measured() == 1:
 		conclusion = fmt.Sprintf("The counts need more than %s (%s), and an evolving trait would explain them, "+
 			"but so might age structure, food or weather, since no trait was measured.", simple, factor)
-	case w.ShowsLink() && !best.Filter.Links.TraitToDensity:
+	case w.ShowsLink() && best.Filter.Links()&model.TraitToDensity == 0:
 		conclusion = fmt.Sprintf("The trait follows density (%s for a link) with no sign that it affects growth, "+
 			"so it may be plastic, or share a cause with density, rather than evolving.", factor)
 	case w.ShowsLink():
@@ -64,20 +64,13 @@ func (w *Weighing) ranking() string {
 	next := math.Inf(-1)
 	for i, r := range w.Rivals {
 		if i != best && w.Evidence[best]-w.Evidence[i] < math.Log(decisive) {
-			near = append(near, r.inSentence())
+			near = append(near, r.InSentence)
 		} else if i != best {
 			next = max(next, w.Evidence[i])
 		}
 	}
 	if near != nil {
-		return fmt.Sprintf("The data favour %s, but cannot tell it from %s.", w.Rivals[best].inSentence(), text.Join(near))
+		return fmt.Sprintf("The data favour %s, but cannot tell it from %s.", w.Rivals[best].InSentence, text.Join(near))
 	}
-	return fmt.Sprintf("The data favour %s (Bayes factor %s against the next best).", w.Rivals[best].inSentence(), text.BayesFactor(w.Evidence[best]-next))
-}
-
-func (r Rival) inSentence() string {
-	if r.Linked() {
-		return "the " + r.Name + " model"
-	}
-	return cmp.Or(r.plain, r.Name)
+	return fmt.Sprintf("The data favour %s (Bayes factor %s against the next best).", w.Rivals[best].InSentence, text.BayesFactor(w.Evidence[best]-next))
 }

@@ -1,3 +1,4 @@
+// Package verdict weighs a model against its rivals, and says what that shows.
 package verdict
 
 import (
@@ -18,14 +19,14 @@ import (
 
 // Weighing is the evidence of each rival.
 type Weighing struct {
-	Rivals []Rival
+	Rivals []model.Rival
 	Runs   []*posterior.Run
 	// Evidence holds the log evidences, in the data's units.
 	Evidence []float64
 }
 
 // Weigh samples each rival with fit.
-func Weigh(ctx context.Context, rivals []Rival, fit func(context.Context, Rival) (*posterior.Run, error)) (*Weighing, error) {
+func Weigh(ctx context.Context, rivals []model.Rival, fit func(context.Context, model.Rival) (*posterior.Run, error)) (*Weighing, error) {
 	w := &Weighing{Rivals: rivals}
 	for _, r := range rivals {
 		run, err := fit(ctx, r)
@@ -38,7 +39,7 @@ func Weigh(ctx context.Context, rivals []Rival, fit func(context.Context, Rival)
 }
 
 // Unsound returns the rivals whose evidence cannot be trusted.
-func (w *Weighing) Unsound() []Rival {
+func (w *Weighing) Unsound() []model.Rival {
 	return draws.Pick(w.Rivals, func(i int) bool { return !w.Runs[i].Converged() || math.IsNaN(w.Evidence[i]) })
 }
 
@@ -47,7 +48,7 @@ func (w *Weighing) Unsound() []Rival {
 func (w *Weighing) best(linked bool) int {
 	best := -1
 	for i, r := range w.Rivals {
-		if r.Linked() == linked && (best < 0 || w.Evidence[i] > w.Evidence[best]) {
+		if r.Linked == linked && (best < 0 || w.Evidence[i] > w.Evidence[best]) {
 			best = i
 		}
 	}
@@ -61,7 +62,7 @@ func (w *Weighing) LogBayesFactor() (value, samplingError float64) {
 	if linked < 0 {
 		return math.NaN(), math.NaN()
 	}
-	evidence := draws.Pick(w.Evidence, func(i int) bool { return w.Rivals[i].Linked() })
+	evidence := draws.Pick(w.Evidence, func(i int) bool { return w.Rivals[i].Linked })
 	return floats.LogSumExp(evidence) - math.Log(float64(len(evidence))) - w.Evidence[unlinked],
 		math.Hypot(w.Runs[linked].LogEvidenceError, w.Runs[unlinked].LogEvidenceError)
 }

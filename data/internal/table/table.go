@@ -187,6 +187,18 @@ func (t Table) Note(format string, args ...any) {
 // Warn notes what may have been misread.
 func (t Table) Warn(format string, args ...any) { t.Note("Warning: "+format, args...) }
 
+// Remarks returns what Note and what Warn have recorded.
+func (t Table) Remarks() (notes, warnings []string) {
+	for _, note := range *t.Notes {
+		if text, warns := strings.CutPrefix(note, "Warning: "); warns {
+			warnings = append(warnings, text)
+		} else {
+			notes = append(notes, note)
+		}
+	}
+	return notes, warnings
+}
+
 // NoteRows notes what became of some rows, if there are any.
 func (t Table) NoteRows(indices []int, format string, args ...any) {
 	if n := len(indices); n > 0 {

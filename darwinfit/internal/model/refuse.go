@@ -1,0 +1,127 @@
+package model
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/internal/text"
+)
+
+// This file holds every reason for which a model is refused.
+
+const (
+	// maxSlots limits a model's parameters, year effects included.
+	maxSlots = 20_000
+	// maxHiddenPopulations limits those whose hidden traits are followed.
+	maxHiddenPopulations = 100
+	// maxEffects allows each covariate to act in each way.
+	maxEffects = 3 * census.MaxCovariates
+)
+
+// refuse names the features that make no sense together.
+func (b *builder) refuse() error {
+	if b.hidden() && len(b.Populations) > maxHiddenPopulations {
+		return census.Faultf(-1, "population", "there are %d populations, and with a hidden trait the limit is %d: "+
+			"fit a part of them, or name a model of counts alone (--fitness ricker)", len(b.Populations), maxHiddenPopulations)
+	}
+	if len(b.spec.Effects) > maxEffects {
+		return fmt.Errorf("darwinfit: there are %d effects and the limit is %d: choose fewer", len(b.spec.Effects), maxEffects)
+	}
+	for _, e := range b.spec.Effects {
+		problem := ""
+		switch {
+		case !slices.Contains(b.Covariates, e.Covariate):
+			problem = "the series has no such covariate: add its column, or correct the name"
+		case (e.On == Plasticity || e.On == Shift) && b.measuredTraits() == nil:
+			problem = "no trait was measured, so it can only act on growth"
+		default:
+			continue
+		}
+		return fmt.Errorf("darwinfit: the effect of %q: %s", e.Covariate, problem)
+	}
+	return nil
+}
+
+// OnlyPaper returns an error if a method that knows only the paper's terms cannot take m.
+func (m *Model) OnlyPaper(method string) error {
+	var others []string
+	for _, t := range m.Terms {
+		if !t.Paper {
+			others = append(others, t.Name)
+		}
+	}
+	if len(m.Densities()) > 1 && others == nil {
+		others = []string{"several species"}
+	} else if others == nil {
+		return nil
+	}
+	return fmt.Errorf("darwinfit: the %s method fits only the paper's model: one species in a stable environment, completely pooled, "+
+		"with no covariates, removals or other fitness function. This one has %s: use the posterior method", method, text.Join(others))
+}
+
+// checkNames refuses a name in the Spec that is no parameter's.
+func (b *builder) checkNames() error {
+	var names []string
+	for _, s := range b.Slots {
+		if s.Role != Latent {
+			names = append(names, s.Name)
+		}
+	}
+	called := func(name string) []int {
+		return b.SlotsWhere(func(s Slot) bool { return slices.Contains(s.Names(), name) })
+	}
+	for _, set := range []struct {
+		action string
+		names  []string
+	}{{"fix", slices.Sorted(maps.Keys(b.spec.Fixed))}, {"give a prior to", slices.Sorted(maps.Keys(b.spec.Priors))}} {
+		for _, name := range set.names {
+			unmeasured := func(v census.Variable) bool {
+				general := string(Observation) + "[" + v.Key + "]"
+				return name == general || name == general+suffix(v.Species)
+			}
+			_, fixed := b.spec.Fixed[name]
+			switch _, given := b.spec.Priors[name]; {
+			case called(name) == nil && slices.ContainsFunc(b.Variables, unmeasured):
+				return fmt.Errorf("darwinfit: cannot %s %s: this fit has no such measurement error", set.action, name)
+			case called(name) == nil:
+				return fmt.Errorf("darwinfit: cannot %s %q: the parameters are %s", set.action, name, text.Join(names))
+			case fixed && given:
+				return fmt.Errorf("darwinfit: %s is both fixed and given a prior: choose one", name)
+			}
+		}
+	}
+	for _, name := range b.spec.BySite {
+		if called(name) == nil {
+			return fmt.Errorf("darwinfit: cannot let %q differ between sites: the parameters are %s", name, text.Join(names))
+		} else if b.SpreadOf(SiteSD, called(name)[0]) < 0 {
+			return fmt.Errorf("darwinfit: %s cannot differ between sites: that needs several populations and partial pooling, "+
+				"and is not offered for u, correlations, or the sigma of several traits", name)
+		}
+	}
+	return nil
+}
+
+// checkValues checks the fixed values and the priors.
+func (b *builder) checkValues() error {
+	if len(b.Slots) > maxSlots {
+		return fmt.Errorf("darwinfit: the model has %d parameters and year effects, and the limit is %d: fit fewer sites, or pool them completely", len(b.Slots), maxSlots)
+	}
+	for _, s := range b.Slots {
+		switch v, fixed := s.Value, s.Source == UsersValue; {
+		case fixed && s.Min == -1 && !(math.Abs(v) < 1), fixed && !math.IsInf(s.Max, 1) && !(s.Min <= v && v <= s.Max):
+			return fmt.Errorf("darwinfit: cannot fix %s at %g: give a value between %g and %g", s.Name, v, s.Min, s.Max)
+		case fixed && (v < s.Min || !draws.AllFinite(v, s.Standard(v))):
+			return fmt.Errorf("darwinfit: cannot fix %s at %g: give a finite%s value", s.Name, v, map[bool]string{true: ", positive"}[s.Positive()])
+		case s.HasPrior() && s.Prior.problem(s.Positive()) != "":
+			return fmt.Errorf("darwinfit: the prior %v for %s: %s", s.Prior, s.Name, s.Prior.problem(s.Positive()))
+		case s.Kind == Free && s.Site == AllSites && !s.Named():
+			return fmt.Errorf("darwinfit: %s in the fitness function is not a column, so it is a parameter, and it has no prior: "+
+				"give it one in Options.Priors or a value in Options.Fixed (in the command, --prior '%[1]s=normal(0,1)' or --fix %[1]s=1)%[2]s", s.Name, b.formula.Hint())
+		}
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+// Package prior turns the sampler's coordinates into a model's parameters, and
+// gives their prior density. docs/model.md has the default priors in words.
+package prior
+
+import (
+	"math"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/internal/expr"
+)
+
+// Decode returns a row of parameters as a function of the graph's inputs, of
+// which there is one for each free slot, and minus the log of their prior density.
+//
+// With fromPrior, an input is the parameter itself where it has a given prior,
+// and otherwise a standard normal number. The cost then only says whether the
+// point is possible.
+func Decode(m *model.Model, g *expr.Graph, fromPrior bool) (row []expr.Node, cost expr.Node) {
+	d := &decoder{Model: m, g: g, links: m.Links(), defaults: defaults(), fromPrior: fromPrior, cost: g.Const(0),
+		inputs: make([]expr.Node, len(m.Slots)), row: make([]expr.Node, len(m.Slots)),
+		families: map[model.Key]*family{}, summaries: map[[2]int]siteSummary{}}
+	for j, at := range m.Free() {
+		d.inputs[at] = g.Input(j)
+	}
+	for at := range m.Slots {
+		d.value(at)
+	}
+	d.requireCovariance()
+	d.toTypical()
+	return d.row, d.cost
+}
+
+// A decoder works out one row.
+//
+// The named parameters trade off along curved ridges, so the sampler moves in
+// other coordinates: the rates that a series shows directly. A default prior is
+// a function of its own coordinate, which is standard normal a priori, and of
+// the parameters that it leans on. Those are worked out on demand, so any of
+// them can be fixed or given another prior while the whole stays proper.
+type decoder struct {
+	*model.Model
+	g         *expr.Graph
+	links     model.Link
+	defaults  map[model.Kind]rule
+	fromPrior bool
+
+	inputs, row []expr.Node // by slot
+	cost        expr.Node   // minus the log prior density of the coordinates
+
+	// For parameters that differ between sites or years.
+	families  map[model.Key]*family
+	summaries map[[2]int]siteSummary // by site and variable
+}
+
+// A rule is a default prior. It returns the value that a row holds.
+type rule func(*decoder, model.Slot) expr.Node
+
+// value returns a slot of the row.
+func (d *decoder) value(at int) expr.Node {
+	if d.row[at] != (expr.Node{}) {
+		return d.row[at]
+	}
+	switch s := d.Slots[at]; {
+	case s.Held():
+		d.row[at] = d.g.Const(s.Standard(s.Value))
+	case s.HasPrior():
+		d.row[at] = d.given(at)
+	case s.Kind == model.Year: // which adds its own cost, as a site's value does
+		d.row[at] = d.defaults[model.Year](d, s)
+	case s.Hierarchical():
+		d.row[at] = d.defaults[ownValue](d, s)
+	default:
+		prior, listed := d.defaults[s.Kind]
+		if !listed {
+			prior = weak
+		}
+		d.row[at] = prior(d, s)
+		d.cost = d.cost.Add(model.NormalCost(d.inputs[at]))
+	}
+	return d.row[at]
+}
+
+// ownValue stands among the defaults for a site's own value of any parameter.
+const ownValue model.Kind = "own value"
+
+// weak is the default of a kind that has no other: about 0 or, if it must be
+// positive, about 1, in standard units.
+func weak(d *decoder, s model.Slot) expr.Node {
+	const width = 0.3
+	if s.Positive() && s.Form != model.Logarithm {
+		return model.LogNormal(d.score(s), 1, 1)
+	}
+	return d.score(s).Scale(width)
+}
+
+// given returns a slot whose prior is in the data's units.
+func (d *decoder) given(at int) expr.Node {
+	s, value := d.Slots[at], d.inputs[at]
+	if !d.fromPrior {
+		var cost expr.Node
+		value, cost = s.Prior.Sample(value, s.Positive())
+		d.cost = d.cost.Add(cost)
+	}
+	if !math.IsInf(s.Max, 1) {
+		d.require(d.g.Const(s.Min).Less(value).Mul(value.Less(d.g.Const(s.Max))))
+	}
+	return s.Pack(value)
+}
+
+// require makes the points at which a condition fails impossible.
+func (d *decoder) require(condition expr.Node) {
+	d.cost = d.cost.Add(expr.Where(condition, d.g.Const(0), d.g.Const(math.Inf(1))))
+}
+
+// get returns a shared parameter, or 0 if the model has none.
+func (d *decoder) get(key model.Key) expr.Node { return d.orZero(d.At(key, model.AllSites)) }
+
+func (d *decoder) orZero(at int) expr.Node {
+	if at < 0 {
+		return d.g.Const(0)
+	}
+	return d.value(at)
+}
+
+// of is get for a parameter of one variable.
+func (d *decoder) of(kind model.Kind, variable int) expr.Node {
+	return d.orZero(d.Shared(kind, variable))
+}
+
+// byDefault reports that a variable's parameter is estimated under its default prior.
+func (d *decoder) byDefault(kind model.Kind, variable int) bool {
+	at := d.Shared(kind, variable)
+	return at >= 0 && d.Slots[at].Source == model.DefaultPrior
+}
+
+// score returns a slot's coordinate ξ as t = ξ(1 + 0.05ξ²), whose tails are like
+// those of Student's t with six degrees of freedom. Plentiful data can then
+// overrule a prior.
+func (d *decoder) score(s model.Slot) expr.Node {
+	const stretch = 0.05
+	z := d.inputs[d.At(s.Key, s.Site)]
+	return z.Square().Scale(stretch).Shift(1).Mul(z)
+}
+
+// scoreOf is score for a variable's shared parameter.
+func (d *decoder) scoreOf(kind model.Kind, variable int) expr.Node {
+	return d.score(d.Slots[d.Shared(kind, variable)])
+}
+
+func atMost(x expr.Node, limit float64) expr.Node { return x.Min(x.Graph().Const(limit)) }
+
+func square(x float64) float64 { return x * x }
