@@ -13,7 +13,7 @@ func TestMissedModesReachTheUser(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if Unexplored(res.Warnings) == nil || Unexplored([]string{"there are few effective draws of x"}) != nil {
+	if Unexplored(res) == nil || Unexplored(&sfpl.Result{Cautions: []sfpl.Warning{{Code: sfpl.WarnFewDraws}}}) != nil {
 		t.Errorf("XOR has dozens of modes, and the sampler says %q", res.Warnings)
 	}
 }
