@@ -221,7 +221,7 @@ linters:
             - github.com/darwinlab/darwinlab/data/internal/lex
             - github.com/darwinlab/darwinlab/data/internal/calendar
         table-rows:
-          files: ["**/data/internal/timing/*.go", "**/data/internal/subset/*.go", "**/data/internal/join/*.go", "!$test"]
+          files: ["**/data/internal/timing/*.go", "**/data/internal/subset/*.go", "**/data/internal/totals/*.go", "**/data/internal/join/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
@@ -231,6 +231,7 @@ linters:
             - github.com/darwinlab/darwinlab/data/internal/table
             - github.com/darwinlab/darwinlab/data/internal/timing
             - github.com/darwinlab/darwinlab/data/internal/subset
+            - github.com/darwinlab/darwinlab/data/internal/totals
         batch:
           files: ["**/data/batch/*.go", "!$test"]
           list-mode: strict

@@ -108,7 +108,14 @@ func (r *Result) ForecastUnder(steps int, scenarios ...Scenario) (*Forecast, err
 		}
 		all, reach = append(all, own), max(reach, last)
 	}
-	return r.forecast(cmp.Or(steps, reach), all)
+	f, err := r.forecast(cmp.Or(steps, reach), all)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range scenarios {
+		f.Notes = append(f.Notes, s.Notes...)
+	}
+	return f, nil
 }
 
 func (r *Result) forecast(steps int, scenarios []predict.Scenario) (*Forecast, error) {

@@ -89,6 +89,8 @@ type Scenario struct {
 	Covariates []Covariate
 	// Removals is the planned harvest after each row's count. It may be nil.
 	Removals []float64
+	// Notes says how its table was read. The forecast repeats them.
+	Notes []string
 }
 
 // Trait is one trait's column of a Series.

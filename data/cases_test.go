@@ -192,7 +192,7 @@ func TestTextIsNotMisread(t *testing.T) {
 				want: "year,count,mass / 2011,12,20 / 2012,15,999 / 2013,11,21 / 2014,9,-999", says: says("Warning", `"mass"`, "rows 3, 5", "--na")},
 			{file: "year,mass / 2011,20 / 2011,-99.9 / 2012,22", columns: Columns{Individuals: true, Traits: []string{"mass"}}, format: Format{Missing: "-99.90"},
 				want: "year,count,mass,mass_se,mass_sd,mass_n / 2011,2,20,NA,NA,1 / 2012,1,22,NA,NA,1"},
-			{file: "year,count / 2011,12 / 2012,9999 / 2013,11", want: "year,count / 2011,12 / 2012,9999 / 2013,11", says: says("Warning", "row 3", "--na 9999")},
+			{file: "year,count / 2011,12 / 2012,9999 / 2013,11", want: "year,count / 2011,12 / 2012,9999 / 2013,11", says: says("Warning", "row 3", "--na 'count=9999'")},
 		},
 		"Darwin Core": {
 			{file: "eventDate,individualCount,occurrenceStatus / 2011-06-01,12,present / 2012-06-03,,absent / 2013-06-02,,present / 2013-06-09,2,present",
@@ -216,7 +216,7 @@ func TestTextIsNotMisread(t *testing.T) {
 		},
 		"labels that mislead": {
 			{file: "year,species / 2011,vole / 2011,vole.", columns: where(individuals, "species", "vole"), says: says("row 3", "much like")},
-			{file: "year,count,site / 2011,1,ab / 2012,2,ａｂ", columns: Columns{Population: "site"}, says: says("row 3", "much like")},
+			{file: "year,count,site / 2011,1,ab / 2012,2,AB", columns: Columns{Population: "site"}, says: says("row 3", "much like")},
 			{file: "site,year,count / a,2011,1 / Total,2011,1", columns: Columns{Population: "site"}, want: "population,year,count / a,2011,1 / Total,2011,1", says: says("Warning", "site!=Total")},
 		},
 		"no population": {

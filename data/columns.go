@@ -138,6 +138,18 @@ type Columns struct {
 	// Adjust names what the animal model allows for. A column of numbers has a
 	// straight-line effect, unless it is named as in "age:levels".
 	Adjust []string
+
+	// Cover is the share of a window or a step that must have values. By default
+	// a sum needs them all, and any other summary 0.8. A sum that has fewer is scaled up.
+	Cover float64
+
+	// ZeroFill names the removals, a joined effort or the sum of a window, if it
+	// is zero wherever it has no record. Otherwise that is missing.
+	ZeroFill []string
+
+	// Totals says whether rows that are the sums of others are totals. If so, they
+	// are left out of Sum, and of the removals and effort of Joins.
+	Totals Answer
 }
 
 // grouped reports whether several rows make one row of the series.
@@ -172,6 +184,8 @@ func (c Columns) check() error {
 		return fmt.Errorf("dates cannot be taken per %q: give year, month or day", c.Per)
 	case len(c.Windows) > 0 && len(c.Joins) == 0:
 		return errors.New("a window summarises a second table: give it with --join, even if it is the same file (Columns.Joins in Go)")
+	case !(0 <= c.Cover && c.Cover <= 1):
+		return fmt.Errorf("a cover of %g is no share: give one up to 1, such as 0.8", c.Cover)
 	case c.LongestLag < 0 || c.LongestLag > darwinfit.MaxGap:
 		return fmt.Errorf("a lag of %d steps is out of range: give 0 to %d", c.LongestLag, darwinfit.MaxGap)
 	case c.YearStart < 0 || c.YearStart > time.December:

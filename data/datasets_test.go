@@ -47,6 +47,7 @@ func fieldFrame(t *testing.T, file string) dataframe.DataFrame {
 func portalWithRain(t *testing.T) Columns {
 	c := portalColumns("DM")
 	c.Traits, c.Effort, c.LongestLag = c.Traits[:1], "effort", 1
+	c.Cover = 0.8
 	c.Joins = []Join{{Frame: fieldFrame(t, "portal-trapping.csv")}, {Frame: fieldFrame(t, "portal-weather.csv")}}
 	c.Windows = []string{"winter_rain_mm=sum(prcp,Oct..Mar)", "summer_rain_mm=sum(prcp,Apr..Sep)"}
 	return c

@@ -27,5 +27,5 @@ func (p *Parts) Explain(err error) error {
 	if p == nil {
 		return err
 	}
-	return p.query.Columns.Explain(err)
+	return p.query.Explain(err)
 }

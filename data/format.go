@@ -1,6 +1,8 @@
 package data
 
 import (
+	"time"
+
 	"github.com/darwinlab/darwinlab/data/internal/grid"
 	"github.com/darwinlab/darwinlab/data/internal/lex"
 )
@@ -34,6 +36,10 @@ type Format struct {
 	// such as "count=-1" holds in that column alone.
 	Missing string
 
+	// Trace lists in the same way the marks for an amount too small to measure,
+	// as in "rain=-1". They are read as 0, as T and Tr in a covariate always are.
+	Trace string
+
 	// NoHeader says that no row names the columns, where that is not plain
 	// from the file. They are then named V1, V2 and so on.
 	NoHeader bool
@@ -45,6 +51,10 @@ type Format struct {
 	// Quotes says whether quotation marks enclose cells, even over several
 	// lines. If not, they are characters like any other, as in GBIF's files.
 	Quotes Answer
+
+	// DayFirst and DateOrigin are as in [Columns], for [ReadScenario], which has none.
+	DayFirst   Answer
+	DateOrigin time.Time
 }
 
 // An Answer settles a question about a file that has two readings.
@@ -59,7 +69,7 @@ const (
 
 func (f Format) options() grid.Options {
 	return grid.Options{
-		Encoding: f.Encoding, Sheet: f.Sheet, Missing: f.Missing, Decimal: f.Decimal, MaxRows: f.MaxRows,
+		Encoding: f.Encoding, Sheet: f.Sheet, Missing: f.Missing, Trace: f.Trace, Decimal: f.Decimal, MaxRows: f.MaxRows,
 		NoHeader: f.NoHeader, RowNames: lex.Answer(f.RowNames), Quotes: lex.Answer(f.Quotes),
 	}
 }

@@ -165,6 +165,7 @@ func readIDs(t table.Table, column string) ([]string, error) {
 // Darwin Core's terms for how many a row stands for, and whether any were there.
 const (
 	individualCount  = "individualCount"
+	organismQuantity = "organismQuantity"
 	occurrenceStatus = "occurrenceStatus"
 )
 
@@ -176,6 +177,10 @@ func animalsInRows(t table.Table) (animals []float64, err error) {
 		if animals, err = t.Numbers(individualCount); err != nil {
 			return nil, err
 		}
+		t.Note("Each row counts for the number in %q.", individualCount)
+	}
+	if err := addQuantities(t, animals); err != nil {
+		return nil, err
 	}
 	if err := zeroAbsences(t, animals, individualCount); err != nil {
 		return nil, err
@@ -187,16 +192,41 @@ func animalsInRows(t table.Table) (animals []float64, err error) {
 	if i := slices.IndexFunc(animals, func(n float64) bool { return n < 0 }); i >= 0 {
 		return nil, t.Fault(i, individualCount, "%g is negative, which no count can be: %s", animals[i], phrase.MissingRemedy)
 	}
-	if t.Has(individualCount) {
-		t.Note("Each row counts for the number in %q.", individualCount)
+	if t.Has(individualCount) || t.Has(organismQuantity) {
 		t.NoteRows(unknown, "taken as one animal, having no such number")
 	}
-	for _, name := range []string{"count", "n", "number", "abundance", "quantity", "organismQuantity"} {
+	for _, name := range []string{"count", "n", "number", "abundance", "quantity"} {
 		if values, _ := t.Numbers(name); len(unknown) == len(animals) && slices.ContainsFunc(values, func(n float64) bool { return n > 1 }) {
 			t.Warn("each row was counted as one animal, whatever %q holds. If that is a number of animals, give --density %s --sum in place of --individuals.", name, name)
 		}
 	}
 	return animals, nil
+}
+
+// addQuantities gives the rows that have no number of animals their organismQuantity,
+// which may also be a cover or a mass.
+func addQuantities(t table.Table, animals []float64) error {
+	if !t.Has(organismQuantity) {
+		return nil
+	}
+	rows := t.Which(func(i int) bool { return math.IsNaN(animals[i]) })
+	lacking := t.Pick(rows)
+	quantities, err := lacking.Numbers(organismQuantity)
+	kinds, _ := lacking.Labels(organismQuantity + "Type") // The column is optional.
+	for k, kind := range kinds {
+		isCount := lex.IsMissing(kind) || strings.Contains(lex.Fold(kind), "individual") || slices.Contains([]string{"count", "number", "abundance"}, lex.Fold(kind))
+		if !isCount && (err != nil || !math.IsNaN(quantities[k])) {
+			return lacking.Fault(k, organismQuantity+"Type", "%s is no number of animals: leave such rows out with --where '%sType!=%s', or add them up with --density %[2]s --sum",
+				phrase.Quote(kind), organismQuantity, kind)
+		}
+	}
+	for k, n := range quantities {
+		animals[rows[k]] = n
+	}
+	if err == nil {
+		lacking.NoteRows(lacking.Which(func(k int) bool { return !math.IsNaN(quantities[k]) }), "counted by the number in %q", organismQuantity)
+	}
+	return err
 }
 
 // zeroAbsences sets to zero the counts of the rows whose occurrenceStatus is absent.

@@ -67,7 +67,7 @@ func TestSecondTablesAreJoinedOnTime(t *testing.T) {
 		"effort and removals add up": {
 			{file: "year,tag / 2011,a / 2011,b / 2012,c", columns: changed(joining(t, "date,traps / 2011-05-01,40 / 2011-05-01,40 / 2011-12-31,9 / 2012-01-01,49 / 2013-01-01,5"), func(c *Columns) { c.Effort, c.Individuals = "traps", true }),
 				want: "year,count,effort / 2011,2,89 / 2012,1,49"},
-			{file: threeYears, columns: changed(joining(t, "year,traps / 2011,4 / 2011,NA / 2012,4 / 2013,4"), effort), want: "year,count,effort / 2011,12,4 / 2012,15,4 / 2013,11,4", says: says("Warning", "row 3", "too small")},
+			{file: threeYears, columns: changed(joining(t, "year,traps / 2011,4 / 2011,NA / 2012,4 / 2013,4"), effort), want: "year,count,effort / 2011,NA,NA / 2012,15,4 / 2013,11,4", says: says("missing in 2011", "--zero-fill traps")},
 			{file: "year,count / 2011,12 / 2013,15", columns: changed(joining(t, "year,shot / 2010,9 / 2011,1 / 2012,2 / 2015,3"), func(c *Columns) { c.Removals = "shot" }),
 				want: "year,count,removals / 2011,12,3 / 2013,15,NA / 2015,NA,3"},
 		},
@@ -119,12 +119,15 @@ func TestWindows(t *testing.T) {
 			{file: threeYears, columns: changed(joining(t, ones, "w=sum(x)"), func(c *Columns) { c.YearStart = time.July }), want: gives("366", "365", "NA")},
 		},
 		"missing days": {
-			{file: threeYears, columns: joining(t, holes, "w=sum(x,Jun)"), want: gives("60", "60", "NA"), says: says("up to a fifth", "in 2012", "stands in")},
+			{file: threeYears, columns: joining(t, holes, "w=sum(x,Jun)"), want: gives("60", "NA", "NA"), says: says("missing in 2012, 2013", "--cover 0.8")},
+			{file: threeYears, columns: joining(t, holes, "w=mean(x,Jun)"), want: gives("2", "2", "NA"), says: says("missing in 2013", "80%")},
+			{file: threeYears, columns: changed(joining(t, holes, "w=sum(x,Jun)"), func(c *Columns) { c.Cover = 0.8 }), want: gives("60", "60", "NA"), says: says("in 2012", "stands in")},
+			{file: threeYears, columns: changed(joining(t, holes, "w=sum(x,Jun)"), func(c *Columns) { c.ZeroFill = says("x") }), want: gives("60", "48", "36")},
 			{file: threeYears, columns: joining(t, ones+" / 2012-06-01,3", "w=sum(x,Jun)"), want: gives("30", "31", "30"), says: says("Warning", "averaged")},
 		},
 		"months": {
 			{file: threeYears, columns: joining(t, byMonth, "w=sum(Dec..Feb)"), want: gives("NA", "55", "NA")},
-			{file: threeYears, columns: joining(t, "year,month,x / 2011,11,1 / 2011,12,2 / 2012,1,6 / 2012,2,50", "w=mean(x,Nov..Jan)"), want: gives("NA", "3", "NA")},
+			{file: threeYears, columns: joining(t, "year,month,x / 2011,11,0 / 2011,12,92 / 2012,1,184 / 2012,2,500", "w=mean(x,Nov..Jan)"), want: gives("NA", "93", "NA")},
 			{file: threeYears, columns: joining(t, byMonth, "w=sum(15 Dec..Feb)"), says: says("splits a month")},
 		},
 		"faults": {

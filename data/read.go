@@ -94,7 +94,7 @@ func ParseTable(r io.Reader, name string, format Format) (*Table, error) {
 func (t *Table) Numbers(column string) (values []float64, err error) {
 	cells, err := table.New(t.Frame, t.Notes...)
 	if err == nil {
-		values, err = cells.Measures(column)
+		values, err = cells.Amounts(column)
 		t.Notes = *cells.Notes
 	}
 	if err != nil {

@@ -186,7 +186,7 @@ func TestFaultsNameRowColumnAndCause(t *testing.T) {
 		"all commas unquoted":       {"year,count,mass\n2011,5,1,5\n2012,6,2,5\n2013,7,3,5\n", []string{"row 2", "4 cells"}},
 		"unclosed quote":            {edit("9.75", `"9.75`), []string{"row 5", "quote"}},
 		"hole between spaces":       {edit(",0,", " ", ",", " "), []string{"row 5", "write NA"}},
-		"total":                     {clean + "Total,1657,\n", []string{"row 9", `"year"`, "remove the row"}},
+		"a mean":                    {clean + "Mean,276,\n", []string{"row 9", `"year"`, "remove the row"}},
 		"no time":                   {edit("2015", ""), []string{"row 6", `"year"`, "missing"}},
 		"no header":                 {edit("year,count,mass\n", ""), []string{`"V1", "V2", "V3"`, "by its number"}},
 		"only a header":             {"year,count,mass\n", []string{"no data"}},

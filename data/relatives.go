@@ -84,9 +84,7 @@ func separatePedigree(c Columns, name string, notes *[]string) (*pedigree.Pedigr
 		return nil, fmt.Errorf("name the columns of the parents with --mother and --father (Columns.Mother and Father in Go): the columns are %s", phrase.QuoteAll(t.Names))
 	}
 	p, err := pedigreeIn(t, names)
-	for _, note := range *t.Notes {
-		*notes = append(*notes, strings.TrimSuffix(note, ".")+" (in "+filepath.Base(name)+").")
-	}
+	*notes = append(*notes, t.NotesOn(filepath.Base(name))...)
 	return p, err
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/data/internal/calendar"
+	"github.com/darwinlab/darwinlab/data/internal/grid"
 	"github.com/darwinlab/darwinlab/data/internal/lex"
 	"github.com/darwinlab/darwinlab/data/internal/phrase"
 	"github.com/darwinlab/darwinlab/data/internal/table"
@@ -24,13 +25,31 @@ import (
 // series' are: the time, some of the covariates, and perhaps the removals and
 // the population. Dates are counted as the series' were.
 func Scenario(name string, frame dataframe.DataFrame, s darwinfit.Series) (darwinfit.Scenario, error) {
+	return scenarioIn(name, grid.Contents{Frame: frame}, Format{}, s)
+}
+
+// ReadScenario is [Read] and then [Scenario], with the file's name less its
+// folder and extension as the scenario's.
+func ReadScenario(path string, format Format, s darwinfit.Series) (darwinfit.Scenario, error) {
+	c, err := grid.Read(path, format.options())
+	if err != nil {
+		return darwinfit.Scenario{}, err
+	}
+	future, err := scenarioIn(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), c, format, s)
+	if err != nil {
+		return future, fmt.Errorf("scenario %s: %w", path, err)
+	}
+	return future, nil
+}
+
+func scenarioIn(name string, c grid.Contents, format Format, s darwinfit.Series) (darwinfit.Scenario, error) {
 	future := darwinfit.Scenario{Name: name}
-	t, err := table.New(frame)
+	t, err := table.New(c.Frame, c.Notes...)
 	if err != nil {
 		return future, err
 	}
 	var timeParts []string
-	if future.Time, timeParts, err = futureTimes(t, s); err != nil {
+	if future.Time, timeParts, err = futureTimes(t, format, s); err != nil {
 		return future, err
 	}
 	var unknown, lacking []string
@@ -40,7 +59,7 @@ func Scenario(name string, frame dataframe.DataFrame, s darwinfit.Series) (darwi
 			lacking = append(lacking, c.Name)
 			continue
 		}
-		if c.Values, err = t.Numbers(c.Name); err != nil {
+		if c.Values, err = t.Amounts(c.Name); err != nil {
 			return future, err
 		} else if !slices.ContainsFunc(c.Values, func(x float64) bool { return !math.IsNaN(x) }) {
 			return future, fmt.Errorf("column %q is empty: fill it in, or remove it to let it follow its past", c.Name)
@@ -52,7 +71,7 @@ func Scenario(name string, frame dataframe.DataFrame, s darwinfit.Series) (darwi
 		labels, _ := t.Labels(column)
 		switch {
 		case lex.Fold(column) == "removals" || slices.ContainsFunc(s.Notes, func(note string) bool { return lex.Fold(note) == lex.Fold(removalsNote(column)) }):
-			future.Removals, err = t.Numbers(column)
+			future.Removals, err = t.Measures(column)
 		case lex.Fold(column) != "population" && slices.ContainsFunc(known, func(name string) bool { return lex.Fold(name) == lex.Fold(column) }):
 		case lex.Fold(column) == "population" || slices.ContainsFunc(labels, func(label string) bool { return slices.Contains(s.Population, label) }):
 			future.Population = labels
@@ -70,25 +89,12 @@ func Scenario(name string, frame dataframe.DataFrame, s darwinfit.Series) (darwi
 	if len(lacking) > 0 && (len(unknown) > 0 || future.Covariates == nil && future.Removals == nil) {
 		return future, fmt.Errorf("its columns are %s, and it lacks %s: name the columns as the fit does, and remove any that the fit does not have", phrase.QuoteAll(t.Names), phrase.QuoteAll(lacking))
 	}
-	return future, nil
-}
-
-// ReadScenario is [Read] and then [Scenario], with the file's name less its
-// folder and extension as the scenario's.
-func ReadScenario(path string, format Format, s darwinfit.Series) (darwinfit.Scenario, error) {
-	frame, err := Read(path, format)
-	if err != nil {
-		return darwinfit.Scenario{}, err
-	}
-	future, err := Scenario(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), frame, s)
-	if err != nil {
-		return future, fmt.Errorf("scenario %s: %w", path, err)
-	}
+	future.Notes = t.NotesOn("the scenario " + phrase.Quote(name))
 	return future, nil
 }
 
 // futureTimes reads a scenario's times in a series' units, and names their columns.
-func futureTimes(t table.Table, s darwinfit.Series) (times []float64, parts []string, err error) {
+func futureTimes(t table.Table, format Format, s darwinfit.Series) (times []float64, parts []string, err error) {
 	name := ""
 	if s.TimeName != "" && t.Has(s.TimeName) {
 		name = s.TimeName
@@ -96,16 +102,25 @@ func futureTimes(t table.Table, s darwinfit.Series) (times []float64, parts []st
 	if parts, err = timing.Columns(t, name, timing.Options{}); err != nil {
 		return nil, nil, fmt.Errorf("name the column of its times %q, as the series does: the columns are %s", cmp.Or(s.TimeName, "time"), phrase.QuoteAll(t.Names))
 	}
-	if lex.Fold(parts[0]) == calendar.PerYear {
+	k, hasClock := clockOf(s).ForDates(s.Time)
+	if timing.IsYear(parts[0]) && k.Per == calendar.PerDay {
+		parts = timing.Finer(t, parts[0])
+	} else if timing.IsYear(parts[0]) {
 		parts = timing.WithMonthAndDay(t, parts[0])
 	}
-	dates, times, err := timing.TimeDates(t, parts, timing.Options{})
-	if dates != nil && err == nil {
-		k, ok := clockOf(s).ForDates(s.Time)
-		if !ok {
-			return nil, nil, errors.New("it has dates, but the series' times are neither dates nor years: number its rows as the series' are")
-		}
-		times, err = timing.Settle(t, parts[0], dates, func(dates []time.Time) []float64 { return timing.EachDate(dates, k.Time) })
+	options := timing.Options{YearStart: max(k.YearStart, time.January), DayFirst: lex.Answer(format.DayFirst)}
+	// Numbers are the series' own times, unless they lie far beyond those, as day numbers do.
+	const latestYear = 2200
+	if numbers, _ := t.Numbers(parts[0]); len(numbers) > 0 && numbers[0] > 2*slices.Max(append([]float64{latestYear}, s.Time...)) {
+		options.DateOrigin = format.DateOrigin
+	}
+	column, err := timing.Read(t, parts, options)
+	switch times = column.Numbers; {
+	case err != nil:
+	case column.Dated() && !hasClock:
+		err = errors.New("it has dates, but the series' times are neither dates nor years: number its rows as the series' are")
+	case column.Dated():
+		times, err = column.On(k)
 	}
 	if i := slices.IndexFunc(times, math.IsNaN); i >= 0 && err == nil {
 		err = t.Fault(i, parts[0], "the time is missing: fill it in, or remove the row")

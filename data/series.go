@@ -14,6 +14,7 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/data/internal/calendar"
 	"github.com/darwinlab/darwinlab/data/internal/grid"
+	"github.com/darwinlab/darwinlab/data/internal/join"
 	"github.com/darwinlab/darwinlab/data/internal/lex"
 	"github.com/darwinlab/darwinlab/data/internal/phrase"
 	"github.com/darwinlab/darwinlab/data/internal/subset"
@@ -76,8 +77,8 @@ type query struct {
 	spread    *table.Spread      // nil for a long table
 	later     []subset.Condition // those that must wait until the spread is unfolded
 	surveys   surveys
-	sources   []source // what Joins supply
-	label     string   // of the part that is being read, if the table is split
+	sources   []join.Source // what Joins supply
+	label     string        // of the part that is being read, if the table is split
 }
 
 // choose makes out the columns, and returns the rows that the conditions keep.
@@ -188,7 +189,7 @@ func (q query) series(t table.Table) (s darwinfit.Series, err error) {
 	case q.Individuals:
 		r, err = r.countIndividuals(q.Columns, q.surveys)
 	case q.Sum:
-		r, err = r.sum(q.Density)
+		r, err = r.sum(q.Density, q.Totals)
 	case len(*t.Notes) > 1:
 		t.Note("That leaves %s for the series.", phrase.Plural(used, "row"))
 	}
@@ -199,17 +200,8 @@ func (q query) series(t table.Table) (s darwinfit.Series, err error) {
 		t.Note("%s", removalsNote(q.Removals))
 	}
 	r.Step = q.Step
-	if err = r.Validate(); err == nil && len(q.sources) > 0 {
-		if err := q.addSources(&r); err != nil {
-			return s, err
-		}
-		err = r.Validate()
-	}
-	if err != nil {
+	if err := q.complete(&r); err != nil {
 		return s, q.locate(err, r)
-	}
-	if len(q.sources) > 0 {
-		r.sort()
 	}
 	r.Notes, r.Warnings = t.Remarks()
 	return r.Series, nil
@@ -237,8 +229,8 @@ func (q query) read(t table.Table) (r records, err error) {
 	if r.Time, r.clock, err = timing.Times(t, q.timeParts, q.timing(), stocks); err != nil {
 		return r, err
 	}
-	// Where no time was named and the years repeat, a column of months tells them apart.
-	if parts := timing.WithMonthAndDay(t, calendar.PerYear); q.Time == "" && slices.Equal(q.timeParts, parts[:1]) && len(parts) > 1 &&
+	// Where no time was named and the years repeat, a column of months, weeks or days tells them apart.
+	if parts := timing.Finer(t, q.timeParts[0]); q.Time == "" && timing.IsYear(parts[0]) && len(q.timeParts) == 1 && len(parts) > 1 &&
 		!q.grouped() && r.clock.Per == "" && len(r.visits()) < len(r.Time) {
 		if r.Time, r.clock, err = timing.Times(t, parts, q.timing(), stocks); err != nil {
 			return r, err
@@ -264,8 +256,10 @@ func (q query) read(t table.Table) (r records, err error) {
 		r.Traits = append(r.Traits, trait)
 	}
 	for _, name := range q.Covariates {
-		if q.own(name) != "" {
-			r.Covariates = append(r.Covariates, darwinfit.Covariate{Name: name, Values: read(name)})
+		if q.own(name) != "" && err == nil {
+			covariate := darwinfit.Covariate{Name: name}
+			covariate.Values, err = t.Amounts(name)
+			r.Covariates = append(r.Covariates, covariate)
 		}
 	}
 	if err == nil && !q.grouped() {

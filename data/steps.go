@@ -6,74 +6,119 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"sort"
-	"time"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
-	"github.com/darwinlab/darwinlab/data/internal/calendar"
-	"github.com/darwinlab/darwinlab/data/internal/lex"
-	"github.com/darwinlab/darwinlab/data/internal/phrase"
+	"github.com/darwinlab/darwinlab/data/internal/join"
 )
 
-// This file lays the readings of joined tables on the steps of a series.
+// This file gives a series what its steps take from joined tables, and refuses
+// steps with no record of their removals.
 
-const (
-	// usualLongestLag is the default of Columns.LongestLag.
-	usualLongestLag = 5
-	// stepSlack is the share of a step by which rounded times may be off.
-	stepSlack = 0.02
-	// Dates that are usually this many days apart are months or years.
-	monthlySpacing, yearlySpacing = 28, 300
-)
+// usualLongestLag is the default of Columns.LongestLag.
+const usualLongestLag = 5
 
-// fits refuses a source that cannot be laid on a clock's steps.
-func (s source) fits(k calendar.Clock) error {
-	switch hasDays := !s.from.IsZero(); {
-	case s.dated && k.Per == "":
-		return fmt.Errorf("%s has dates, but the series' times are neither dates nor years: number its rows as the series' are", s.table)
-	case !s.dated && k.Per == calendar.PerDay:
-		return fmt.Errorf("the series has dates, but %s has none: name its dates with --join-time (Join.Time in Go)", s.table)
-	case hasDays && k.Per != calendar.PerYear:
-		return fmt.Errorf("the window %q is a part of a year, but the series is not yearly: leave out its days, or give --per year", s.name)
-	case hasDays && (!s.dated || s.spacing >= yearlySpacing):
-		return fmt.Errorf("the window %q is a part of a year, but %s has no days or months: name their columns, as in --join-time year,month,day", s.name, s.table)
-	case hasDays && s.spacing >= monthlySpacing && !s.wholeMonths():
-		return fmt.Errorf("the window %q splits a month, but %s is monthly: name whole months", s.name, s.table)
+// complete checks the series, before and after it gets what it lacks.
+func (q query) complete(r *records) error {
+	r.gapWithoutEffort()
+	if err := r.Validate(); err != nil || q.sources == nil && q.Removals == "" {
+		return err
+	}
+	rows := len(r.Time)
+	if err := q.addSources(r); err != nil {
+		return err
+	}
+	r.gapWithoutEffort()
+	if q.Removals != "" {
+		if err := q.checkRemovals(r); err != nil {
+			return err
+		}
+	}
+	if err := r.Validate(); err != nil {
+		return err
+	}
+	if q.sources != nil || len(r.Time) > rows {
+		r.sort()
 	}
 	return nil
 }
 
-// between returns the source's value for the step from one time to the next, and
-// whether some of its days or months had none.
-func (s source) between(readings []reading, k calendar.Clock, from, to float64) (value float64, partial bool) {
-	expected := 0.0
-	if slack := stepSlack * (to - from); !s.dated {
-		from, to = from-slack, to-slack
-	} else {
-		start, end := k.Date(from), k.Date(to)
-		if !s.from.IsZero() {
-			start, end = s.span(int(math.Round(from)), k.YearStart)
+// addSources gives a valid series the columns of the joined tables. It adds rows
+// for the gaps, the lags and the future, where they have covariates or removals.
+func (q query) addSources(r *records) error {
+	k, _ := r.clock.ForDates(r.Time)
+	step, visits, times := stepOf(r.Series), r.visits(), r.timesByStock()
+	stocks := slices.SortedFunc(maps.Keys(times), compareStocks)
+	steps := func(of stock) []float64 {
+		return everyStep(times[of], step, cmp.Or(q.LongestLag, usualLongestLag), darwinfit.MaxGap+1)
+	}
+	var added []float64
+	for _, s := range q.sources {
+		layer, err := s.On(k)
+		if err != nil {
+			return err
 		}
-		from, to = calendar.DayNumber(start), calendar.DayNumber(end)
-		if expected = math.Floor((to - from) / s.spacing); s.spacing >= yearlySpacing {
-			expected = 0
-		} else if s.spacing >= monthlySpacing {
-			const daysPerMonth = calendar.DaysPerYear / 12
-			expected = math.Floor(math.Round((to-from)/daysPerMonth) / math.Round(s.spacing/daysPerMonth))
+		values := r.addColumn(s)
+		for _, of := range stocks {
+			steps := steps(of)
+			for i, time := range steps[:len(steps)-1] {
+				v := visit{of, time}
+				if visits[v] == nil && (s.Role == join.Effort || s.Role == join.Removals && time < times[of][0]) {
+					continue
+				}
+				value, err := layer.Value(join.Labels{of.population, of.species, q.label}, time, steps[i+1])
+				if err != nil {
+					return err
+				}
+				if math.IsNaN(value) {
+					continue
+				}
+				if visits[v] == nil {
+					visits[v], added = []int{r.addRow(v)}, append(added, time)
+				}
+				(*values)[visits[v][0]] = value
+			}
+			if len(r.Time) > darwinfit.MaxRows {
+				return fmt.Errorf("with the joined tables' times the series has more than the limit of %d rows: choose fewer populations", darwinfit.MaxRows)
+			}
 		}
+		if s.Role != join.Removals && !slices.ContainsFunc(*values, func(x float64) bool { return !math.IsNaN(x) }) {
+			return layer.Empty()
+		}
+		of := stocks[0]
+		first, next := times[of][0], steps(of)[cmp.Or(q.LongestLag, usualLongestLag)+1]
+		layer.Describe(r.table, join.Labels{of.population, of.species, q.label}, first, next, len(stocks) > 1)
 	}
-	var values []float64
-	for i := sort.Search(len(readings), func(i int) bool { return readings[i].time >= from }); i < len(readings) && readings[i].time < to; i++ {
-		values = append(values, readings[i].value)
+	if len(added) > 0 {
+		r.table.Note("Rows with no count were added from the joined tables, for gaps, lags and the forecast: %s.", k.Labels(added))
 	}
-	switch n := float64(len(values)); {
-	case n > 0 && s.role != asCovariate:
-		return total(values), false
-	case n == 0 || n < leastCover*expected:
-		return math.NaN(), false
-	default:
-		return s.of(values, expected), n < expected
+	// The covariates come in the order in which they were named.
+	slices.SortStableFunc(r.Covariates, func(a, b darwinfit.Covariate) int {
+		return cmp.Compare(uint(slices.Index(q.Covariates, a.Name)), uint(slices.Index(q.Covariates, b.Name)))
+	})
+	return nil
+}
+
+// timesByStock returns each stock's times in order.
+func (r records) timesByStock() map[stock][]float64 {
+	times := map[stock][]float64{}
+	for _, v := range slices.SortedFunc(maps.Keys(r.visits()), compareVisits) {
+		times[v.stock] = append(times[v.stock], v.time)
 	}
+	return times
+}
+
+// addColumn adds a column with no values for a source, and points to it.
+func (r *records) addColumn(s join.Source) *[]float64 {
+	column := &r.Effort
+	switch s.Role {
+	case join.Removals:
+		column = &r.Removals
+	case join.Covariate:
+		r.Covariates = append(r.Covariates, darwinfit.Covariate{Name: s.Name})
+		column = &r.Covariates[len(r.Covariates)-1].Values
+	}
+	*column = slices.Repeat([]float64{math.NaN()}, len(r.Time))
+	return column
 }
 
 // everyStep returns sorted times with the steps between them, and some before and after.
@@ -87,86 +132,6 @@ func everyStep(times []float64, step float64, before, after int) []float64 {
 	}
 	slices.Sort(all)
 	return all
-}
-
-// addSources gives a valid series the columns of the joined tables. It adds rows
-// for the gaps, the lags and the future, where they have covariates or removals.
-func (q query) addSources(r *records) error {
-	k, _ := r.clock.ForDates(r.Time)
-	columns, partial := make([][]float64, len(q.sources)), make([][]float64, len(q.sources))
-	for j, s := range q.sources {
-		if err := s.fits(k); err != nil {
-			return err
-		}
-		columns[j] = slices.Repeat([]float64{math.NaN()}, len(r.Time))
-	}
-	step, visits, times := stepOf(r.Series), r.visits(), map[stock][]float64{}
-	for _, v := range slices.SortedFunc(maps.Keys(visits), compareVisits) {
-		times[v.stock] = append(times[v.stock], v.time)
-	}
-	var added []float64
-	for _, of := range slices.SortedFunc(maps.Keys(times), compareStocks) {
-		readings, err := q.readingsOf(of)
-		if err != nil {
-			return err
-		}
-		steps := everyStep(times[of], step, cmp.Or(q.LongestLag, usualLongestLag), darwinfit.MaxGap+1)
-		for i, time := range steps[:len(steps)-1] {
-			rows := visits[visit{of, time}]
-			for j, s := range q.sources {
-				value, inPart := s.between(readings[j], k, time, steps[i+1])
-				if math.IsNaN(value) || rows == nil && (s.role == asEffort || s.role == asRemovals && time < times[of][0]) {
-					continue
-				}
-				if rows == nil {
-					rows, added = []int{r.addRow(visit{of, time})}, append(added, time)
-					for j := range columns {
-						columns[j] = append(columns[j], math.NaN())
-					}
-				}
-				if columns[j][rows[0]] = value; inPart {
-					partial[j] = append(partial[j], time)
-				}
-			}
-		}
-		if len(r.Time) > darwinfit.MaxRows {
-			return fmt.Errorf("with the joined tables' times the series has more than the limit of %d rows: choose fewer populations", darwinfit.MaxRows)
-		}
-	}
-	for j, s := range q.sources {
-		if !slices.ContainsFunc(columns[j], func(x float64) bool { return !math.IsNaN(x) }) && s.role != asRemovals {
-			return fmt.Errorf("%s gives %q for none of the series' times: check the times of both, "+
-				"and that four fifths of the days or months in a step or a window have a value", s.table, s.name)
-		}
-		s.addTo(r, columns[j], partial[j], k)
-	}
-	if len(added) > 0 {
-		r.table.Note("Rows with no count were added from the joined tables, for gaps, lags and the forecast: %s.", phrase.TimeList(added))
-	}
-	// The covariates come in the order in which they were named.
-	slices.SortStableFunc(r.Covariates, func(a, b darwinfit.Covariate) int {
-		return cmp.Compare(uint(slices.Index(q.Covariates, a.Name)), uint(slices.Index(q.Covariates, b.Name)))
-	})
-	return nil
-}
-
-// readingsOf returns each source's readings for one stock.
-func (q query) readingsOf(of stock) ([][]reading, error) {
-	readings := make([][]reading, len(q.sources))
-	labels := [3]string{of.population, of.species, q.label}
-	for j, s := range q.sources {
-		var key [3]string
-		which := ""
-		for k, column := range s.keys {
-			if column != "" {
-				key[k], which = lex.Likeness(labels[k]), which+fmt.Sprintf(" for %s %s", column, phrase.Quote(labels[k]))
-			}
-		}
-		if readings[j] = s.readings[key]; readings[j] == nil && s.role != asRemovals {
-			return nil, fmt.Errorf("%s has no value of %q%s: spell the labels alike in both tables, and give each some values", s.table, s.name, which)
-		}
-	}
-	return readings, nil
 }
 
 // addRow adds a row with no values, and returns its index.
@@ -184,36 +149,54 @@ func (r *records) addRow(v visit) int {
 	return len(r.Time) - 1
 }
 
-// addTo makes values a column of the series, and notes where they came from.
-func (s source) addTo(r *records, values, partial []float64, k calendar.Clock) {
-	how := "added up over each step"
-	switch s.role {
-	case asEffort:
-		r.Effort = values
-	case asRemovals:
-		r.Removals = values
-	default:
-		r.Covariates, how = append(r.Covariates, darwinfit.Covariate{Name: s.name, Values: values}), "as "+s.String()
-		if s.from.IsZero() {
-			how += " over each step"
-		} else {
-			start, end := s.span(int(r.Time[0]), k.YearStart)
-			how += fmt.Sprintf(" (for %g, %s to %s)", r.Time[0], start.Format(time.DateOnly), end.AddDate(0, 0, -1).Format(time.DateOnly))
+// gapWithoutEffort makes a gap of each count whose effort is not known.
+func (r *records) gapWithoutEffort() {
+	var times []float64
+	for i, effort := range r.Effort {
+		for _, counts := range [][]float64{r.Density, r.LogDensity} {
+			if counts != nil && math.IsNaN(effort) && !math.IsNaN(counts[i]) {
+				counts[i], times = math.NaN(), append(times, r.Time[i])
+			}
 		}
 	}
-	whose := "the same for all rows of one time"
-	if keys := slices.DeleteFunc(slices.Clone(s.keys[:]), func(name string) bool { return name == "" }); len(keys) > 0 {
-		whose = "matched on " + phrase.QuoteAll(keys)
+	if times != nil {
+		k, _ := r.clock.ForDates(r.Time)
+		r.table.Warn("the effort is not known in %s, so the count was taken as a gap.", k.Labels(times))
 	}
-	if len(r.visits()) > len(phrase.Distinct(r.Time)) || s.keys != [3]string{} {
-		how += ", " + whose
+}
+
+// checkRemovals refuses a step between counts that has no record of its removals,
+// since the model would take it for one with none. If the user says that it had
+// none, it gets its zero. So does a stock with no removals at all in its own table.
+func (q query) checkRemovals(r *records) error {
+	k, _ := r.clock.ForDates(r.Time)
+	step, visits, times := stepOf(r.Series), r.visits(), r.timesByStock()
+	known := func(v visit, columns ...[]float64) bool {
+		return visits[v] != nil && slices.ContainsFunc(columns, func(c []float64) bool { return c != nil && !math.IsNaN(c[visits[v][0]]) })
 	}
-	r.table.Note("%q comes from %s, %s.", s.name, s.table, how)
-	if len(partial) > 0 {
-		rule := "they were left out"
-		if s.summary == "sum" {
-			rule = "the mean of the others stands in for them"
+	var filled []float64
+	for _, of := range slices.SortedFunc(maps.Keys(times), compareStocks) {
+		counted := slices.DeleteFunc(slices.Clone(times[of]), func(time float64) bool { return !known(visit{of, time}, r.Density, r.LogDensity) })
+		steps := everyStep(times[of], step, 0, 0)
+		untouched := q.own(q.Removals) != "" && !slices.ContainsFunc(steps, func(time float64) bool { return known(visit{of, time}, r.Removals) })
+		steps = slices.DeleteFunc(steps, func(time float64) bool {
+			return len(counted) == 0 || time < counted[0] || time >= counted[len(counted)-1] || known(visit{of, time}, r.Removals)
+		})
+		if len(steps) > 0 && !untouched && !q.joining().Fills(q.Removals) {
+			return fmt.Errorf("%q has no whole record for %s%s, which is not the same as none taken: fill it in, choose other times with --where, "+
+				"or give --zero-fill %[1]q if none was (Columns.ZeroFill in Go)", q.Removals, k.Labels(steps), of.suffix())
 		}
-		r.table.Note("%q lacks up to a fifth of its days or months in %s: %s.", s.name, phrase.TimeList(partial), rule)
+		for _, time := range steps {
+			v := visit{of, time}
+			if visits[v] == nil {
+				visits[v] = []int{r.addRow(v)}
+			}
+			r.Removals[visits[v][0]] = 0
+		}
+		filled = append(filled, steps...)
 	}
+	if filled != nil {
+		r.table.Note("%q has no record for %s, and was taken as zero.", q.Removals, k.Labels(filled))
+	}
+	return nil
 }

@@ -11,19 +11,20 @@ import (
 	"github.com/darwinlab/darwinlab/data/internal/lex"
 	"github.com/darwinlab/darwinlab/data/internal/phrase"
 	"github.com/darwinlab/darwinlab/data/internal/table"
+	"github.com/darwinlab/darwinlab/data/internal/totals"
 )
 
 // sum adds up the rows of each visit. A row with no count is taken as not surveyed.
-func (r records) sum(density string) (records, error) {
+func (r records) sum(density string, said Answer) (records, error) {
 	t := r.table
 	if i := slices.IndexFunc(r.Density, func(x float64) bool { return x < 0 }); i >= 0 {
 		return r, t.Fault(i, density, "%g is negative, which no count can be: %s", r.Density[i], phrase.MissingRemedy)
 	}
 	visits := r.visits()
-	if err := refuseTotals(t, visits); err != nil {
+	summed, groups := r.oneRowEach(visits)
+	if err := totals.Remove(t, density, r.Density, groups, lex.Answer(said)); err != nil {
 		return r, err
 	}
-	summed, groups := r.oneRowEach(visits)
 	summed.Removals, summed.Covariates = combine(r.Removals, groups, total), meanCovariates(r.Covariates, groups)
 	for g := range groups {
 		groups[g] = slices.DeleteFunc(groups[g], func(i int) bool { return math.IsNaN(r.Density[i]) })
@@ -49,29 +50,6 @@ func (r records) sum(density string) (records, error) {
 		summed.warnOfUnevenSums(groups)
 	}
 	return summed, nil
-}
-
-// refuseTotals finds a row of totals among those of a visit, which would double it.
-func refuseTotals(t table.Table, visits map[visit][]int) error {
-	shared := make([]bool, len(t.Rows))
-	for _, rows := range visits {
-		for _, i := range rows {
-			shared[i] = len(rows) > 1
-		}
-	}
-	for _, name := range t.Names {
-		totals := t.Which(func(i int) bool {
-			c, cell := t.Fields[name](t.Rows[i])
-			return c.Decimal != nil && lex.NamesTotal(cell.String())
-		})
-		for _, i := range totals {
-			if shared[i] && len(totals) < len(t.Rows) {
-				_, cell := t.Fields[name](t.Rows[i])
-				return t.Fault(i, name, "%s would be added to its parts: leave it out with --where '%s!=%s'", phrase.Quote(cell.String()), name, cell)
-			}
-		}
-	}
-	return nil
 }
 
 // weightedMean returns Σwx/Σw in each group, with the standard error √(Σw²s²)/Σw.

@@ -27,6 +27,8 @@ func (in *input) defineCovariates(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&in.joins.times, "join-time", nil, "`COL...` each one's time, in the same order")
 	flags.StringArrayVar(&in.joins.sheets, "join-sheet", nil, "`NAME...` each one's sheet, in the same order")
 	flags.StringArrayVar(&c.Windows, "window", nil, "`NAME=SUMMARY...` a covariate from joined days: 'rain=sum(prcp,Oct..Mar)'")
+	positiveFlag(flags, &c.Cover, "cover", "`SHARE` of a window that must have values (default: 1 for sums, else 0.8)")
+	flags.StringArrayVar(&c.ZeroFill, "zero-fill", nil, "`COL...` removals, or a joined sum, are zero where there is no record")
 }
 
 // parseEffect reads COL[:EFFECT[:LAG]] from the right, since a column's name may hold colons.
@@ -107,18 +109,19 @@ func (in *input) readJoins() (data.Columns, error) {
 		return c, err
 	}
 	for i, file := range j.files {
-		format, join := data.Format{Encoding: in.format.Encoding, Decimal: in.format.Decimal, Missing: in.format.Missing}, data.Join{Name: file}
+		join, sheet := data.Join{Name: file}, ""
 		if j.times != nil {
 			join.Time = j.times[i]
 		}
 		if j.sheets != nil {
-			format.Sheet = j.sheets[i]
+			sheet = j.sheets[i]
 		}
+		format := in.formatOf(file, sheet)
 		table, err := data.ReadTable(file, format)
 		if err != nil {
-			return c, fmt.Errorf("--join: %w", err)
+			return c, fmt.Errorf("--join: %w", forTable(file, err))
 		}
-		join.Frame, join.Notes = table.Frame, table.Notes
+		join.Frame, join.Notes, join.DayFirst, join.DateOrigin = table.Frame, table.Notes, format.DayFirst, format.DateOrigin
 		c.Joins = append(c.Joins, join)
 	}
 	return c, nil
@@ -127,9 +130,9 @@ func (in *input) readJoins() (data.Columns, error) {
 // checkMarks refuses a mark such as -1 for all columns, where it could be a true temperature.
 func (in *input) checkMarks() error {
 	const leastCode = 99
-	for mark := range strings.SplitSeq(in.format.Missing, "|") {
+	for mark := range strings.SplitSeq(in.format.Missing+"|"+in.format.Trace, "|") {
 		if x, err := parseNumber(mark); err == nil && math.Abs(x) < leastCode && len(in.columns.Covariates)+len(in.columns.Windows) > 0 {
-			return misuse("%s could be a covariate's true value: say in which column it marks a missing one, as in --na count=%[1]s", mark)
+			return misuse("%s could be a covariate's true value: say in which column it is a mark, as in --na count=%[1]s or --trace rain=%[1]s", mark)
 		}
 	}
 	return nil

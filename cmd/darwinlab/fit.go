@@ -7,7 +7,6 @@ import (
 
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/darwinfit/pedigree"
-	"github.com/darwinlab/darwinlab/data"
 )
 
 type fitCommand struct {
@@ -60,7 +59,7 @@ func (cmd *fitCommand) define(flags *pflag.FlagSet) {
 }
 
 func (cmd *fitCommand) run(ctx context.Context, file string, c console) error {
-	cmd.output.scenarioFormat = data.Format{Encoding: cmd.input.format.Encoding, Missing: cmd.input.format.Missing}
+	cmd.output.scenarioFormat = cmd.input.formatOf
 	if err := cmd.output.checkInputs(append([]string{file, cmd.kin.file}, cmd.input.joins.files...)...); err != nil {
 		return err
 	}

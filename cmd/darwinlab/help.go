@@ -15,7 +15,7 @@ var flagGroups = []struct{ title, flags string }{
 	{"Add the weather, effort and harvests", "effort removals covariate"},
 	{"Choose and combine the rows", "where individuals no-zeros sum per step"},
 	{"Use records of individuals, and their pedigree", "id recruits survived mother one-sex"},
-	{"Read the file", "sheet encoding decimal na example"},
+	{"Read the file", "sheet encoding decimal na for example"},
 	{"Choose the model", "competition observation-error environment pooling fitness fix prior set whole-animals"},
 	{"Ask more of the fit", "forecast below scenario compare check backtest horizon"},
 	{"Fit many series", "each shard"},

@@ -51,9 +51,9 @@ func (k *kin) read(in *input, file string, stdin io.Reader) (t *data.Table, c da
 		return nil, c, f, err
 	}
 	if k.file != "" {
-		format := data.Format{Encoding: in.format.Encoding, Missing: in.format.Missing, Sheet: k.sheet}
+		format := in.formatOf(k.file, k.sheet)
 		if c.Pedigree, err = data.ReadTable(k.file, format); err != nil {
-			return nil, c, f, fmt.Errorf("--pedigree: %w", err)
+			return nil, c, f, fmt.Errorf("--pedigree: %w", forTable(k.file, err))
 		}
 	}
 	if file == "-" {

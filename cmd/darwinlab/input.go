@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
@@ -18,6 +19,7 @@ import (
 // input holds the flags that say how to get a series from a file.
 type input struct {
 	format  data.Format
+	own     ownFormats
 	columns data.Columns
 	example string
 	joins   joins
@@ -45,42 +47,19 @@ func (in *input) define(flags *pflag.FlagSet) {
 	columnFlag(flags, &c.Recruits, "recruits", "`COL` with --individuals, its young that joined the population")
 	columnFlag(flags, &c.Survived, "survived", "`COL` with --individuals, 1 if it was there a step later, or 0")
 	flags.BoolVar(&c.Sum, "sum", false, "add up the rows of one time, such as plots or visits")
+	answerFlag(flags, &c.Totals, "totals", "are rows that add up the others totals, to be left out?")
 	flags.StringArrayVar(&c.Wide, "wide", nil, "`COL...` a site's own column of counts; A:F for a range")
 	flags.StringVar(&c.Per, "per", "", "`year|month|day` round dates down to this (default: by their spacing)")
 	flags.Func("year-start", "`MONTH` first month of the biological year (default: January)", func(text string) (err error) {
 		c.YearStart, err = data.ParseMonth(text)
 		return err
 	})
-	answerFlag(flags, &c.DayFirst, "day-first", "is 01/02/2011 in February?")
-	flags.Func("date-origin", "`DATE` day 0 of dates written as day numbers", func(text string) (err error) {
-		if c.DateOrigin, err = time.Parse(time.DateOnly, text); err != nil {
-			return errors.New("give a date: 1899-12-30 for a spreadsheet's numbers, or 1970-01-01 for R's")
-		}
-		return nil
-	})
+	defineDates(flags, &c.DayFirst, &c.DateOrigin)
 	positiveFlag(flags, &c.Step, "step", "`TIME` length of one model step (default: from the data)")
 	defineFormat(flags, &in.format)
+	in.own.define(flags)
 	flags.StringVar(&in.example, "example", "", "`NAME` with no FILE: "+exampleNames)
 	columnFlag(flags, &in.each, "each", "`COL` take each of its labels as a series by itself")
-}
-
-// defineFormat defines the flags that say how any table is read from its file.
-func defineFormat(flags *pflag.FlagSet, format *data.Format) {
-	flags.StringVar(&format.Sheet, "sheet", "", "`NAME` the sheet, if a workbook has several")
-	flags.StringVar(&format.Encoding, "encoding", "", "`NAME` such as windows-1252 (default: utf-8)")
-	flags.Func("decimal", "`point|comma` the decimal mark (default: from the numbers)", func(text string) error {
-		if format.Decimal = map[string]rune{"point": '.', ".": '.', "comma": ',', ",": ','}[text]; format.Decimal == 0 {
-			return errors.New("give point or comma")
-		}
-		return nil
-	})
-	flags.Func("na", "`TEXT...` another mark for a missing value: -999, or count=-1", func(text string) error {
-		format.Missing += "|" + text
-		return nil
-	})
-	flags.BoolVar(&format.NoHeader, "no-header", false, "no row names the columns: ask for them by number")
-	answerFlag(flags, &format.RowNames, "row-names", "do rows start with a name, as R writes them?")
-	answerFlag(flags, &format.Quotes, "quotes", "do quotation marks enclose cells?")
 }
 
 // addCondition takes a value of --where. A column's name ends at the first
@@ -99,16 +78,6 @@ func (in *input) addCondition(text string) error {
 	}
 	c.Where[column] = append(c.Where[column], strings.TrimSpace(value))
 	return nil
-}
-
-// answerFlag defines a flag that settles a question about a file with two readings.
-func answerFlag(flags *pflag.FlagSet, target *data.Answer, name, question string) {
-	flags.Func(name, "`yes|no` "+question+" (default: from the file)", func(text string) error {
-		if *target = map[string]data.Answer{"yes": data.Yes, "no": data.No}[strings.ToLower(text)]; *target == data.Unsaid {
-			return errors.New("give yes or no")
-		}
-		return nil
-	})
 }
 
 const exampleNames = "trout, trout-by-section, kangaroo-rats, kangaroo-rats-rain, bison or great-tits"
@@ -136,6 +105,9 @@ func (in *input) parts(file string, stdin io.Reader) (*data.Parts, error) {
 func read[T any](in *input, file string, fromExample func(data.Dataset) (T, error), fromStdin, fromFile func(data.Columns) (T, error)) (value T, err error) {
 	if file != "" && in.example != "" {
 		return value, misuse("both %s and --example were given: give one", file)
+	}
+	if in.own[filepath.Clean(file)] != nil && !slices.Contains(in.joins.files, file) {
+		return value, misuse("--for is for further tables: give the flags of %s as they are", file)
 	}
 	columns, err := in.readJoins()
 	if err != nil {

@@ -106,3 +106,31 @@ func TestFaultsInCovariatesNameTheirRemedy(t *testing.T) {
 		}
 	}
 }
+
+func TestAFurtherTableTakesFlagsOfItsOwn(t *testing.T) {
+	const counts = "year;count\n2011;1.500\n2012;1.600\n2013;1.400\n"
+	catches := tableFile(t, "catches.csv", "date,fleet,catch\n7/1/2011,\"a,1.250\n7/1/2011,b,2.500\n7/1/2011,all,3.750\n")
+	const flags = "series - --decimal comma --removals catch --year-start July --join"
+	var given []string
+	for _, step := range []struct{ says, give string }{
+		{"--for " + catches + ":quotes", "--for=" + catches + ":quotes=no"},
+		{"--day-first", "--for=" + catches + ":day-first=no"},
+		{"--totals yes", "--totals=yes"},
+		{"--zero-fill", "--zero-fill=catch"},
+	} {
+		_, stderr, status := darwinlab(t.Context(), counts, flags, append([]string{catches}, given...)...)
+		if status != 1 || !strings.Contains(stderr, step.says) {
+			t.Fatalf("with %q the status is %d and the message %q, want %q", given, status, stderr, step.says)
+		}
+		given = append(given, step.give)
+	}
+	got := succeed(t, counts, flags, append([]string{catches, "--for=" + catches + ":decimal=point"}, given...)...)
+	if want := "year,count,removals\n2011,1500,3.75\n2012,1600,0\n2013,1400,NA\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	for words, want := range map[string]string{"--for absent.csv:no-header": "no file", "--for " + catches + ":color=red": "unknown flag", "--for no-header": "a colon"} {
+		if _, stderr, status := darwinlab(t.Context(), counts, "series - "+words); status != 2 || !strings.Contains(stderr, want) {
+			t.Errorf("%s: status %d and message %q, want %q", words, status, stderr, want)
+		}
+	}
+}

@@ -24,7 +24,7 @@ type output struct {
 	below                    float64
 	compare, check, backtest bool
 	scenarioFiles            []string
-	scenarioFormat           data.Format
+	scenarioFormat           func(file, sheet string) data.Format
 	threads                  int
 	json                     bool
 	folder                   string
@@ -101,9 +101,9 @@ func (o *output) scenarios(s darwinfit.Series) (all []darwinfit.Scenario, _ erro
 		return o.plans, nil
 	}
 	for _, file := range o.scenarioFiles {
-		scenario, err := data.ReadScenario(file, o.scenarioFormat, s)
+		scenario, err := data.ReadScenario(file, o.scenarioFormat(file, ""), s)
 		if err != nil {
-			return nil, err
+			return nil, forTable(file, err)
 		}
 		if slices.ContainsFunc(all, func(other darwinfit.Scenario) bool { return other.Name == scenario.Name }) {
 			return nil, misuse("two scenarios are called %q, after their files: rename one", scenario.Name)

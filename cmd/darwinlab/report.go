@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/spf13/pflag"
+
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/internal/envelope"
 	"github.com/darwinlab/darwinlab/internal/folder"
@@ -18,6 +20,13 @@ import (
 )
 
 type reportCommand struct{ output }
+
+func (cmd *reportCommand) define(flags *pflag.FlagSet) {
+	cmd.output.define(flags)
+	var in input
+	in.own.define(flags)
+	cmd.scenarioFormat = in.formatOf
+}
 
 func (*reportCommand) usage() string {
 	return `Usage: darwinlab report SAVED [flags]

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
 )
 
 // The units of Columns.Per.
@@ -72,6 +74,42 @@ func (k Clock) Time(d time.Time) float64 {
 		return float64(d.Year() - 1)
 	}
 	return float64(d.Year())
+}
+
+// Label writes a time as a note shows it: 2011, 2011-06 or 2011-06-30.
+func (k Clock) Label(t float64) string {
+	switch k.Per {
+	case PerDay:
+		return k.Date(t).Format(time.DateOnly)
+	case PerMonth:
+		return k.Date(t).Format("2006-01")
+	}
+	return phrase.TimeList([]float64{t})
+}
+
+// Labels lists times, which may repeat, for a note.
+func (k Clock) Labels(times []float64) string {
+	if k.Per != PerDay && k.Per != PerMonth {
+		return phrase.TimeList(times)
+	}
+	var labels []string
+	for _, t := range phrase.Distinct(times) {
+		if len(labels) == phrase.MostListed {
+			labels = append(labels, "and more")
+			break
+		}
+		labels = append(labels, k.Label(t))
+	}
+	return strings.Join(labels, ", ")
+}
+
+// Of returns the time of a span: that of its first day, if the clock counts days,
+// and otherwise that of its middle, which puts a week in its ISO year.
+func (k Clock) Of(s Span) float64 {
+	if k.Per == PerDay {
+		return k.Time(s.Start)
+	}
+	return k.Time(s.Middle())
 }
 
 func (k Clock) String() string {

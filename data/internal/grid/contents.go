@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"github.com/go-gota/gota/series"
 
 	"github.com/darwinlab/darwinlab/data/internal/lex"
-	"github.com/darwinlab/darwinlab/data/internal/phrase"
 )
 
 // Contents is the table in a file, with notes on the rows that are no part of it.
@@ -25,6 +25,9 @@ func (g grid) contents(format Options) (c Contents, err error) {
 		return c, errors.New("it is empty")
 	}
 	header, rows := g.body(format.NoHeader, &c)
+	if len(rows) > 0 && g.separator == ' ' && len(rows[0].cells) == len(header.cells)+1 && header.namesMonths(0) {
+		header.cells, header.fields = slices.Insert(header.cells, 0, "year"), header.fields+1 // Climate indices leave it out.
+	}
 	if len(rows) == 0 {
 		return c, fmt.Errorf("it has no data below row %d", header.number)
 	}
@@ -37,9 +40,16 @@ func (g grid) contents(format Options) (c Contents, err error) {
 		header.cells, header.fields = slices.Insert(header.cells, 0, ""), header.fields+1
 		c.Notes = append(c.Notes, "Each row starts with a name that the header leaves out, as R writes them.")
 	}
+	if g.separator == ' ' {
+		c.dropRemarks(header, rows)
+	}
+	if last := len(rows) - 1; isTotal(header, rows[:last], rows[last]) {
+		c.leaveOut("totals", rows[last:])
+		rows = rows[:last]
+	}
 	numbers := make([]int, len(rows))
 	for i, r := range rows {
-		if err := g.checkLength(header, r); err != nil {
+		if err := g.checkLength(header, r, i == len(rows)-1); err != nil {
 			return c, err
 		}
 		numbers[i] = r.number
@@ -48,10 +58,16 @@ func (g grid) contents(format Options) (c Contents, err error) {
 	var columns []textColumn
 	for j := range max(g.width, len(header.cells)) {
 		column := textColumn{name: strings.Join(strings.Fields(header.cell(j)), " "), cells: make([]string, len(rows))}
-		isMark := lex.MissingMarks(format.Missing, column.name)
 		for i, r := range rows {
-			if cell := r.cell(j); !isMark(cell) {
-				column.cells[i] = cell
+			column.cells[i] = r.cell(j)
+		}
+		c.unflag(column, rows)
+		isMissing, isTrace := lex.Marked(format.Missing, column.name), lex.Marked(format.Trace, column.name)
+		for i, cell := range column.cells {
+			if isMissing(cell) {
+				column.cells[i] = ""
+			} else if cell != "" && isTrace(cell) {
+				column.cells[i] = "0"
 			}
 		}
 		if column.name != lex.RowColumn && (column.name != "" || slices.Max(column.cells) != "") {
@@ -62,69 +78,31 @@ func (g grid) contents(format Options) (c Contents, err error) {
 	return c, c.Frame.Err
 }
 
-// body returns the header and the rows of data, and notes the other rows in c.
-func (g grid) body(noHeader bool, c *Contents) (header row, rows []row) {
-	leaveOut := func(why string, rows []row) {
-		if len(rows) > 0 {
-			var numbers []float64
-			for _, r := range rows {
-				numbers = append(numbers, float64(r.number))
+// unflag takes the signs of estimates off a column, if they follow nothing but values.
+func (c *Contents) unflag(column textColumn, rows []row) {
+	var flagged []row
+	for i, cell := range column.cells {
+		if bare := lex.Unflagged(cell); bare != cell && bare != "" {
+			if !isValue(bare) {
+				return
 			}
-			c.Notes = append(c.Notes, fmt.Sprintf("Left out, as %s: %s of the file.", why, phrase.RowList(numbers)))
+			flagged = append(flagged, rows[i])
 		}
 	}
-	at := g.findHeader()
-	if noHeader || at < 0 {
-		start := max(0, slices.IndexFunc(g.rows, func(r row) bool { return r.values() > 0 && !r.isComment() }))
-		leaveOut("titles or comments", g.rows[:start])
-		rows = g.rows[start:]
-		width := 0
-		for _, r := range rows[:min(len(rows), headerRows)] {
-			if !r.isComment() {
-				width = max(width, len(r.cells))
-			}
-		}
-		header = numberedHeader(width)
-		header.number = rows[0].number
-		c.Notes = append(c.Notes, "No row names the columns, so they are V1, V2 and so on.")
-	} else {
-		leaveOut("titles or comments above the header", g.rows[:at])
-		header, rows = g.rows[at].uncommented(g.separator), g.rows[at+1:]
+	if flagged == nil {
+		return
 	}
-
-	var comments, repeats []row
-	rows = slices.DeleteFunc(rows, func(r row) bool {
-		switch {
-		case slices.Equal(r.cells, header.cells):
-			repeats = append(repeats, r)
-		case r.isComment() && (r.values() == 0 || r.fields != header.fields):
-			comments = append(comments, r)
-		default:
-			return false
-		}
-		return true
-	})
-	leaveOut("repeats of the header", repeats)
-	leaveOut("comments", comments)
-	if len(rows) > 0 && rows[0].values() == 0 && count(rows[0].cells, isName) == 0 {
-		leaveOut("units", rows[:1])
-		rows = rows[1:]
+	for i, cell := range column.cells {
+		column.cells[i] = cmp.Or(lex.Unflagged(cell), cell)
 	}
-	end := len(rows)
-	for end > 0 && header.filled() > 1 && rows[end-1].filled() == 1 && rows[end-1].values() == 0 {
-		end--
-	}
-	if end > 0 {
-		leaveOut("footnotes", rows[end:])
-		rows = rows[:end]
-	}
-	return header, rows
+	c.Notes = append(c.Notes, fmt.Sprintf("Values of %q with a sign such as * were taken as they stand: %s.", column.name, rowList(flagged)))
 }
 
 // checkLength refuses a row whose cells may have slipped into the wrong columns.
-func (g grid) checkLength(header, r row) error {
+func (g grid) checkLength(header, r row, isLast bool) error {
 	const rowNames = "; if each row starts with a name, as R writes them, give --row-names yes (Format.RowNames in Go)"
 	switch {
+	case len(r.cells) < len(header.cells) && header.namesMonths(1) && isLast: // The year is not over.
 	case g.separator == ' ' && len(r.cells) != len(header.cells):
 		return fmt.Errorf("row %d has %d cells between its spaces, but the header in row %d has %d: write NA in empty cells, and quote any cell with a space in it"+rowNames,
 			r.number, len(r.cells), header.number, len(header.cells))

@@ -33,7 +33,7 @@ type row struct {
 func (g *grid) add(number int, cells []string, likeR bool) error {
 	r := row{number: number, fields: len(cells), likeR: likeR}
 	for i, cell := range cells {
-		if cells[i] = lex.Unescape(lex.Trim(cell)); cells[i] != "" {
+		if cells[i] = lex.Unescape(lex.Plain(cell)); cells[i] != "" {
 			r.cells = cells[:i+1]
 		}
 	}
@@ -71,7 +71,10 @@ func (r row) filled() int { return count(r.cells, func(c string) bool { return c
 
 func (r row) values() int { return count(r.cells, isValue) }
 
-func isValue(cell string) bool { return lex.IsNumber(cell) || calendar.IsDate(cell) }
+func isValue(cell string) bool {
+	cell = lex.Unflagged(cell)
+	return lex.IsNumber(cell) || calendar.IsDate(cell)
+}
 
 // isComment tells a remark from a row of data that starts with a tag such as #12.
 func (r row) isComment() bool {
@@ -91,9 +94,9 @@ func count[T any](items []T, counts func(T) bool) int {
 
 // Options are the fields of data.Format.
 type Options struct {
-	Encoding, Sheet, Missing string
-	Decimal                  rune
-	MaxRows                  int
-	NoHeader                 bool
-	RowNames, Quotes         lex.Answer
+	Encoding, Sheet, Missing, Trace string
+	Decimal                         rune
+	MaxRows                         int
+	NoHeader                        bool
+	RowNames, Quotes                lex.Answer
 }

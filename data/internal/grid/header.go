@@ -2,8 +2,10 @@ package grid
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/darwinlab/darwinlab/data/internal/calendar"
 	"github.com/darwinlab/darwinlab/data/internal/lex"
@@ -16,21 +18,27 @@ import (
 func (g grid) findHeader() int {
 	sample := g.rows[:min(len(g.rows), headerRows)]
 	isData := make([]bool, len(sample))
-	var fills []int
-	last := 0
+	var fills, values []int
 	for i, r := range sample {
 		if isData[i] = r.values() > 0 && !r.isComment(); isData[i] {
-			fills, last = append(fills, r.filled()), i
+			fills, values = append(fills, r.filled()), append(values, r.values())
 		}
 	}
 	if len(fills) == 0 {
 		return max(0, slices.IndexFunc(sample, func(r row) bool { return !r.isComment() }))
 	}
 	slices.Sort(fills)
-	usual := fills[len(fills)/2]
+	slices.Sort(values)
+	usual, last := fills[len(fills)/2], len(sample)-1
+	for !isData[last] || 2*sample[last].values() < values[len(values)/2] { // A footnote may hold a number too.
+		last--
+	}
 	if first := slices.IndexFunc(sample, func(r row) bool { return r.values() > 1 }); first >= 0 && first < last &&
 		sample[first].namesTimes() && !sample[first+1].namesTimes() {
 		return first
+	}
+	if numbered := slices.IndexFunc(sample[:last], row.numbersDaysOrMonths); numbered >= 0 && !sample[numbered+1].numbersDaysOrMonths() {
+		return numbered
 	}
 
 	header, best, dataBegun := -1, 0, false
@@ -46,6 +54,13 @@ func (g grid) findHeader() int {
 		}
 	}
 	if 2*best > usual {
+		// A logger writes a row of units, and under it one of statistics.
+		data := sample[header+slices.Index(isData[header:], true)]
+		for below := header; below > max(header-2, 0); below-- {
+			if above := sample[below-1]; !isData[below-1] && above.filled() >= best && sample[below].givesUnits(above, data) {
+				return below - 1
+			}
+		}
 		return header
 	}
 	// Some names may be numbers, such as years.
@@ -62,6 +77,52 @@ func (g grid) findHeader() int {
 // isName tells a column's name from a unit in brackets or a missing value.
 func isName(cell string) bool { return !lex.IsMissing(cell) && cell[0] != '(' && cell[0] != '[' }
 
+// The units that headers use, and those of a time, which are also names of columns.
+var (
+	physicalUnit = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?i:[mk]?g|[mck]?m[2²]?|ha|%|[°º] ?[cf]|deg\.? ?[cf]|lbs?|inch(es)?|tonnes|days|hours|[hk]pa|mb(ar)?|m/s|km/h)$`)
+	})
+	timeUnit = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?i:yrs?|years|y|a|.*yyyy.*|.*mm.*yy)$`) })
+)
+
+// givesUnits tells a row of units from the names above it, and from a row of data.
+func (r row) givesUnits(names, data row) bool {
+	namesTime := slices.ContainsFunc(names.cells, lex.NamesTime)
+	if r.values() > 0 || !namesTime && slices.ContainsFunc(r.cells, lex.NamesTime) {
+		return false
+	}
+	for j, cell := range r.cells {
+		below := data.cell(j)
+		if (physicalUnit().MatchString(cell) || lex.NamesTime(names.cell(j)) && timeUnit().MatchString(cell)) && (isValue(below) || lex.IsMissing(below)) {
+			return data.values() > 0
+		}
+	}
+	return false
+}
+
+// numbersDaysOrMonths recognises a header whose only values are 1 to 12, or 1 to 31.
+func (r row) numbersDaysOrMonths() bool {
+	n := 0
+	for _, cell := range r.cells {
+		if x, _ := lex.ParseNumber(cell, '.'); x == float64(n+1) {
+			n++
+		} else if isValue(cell) {
+			return false
+		}
+	}
+	return (n == 12 || n == 31) && r.filled() > n
+}
+
+// namesMonths reports whether a header holds the twelve months in order, from one of its cells on.
+func (r row) namesMonths(from int) bool {
+	for m := range 12 {
+		if month, _ := calendar.ParseMonth(r.cell(from + m)); int(month) != m+1 {
+			return false
+		}
+	}
+	return true
+}
+
 // namesTimes recognises the header of a table with a column for each time: its
 // only values are three or more dates, or years that rise or fall in small steps.
 func (r row) namesTimes() bool {
@@ -70,7 +131,7 @@ func (r row) namesTimes() bool {
 	var rises, falls int
 	var years []float64
 	for _, cell := range r.cells {
-		if x, ok := lex.ParseNumber(cell, '.'); ok {
+		if x, ok := lex.ParseNumber(lex.Unflagged(cell), '.'); ok {
 			years = append(years, x)
 		}
 	}
@@ -147,11 +208,6 @@ func fitsIfShifted(name string, j int, rows []row, counted bool) bool {
 	all := func(j int, is func(cell string) bool) bool {
 		return !slices.ContainsFunc(rows, func(r row) bool { return !is(r.cell(j)) })
 	}
-	isTime := func(cell string) bool {
-		x, _ := lex.ParseNumber(cell, '.')
-		return lex.IsYear(x) || calendar.IsDate(cell) || calendar.CompactDates([]float64{x}) != nil
-	}
-	isWord := func(cell string) bool { return !isValue(cell) && !lex.IsMissing(cell) }
 	_, when := calendar.TimeInName(name)
 	switch {
 	case lex.NamesTime(name) || j == 0 && counted:
@@ -161,4 +217,10 @@ func fitsIfShifted(name string, j int, rows []row, counted bool) bool {
 	}
 	isRemark := slices.Contains([]string{"note", "comment", "remark"}, strings.TrimSuffix(lex.Fold(name), "s"))
 	return counted && isRemark && all(j, isValue)
+}
+
+// isTime reports whether a cell is a year or a date.
+func isTime(cell string) bool {
+	x, _ := lex.ParseNumber(cell, '.')
+	return lex.IsYear(x) || calendar.IsDate(cell) || calendar.ReadCompact([]float64{x}, calendar.Spelling{}).Readings != nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -171,40 +172,57 @@ func (s *sheet) computeFormulas() error {
 
 // applyTypes writes out the dates and truth values, which are stored as numbers.
 func (s *sheet) applyTypes() error {
-	// A smaller day number would fall before 1909: it is a year or a count in a cell with the wrong style.
-	const earliestDay = 3000
 	properties, err := s.book.GetWorkbookProps()
-	if err != nil {
-		return err
-	}
-	from1904 := properties.Date1904 != nil && *properties.Date1904
-	dateStyles := map[int]bool{}
-	for i, cells := range s.cells {
-		for j, cell := range cells {
-			switch x, _ := strconv.ParseFloat(cell, 64); {
-			case cell == "":
+	for j := 0; j < s.width && err == nil; j++ {
+		var numeric []int
+		for i := 0; i < len(s.cells) && err == nil; i++ {
+			switch cells := s.cells[i]; {
+			case j >= len(cells):
+			case cells[j] == "":
 				_, err = s.book.GetCellValue(s.name, cellName(i, j)) // The iterator passes over a lost string.
-			case cell == "0" || cell == "1":
+			case cells[j] == "0" || cells[j] == "1":
 				var kind excelize.CellType
 				if kind, err = s.book.GetCellType(s.name, cellName(i, j)); kind == excelize.CellTypeBool {
-					cells[j] = strings.ToUpper(strconv.FormatBool(x == 1))
+					cells[j] = strings.ToUpper(strconv.FormatBool(cells[j] == "1"))
 				}
-			case x >= earliestDay:
-				var style int
-				style, err = s.book.GetCellStyle(s.name, cellName(i, j))
-				if _, known := dateStyles[style]; !known {
-					dateStyles[style] = s.showsDate(style)
-				}
-				if date, fault := excelize.ExcelDateToTime(x, from1904); dateStyles[style] && fault == nil {
-					cells[j] = date.Format(time.DateOnly)
-				}
-			}
-			if err != nil {
-				return err
+			case s.number(i, j) > 1:
+				numeric = append(numeric, i)
 			}
 		}
+		s.writeDates(j, numeric, properties.Date1904 != nil && *properties.Date1904)
 	}
-	return nil
+	return err
+}
+
+func (s *sheet) number(i, j int) float64 {
+	x, _ := strconv.ParseFloat(s.cells[i][j], 64)
+	return x
+}
+
+// writeDates writes out the numbers in some rows of column j that are shown as dates.
+// One such as 2011 is a year in a cell with the wrong style, unless the column has
+// other dates from around 1905, when that day fell.
+func (s *sheet) writeDates(j int, rows []int, from1904 bool) {
+	const day1920 = 7306
+	dateStyles := map[int]bool{}
+	rows = slices.DeleteFunc(rows, func(i int) bool {
+		style, _ := s.book.GetCellStyle(s.name, cellName(i, j)) // The model has been read already.
+		if _, known := dateStyles[style]; !known {
+			dateStyles[style] = s.showsDate(style)
+		}
+		return !dateStyles[style]
+	})
+	early := slices.ContainsFunc(rows, func(i int) bool { return s.number(i, j) < day1920 && !lex.IsYear(s.number(i, j)) })
+	layout := time.DateOnly
+	if slices.ContainsFunc(rows, func(i int) bool { return math.Mod(s.number(i, j), 1) > 0 }) {
+		layout = time.DateTime
+	}
+	for _, i := range rows {
+		x := s.number(i, j)
+		if date, err := excelize.ExcelDateToTime(x, from1904); err == nil && (early || !lex.IsYear(x)) {
+			s.cells[i][j] = date.Round(time.Second).Format(layout)
+		}
+	}
 }
 
 // showsDate reports whether a style shows a number as a date.

@@ -67,23 +67,25 @@ func encodingNamed(name string) (encoding.Encoding, error) {
 func findSeparator(text []byte, quotes lex.Answer) rune {
 	const sampleBytes = 32 << 10
 	sample := text[:min(len(text), sampleBytes)]
-	best, most := rune(0), 0
+	best, most, mostRows := rune(0), 0, 0
 	for _, separator := range "\t;,| " {
-		if separator == ' ' && most > 0 || !bytes.ContainsRune(sample, separator) {
-			continue // Spaces also stand within cells, so they are the last resort.
+		if !bytes.ContainsRune(sample, separator) {
+			continue
 		}
 		g, err := split(sample, separator, Options{Quotes: quotes}) // The sample may end within a quote: the rows before that will do.
 		if errors.Is(err, errTooWide) && separator != ' ' {
 			return separator
 		}
-		values := 0
+		values, rows := 0, 0
 		for _, r := range g.rows {
 			if len(r.cells) > 1 && !r.isComment() {
-				values += r.values()
+				n := r.values()
+				values, rows = values+n, rows+min(n, 1)
 			}
 		}
-		if values > most {
-			best, most = separator, values
+		// Spaces also stand within cells, so they win only if another separator fits next to no row.
+		if values > most && (separator != ' ' || most == 0 || rows > 2*mostRows) {
+			best, most, mostRows = separator, values, rows
 		}
 	}
 	return best

@@ -2,6 +2,7 @@ package grid
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -59,9 +60,12 @@ func typeColumns(columns []textColumn, separator, given rune) []series.Series {
 }
 
 // holdsCodes reports whether numbers would lose what tells cells apart, as with
-// tags 007 and 7, or plots 1.1 and 1.10.
+// tags 007 and 7, plots 1.1 and 1.10, or species NA and NaN.
 func holdsCodes(cells []string, decimal rune) bool {
 	const exactDigits = 15
+	if slices.Contains(cells, "NaN") && !slices.ContainsFunc(cells, lex.IsNumber) {
+		return true
+	}
 	for _, cell := range cells {
 		if len(cell) > 1 && lex.AllDigits(cell) && (cell[0] == '0' || len(cell) > exactDigits) {
 			return true

@@ -9,6 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -18,7 +20,7 @@ const Uncomputed = "#UNCOMPUTED "
 
 // Fold removes what people do not count as a difference between two names.
 func Fold(name string) string {
-	words := strings.FieldsFunc(Trim(name), func(r rune) bool { return r == '_' || unicode.IsSpace(r) })
+	words := strings.FieldsFunc(Plain(name), func(r rune) bool { return r == '_' || unicode.IsSpace(r) })
 	return strings.ToLower(norm.NFC.String(strings.Join(words, " ")))
 }
 
@@ -30,7 +32,7 @@ func IsGarbled(text string) bool { return strings.ContainsRune(text, utf8.RuneEr
 
 // NamesTime reports whether a column has one of the usual names for a time.
 func NamesTime(name string) bool {
-	return slices.Contains([]string{"time", "year", "date", "eventdate"}, Fold(name))
+	return slices.Contains([]string{"time", "year", "yyyy", "date", "eventdate"}, Fold(name))
 }
 
 // IsYear reports whether x could be the year of a survey.
@@ -41,9 +43,21 @@ func Trim(cell string) string {
 	return strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) })
 }
 
+// Plain is Trim, with Unicode's compatibility forms (NFKC) of the spaces and of
+// full-width characters. Other forms are kept, since they would make 10² into 102.
+func Plain(cell string) string {
+	varies := func(r rune) bool {
+		return r > unicode.MaxASCII && unicode.Is(unicode.Zs, r) || '！' <= r && r <= '～'
+	}
+	if strings.ContainsFunc(cell, varies) {
+		cell, _, _ = transform.String(runes.If(runes.Predicate(varies), norm.NFKC, nil), cell) // Normalising cannot fail.
+	}
+	return Trim(cell)
+}
+
 // NamesTotal reports whether a label is an English word for a total.
 func NamesTotal(label string) bool {
-	return slices.ContainsFunc([]string{"total", "totals", "subtotal", "grand total"}, func(word string) bool { return strings.EqualFold(word, label) })
+	return slices.ContainsFunc([]string{"total", "totals", "subtotal", "sub-total", "grand total"}, func(word string) bool { return strings.EqualFold(word, label) })
 }
 
 // An Answer settles a question about text with two readings, as data.Answer does.

@@ -1,6 +1,7 @@
 package lex
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,15 +13,15 @@ func IsMissing(cell string) bool {
 		return false
 	}
 	switch strings.ToLower(cell) {
-	case "", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "null", "none", "nd", "n.d.", "missing", `\n`, ".", "-", "--", "–", "—", "?":
+	case "", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "null", "none", "nd", "n.d.", "missing", `\n`, ".", "-", "--", "---", "----", "–", "—", "?":
 		return true
 	}
 	return false
 }
 
-// MissingMarks returns a test for the marks in Format.Missing. A mark that is a
+// Marked returns a test for the marks in Format.Missing or Format.Trace. A mark that is a
 // number matches every way of writing it.
-func MissingMarks(list, column string) func(cell string) bool {
+func Marked(list, column string) func(cell string) bool {
 	if list == "" {
 		return func(string) bool { return false }
 	}
@@ -127,3 +128,21 @@ func ungroup(whole string) (string, bool) {
 	}
 	return "", false
 }
+
+// Unflagged returns a cell without the signs that mark a value as provisional or
+// estimated, as in 2021* or 50.1#.
+func Unflagged(cell string) string { return strings.TrimRight(cell, "*#†‡ ") }
+
+// IsTrace reports whether a cell stands for an amount too small to measure, as of rain.
+func IsTrace(cell string) bool {
+	return slices.Contains([]string{"t", "tr", "tr.", "trace"}, strings.ToLower(cell))
+}
+
+// IsBound reports whether a cell gives only a limit, such as <5, ≥100 or 100+.
+func IsBound(cell string) bool {
+	limit := strings.TrimSuffix(strings.TrimLeft(cell, "<>≤≥= "), "+")
+	return limit != cell && cell[0] != '=' && IsNumber(limit)
+}
+
+// AgreesRounded reports whether a total is a sum, but for the rounding of its parts.
+func AgreesRounded(total, sum float64) bool { return math.Abs(total-sum) <= 0.005*math.Abs(total) }

@@ -46,11 +46,13 @@ func FormatNumber(x float64) string {
 	return strconv.FormatFloat(x, 'g', -1, 64)
 }
 
+// MostListed is the length at which a list of rows or times is cut short.
+const MostListed = 12
+
 // List writes sorted numbers for a note, with runs as ranges: "1995, 1996, 2000–2002".
 func List(numbers []float64) string {
-	const most = 12
 	var parts []string
-	for len(numbers) > 0 && len(parts) < most {
+	for len(numbers) > 0 && len(parts) < MostListed {
 		run := 1
 		for run < len(numbers) && numbers[run] == numbers[run-1]+1 {
 			run++

@@ -20,10 +20,10 @@ import (
 // or compares with one.
 type Condition struct {
 	Column, Operator string
-	values           []string
+	Values           []string
 }
 
-func (c Condition) String() string { return c.Column + c.Operator + strings.Join(c.values, " or ") }
+func (c Condition) String() string { return c.Column + c.Operator + strings.Join(c.Values, " or ") }
 
 // Parse returns those that ask for values, and then the comparisons.
 func Parse(values map[string][]string, comparisons []string) ([]Condition, error) {
@@ -83,7 +83,7 @@ func matches(t table.Table, test Condition, rows []int) (meets, missing func(k i
 	if err != nil {
 		return nil, nil, err
 	}
-	wanted, err := wanted(t, test.Column, labels, test.values)
+	wanted, err := wanted(t, test.Column, labels, test.Values)
 	numeric := t.IsNumeric(test.Column)
 	return func(k int) bool { return wanted[labels[rows[k]]] == (test.Operator == "=") },
 		func(k int) bool {
@@ -93,7 +93,7 @@ func matches(t table.Table, test Condition, rows []int) (meets, missing func(k i
 
 // compares tests the chosen rows against a number or a date.
 func compares(t table.Table, test Condition, c timing.Options) (meets, missing func(i int) bool, err error) {
-	bound, isNumber := lex.ParseNumber(test.values[0], '.')
+	bound, isNumber := lex.ParseNumber(test.Values[0], '.')
 	passes := func(x float64) bool {
 		order := cmp.Compare(x, bound)
 		return !math.IsNaN(x) && strings.Contains(test.Operator, "<=>"[order+1:order+2])
@@ -105,7 +105,7 @@ func compares(t table.Table, test Condition, c timing.Options) (meets, missing f
 			err = fmt.Errorf("column %q holds dates, so %s must have one too, as in 2011-06-30", test.Column, test)
 		}
 	} else {
-		date, fault := time.Parse(time.DateOnly, test.values[0])
+		date, fault := time.Parse(time.DateOnly, test.Values[0])
 		if fault != nil {
 			return nil, nil, fmt.Errorf("%s compares with neither a number, such as 2.5, nor a date, such as 2011-06-30", test)
 		}
@@ -118,13 +118,11 @@ func compares(t table.Table, test Condition, c timing.Options) (meets, missing f
 // daysNear reads a column's dates as day numbers, brought to within a day of
 // the bound: two readings matter only if they fall on different sides of it.
 func daysNear(t table.Table, name string, c timing.Options, bound float64) ([]float64, error) {
-	r, _, err := timing.TimeDates(t, []string{name}, timing.Options{DayFirst: c.DayFirst, DateOrigin: c.DateOrigin})
-	if r == nil {
+	column, err := timing.Read(t, []string{name}, timing.Options{DayFirst: c.DayFirst, DateOrigin: c.DateOrigin, YearStart: c.YearStart})
+	if !column.Dated() {
 		return nil, cmp.Or(err, fmt.Errorf("column %q holds no dates: compare it with a number", name))
 	}
-	return timing.Settle(t, name, r, func(dates []time.Time) []float64 {
-		return timing.EachDate(dates, func(d time.Time) float64 { return min(max(calendar.DayNumber(d), bound-1), bound+1) })
-	})
+	return column.Settle(timing.Each(func(s calendar.Span) float64 { return min(max(timing.FirstDay(s), bound-1), bound+1) }))
 }
 
 // wanted returns the labels of a column that values select.

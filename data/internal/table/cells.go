@@ -15,7 +15,7 @@ import (
 // Text returns a cell as text, a number at full precision.
 func Text(cell series.Element) string {
 	switch {
-	case cell.IsNA():
+	case cell.IsNA() && cell.Type() != series.String: // gota takes the label NaN for no value.
 		return "NA"
 	case cell.Type() == series.Float:
 		return phrase.FormatNumber(cell.Float())
@@ -41,7 +41,7 @@ func (t Table) Labels(name string) ([]string, error) {
 	labels := make([]string, len(t.Rows))
 	for i, p := range t.Rows {
 		_, cell := f(p)
-		labels[i] = norm.NFC.String(lex.Trim(Text(cell)))
+		labels[i] = norm.NFC.String(lex.Plain(Text(cell)))
 		if err := t.checkWrittenOut(i, name, labels[i]); err != nil {
 			return nil, err
 		}
@@ -64,6 +64,11 @@ func (t Table) checkWrittenOut(i int, name, cell string) error {
 // Numbers returns the chosen cells of a column, with NaN for the missing. If the
 // column is text, it says why.
 func (t Table) Numbers(name string) ([]float64, error) {
+	return t.numbers(name, func(int, string) (float64, bool) { return 0, false })
+}
+
+// numbers asks other for the value of any cell of row i that is neither a number nor missing.
+func (t Table) numbers(name string, other func(i int, cell string) (float64, bool)) ([]float64, error) {
 	f, err := t.field(name)
 	if err != nil {
 		return nil, err
@@ -78,13 +83,17 @@ func (t Table) Numbers(name string) ([]float64, error) {
 			}
 			continue
 		}
-		cell := lex.Trim(element.String())
+		cell := lex.Plain(element.String())
 		x, point := lex.ParseNumber(cell, '.')
 		y, comma := lex.ParseNumber(cell, ',')
 		switch decimal := c.Decimal(); {
 		case lex.IsMissing(cell):
 			values[i] = math.NaN()
 		case !point && !comma:
+			var known bool
+			if values[i], known = other(i, cell); known {
+				continue
+			}
 			if err := t.checkWrittenOut(i, name, cell); err != nil {
 				return nil, err
 			}
@@ -142,39 +151,4 @@ func (t Table) StockLabels(name, role string) ([]string, error) {
 			phrase.Quote(label), role, t.RowNames(missing...), role, name, label)
 	}
 	return labels, nil
-}
-
-// Measures is Numbers for what was counted or measured, with the checks that
-// such a column gets in any table.
-func (t Table) Measures(name string) ([]float64, error) {
-	values, err := t.Numbers(name)
-	t.warnOfCodes(name, values)
-	return values, err
-}
-
-// warnOfCodes warns of values such as 999 or −99.9 that lie far from all the
-// others, as codes for a missing value do.
-func (t Table) warnOfCodes(name string, values []float64) {
-	isCode := func(x float64) bool {
-		return math.Abs(x) >= 9 && x != 9 && strings.Trim(phrase.FormatNumber(x), "-.9") == ""
-	}
-	others, low, high := 0, math.Inf(1), math.Inf(-1)
-	for _, x := range values {
-		if !math.IsNaN(x) && !isCode(x) {
-			others, low, high = others+1, min(low, x), max(high, x)
-		}
-	}
-	margin := 2 * (high - low)
-	if others < 2 {
-		return
-	}
-	suspects := t.Which(func(i int) bool {
-		x := values[i]
-		return (x > high+margin || x < low-margin || x < 0 && low > 0) && isCode(x)
-	})
-	if len(suspects) > 0 {
-		code := phrase.FormatNumber(values[suspects[0]])
-		t.Warn("%q is %s in %s, and otherwise between %s and %s. If that marks a missing value, give --na %s (Format.Missing in Go).",
-			name, phrase.List(slices.Compact(slices.Sorted(slices.Values(Picked(values, suspects))))), t.RowNames(suspects...), phrase.FormatNumber(low), phrase.FormatNumber(high), code)
-	}
 }

@@ -268,3 +268,18 @@ func (t Table) field(name string) (field, error) {
 
 // SortedKeys returns the keys of m in order.
 func SortedKeys[T any](m map[string]T) []string { return slices.Sorted(maps.Keys(m)) }
+
+// NotesOn returns each of the notes once, as they read beside those of another table.
+func (t Table) NotesOn(name string) (notes []string) {
+	for _, note := range *t.Notes {
+		if text, warns := strings.CutPrefix(note, "Warning: "); warns {
+			note = fmt.Sprintf("Warning: in %s, %s", name, text)
+		} else {
+			note = fmt.Sprintf("In %s: %s", name, note)
+		}
+		if !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}

@@ -1,4 +1,3 @@
-// Package timing finds the columns of a table's time, and reads them.
 package timing
 
 import (
@@ -14,54 +13,71 @@ import (
 	"github.com/darwinlab/darwinlab/data/internal/table"
 )
 
-// Options say how times are read. Most are the fields of data.Columns.
-type Options struct {
-	Per        string
-	YearStart  time.Month
-	DayFirst   lex.Answer
-	DateOrigin time.Time
-	Step       float64
-	Grouped    bool // Several rows make one time.
-	Joined     bool // A second table may have the months that the first lacks.
-}
-
-// TimeDates reads the columns of the time as dates, or else as plain numbers.
-func TimeDates(t table.Table, parts []string, c Options) (Readings, []float64, error) {
-	if len(parts) > 1 {
-		r, err := datesOfParts(t, parts)
-		return r, nil, err
-	}
-	if r, err := dates(t, parts[0], c); r != nil || err != nil {
-		return r, nil, err
-	}
-	values, err := t.Numbers(parts[0])
-	if !c.DateOrigin.IsZero() && slices.ContainsFunc(values, func(x float64) bool { return !lex.IsYear(x) && !math.IsNaN(x) }) {
-		return datesSince(c.DateOrigin, values), nil, err
-	}
-	return nil, values, err
-}
-
 // Times reads the time of each chosen row, with NaN for the missing. stocks says
 // which rows are of one population, for the spacing of their dates.
 func Times(t table.Table, parts []string, c Options, stocks []int) ([]float64, calendar.Clock, error) {
 	name := strings.Join(parts, ",")
-	r, values, err := TimeDates(t, parts, c)
+	column, err := Read(t, parts, c)
 	if err != nil {
 		return nil, calendar.Clock{}, err
 	}
-	if r == nil {
-		return values, calendar.Clock{YearStart: c.YearStart}, CheckPlainTimes(t, name, values, c, stocks)
+	if !column.Dated() {
+		return column.Numbers, calendar.Clock{YearStart: c.YearStart}, CheckPlainTimes(t, name, column.Numbers, c, stocks)
 	}
-	k := clockFor(r[0], len(parts), c, stocks)
-	values, err = Settle(t, name, r, func(dates []time.Time) []float64 {
-		return EachDate(dates, clockFor(dates, len(parts), c, stocks).Time)
+	spans := column.Readings[0]
+	if column.SeasonStart != 0 {
+		t.Note("The times in %q are seasons. --year-start gives their first month, which is July by default.", name)
+		c.YearStart = column.SeasonStart
+	}
+	k := clockFor(spans, len(parts) > 1, c, stocks)
+	values, err := column.Settle(func(spans []calendar.Span) []float64 {
+		return Each(clockFor(spans, len(parts) > 1, c, stocks).Of)(spans)
 	})
 	t.Note("The dates in %q were taken as %s.", name, k)
-	if opens := seasonOpens(r[0]); len(r) == 1 && k.Per == calendar.PerYear && c.YearStart == 0 && opens > 1 {
+	if opens := seasonOpens(spans); len(column.Readings) == 1 && k.Per == calendar.PerYear && c.YearStart == 0 && opens > 1 {
 		month := time.Date(2000, time.January, opens, 0, 0, 0, 0, time.UTC).Month()
 		t.Warn("the surveys' season spans New Year, and was cut there. To keep it whole, give --year-start %s (Columns.YearStart in Go).", month)
 	}
-	return values, k, err
+	return values, k, cmp.Or(err, column.checkWithin(k))
+}
+
+// On returns the times of dates on a series' clock.
+func (c Column) On(k calendar.Clock) ([]float64, error) {
+	values, err := c.Settle(Each(k.Of))
+	return values, cmp.Or(err, c.checkWithin(k))
+}
+
+// checkWithin refuses a row of more than a week that lies in two of the clock's years.
+func (c Column) checkWithin(k calendar.Clock) error {
+	for i, s := range c.Readings[0] {
+		if first, last := k.Time(s.Start), k.Time(s.End.Add(-time.Second)); k.Per == calendar.PerYear && s.Length() > calendar.Week && first != last {
+			return c.fault(i, "lies in both %g and %g: give a --year-start that keeps it whole (Columns.YearStart in Go), or name it with --na", first, last)
+		}
+	}
+	return nil
+}
+
+// clockFor chooses years, months or days by the usual interval between dates. A
+// yearly census is then one step from the next, whatever its day.
+func clockFor(spans []calendar.Span, divided bool, c Options, stocks []int) calendar.Clock {
+	days := Each(FirstDay)(spans)
+	k := calendar.Clock{YearStart: c.YearStart, DayZero: math.Inf(1)}
+	months := true
+	for i, day := range days {
+		if s := spans[i]; !s.Missing() {
+			k.DayZero, months = min(k.DayZero, day), months && s == calendar.Months(s.Start.Year(), s.Start.Month(), 1)
+		}
+	}
+	switch lengths := Intervals(days, stocks); {
+	case c.YearStart > time.January || c.Grouped && (!months || !divided) || Median(lengths) >= 300:
+		k.Per = calendar.PerYear
+	case months || Median(lengths) >= 29 && slices.ContainsFunc(lengths, func(n float64) bool { return int(n)%7 != 0 && int(n)%30 != 0 }):
+		k.Per = calendar.PerMonth
+	default:
+		k.Per = calendar.PerDay
+	}
+	k.Per = cmp.Or(c.Per, k.Per)
+	return k
 }
 
 // CheckPlainTimes refuses numbers that should have been dates.
@@ -111,27 +127,4 @@ func Median(sorted []float64) float64 {
 		return math.Inf(1)
 	}
 	return sorted[len(sorted)/2]
-}
-
-// clockFor chooses years, months or days by the usual interval between dates. A
-// yearly census is then one step from the next, whatever its day.
-func clockFor(dates []time.Time, parts int, c Options, stocks []int) calendar.Clock {
-	days := EachDate(dates, calendar.DayNumber)
-	k := calendar.Clock{YearStart: c.YearStart, DayZero: math.Inf(1)}
-	for _, day := range days {
-		if day < k.DayZero {
-			k.DayZero = day
-		}
-	}
-	monthsNamed := parts == len([...]string{calendar.PerYear, calendar.PerMonth})
-	switch lengths := Intervals(days, stocks); {
-	case c.YearStart > time.January || c.Grouped && !monthsNamed || Median(lengths) >= 300:
-		k.Per = calendar.PerYear
-	case monthsNamed || Median(lengths) >= 29 && slices.ContainsFunc(lengths, func(n float64) bool { return int(n)%7 != 0 && int(n)%30 != 0 }):
-		k.Per = calendar.PerMonth
-	default:
-		k.Per = calendar.PerDay
-	}
-	k.Per = cmp.Or(c.Per, k.Per)
-	return k
 }

@@ -1,10 +1,9 @@
-package data
+package join
 
 import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -14,24 +13,25 @@ import (
 	"github.com/darwinlab/darwinlab/data/internal/phrase"
 )
 
-// A window defines a covariate as a summary of the same days of every year.
-type window struct {
-	name, summary string
-	column        string    // "" for a table with a column for each month
-	from, to      time.Time // days of a leap year; zero for the whole step
+// A Window defines a covariate as a summary of the same days of every year.
+type Window struct {
+	Name     string
+	summary  string
+	column   string    // "" for a table with a column for each month or day
+	from, to time.Time // days of a leap year; zero for the whole step
 }
 
 var windowSyntax = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^\s*([^=]*?)\s*=\s*(sum|mean|min|max)\s*\(\s*(.+?)\s*\)\s*$`)
 })
 
-// parseWindow reads NAME=SUMMARY(COLUMN,FROM..TO), in which the column or the days may be left out.
-func parseWindow(text string) (window, error) {
+// ParseWindow reads NAME=SUMMARY(COLUMN,FROM..TO), in which the column or the days may be left out.
+func ParseWindow(text string) (Window, error) {
 	m := windowSyntax().FindStringSubmatch(text)
 	if m == nil || m[1] == "" {
-		return window{}, fmt.Errorf("%q is not a window: give a name, then sum, mean, min or max of a column and its days, as in rain=sum(prcp,Oct..Mar)", text)
+		return Window{}, fmt.Errorf("%q is not a window: give a name, then sum, mean, min or max of a column and its days, as in rain=sum(prcp,Oct..Mar)", text)
 	}
-	w := window{name: m[1], summary: m[2], column: m[3]}
+	w := Window{Name: m[1], summary: m[2], column: m[3]}
 	comma := strings.LastIndex(w.column, ",")
 	days := lex.Trim(w.column[comma+1:])
 	first, last, isRange := strings.Cut(days, "..")
@@ -44,7 +44,7 @@ func parseWindow(text string) (window, error) {
 	case fromOK && toOK && (isRange || comma >= 0):
 		w.column, w.from, w.to = lex.Trim(w.column[:max(comma, 0)]), from, to
 	case isRange || comma >= 0:
-		return w, fmt.Errorf("window %q: %q are not days of the year: write them as Oct..Mar, 15 Mar..20 Apr or Jun", w.name, days)
+		return w, fmt.Errorf("window %q: %q are not days of the year: write them as Oct..Mar, 15 Mar..20 Apr or Jun", w.Name, days)
 	}
 	return w, nil
 }
@@ -64,11 +64,11 @@ func parseDays(text string) (first, last time.Time, ok bool) {
 	return first, last, false
 }
 
-func (w window) wholeMonths() bool { return w.from.Day() == 1 && w.to.AddDate(0, 0, 1).Day() == 1 }
+func (w Window) hasDays() bool { return !w.from.IsZero() }
 
 // span returns the window's first day and the day after its last, for the year
 // in which it ends.
-func (w window) span(year int, yearStart time.Month) (start, end time.Time) {
+func (w Window) span(year int, yearStart time.Month) (start, end time.Time) {
 	if w.to.Month() < yearStart {
 		year++
 	}
@@ -83,26 +83,14 @@ func (w window) span(year int, yearStart time.Month) (start, end time.Time) {
 	return time.Date(year, w.from.Month(), w.from.Day(), 0, 0, 0, 0, time.UTC), end
 }
 
-// leastCover is the share of a period's days or months that must have a value.
-const leastCover = 0.8
-
-// of summarises the values of a period that should have had expected of them.
-func (w window) of(values []float64, expected float64) float64 {
-	switch w.summary {
-	case "min":
-		return slices.Min(values)
-	case "max":
-		return slices.Max(values)
-	case "sum":
-		return total(values) * max(1, expected/float64(len(values)))
+func (w Window) String() string {
+	of := "its columns of months or days"
+	if w.column != "" {
+		of = phrase.Quote(w.column)
 	}
-	return mean(values)
-}
-
-func (w window) String() string {
-	text := fmt.Sprintf("the %s of %s", cmp.Or(w.summary, "mean"), phrase.Quote(cmp.Or(w.column, "the months' columns")))
-	if !w.from.IsZero() {
-		text += " from " + w.from.Format("2 January") + " to " + w.to.Format("2 January")
+	text := fmt.Sprintf("the %s of %s", cmp.Or(w.summary, "mean"), of)
+	if !w.hasDays() {
+		return text + " over each step"
 	}
-	return text
+	return text + " from " + w.from.Format("2 January") + " to " + w.to.Format("2 January")
 }
