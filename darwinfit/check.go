@@ -41,8 +41,8 @@ type Residuals struct {
 	Population, Variable string
 	// Time and Values cover the observations after the population's first row.
 	Time, Values []float64
-	// Species is "" for a Series without species.
-	Species string
+	// Species and Class are "" for a Series without them.
+	Species, Class string
 }
 
 // Statistic is a feature of the data beside the same feature of series that
@@ -69,7 +69,7 @@ func (r *Result) Check() (*Checks, error) {
 	c, rows := &Checks{TimeName: f.TimeName}, draws.Thin(r.draws, f.Affordable(500))
 	for _, res := range predict.AllResiduals(f, rows) {
 		v := f.Variables[res.Variable]
-		c.Residuals = append(c.Residuals, Residuals{res.Track.Name, v.Name, res.Time, res.Values, v.Species})
+		c.Residuals = append(c.Residuals, Residuals{res.Track.Name, v.Name, res.Time, res.Values, v.Species, v.Class})
 	}
 	var failed []warning.Warning
 	for _, s := range predict.Replicate(f, rows, r.Options.random(checkStream)) {

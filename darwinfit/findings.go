@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/findings"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
@@ -56,7 +57,7 @@ func (r *Result) Findings() (*Findings, error) {
 		for _, key := range site.Keys {
 			v := m.Variables[key.Variable]
 			add := func(kind findings.Kind, sample []float64) {
-				f.Quantities = append(f.Quantities, Quantity{string(kind), kind.Meaning(), p.Name, v.Species, v.Name, summarise(sample)})
+				f.Quantities = append(f.Quantities, newQuantity(string(kind), kind.Meaning(), p.Name, v, sample))
 			}
 			if key.Kind == findings.NetRate && !m.Moving(key.Variable) {
 				continue
@@ -78,8 +79,8 @@ func (r *Result) Findings() (*Findings, error) {
 	}
 	for _, density := range m.Densities() {
 		if v := m.Variables[density]; m.Has(model.YearSD, density) {
-			f.Quantities = append(f.Quantities, Quantity{string(findings.Synchrony), findings.Synchrony.Meaning(), "", v.Species, v.Name,
-				summarise(findings.Synchronies(m.Model, r.draws, density))})
+			f.Quantities = append(f.Quantities, newQuantity(string(findings.Synchrony), findings.Synchrony.Meaning(), "", v,
+				findings.Synchronies(m.Model, r.draws, density)))
 		}
 	}
 	if !m.IsPaper() {
@@ -153,6 +154,13 @@ type Quantity struct {
 	Name, Meaning                 string
 	Population, Species, Variable string
 	Estimate
+	// Class is "" for a Series without classes, and for all of them together. A
+	// rate of a life cycle leads from Class to To.
+	Class, To string
+}
+
+func newQuantity(name, meaning, population string, v census.Variable, sample []float64) Quantity {
+	return Quantity{Name: name, Meaning: meaning, Population: population, Species: v.Species, Class: v.Class, Variable: v.Name, Estimate: summarise(sample)}
 }
 
 // Curve is a Quantity through time. Its Observed values are all NaN.

@@ -23,7 +23,7 @@ type Forecast struct {
 	// Lags holds each measured trait's optimum less its true mean, in the same
 	// order. It is nil where the optimum cannot move.
 	Lags []Fan
-	// Totals holds the sum of the densities of several populations, after the
+	// Totals holds the sum of the densities of several populations or classes, after the
 	// last observation in any of them.
 	Totals []Fan
 	// TimeName labels the times.
@@ -147,10 +147,10 @@ func (r *Result) forecast(steps int, scenarios []predict.Scenario) (*Forecast, e
 	return f, nil
 }
 
-// hasTotal reports that there are several populations, and that they can be
+// hasTotal reports that there are several populations or classes, and that they can be
 // followed to the same times.
 func hasTotal(m *filter.Filter) bool {
-	return len(m.Populations) > 1 && !slices.ContainsFunc(m.Populations, func(p census.Population) bool {
+	return (len(m.Populations) > 1 || m.Classed()) && !slices.ContainsFunc(m.Populations, func(p census.Population) bool {
 		return lead(m.Census, &p) > MaxGap
 	})
 }
@@ -167,7 +167,7 @@ func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenari
 	}
 	totals, last := map[int][][]float64{}, 0.0
 	if hasTotal(m) {
-		for _, density := range m.Densities() {
+		for _, density := range m.Seniors() {
 			totals[density] = draws.Filled(steps, futures, 0)
 		}
 	}
@@ -194,13 +194,15 @@ func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenari
 			if f.Fans = append(f.Fans, fan); out.Lags[v] != nil {
 				f.Lags = append(f.Lags, newFan(p, v, out.Lags[v]))
 			}
-			for k, sums := range totals[v] {
+			for k, sums := range totals[m.Senior(v)] {
 				floats.Add(sums, sample[ahead+k])
 			}
 		}
 	}
 	for _, density := range slices.Sorted(maps.Keys(totals)) {
-		f.Totals = append(f.Totals, newFan(&census.Population{Time: []float64{last}}, density, totals[density]))
+		total := newFan(&census.Population{Time: []float64{last}}, density, totals[density])
+		total.Class = ""
+		f.Totals = append(f.Totals, total)
 	}
 	return nil
 }

@@ -25,7 +25,8 @@ func groupFans(fans, lags []Fan) []fanGroup {
 		}
 		g := &groups[len(groups)-1]
 		g.traits = append(g.traits, fan)
-		if len(lags) > 0 && lags[0].Variable == fan.Variable && lags[0].Species == fan.Species && lags[0].Population == fan.Population && lags[0].Scenario == fan.Scenario {
+		if len(lags) > 0 && lags[0].Variable == fan.Variable && lags[0].Species == fan.Species && lags[0].Class == fan.Class &&
+			lags[0].Population == fan.Population && lags[0].Scenario == fan.Scenario {
 			g.lags, lags = append(g.lags, lags[0]), lags[1:]
 		}
 	}
@@ -42,7 +43,7 @@ func (f *Forecast) Table() [][]string {
 
 // table has a column for each trait that any species has, and leaves out labels that no fan has.
 func (f *Forecast) table(groups []fanGroup) [][]string {
-	const labels = 3
+	const labels = 4
 	var columns []string
 	cells := make([]map[string]Fan, len(groups))
 	for i, g := range groups {
@@ -57,7 +58,7 @@ func (f *Forecast) table(groups []fanGroup) [][]string {
 			}
 		}
 	}
-	rows := [][]string{{"scenario", "population", "species", cmp.Or(f.TimeName, "time")}}
+	rows := [][]string{{"scenario", "population", "species", "class", cmp.Or(f.TimeName, "time")}}
 	for _, name := range columns {
 		rows[0] = append(rows[0], name, "90% interval")
 	}
@@ -67,7 +68,7 @@ func (f *Forecast) table(groups []fanGroup) [][]string {
 	}
 	for i, g := range groups {
 		for k, time := range g.density.Time {
-			row := []string{g.density.Scenario, g.density.Population, g.density.Species, text.Time(time)}
+			row := []string{g.density.Scenario, g.density.Population, g.density.Species, g.density.Class, text.Time(time)}
 			for _, name := range columns {
 				if fan, ok := cells[i][name]; ok {
 					row = append(row, fan.Estimates[k].words().Centre(), fan.Estimates[k].words().Interval())
@@ -113,7 +114,7 @@ func (f *Forecast) text(below float64) string {
 	write("Forecast of the next observations:", groupFans(f.Fans, f.Lags))
 	if f.Totals != nil {
 		p.WriteString("\n")
-		write("The total of all populations:", groupFans(f.Totals, nil))
+		write("The total of all "+map[bool]string{false: "populations:", true: "classes:"}[f.Fans[0].Class != ""], groupFans(f.Totals, nil))
 	}
 	p.List("Notes", f.Notes)
 	return p.String()

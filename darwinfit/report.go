@@ -145,7 +145,15 @@ func labelled(o object, population, species, scenario string) object {
 // at starts the object of one time of a path.
 func (p Path) at(k int, o object) object {
 	o["time"] = p.Time[k]
-	return labelled(o, p.Population, p.Species, "")
+	return classed(labelled(o, p.Population, p.Species, ""), "class", p.Class)
+}
+
+// classed adds to o the label of a class, if there is one.
+func classed(o object, key, class string) object {
+	if class != "" {
+		o[key] = class
+	}
+	return o
 }
 
 func (r *Result) hiddenObjects() []object {
@@ -202,7 +210,7 @@ func (f *Findings) object() object {
 	for _, q := range f.Quantities {
 		o := labelled(q.object(), q.Population, q.Species, "")
 		o["name"], o["variable"], o["meaning"] = q.Name, q.Variable, q.Meaning
-		quantities = append(quantities, o)
+		quantities = append(quantities, classed(classed(o, "class", q.Class), "to", q.To))
 	}
 	for _, r := range f.Outrun {
 		risks = append(risks, labelled(object{"variable": r.Variable, "probability": finiteOrNull(r.Probability)}, r.Population, r.Species, ""))

@@ -91,6 +91,8 @@ type Path struct {
 	Estimates []Estimate
 	// Species is "" for a Series without species.
 	Species string
+	// Class is "" for a Series without classes, and for their total.
+	Class string
 }
 
 // Result is a fitted model. Its methods read its fields, so leave them as
@@ -154,7 +156,7 @@ func (r *Result) orEmpty() *Result {
 
 // newPath returns a path of one variable with no times.
 func newPath(p *census.Population, v census.Variable) Path {
-	return Path{Population: p.Name, Variable: v.Name, Trait: v.Trait, Species: v.Species}
+	return Path{Population: p.Name, Variable: v.Name, Trait: v.Trait, Species: v.Species, Class: v.Class}
 }
 
 // observedPath returns a path of all of a population's steps.

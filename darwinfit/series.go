@@ -66,6 +66,10 @@ type Series struct {
 	// whose fate is known, and Survived is how many of them were alive one step
 	// later. They may be a sample of the population. Both are nil, or neither.
 	AtRisk, Survived []float64
+
+	// Class labels the rows of the ages, stages or sexes of one species, and
+	// Classes lists those labels, the youngest first. Both are nil, or neither.
+	Class, Classes []string
 }
 
 // Covariate is one covariate's column of a Series or a Scenario.
@@ -165,7 +169,8 @@ func (s Series) StepLength() (float64, error) {
 func (s Series) table() census.Table {
 	t := census.Table{TimeName: cmp.Or(s.TimeName, "time"), DensityName: cmp.Or(s.DensityName, "density"), Step: s.Step,
 		Time: s.Time, Density: s.Density, LogDensity: s.LogDensity, DensitySE: s.DensitySE, Effort: s.Effort, Removals: s.Removals,
-		AtRisk: s.AtRisk, Survived: s.Survived, Population: s.Population, Species: s.Species, Covariates: columnsOf(s.Covariates)}
+		AtRisk: s.AtRisk, Survived: s.Survived, Population: s.Population, Species: s.Species, Class: s.Class, Classes: s.Classes,
+		Covariates: columnsOf(s.Covariates)}
 	for _, trait := range s.Traits {
 		t.Traits = append(t.Traits, census.Trait(trait))
 	}
@@ -183,7 +188,7 @@ func columnsOf(covariates []Covariate) (columns []census.Column) {
 func (s Series) clone() Series {
 	t := s.table().Subset(func(int) bool { return true })
 	s.Time, s.Density, s.LogDensity, s.DensitySE, s.Effort, s.Removals = t.Time, t.Density, t.LogDensity, t.DensitySE, t.Effort, t.Removals
-	s.AtRisk, s.Survived = t.AtRisk, t.Survived
+	s.AtRisk, s.Survived, s.Class, s.Classes = t.AtRisk, t.Survived, t.Class, t.Classes
 	s.Warnings = slices.Clone(s.Warnings)
 	s.Population, s.Species, s.Notes, s.Traits, s.Covariates = t.Population, t.Species, slices.Clone(s.Notes), nil, nil
 	for _, trait := range t.Traits {
@@ -211,6 +216,8 @@ const (
 	MaxGap = census.MaxGap
 	// MaxSpecies limits the species of a Series.
 	MaxSpecies = census.MaxSpecies
+	// MaxClasses limits its classes.
+	MaxClasses = census.MaxClasses
 	// MaxCovariates limits its covariates, each lag counted apart.
 	MaxCovariates = census.MaxCovariates
 	// MaxDraws limits Options.Draws and Options.MinESS.

@@ -62,7 +62,7 @@ func (r *Result) Stability() (*Stability, error) {
 	s := &Stability{ChanceCoexist: float64(len(states[0])) / float64(len(rows)), ChanceStable: stable / float64(len(rows))}
 	for v, variable := range f.Variables[:f.Measured()] {
 		if states[v] != nil {
-			s.Equilibrium = append(s.Equilibrium, Quantity{"equilibrium", "where the model comes to rest without noise", "", variable.Species, variable.Name, summarise(states[v])})
+			s.Equilibrium = append(s.Equilibrium, newQuantity("equilibrium", "where the model comes to rest without noise", "", variable, states[v]))
 		}
 	}
 	for i := 0; i < len(densities) && len(densities) > 1; i++ {

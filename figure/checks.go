@@ -22,7 +22,7 @@ func Residuals(checks *darwinfit.Checks) *Figure {
 	var variables []string
 	times, values := map[string][]float64{}, map[string][]float64{}
 	for _, r := range checks.Residuals {
-		name := variableOf(darwinfit.Path{Variable: r.Variable, Species: r.Species})
+		name := variableOf(darwinfit.Path{Variable: r.Variable, Species: r.Species, Class: r.Class})
 		variables, times[name], values[name] = append(variables, name), append(times[name], r.Time...), append(values[name], r.Values...)
 	}
 	var panels []*Figure

@@ -14,7 +14,7 @@ import (
 // fansOf returns the fans of a path's variable and population, one for each scenario.
 func fansOf(path darwinfit.Path, fans []darwinfit.Fan) []darwinfit.Fan {
 	return slices.DeleteFunc(slices.Clone(fans), func(f darwinfit.Fan) bool {
-		return f.Population != path.Population || f.Species != path.Species || f.Variable != path.Variable
+		return f.Population != path.Population || groupOf(f.Path) != groupOf(path) || f.Variable != path.Variable
 	})
 }
 
@@ -92,7 +92,7 @@ func mayDieOut(forecast *darwinfit.Forecast) bool {
 func (s *sheet) addRisks(forecast *darwinfit.Forecast, below float64) {
 	extinction := mayDieOut(forecast)
 	for _, fans := range densitiesOf(forecast.Fans) {
-		whose := onlyIf(fans[0].Species != "", fans[0].Species+": ")
+		whose := onlyIf(groupOf(fans[0].Path) != "", groupOf(fans[0].Path)+": ")
 		if below > 0 {
 			s.addChances(fans, fmt.Sprintf("%schance below %g by then", whose, below), func(fan darwinfit.Fan) []float64 { return fan.ChanceBelow(below) })
 		}

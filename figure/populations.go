@@ -21,8 +21,11 @@ func populationsOf(paths []darwinfit.Path) []string {
 
 // variableOf names a path's variable as darwinfit's tables do.
 func variableOf(path darwinfit.Path) string {
-	return path.Variable + onlyIf(path.Species != "", " of "+path.Species)
+	return path.Variable + onlyIf(groupOf(path) != "", " of "+groupOf(path))
 }
+
+// groupOf returns the label of a path's species or class, or "".
+func groupOf(path darwinfit.Path) string { return cmp.Or(path.Species, path.Class) }
 
 // A sheet collects panels through time that are not all of one kind.
 type sheet struct {

@@ -41,6 +41,9 @@ func Series(s darwinfit.Series, populations ...string) *Figure {
 	for _, c := range s.Covariates {
 		columns = append(columns, darwinfit.Trait{Name: c.Name, Mean: c.Values})
 	}
+	if s.Class != nil {
+		s.Species = s.Class // They are drawn alike.
+	}
 	n := len(s.Time)
 	for _, column := range columns {
 		if len(column.Mean) != n || column.SE != nil && len(column.SE) != n || s.Population != nil && len(s.Population) != n || s.Species != nil && len(s.Species) != n {

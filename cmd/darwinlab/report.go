@@ -99,16 +99,16 @@ type derived struct {
 	Checks, Comparison json.RawMessage
 	Backtest           []struct{ Horizon int }
 	Forecast           []struct {
-		Population, Species, Scenario string
-		ChanceBelow                   *float64 `json:"chance_below"`
+		Population, Species, Class, Scenario string
+		ChanceBelow                          *float64 `json:"chance_below"`
 	}
 }
 
-// steps counts the rows of one population, species and scenario.
+// steps counts the rows of one population, species, class and scenario.
 func (d derived) steps() (n int) {
 	first := d.Forecast[0]
 	for _, row := range d.Forecast {
-		if row.Population == first.Population && row.Species == first.Species && row.Scenario == first.Scenario {
+		if row.Population == first.Population && row.Species == first.Species && row.Class == first.Class && row.Scenario == first.Scenario {
 			n++
 		}
 	}

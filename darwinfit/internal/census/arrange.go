@@ -39,8 +39,9 @@ func Arrange(s Table, rules Rules) (*Census, error) {
 	for _, c := range s.Covariates {
 		a.Covariates = append(a.Covariates, c.Name)
 	}
-	for _, species := range s.species() {
-		if err := a.addSpecies(species, lines, rules.Individuals); err != nil {
+	for _, species := range s.groups() {
+		// An empty class fills again from the others, so whole animals are not followed.
+		if err := a.addSpecies(species, lines, rules.Individuals && s.Class == nil); err != nil {
 			return nil, err
 		}
 	}
@@ -99,6 +100,9 @@ func (a *arranger) addSpecies(species string, lines []timeline, individuals bool
 	c := newCounter(a.table, rows)
 	density := Variable{Name: a.table.DensityName, Key: "density", Species: species, Density: len(a.Variables), Trait: -1,
 		TypicalNoise: typical(a.table.DensitySE != nil, c.surveyVariance), Zero: c.zero}
+	if a.table.Class != nil {
+		density.Species, density.Class = "", species
+	}
 	if individuals {
 		density.Counting, density.Demographic = c.classify(lines, a.Exact)
 	}
@@ -111,7 +115,7 @@ func (a *arranger) addSpecies(species string, lines []timeline, individuals bool
 			continue
 		}
 		a.counters = append(a.counters, c)
-		a.Variables = append(a.Variables, Variable{Name: t.Name, Key: t.Name, Species: species, Density: density.Density, Trait: i,
+		a.Variables = append(a.Variables, Variable{Name: t.Name, Key: t.Name, Species: density.Species, Class: density.Class, Density: density.Density, Trait: i,
 			TypicalNoise: typical(t.SE != nil, func(row int) float64 { return t.SE[row]*t.SE[row] + 0*t.Mean[row] })})
 	}
 	return nil
@@ -128,7 +132,7 @@ type placed struct {
 func (a *arranger) align(lines []timeline) (rows []placed, steps int) {
 	s := a.table
 	for _, l := range lines {
-		density := slices.IndexFunc(a.Variables, func(v Variable) bool { return v.Species == l.species })
+		density := slices.IndexFunc(a.Variables, func(v Variable) bool { return v.Group() == l.species })
 		offset := math.Round((s.Time[l.rows[0]] - s.Time[lines[0].rows[0]]) / a.Step)
 		for k, row := range l.rows {
 			rows = append(rows, placed{row, l.steps[k] + int(min(max(offset, -2*MaxSteps), 2*MaxSteps)), density})
@@ -270,7 +274,7 @@ func (a *arranger) addCovariates(p *Population, rows []placed) error {
 		r := record(c.Values, rows, func(placed) bool { return true })
 		for _, at := range rows {
 			if v := c.Values[at.row]; !math.IsNaN(v) && v != r.Given(at.step) {
-				return Faultf(at.row, c.Name, "the species have different values at one time, but share their covariates: give one value")
+				return Faultf(at.row, c.Name, "the species or classes have different values at one time, but share their covariates: give one value")
 			}
 		}
 		if !r.fitLine(len(p.Time)) {

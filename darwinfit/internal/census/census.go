@@ -38,9 +38,9 @@ type Census struct {
 type Variable struct {
 	// Name is its column's name, and Key its name within those of parameters.
 	Name, Key string
-	// Species is "" if there is only one.
-	Species string
-	// Density is the index of its species' density among the variables.
+	// Species and Class are "" if there is only one.
+	Species, Class string
+	// Density is the index of its species' or class's density among the variables.
 	Density int
 	// Trait is its index among the table's traits, or -1 for density.
 	Trait int
@@ -64,10 +64,10 @@ func (v Variable) IsTrait() bool { return v.Trait >= 0 }
 
 // Title names the variable in a sentence.
 func (v Variable) Title() string {
-	if v.Species == "" {
+	if v.Group() == "" {
 		return v.Name
 	}
-	return v.Name + " of " + v.Species
+	return v.Name + " of " + v.Group()
 }
 
 // Variables is a list of them.

@@ -8,7 +8,7 @@ import (
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
-// timeline places the rows of one species in one population on the model's steps.
+// timeline places the rows of one species or class in one population on the model's steps.
 type timeline struct {
 	name, species string
 	rows          []int // in order of time
@@ -59,7 +59,7 @@ func (s Table) schedule() ([]timeline, float64, error) {
 func (s Table) timelines() []timeline {
 	rows := map[[2]string][]int{}
 	for row := range s.Time {
-		labels := [2]string{label(s.Population, row), label(s.Species, row)}
+		labels := [2]string{label(s.Population, row), s.group(row)}
 		rows[labels] = append(rows[labels], row)
 	}
 	lines := make([]timeline, 0, len(rows))

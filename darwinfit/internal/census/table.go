@@ -17,6 +17,7 @@ const (
 	MaxSteps      = 400_000
 	MaxGap        = 100
 	MaxSpecies    = 5
+	MaxClasses    = 8
 	MaxCovariates = 50
 )
 
@@ -28,6 +29,7 @@ type Table struct {
 	DensitySE, Effort, Removals []float64
 	AtRisk, Survived            []float64
 	Population, Species         []string
+	Class, Classes              []string
 	Traits                      []Trait
 	Covariates                  []Column
 }
@@ -74,6 +76,7 @@ func (s Table) Subset(keep func(row int) bool) Table {
 		*column = draws.Pick(*column, keep)
 	}
 	part.Population, part.Species = draws.Pick(s.Population, keep), draws.Pick(s.Species, keep)
+	part.Class, part.Classes = draws.Pick(s.Class, keep), slices.Clone(s.Classes)
 	part.Traits, part.Covariates = nil, nil
 	for _, t := range s.Traits {
 		for _, column := range []*[]float64{&t.Mean, &t.SE, &t.SD, &t.Measured, &t.Pivot, &t.Gradient, &t.GradientSE, &t.Curvature, &t.CurvatureSE} {

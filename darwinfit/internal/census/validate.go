@@ -59,7 +59,7 @@ func (s Table) checkShape() error {
 			return Faultf(-1, c.Name, uneven, len(c.Values), rows)
 		}
 	}
-	return nil
+	return s.checkClasses()
 }
 
 // LargestValue keeps the squares of traits and log densities finite.
