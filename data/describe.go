@@ -14,10 +14,13 @@ import (
 	"github.com/darwinlab/darwinlab/data/internal/timing"
 )
 
-// Describe says in sentences what was read: the series' Notes, and then its
-// times, step, gaps, zeros and missing values.
+// Describe says in sentences what was read: the series' Notes and Warnings, and
+// then its times, step, gaps, zeros and missing values.
 func Describe(s darwinfit.Series) []string {
 	sentences := slices.Clone(s.Notes)
+	for _, warning := range s.Warnings {
+		sentences = append(sentences, "Warning: "+warning)
+	}
 	if err := s.Validate(); err != nil {
 		return append(sentences, "The series cannot be fitted: "+strings.TrimPrefix(err.Error(), "darwinfit: "))
 	}

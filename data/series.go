@@ -23,7 +23,7 @@ import (
 )
 
 // Series takes the named columns of a frame as a series that is ready to fit.
-// Its Notes account for every row, and those that start with "Warning" say what
+// Its Notes account for every row, and its Warnings say what
 // may have been misread. An error names the row, as numbered in the file if the
 // frame came from [Read], and the column.
 func Series(frame dataframe.DataFrame, columns Columns) (darwinfit.Series, error) {
