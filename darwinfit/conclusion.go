@@ -1,7 +1,6 @@
 package darwinfit
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,13 +10,14 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/findings"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/verdict"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
 // conclude answers in a few sentences whether the population keeps up with its
 // environment, and how sure that is.
-func conclude(r *Result, quantities []Quantity, outrun []Risk) string {
+func conclude(r *Result, quantities []Quantity, sites []*findings.Site) string {
 	m := r.fitted
 	var sentences []string
 	if r.Options.Method == Posterior && r.convergenceWarnings(r.Options.goal().MinESS) != nil {
@@ -36,10 +36,10 @@ func conclude(r *Result, quantities []Quantity, outrun []Risk) string {
 		if variable.IsDensity() {
 			sentences = append(sentences, densityWords(r, v, own))
 		} else {
-			sentences = append(sentences, traitWords(variable, own), keepingUpWords(r, v, outrun))
+			sentences = append(sentences, traitWords(m.Model, variable, own))
 		}
 	}
-	sentences = append(sentences, effectWords(r))
+	sentences = append(sentences, verdict.KeepingUp(m.Model, sites), effectWords(r))
 	if caution.SameStep(m.Model, r.draws) != nil {
 		sentences = append(sentences, "Trait and density also change together within a step, as year classes would make them, so what looks like selection may not be.")
 	}
@@ -75,42 +75,18 @@ func densityWords(r *Result, v int, own func(findings.Kind) []Quantity) string {
 	return words
 }
 
-func traitWords(v census.Variable, own func(findings.Kind) []Quantity) string {
-	changes := own(findings.Change)
-	if len(changes) > 1 {
-		rose := draws.Pick(changes, func(i int) bool { return changes[i].Lower > 0 })
-		fell := draws.Pick(changes, func(i int) bool { return changes[i].Upper < 0 })
+func traitWords(m *model.Model, v census.Variable, own func(findings.Kind) []Quantity) string {
+	slopes := own(findings.Slope)
+	if len(m.Populations) > 1 {
+		rose := draws.Pick(slopes, func(i int) bool { return slopes[i].Lower > 0 })
+		fell := draws.Pick(slopes, func(i int) bool { return slopes[i].Upper < 0 })
 		return fmt.Sprintf("Mean %s clearly rose in %d and fell in %d.", v.Title(), len(rose), len(fell))
 	}
-	var parts []string
-	if direct := own(findings.Plasticity)[0]; direct.Lower != direct.Upper {
-		parts = append(parts, direct.words().Words()+" is plasticity")
+	words := fmt.Sprintf("Mean %s changed by %s %s.", v.Title(), slopes[0].words().Words(), m.PerStep())
+	if selected := own(findings.Selection); selected != nil {
+		words += fmt.Sprintf(" Over the series, selection moved it by %s.", selected[0].words().Words())
 	}
-	parts = append(parts, own(findings.Selection)[0].words().Words()+" is put down to selection")
-	return fmt.Sprintf("Mean %s changed by %s, of which %s.", v.Title(), changes[0].words().Words(), text.Join(parts))
-}
-
-// keepingUpWords gives the risk that a trait's optimum outruns it, at the site where that is highest.
-func keepingUpWords(r *Result, v int, outrun []Risk) string {
-	variable := r.fitted.Variables[v]
-	outrun = draws.Pick(outrun, func(i int) bool { return outrun[i].Variable == variable.Name && outrun[i].Species == variable.Species })
-	if outrun == nil {
-		return ""
-	}
-	worst := slices.MaxFunc(outrun, func(a, b Risk) int { return cmp.Compare(a.Probability, b.Probability) })
-	chance := text.Percent(worst.Probability)
-	if worst.Probability < 0.01 {
-		chance = "below 1%"
-	} else if worst.Probability > 0.99 {
-		chance = "above 99%"
-	} else if len(outrun) > 1 {
-		chance = "up to " + chance
-	}
-	words := "The probability that its optimum moves too fast for the population to persist is " + chance
-	if sigma := r.Parameters[slices.Index(r.slots, r.fitted.Shared(model.Sigma, v))]; !sigma.Fixed && sigma.Learned < halfLearnt {
-		words += ", but that leans on the prior of " + sigma.Name
-	}
-	return words + "."
+	return words
 }
 
 // effectWords names the effects of covariates and of other species whose sign is clear.

@@ -167,7 +167,8 @@ func (r *Result) ChanceStable() float64 {
 
 // Models returns the models of at most n evenly spaced draws: those of a typical
 // site, in the middle of the series and at the covariates' means. It is nil for a
-// fit that a Model cannot hold: one of Options.Fitness, of theta, or of several species.
+// fit that a Model cannot hold: one of Options.Fitness, of theta, of survival, of a
+// trait of one sex, or of several species. A variance among individuals is taken into b0 and w.
 func (r *Result) Models(n int) []Model {
 	r = r.orEmpty()
 	var models []Model
@@ -197,6 +198,10 @@ func (r *Result) modelOf(value func(at int) float64) (Model, bool) {
 	for _, a := range f.Traits(0) {
 		m.W, m.Kappa = append(m.W, value(f.Shared(model.W, a))), append(m.Kappa, value(f.Shared(model.Kappa, a)))
 		m.U, m.Optimum = append(m.U, value(f.Shared(model.U, a))), append(m.Optimum, value(f.Shared(model.Optimum, a)))
+		if at := f.Shared(model.Phenotype, a); at >= 0 { // the mean fitness of all is wider and lower than one's
+			width := math.Hypot(m.W[a-1], value(at))
+			m.B0, m.W[a-1] = m.B0*m.W[a-1]/width, width
+		}
 		var row []float64
 		for _, b := range f.Traits(0) {
 			row = append(row, value(f.At(model.Pair(a, b), model.AllSites)))

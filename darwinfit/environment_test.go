@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/darwinlab/darwinlab/darwinfit"
 )
 
@@ -71,7 +73,7 @@ func TestFindingsHaveTheirClosedForms(t *testing.T) {
 	s, truth := weathered(t, length, 4, map[string]float64{"trend[T]": speed, "plasticity[T,heat]": 0.5, "start[T]": -speed*(length-1)/2 - 0.8})
 	delete(truth, "start[T]")
 	delete(truth, "sd_process[T]")
-	truth["trend[density]"], truth["sd_drift"], truth["growth[heat]"] = 0, 0, 0
+	truth["trend[density]"], truth["sd_drift"], truth["growth[heat]"], truth["optimum[T,heat]"] = 0, 0, 0, 0
 	f, err := mustFit(t, s, brief(darwinfit.Options{Fixed: truth})).Findings()
 	if err != nil {
 		t.Fatal(err)
@@ -80,7 +82,8 @@ func TestFindingsHaveTheirClosedForms(t *testing.T) {
 	const lag = speed * 4 * 4 / 4 // v·w²/σ
 	// The mean of 60 shocks of 0.2 moves the mean lag by 0.1.
 	for name, want := range map[string][2]float64{
-		"critical_rate":        {4.0 / 4 * math.Sqrt(2*math.Ln2), 1e-9},
+		// The weather and the shocks swing the lag, whose variance V costs V/(2w²) of growth.
+		"critical_rate":        {4.0 / 4 * math.Sqrt(2*math.Ln2-(0.25*stat.Variance(heat, nil)+0.2*0.2/(0.25*1.75))/16), 1e-3},
 		"lag":                  {lag, 0.3},
 		"selection_gradient":   {lag / 16, 0.3 / 16},
 		"net_rate":             {speed, 0.01},
@@ -98,8 +101,8 @@ func TestFindingsHaveTheirClosedForms(t *testing.T) {
 	if want := got.Median * got.Median / 32; math.Abs(cost.Median/want-1) > 0.01 || math.Abs(capacity.Median*0.001/(math.Ln2-want)-1) > 0.01 {
 		t.Errorf("a lag of %.3f costs %.4f and leaves a capacity of %.1f", got.Median, cost.Median, capacity.Median)
 	}
-	if f.Outrun[0].Probability != 0 || !mentions(f.Notes, "pedigree") {
-		t.Errorf("outrun %v, notes %q", f.Outrun, f.Notes)
+	if f.Outrun[0].Probability != 0 || f.KeepsUp != "yes" {
+		t.Errorf("outrun %v, so %q", f.Outrun, f.KeepsUp)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/findings"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/verdict"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
@@ -18,25 +19,35 @@ import (
 type Findings struct {
 	// Conclusion is the answer in a few sentences.
 	Conclusion string
+	// KeepsUp is "yes" if the probability of being outrun is below 0.1 everywhere,
+	// "no" if it is above 0.9 somewhere, and otherwise "cannot tell".
+	KeepsUp string
 	// Quantities holds, for one population after another:
 	//
 	//   - for density, capacity, capacity_now and lag_cost;
-	//   - for each measured trait, selection_gradient, lag, net_rate, critical_rate,
-	//     change, change_by_plasticity, change_by_selection and change_by_noise.
+	//   - for each measured trait, slope, selection_gradient, lag, net_rate, change and
+	//     change_by_plasticity;
+	//   - where records or the options place its optimum, recruit_gradient and optimum;
+	//   - where its sigma is bounded too, critical_rate, change_by_selection and
+	//     change_by_noise, and for each covariate critical_trend.
 	//
 	// Under partial pooling, synchrony comes last. Where a quantity changes
 	// through time, this is its value at the series' means.
 	Quantities []Quantity
-	// Curves holds capacity, lag_cost, selection_gradient and lag through time.
+	// Curves holds capacity, lag_cost, selection_gradient, recruit_gradient, optimum
+	// and lag through time.
 	Curves []Curve
+	// Landscapes holds the fitness function of each trait that has records of recruits.
+	Landscapes []Landscape
 	// Outrun holds, for each trait whose optimum can move, the probability that
-	// its net_rate exceeds its critical_rate.
+	// its species cannot follow all its optima together. That is NaN where the data
+	// cannot give it.
 	Outrun []Risk
 	// TimeName labels the curves' times.
 	TimeName string
 	// Notes says how to read them.
 	Notes []string
-	// Stability is nil where Result.Models is not.
+	// Stability is nil but for a fit of Options.Fitness, or of several species.
 	Stability *Stability
 }
 
@@ -49,33 +60,12 @@ func (r *Result) Findings() (*Findings, error) {
 		return nil, errNotFitted
 	}
 	f := &Findings{TimeName: m.TimeName}
-	for i, site := range findings.Find(m, draws.Thin(r.draws, m.Affordable(1000)), r.Options.random(findingsStream)) {
+	sites := findings.Find(m, draws.Thin(r.draws, m.Affordable(1000)), r.Options.random(findingsStream), r.Options.random(derivedStream))
+	for i, site := range sites {
 		if site.Keys == nil {
 			return nil, errors.New("darwinfit: the fitted model overflows on its own data, so nothing follows from it: see the fit's warnings")
 		}
-		p := &m.Populations[i]
-		for _, key := range site.Keys {
-			v := m.Variables[key.Variable]
-			add := func(kind findings.Kind, sample []float64) {
-				f.Quantities = append(f.Quantities, newQuantity(string(kind), kind.Meaning(), p.Name, v, sample))
-			}
-			if key.Kind == findings.NetRate && !m.Moving(key.Variable) {
-				continue
-			}
-			add(key.Kind, site.Values[key])
-			if samples := site.Curves[key]; samples != nil {
-				c := Curve{string(key.Kind), key.Kind.Meaning(), newPath(p, v)}
-				for k, sample := range samples {
-					c.Time, c.Observed, c.Estimates = append(c.Time, p.Time[k]), append(c.Observed, math.NaN()), append(c.Estimates, summarise(sample))
-				}
-				if f.Curves = append(f.Curves, c); key.Kind == findings.Capacity {
-					add(findings.CapacityNow, samples[len(samples)-1])
-				}
-			}
-			if key.Kind == findings.NetRate {
-				f.Outrun = append(f.Outrun, Risk{p.Name, v.Species, v.Name, site.Outrun(key.Variable)})
-			}
-		}
+		f.add(m.Model, &m.Populations[i], site)
 	}
 	for _, density := range m.Densities() {
 		if v := m.Variables[density]; m.Has(model.YearSD, density) {
@@ -83,12 +73,49 @@ func (r *Result) Findings() (*Findings, error) {
 				findings.Synchronies(m.Model, r.draws, density)))
 		}
 	}
-	if !m.IsPaper() {
+	if !m.Has(model.B0, 0) || len(m.Densities()) > 1 {
 		f.Stability, _ = r.Stability()
 	}
-	f.Notes = f.notes()
-	f.Conclusion = conclude(r, f.Quantities, f.Outrun)
+	f.Notes, f.KeepsUp = f.notes(), string(verdict.KeepsUp(m.Model, sites))
+	f.Conclusion = conclude(r, f.Quantities, sites)
 	return f, nil
+}
+
+// add sums up the findings of one population.
+func (f *Findings) add(m *model.Model, p *census.Population, site *findings.Site) {
+	for _, key := range site.Keys {
+		v := m.Variables[key.Variable]
+		if key.Kind == findings.CriticalTrend {
+			v.Name = m.Covariates[key.Covariate]
+		}
+		add := func(kind findings.Kind, sample []float64) {
+			f.Quantities = append(f.Quantities, newQuantity(string(kind), kind.Meaning(), p.Name, v, sample))
+		}
+		add(key.Kind, site.Values[key])
+		if samples := site.Curves[key]; samples != nil {
+			c := Curve{string(key.Kind), key.Kind.Meaning(), newPath(p, v)}
+			for k, sample := range samples {
+				observed := math.NaN()
+				if x := p.Sample(k, key.Variable); key.Kind == findings.RecruitGradient && x.GradientSE > 0 {
+					observed = x.Gradient
+				}
+				c.Time, c.Observed, c.Estimates = append(c.Time, p.Time[k]), append(c.Observed, observed), append(c.Estimates, summarise(sample))
+			}
+			if f.Curves = append(f.Curves, c); key.Kind == findings.Capacity {
+				add(findings.CapacityNow, samples[len(samples)-1])
+			}
+		}
+		if key.Kind == findings.NetRate {
+			f.Outrun = append(f.Outrun, Risk{p.Name, v.Species, v.Name, site.Outrun(v.Density)})
+		}
+		if l := site.Landscapes[key.Variable]; key.Kind == findings.RecruitGradient && l != nil {
+			own := Landscape{Population: p.Name, Species: v.Species, Variable: v.Name, Offsets: l.Offsets}
+			for _, sample := range l.Relative {
+				own.Recruits = append(own.Recruits, summarise(sample))
+			}
+			f.Landscapes = append(f.Landscapes, own)
+		}
+	}
 }
 
 // Quantity returns the first quantity of the given name for a variable, and
@@ -110,9 +137,6 @@ func (f *Findings) notes() (notes []string) {
 	add("An interval that ends in ∞ means that the data allow that nothing limits it.", Quantity.unbounded)
 	add("A capacity of 0 means that the population would shrink at any density.", func(q Quantity) bool {
 		return (q.Name == string(findings.Capacity) || q.Name == string(findings.CapacityNow)) && q.Lower == 0
-	})
-	add("Only a pedigree or an experiment can show that a response to selection is inherited.", func(q Quantity) bool {
-		return q.Name == string(findings.Selection)
 	})
 	return notes
 }
@@ -163,7 +187,17 @@ func newQuantity(name, meaning, population string, v census.Variable, sample []f
 	return Quantity{Name: name, Meaning: meaning, Population: population, Species: v.Species, Class: v.Class, Variable: v.Name, Estimate: summarise(sample)}
 }
 
-// Curve is a Quantity through time. Its Observed values are all NaN.
+// Landscape is the fitness function of one trait, where nothing is crowded.
+type Landscape struct {
+	Population, Species, Variable string
+	// Offsets holds values of the trait less its optimum, and Recruits an
+	// individual's expected recruits at each, as a share of those at the optimum.
+	Offsets  []float64
+	Recruits []Estimate
+}
+
+// Curve is a Quantity through time. Its Observed values are NaN, but for the
+// records' own estimates of recruit_gradient.
 type Curve struct {
 	Name, Meaning string
 	Path

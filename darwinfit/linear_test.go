@@ -1,6 +1,7 @@
 package darwinfit
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -227,5 +228,38 @@ func TestForecastScoresSumToTheRiseInEvidence(t *testing.T) {
 		if got := floats.Sum(scores); err != nil || len(scores) != 20-predict.LeastPast || !(math.Abs(got-want) < 0.2) {
 			t.Errorf("refitting below %g: %d scores sum to %.3f, want %.3f (%v)", refitBelow, len(scores), got, want, err)
 		}
+	}
+}
+
+// With no selection, a trait is a random walk plus an autoregression, so its
+// measurements are jointly normal given the first.
+func TestTheDeviationsLikelihoodIsAJointNormal(t *testing.T) {
+	const shock, lasting, memory, miss = 0.7, 0.3, 0.6, 0.4
+	s := noiseSeries(1)
+	both := func(values map[string]float64) float64 {
+		fixed := map[string]float64{"r": 0, "sd_process[density]": 0.3, "sd_observation[density]": 0.1, "sd_phenotype[A]": 2, "h2[A]": 0.3}
+		maps.Copy(fixed, values)
+		f, row := filterAt(t, s, Options{Fitness: "r", Environment: StableEnvironment, Fixed: fixed}, nil)
+		return f.InDataUnits(f.LogLikelihoods([][]float64{row})[0])
+	}
+	alone := func(shock, lasting, memory float64) float64 {
+		n, y := len(s.Time)-1, s.Traits[0].Mean
+		passing := func(lag int) float64 {
+			return shock * shock * math.Pow(memory, math.Abs(float64(lag))) / (1 - memory*memory)
+		}
+		covariance := mat.NewSymDense(n, nil)
+		for i := 1; i <= n; i++ {
+			for j := 1; j <= i; j++ {
+				covariance.SetSym(i-1, j-1, lasting*lasting*float64(j)+passing(i-j)-passing(i)-passing(j)+passing(0)+miss*miss*float64(1+j/i))
+			}
+		}
+		normal, _ := distmv.NewNormal(slices.Repeat(y[:1], n), covariance, nil)
+		return normal.LogProb(y[1:])
+	}
+	// The counts' part is the same in both, and drops out.
+	got := both(map[string]float64{"sd_process[A]": shock, "sd_lasting[A]": lasting, "persistence[A]": memory, "sd_observation[A]": miss}) -
+		both(map[string]float64{"sd_process[A]": 1, "sd_lasting[A]": 0, "persistence[A]": 0, "sd_observation[A]": miss})
+	if want := alone(shock, lasting, memory) - alone(1, 0, 0); math.Abs(got-want) > 1e-6 {
+		t.Errorf("the log-likelihoods differ by %.8f, want %.8f", got, want)
 	}
 }

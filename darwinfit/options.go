@@ -65,8 +65,8 @@ const (
 type Pathway int
 
 const (
-	// OnGrowthAndTrait is both OnGrowth and OnTrait.
-	OnGrowthAndTrait Pathway = iota
+	// OnAll is OnGrowth, OnTrait and OnOptimum at once.
+	OnAll Pathway = iota
 	// OnGrowth changes log growth in the step that follows the row.
 	OnGrowth
 	// OnTrait is plasticity: it changes the traits of the same row.
@@ -132,7 +132,7 @@ type Options struct {
 	Environment Environment
 
 	// Effects says how covariates act. One that is named neither here nor in
-	// Fitness acts on growth and on the traits, with no lag.
+	// Fitness acts in every way, with no lag.
 	Effects []Effect
 
 	// Pooling is partial by default.
@@ -170,8 +170,8 @@ func (o Options) validate() error {
 		}
 	}
 	for _, e := range o.Effects {
-		if e.On < OnGrowthAndTrait || e.On > OnOptimum {
-			return fmt.Errorf("darwinfit: the effect of %q: its pathway is unknown: use OnGrowth, OnTrait, OnGrowthAndTrait or OnOptimum", e.Covariate)
+		if e.On < OnAll || e.On > OnOptimum {
+			return fmt.Errorf("darwinfit: the effect of %q: its pathway is unknown: use OnGrowth, OnTrait, OnAll or OnOptimum", e.Covariate)
 		} else if e.Lag < 0 || e.Lag > MaxGap {
 			return fmt.Errorf("darwinfit: the effect of %q: its lag is %d: give from 0 to %d steps", e.Covariate, e.Lag, MaxGap)
 		}
@@ -223,16 +223,17 @@ const (
 	checkStream
 	findingsStream
 	particleStream
+	derivedStream
 	transitionsStream = 0x7472616e73
 )
 
 func (o Options) random(stream uint64) *rand.Rand { return rand.New(rand.NewPCG(o.Seed, stream)) }
 
 // Prior is a distribution for one parameter, in the data's units. Make one
-// with Normal, LogNormal, Uniform or LogUniform. For a parameter that must be
+// with Normal, LogNormal, Uniform, LogUniform or Beta. For a parameter that must be
 // positive, it is cut off at zero.
 type Prior struct {
-	// Family is "normal", "lognormal", "uniform" or "loguniform".
+	// Family is "normal", "lognormal", "uniform", "loguniform" or "beta".
 	Family string
 	// A and B are the arguments of the function of that name.
 	A, B float64
@@ -251,6 +252,10 @@ func Uniform(lower, upper float64) Prior { return Prior{"uniform", lower, upper}
 // LogUniform returns the prior that is flat in the parameter's logarithm
 // between two positive bounds.
 func LogUniform(lower, upper float64) Prior { return Prior{"loguniform", lower, upper} }
+
+// Beta returns the prior between 0 and 1 whose mean is a/(a + b), as for a
+// heritability or a survival. It is worth a + b observations.
+func Beta(a, b float64) Prior { return Prior{"beta", a, b} }
 
 // String returns the prior as in "normal(0, 1)".
 func (p Prior) String() string { return model.Prior(p).String() }

@@ -3,6 +3,7 @@ package darwinfit
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -96,6 +97,19 @@ func missingFrom(got, want any, path string) string {
 	return fmt.Sprintf("%s is %v, want %v", path, got, want)
 }
 
+// withdraw takes out what the release said wrongly, and the conclusion that rested
+// on it: findings that yearly means cannot give.
+func (p *pinned) withdraw() {
+	wrong := regexp.MustCompile(`.*\b(critical_rate|outrun|change_by_selection|change_by_noise)\b.*`)
+	p.text = wrong.ReplaceAllString(p.text, "")
+	if findings, ok := p.Report.(map[string]any)["findings"].(map[string]any); ok {
+		findings["quantities"] = slices.DeleteFunc(findings["quantities"].([]any), func(q any) bool { return wrong.MatchString(q.(map[string]any)["name"].(string)) })
+		for _, key := range []string{"conclusion", "notes", "outrun"} {
+			delete(findings, key)
+		}
+	}
+}
+
 // printed matches the numbers of a report.
 var printed = regexp.MustCompile(`-?\d[\d.]*(?:e[-+]\d+)?`)
 
@@ -110,7 +124,9 @@ func TestReleasedFitsGiveTheirNumbers(t *testing.T) {
 		} else if findings, err := r.Findings(); err != nil {
 			t.Fatal(err)
 		} else {
-			report.Findings = findings
+			if report.Findings = findings; findings.KeepsUp != "cannot tell" || slices.ContainsFunc(findings.Outrun, func(r Risk) bool { return !math.IsNaN(r.Probability) }) {
+				t.Errorf("yearly means give a verdict: %s", findings.Conclusion)
+			}
 		}
 		// Words may change and numbers be added, but each that was printed still is, in its order.
 		now := printed.FindAllString(report.String(), -1)
@@ -133,6 +149,7 @@ func TestReleasedFitsGiveTheirNumbers(t *testing.T) {
 		}
 	}
 	eachPinned(t, func(t *testing.T, p pinned) {
+		p.withdraw()
 		check(t, p, p.result)
 		again := new(Result)
 		if data, err := p.result.MarshalBinary(); err != nil || again.UnmarshalBinary(data) != nil {
@@ -171,6 +188,16 @@ func TestNewFitsAgreeWithReleasedOnes(t *testing.T) {
 			return // its priors were not those of today
 		}
 		o.Workers, o.Draws, o.MinESS = 1, 0, 0
+		// By default a covariate may now move the optimum too.
+		o.Fixed = map[string]float64{}
+		maps.Copy(o.Fixed, p.result.Options.Fixed)
+		if _, m, err := prepare(p.result.Series, o); err == nil {
+			for _, s := range m.Slots {
+				if _, had := p.LongRun[s.Name]; !had && s.Kind == model.Shift {
+					o.Fixed[s.Name] = 0
+				}
+			}
+		}
 		r, err := Fit(t.Context(), p.result.Series, o)
 		if err != nil {
 			t.Fatal(err)

@@ -215,7 +215,7 @@ func (f *Findings) object() object {
 	for _, r := range f.Outrun {
 		risks = append(risks, labelled(object{"variable": r.Variable, "probability": finiteOrNull(r.Probability)}, r.Population, r.Species, ""))
 	}
-	out := object{"conclusion": f.Conclusion, "quantities": quantities, "outrun": risks, "notes": append([]string{}, f.Notes...)}
+	out := object{"conclusion": f.Conclusion, "keeps_up": f.KeepsUp, "quantities": quantities, "outrun": risks, "notes": append([]string{}, f.Notes...)}
 	if f.Stability != nil {
 		out["stability"] = f.Stability.object()
 	}

@@ -127,6 +127,10 @@ type Trait struct {
 	// The five are all nil or all given, and a row has all five or none, as when
 	// it has no recruits. Package data computes them from records of individuals.
 	Pivot, Gradient, GradientSE, Curvature, CurvatureSE []float64
+
+	// OneSex reports that only one sex expresses the trait, as with laying date.
+	// It then answers selection half as fast.
+	OneSex bool
 }
 
 // SeriesError is a fault in one cell, or one whole column, of a Series.

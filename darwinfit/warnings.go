@@ -9,6 +9,7 @@ import (
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/caution"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 	"github.com/darwinlab/darwinlab/internal/text"
@@ -84,7 +85,7 @@ func (r *Result) learningWarnings() []warning.Warning {
 	var ranks [][]float64
 	rows := draws.Thin(r.draws, 1000)
 	for i, p := range r.Parameters {
-		if p.Fixed || p.PriorDraws == nil || r.fitted.Slots[r.slots[i]].Hierarchical() {
+		if s := r.fitted.Slots[r.slots[i]]; p.Fixed || p.PriorDraws == nil || s.Hierarchical() || s.Source == model.Derived {
 			continue
 		}
 		if p.Learned < barelyLearnt {

@@ -128,6 +128,8 @@ type Columns struct {
 
 	// ID says who each individual is. Its rows of one time then count once.
 	ID string
+	// OneSex names the traits that only one sex expresses.
+	OneSex []string
 
 	// Mother and Father hold the parents' IDs, in Pedigree if that is given. There
 	// the defaults are "mother" or "dam", and "father" or "sire". These and Adjust

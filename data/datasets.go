@@ -100,7 +100,7 @@ func GreatTits() Dataset {
 			"through lbiard/tradeoffs_parus_major. CC BY 4.0.",
 		"Great tits breeding in Wytham Woods, Oxford, 1961–2018, with their laying date (1 is 1 April), selection on it through recruits, and the spring's temperature. "+
 			"The trait comes from 7,287 broods, a sample that is small before 1975. The recruits of 2018 were not yet known.")
-	d.Columns.Covariates = []string{"spring_temperature"}
+	d.Columns.Covariates, d.Columns.OneSex = []string{"spring_temperature"}, d.Columns.Traits
 	return d
 }
 
@@ -115,6 +115,9 @@ func Simulated(study *simulator.Study, trait string) Dataset {
 	if study == nil || len(study.Records) == 0 {
 		d.Frame.Err = errors.New("the study has no records: check the error that Simulate returned, or sample more")
 		return d
+	}
+	if study.World.OneSex {
+		d.Columns.OneSex = []string{trait}
 	}
 	type record = simulator.Record
 	number := func(name string, of func(record) float64) series.Series { return resultColumn(name, study.Records, of) }

@@ -296,3 +296,15 @@ func average(measured darwinfit.Trait, groups [][]int) (trait darwinfit.Trait, n
 	}
 	return trait, notes
 }
+
+// markOneSex marks the named traits.
+func markOneSex(traits []darwinfit.Trait, names []string) error {
+	for _, name := range names {
+		i := slices.IndexFunc(traits, func(t darwinfit.Trait) bool { return lex.Fold(t.Name) == lex.Fold(name) })
+		if i < 0 {
+			return fmt.Errorf("%q is to be expressed by one sex, but it is not among the traits: correct the name", name)
+		}
+		traits[i].OneSex = true
+	}
+	return nil
+}

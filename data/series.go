@@ -204,7 +204,7 @@ func (q query) series(t table.Table) (s darwinfit.Series, err error) {
 		return s, q.locate(err, r)
 	}
 	r.Notes, r.Warnings = t.Remarks()
-	return r.Series, nil
+	return r.Series, markOneSex(r.Traits, q.OneSex)
 }
 
 // unfold gives the spread's slots their rows, and applies the conditions on them.

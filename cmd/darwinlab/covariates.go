@@ -22,7 +22,7 @@ func (in *input) defineCovariates(flags *pflag.FlagSet) {
 	c := &in.columns
 	columnFlag(flags, &c.Effort, "effort", "`COL` each count's exposure, such as trap nights or area")
 	columnFlag(flags, &c.Removals, "removals", "`COL` taken out after each count; negative for releases")
-	flags.Func("covariate", "`COL[:EFFECT[:LAG]]...` acts on growth, plasticity or optimum (default: the first two)", in.addCovariate)
+	flags.Func("covariate", "`COL[:EFFECT[:LAG]]...` acts on growth, plasticity or optimum (default: all three)", in.addCovariate)
 	flags.StringArrayVar(&in.joins.files, "join", nil, "`FILE...` another table with covariates, effort or removals")
 	flags.StringArrayVar(&in.joins.times, "join-time", nil, "`COL...` each one's time, in the same order")
 	flags.StringArrayVar(&in.joins.sheets, "join-sheet", nil, "`NAME...` each one's sheet, in the same order")
@@ -34,7 +34,7 @@ func (in *input) defineCovariates(flags *pflag.FlagSet) {
 // parseEffect reads COL[:EFFECT[:LAG]] from the right, since a column's name may hold colons.
 func parseEffect(text string) (darwinfit.Effect, error) {
 	pathways := map[string]darwinfit.Pathway{
-		"": darwinfit.OnGrowthAndTrait, "growth": darwinfit.OnGrowth, "plasticity": darwinfit.OnTrait, "optimum": darwinfit.OnOptimum,
+		"": darwinfit.OnAll, "growth": darwinfit.OnGrowth, "plasticity": darwinfit.OnTrait, "optimum": darwinfit.OnOptimum,
 	}
 	parts := strings.Split(text, ":")
 	for at := len(parts) - 1; at >= max(1, len(parts)-2); at-- {

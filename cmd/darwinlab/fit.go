@@ -35,7 +35,7 @@ Examples:
 For a trait column T the parameters are b0, c0, w[T], kappa[T], u[T], optimum[T],
 sigma[T], sd_process[density], sd_process[T], sd_observation[density] and
 sd_observation[T], all in the table's units. A prior is normal(MEAN,SD),
-lognormal(MEDIAN,LOGSD), uniform(LOW,HIGH) or loguniform(LOW,HIGH).
+lognormal(MEDIAN,LOGSD), uniform(LOW,HIGH), loguniform(LOW,HIGH) or beta(A,B).
 `
 }
 
@@ -49,6 +49,7 @@ func (cmd *fitCommand) define(flags *pflag.FlagSet) {
 	defaultedChoiceFlag(flags, &o.Pooling, "pooling", "populations differ about a mean, or share all", "partial", "complete")
 	flags.StringArrayVar(&o.BySite, "by-site", nil, "`NAME...` one more parameter that differs between populations")
 	fitnessFlag(flags, &o.Fitness)
+	flags.StringArrayVar(&cmd.input.columns.OneSex, "one-sex", nil, "`TRAIT...` a trait that only one sex expresses")
 	choiceFlag(flags, &o.ObservationError, "observation-error", "error of the measurements", "estimate", "none")
 	choiceFlag(flags, &o.Method, "method", "estimator", "posterior", "transitions")
 	parameterFlag(flags, &o.Fixed, "fix", "`NAME=VALUE...` hold a parameter at a value", parseNumber)
@@ -82,7 +83,7 @@ func (cmd *fitCommand) run(ctx context.Context, file string, c console) error {
 		return err
 	}
 	for _, h := range heritable {
-		s.Notes = withHeritability(s.Notes, h)
+		s, cmd.options = withHeritability(s, h), h.Inform(cmd.options)
 	}
 	cmd.options.Effects = cmd.input.effects()
 	cmd.options.Workers, cmd.options.Progress = cmd.output.threads, bar.of("fit")

@@ -116,11 +116,11 @@ func parseNumber(text string) (float64, error) {
 // parsePrior reads what darwinfit.Prior's String method writes.
 func parsePrior(text string) (darwinfit.Prior, error) {
 	families := map[string]func(a, b float64) darwinfit.Prior{
-		"normal": darwinfit.Normal, "lognormal": darwinfit.LogNormal, "uniform": darwinfit.Uniform, "loguniform": darwinfit.LogUniform,
+		"normal": darwinfit.Normal, "lognormal": darwinfit.LogNormal, "uniform": darwinfit.Uniform, "loguniform": darwinfit.LogUniform, "beta": darwinfit.Beta,
 	}
 	parts := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune("(, )", r) })
 	if len(parts) != 3 || families[parts[0]] == nil {
-		return darwinfit.Prior{}, errors.New("give normal(MEAN,SD), lognormal(MEDIAN,LOGSD), uniform(LOW,HIGH) or loguniform(LOW,HIGH)")
+		return darwinfit.Prior{}, errors.New("give normal(MEAN,SD), lognormal(MEDIAN,LOGSD), uniform(LOW,HIGH), loguniform(LOW,HIGH) or beta(A,B)")
 	}
 	a, err := parseNumber(parts[1])
 	if err != nil {

@@ -99,17 +99,14 @@ func (f family) fit(ctx context.Context, o pedigree.Options, bar *progressBar) (
 }
 
 // withHeritability adds to a series' notes what the animal model has to say, so that a saved fit keeps it.
-func withHeritability(notes []string, r *pedigree.Result) []string {
-	sentences := slices.Concat(r.Notes, r.Findings())
-	for _, warning := range r.Warnings {
-		sentences = append(sentences, "Warning: "+warning)
-	}
-	for _, sentence := range sentences {
-		if !slices.Contains(notes, sentence) {
-			notes = append(notes, sentence)
+func withHeritability(s darwinfit.Series, r *pedigree.Result) darwinfit.Series {
+	for _, sentence := range slices.Concat(r.Notes, r.Findings()) {
+		if !slices.Contains(s.Notes, sentence) {
+			s.Notes = append(s.Notes, sentence)
 		}
 	}
-	return notes
+	s.Warnings = append(s.Warnings, r.Warnings...)
+	return s
 }
 
 type heritabilityCommand struct {

@@ -153,7 +153,7 @@ func (in *input) dataset(name string, columns data.Columns) (data.Dataset, error
 		columns.Covariates = set.Columns.Covariates
 	}
 	if columns.Traits == nil {
-		columns.Traits = set.Columns.Traits
+		columns.Traits, columns.OneSex = set.Columns.Traits, slices.Concat(columns.OneSex, set.Columns.OneSex)
 	}
 	if columns.TraitSEs == nil {
 		for _, trait := range columns.Traits {

@@ -2,6 +2,7 @@ package pedigree
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -154,4 +155,18 @@ func (m *model) judgeTrend(runs []*run, additive []float64) *Trend {
 		t.Exceeds += distuv.UnitNormal.CDF(direction*slope/math.Sqrt(drift*additive[k])) / float64(len(additive))
 	}
 	return t
+}
+
+// Inform returns the options of a fit of the population, with Prior as that of
+// h2[Trait]. It changes nothing if they name that parameter, or the trait's sigma.
+func (r *Result) Inform(o darwinfit.Options) darwinfit.Options {
+	h2, sigma := "h2["+r.Trait+"]", "sigma["+r.Trait+"]"
+	priors := map[string]darwinfit.Prior{h2: r.Prior}
+	maps.Copy(priors, o.Priors)
+	_, fixed := o.Fixed[h2]
+	_, bounded := o.Fixed[sigma]
+	if _, given := o.Priors[sigma]; !fixed && !bounded && !given {
+		o.Priors = priors
+	}
+	return o
 }

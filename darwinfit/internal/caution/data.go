@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
@@ -55,22 +54,13 @@ func Short(c *census.Census) []warning.Warning {
 func collinear(l *model.Model) []warning.Warning {
 	const mostInflation, ridge = 5, 1e-6
 	n := len(l.Drivers)
-	if n == 1 {
-		return nil
-	}
-	var values []float64
-	for i := range l.Populations {
-		for k := range l.Populations[i].Time {
-			values = append(values, l.Inputs(&l.Populations[i], k)[l.DriverInput(0):][:n]...)
-		}
-	}
-	var correlation, inverse mat.SymDense
+	correlation := l.DriverCorrelations()
+	var inverse mat.SymDense
 	var factor mat.Cholesky
-	stat.CorrelationMatrix(&correlation, mat.NewDense(len(values)/n, n, values), nil)
 	for j := range n {
 		correlation.SetSym(j, j, 1+ridge)
 	}
-	if !factor.Factorize(&correlation) || factor.InverseTo(&inverse) != nil {
+	if !factor.Factorize(correlation) || factor.InverseTo(&inverse) != nil {
 		return nil
 	}
 	var names []string

@@ -115,7 +115,7 @@ func (a *arranger) addSpecies(species string, lines []timeline, individuals bool
 			continue
 		}
 		a.counters = append(a.counters, c)
-		a.Variables = append(a.Variables, Variable{Name: t.Name, Key: t.Name, Species: density.Species, Class: density.Class, Density: density.Density, Trait: i,
+		a.Variables = append(a.Variables, Variable{Name: t.Name, Key: t.Name, Species: density.Species, Class: density.Class, Density: density.Density, Trait: i, OneSex: t.OneSex,
 			TypicalNoise: typical(t.SE != nil, func(row int) float64 { return t.SE[row]*t.SE[row] + 0*t.Mean[row] })})
 	}
 	return nil

@@ -3,6 +3,7 @@ package census
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -44,6 +45,8 @@ type Variable struct {
 	Density int
 	// Trait is its index among the table's traits, or -1 for density.
 	Trait int
+	// OneSex marks a trait that only one sex expresses.
+	OneSex bool
 	// TypicalNoise is the mean of its known variances. It stands in for a
 	// missing standard error, and for those of future measurements.
 	TypicalNoise float64
@@ -317,6 +320,14 @@ func (c *Census) Complete() bool {
 func (c *Census) Affordable(wanted int) int {
 	const steps, least = 500_000, 40
 	return min(wanted, max(steps/c.Span(), least))
+}
+
+// PerStep says "a year" where that is what a step is, and otherwise "a step".
+func (c *Census) PerStep() string {
+	if c.Step == 1 && strings.EqualFold(c.TimeName, "year") {
+		return "a year"
+	}
+	return "a step"
 }
 
 // List names moments, with runs of successive steps joined.

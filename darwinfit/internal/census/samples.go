@@ -1,8 +1,12 @@
 package census
 
 import (
+	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 )
 
 // Sample is what the recorded individuals of one step say of one variable.
@@ -23,6 +27,59 @@ func (p *Population) Sample(step, variable int) Sample {
 		return Sample{}
 	}
 	return p.samples[step][variable]
+}
+
+// eachSample visits those of a variable in every population.
+func (c *Census) eachSample(variable int, visit func(Sample)) {
+	for _, p := range c.Populations {
+		for _, row := range p.samples {
+			visit(row[variable])
+		}
+	}
+}
+
+// AmongIndividuals returns a trait's pooled standard deviation within steps, or 0
+// if none is given, and the standard error of its logarithm.
+func (c *Census) AmongIndividuals(trait int) (sd, doubt float64) {
+	const assumed, leastDoubt = 20, 0.005 // individuals, where their number is not given
+	var variances, freedoms []float64
+	c.eachSample(trait, func(s Sample) {
+		if s.SD > 0 {
+			variances, freedoms = append(variances, s.SD*s.SD), append(freedoms, max(cmp.Or(s.Measured, assumed)-1, 1))
+		}
+	})
+	if variances == nil {
+		return 0, 0
+	}
+	// Steps may differ by more than their samples explain.
+	mean, scatter := stat.MeanStdDev(variances, freedoms)
+	doubt = max(1/math.Sqrt(2*floats.Sum(freedoms)), leastDoubt)
+	if n := float64(len(variances)); n > 1 {
+		doubt = max(doubt, scatter/mean/2/math.Sqrt(n))
+	}
+	return math.Sqrt(mean), doubt
+}
+
+// Selected reports that records show selection on a trait in some step that the series goes on from.
+func (c *Census) Selected(trait int) bool {
+	return slices.ContainsFunc(c.Populations, func(p Population) bool {
+		return slices.ContainsFunc(p.samples[:max(len(p.samples)-1, 0)], func(row []Sample) bool { return row[trait].GradientSE > 0 })
+	})
+}
+
+// Fates returns how many recorded individuals of a species lived through a step
+// and how many did not, with Pearson's measure of how much steps differ. That is 1
+// if they differ only by chance.
+func (c *Census) Fates(density int) (lived, died, dispersion float64) {
+	var steps, squares float64
+	c.eachSample(density, func(s Sample) { lived, died = lived+s.Survived, died+s.AtRisk-s.Survived })
+	share := lived / (lived + died)
+	c.eachSample(density, func(s Sample) {
+		if miss := s.Survived - share*s.AtRisk; s.AtRisk > 0 && lived*died > 0 {
+			steps, squares = steps+1, squares+miss*miss/(s.AtRisk*share*(1-share))
+		}
+	})
+	return lived, died, max(squares/max(steps-1, 1), 1)
 }
 
 // samplesBefore returns the first steps' samples, as they stood at the last of

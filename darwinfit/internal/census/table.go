@@ -40,6 +40,7 @@ type Trait struct {
 	Mean, SE                                            []float64
 	SD, Measured                                        []float64
 	Pivot, Gradient, GradientSE, Curvature, CurvatureSE []float64
+	OneSex                                              bool
 }
 
 // Column is a named column of numbers.

@@ -19,10 +19,17 @@ func (f *Filter) Cost(g *expr.Graph, parameters []expr.Node) expr.Node {
 			s.moves = append(s.moves, move{t, k})
 		}
 	}
+	total := s.filtered
 	if f.Known() {
-		return finiteOr(s.exact(), math.Inf(1))
+		total = s.exact
 	}
-	return finiteOr(s.filtered(), math.Inf(1))
+	cost := total().Add(s.site(0).Evidence())
+	for v := range f.Variables {
+		if f.Has(model.Jitter, v) {
+			cost = cost.Add(s.recruits(v))
+		}
+	}
+	return finiteOr(cost, math.Inf(1))
 }
 
 // move is the step that ends at one row of a track.
@@ -67,6 +74,15 @@ func (s steps) gather(r expr.Row, slot func(m move) int) expr.Node {
 		return used[0]
 	}
 	return r.Gather(used, index)
+}
+
+// site returns the model of one population.
+func (s steps) site(site int) model.Population {
+	var locals []expr.Node
+	for _, at := range s.LocalSlots(site) {
+		locals = append(locals, s.parameters[at])
+	}
+	return s.Bind(s.g, locals)
 }
 
 // population returns the model of each row's population, with the inputs of the
@@ -127,11 +143,7 @@ func (s steps) filtered() expr.Node {
 		}
 		return nodes
 	}
-	var locals []expr.Node
 	first := s.moves[0].Track
-	for _, at := range s.LocalSlots(first.Site) {
-		locals = append(locals, s.parameters[at])
-	}
 	in := constants(first.Inputs[0])
 	for v := range s.Variables {
 		if at := s.YearAt(v, first.First); at >= 0 {
@@ -139,7 +151,7 @@ func (s steps) filtered() expr.Node {
 		}
 	}
 	var start belief
-	start.mean, start.covariance = s.Bind(g, locals).Start(constants(first.start), constants(first.startVariance), in)
+	start.mean, start.covariance = s.site(first.Site).Start(constants(first.start), constants(first.startVariance), in)
 
 	final := g.Loop(len(s.moves), append(start.flat(), g.Const(0)), func(r expr.Row, carried []expr.Node) []expr.Node {
 		p, now, next := s.population(r)

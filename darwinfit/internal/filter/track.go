@@ -60,3 +60,13 @@ func (t *Track) observation(step, variable int) (value, seen float64) {
 	}
 	return 0, 0
 }
+
+// Nearest returns a measurement or, if it is missing, the last before it, or else the start.
+func (t *Track) Nearest(step, variable int) float64 {
+	for _, row := range slices.Backward(t.Standard[:step+1]) {
+		if !math.IsNaN(row[variable]) {
+			return row[variable]
+		}
+	}
+	return t.start[variable]
+}

@@ -3,12 +3,14 @@
 package findings
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
@@ -19,35 +21,43 @@ type Kind string
 
 // The kinds. Meaning explains each.
 const (
-	Capacity     Kind = "capacity"
-	CapacityNow  Kind = "capacity_now"
-	Gradient     Kind = "selection_gradient"
-	Lag          Kind = "lag"
-	LagCost      Kind = "lag_cost"
-	NetRate      Kind = "net_rate"
-	CriticalRate Kind = "critical_rate"
-	Change       Kind = "change"
-	Plasticity   Kind = "change_by_plasticity"
-	Selection    Kind = "change_by_selection"
-	Noise        Kind = "change_by_noise"
-	Synchrony    Kind = "synchrony"
+	Capacity        Kind = "capacity"
+	CapacityNow     Kind = "capacity_now"
+	Gradient        Kind = "selection_gradient"
+	Lag             Kind = "lag"
+	LagCost         Kind = "lag_cost"
+	NetRate         Kind = "net_rate"
+	CriticalRate    Kind = "critical_rate"
+	CriticalTrend   Kind = "critical_trend"
+	Optimum         Kind = "optimum"
+	RecruitGradient Kind = "recruit_gradient"
+	Slope           Kind = "slope"
+	Change          Kind = "change"
+	Plasticity      Kind = "change_by_plasticity"
+	Selection       Kind = "change_by_selection"
+	Noise           Kind = "change_by_noise"
+	Synchrony       Kind = "synchrony"
 )
 
 // Meaning says in a few words what a finding is.
 func (k Kind) Meaning() string {
 	return map[Kind]string{
-		Capacity:     "carrying capacity: the density at which growth stops",
-		CapacityNow:  "the same, with the traits and the environment of the last time",
-		Gradient:     "rise in log fitness for one more unit of the trait",
-		Lag:          "the optimum less the mean trait",
-		LagCost:      "log growth that is lost by lagging behind the optimum",
-		NetRate:      "movement of the optimum in one step, beyond what plasticity follows",
-		CriticalRate: "fastest net movement under which the population persists",
-		Change:       "change of the true mean trait, from the first time to the last",
-		Plasticity:   "the part that the covariates caused directly",
-		Selection:    "the part that is a response to selection, inherited or not",
-		Noise:        "the part that is left to chance",
-		Synchrony:    "share of the variance of density's shocks that sites have in common",
+		Capacity:        "carrying capacity: the density at which growth stops",
+		CapacityNow:     "the same, with the traits and the environment of the last time",
+		Gradient:        "rise in log fitness for one more unit of the trait",
+		Lag:             "the optimum less the mean trait",
+		LagCost:         "log growth that is lost by lagging behind the optimum",
+		NetRate:         "movement of the optimum in one step, beyond what plasticity follows",
+		CriticalRate:    "fastest net movement under which the population persists",
+		CriticalTrend:   "fastest change of the covariate, in one step, under which the population persists",
+		Optimum:         "trait value that maximises births",
+		RecruitGradient: "rise in log recruits for one more unit of the trait",
+		Slope:           "trend of the true mean trait, for one step",
+		Change:          "change of the true mean trait, from the first time to the last",
+		Plasticity:      "the part that the covariates caused directly",
+		Selection:       "the part that is an inherited response to selection",
+		Noise:           "the part that is left to chance",
+		Synchrony:       "share of the variance of density's shocks that sites have in common",
 	}[k]
 }
 
@@ -55,6 +65,8 @@ func (k Kind) Meaning() string {
 type Key struct {
 	Kind     Kind
 	Variable int
+	// Covariate is that of a CriticalTrend.
+	Covariate int
 }
 
 // Site holds the findings in one population, in the data's units.
@@ -66,17 +78,12 @@ type Site struct {
 	Values map[Key][]float64
 	// Curves holds the draws, by step, of those that change through time.
 	Curves map[Key][][]float64
-}
+	// Margins holds, by density, draws of the multiple of its net rates that a species could follow.
+	Margins map[int][]float64
+	// Landscapes holds those of the traits that have records of recruits.
+	Landscapes map[int]*Landscape
 
-// Outrun returns the probability that a trait's net rate exceeds its critical rate.
-func (s *Site) Outrun(trait int) float64 {
-	rates, count := s.Values[Key{NetRate, trait}], 0.0
-	for d, critical := range s.Values[Key{CriticalRate, trait}] {
-		if math.Abs(rates[d]) >= critical {
-			count++
-		}
-	}
-	return count / float64(len(rates))
+	rows [][]float64 // the draws that all these are of
 }
 
 func (s *Site) add(key Key, v float64) {
@@ -97,39 +104,76 @@ func (s *Site) addCurve(key Key, steps int, value func(lane int) float64) {
 	s.add(key, value(steps))
 }
 
-// Find returns the findings in each population.
-func Find(f *filter.Filter, rows [][]float64, rng *rand.Rand) []*Site {
-	longest := 0
+// Find returns the findings in each population. The histories of the states come
+// from one source of random numbers, and all else from another.
+func Find(f *filter.Filter, rows [][]float64, histories, others *rand.Rand) []*Site {
+	lanes := max(len(f.Drivers)+1, 2*triedLags*len(f.Variables), landscapePoints)
 	for _, t := range f.Tracks {
-		longest = max(longest, len(t.Time))
+		lanes = max(lanes, len(t.Time)+1)
 	}
-	p := newProbe(f.Model, longest+1)
+	p := compileProbe(f.Model, lanes, 0, ofStep)
+	var recorders []recorder
+	moving := map[int]bool{} // by density
+	for _, trait := range f.Census.Where(census.Variable.IsTrait) {
+		if density := f.Variables[trait].Density; f.Moving(trait) {
+			moving[density] = true
+		}
+		if f.Has(model.Jitter, trait) {
+			recorders = append(recorders, newRecorder(f.Model, trait, lanes))
+		}
+	}
 	var sites []*Site
 	for _, t := range f.Tracks {
-		s := &Site{Values: map[Key][]float64{}, Curves: map[Key][][]float64{}}
+		s := &Site{Values: map[Key][]float64{}, Curves: map[Key][][]float64{}, Margins: map[int][]float64{}, Landscapes: map[int]*Landscape{}}
 		// The capacity is that of an unharvested population.
-		inputs, unharvested := withMean(t.Inputs), withMean(t.Inputs)
+		steps, inputs, unharvested, weather := len(t.Time), withMean(t.Inputs), withMean(t.Inputs), newClimate(f.Model, t)
 		for _, in := range unharvested {
 			clear(in[f.RemovalInput(0):])
 		}
-		f.Histories(t, rows, rng, func(d int, states [][]float64) {
-			states = withMean(states)
+		f.Histories(t, rows, histories, func(d int, states [][]float64) {
+			row := rows[d]
+			s.rows, states = append(s.rows, row), withMean(states)
 			for i, density := range f.Densities() {
-				p.load(rows[d], t.Site, states, unharvested)
-				capacities := p.capacities(len(states), i, states[len(t.Time)][density])
-				s.addCurve(Key{Capacity, density}, len(t.Time), func(lane int) float64 { return f.Natural(density, capacities[lane]) })
+				p.load(row, t.Site, states, unharvested)
+				capacities := p.capacities(len(states), i, states[steps][density])
+				s.addCurve(Key{Kind: Capacity, Variable: density}, steps, func(lane int) float64 { return f.Natural(density, capacities[lane]) })
 			}
-			p.load(rows[d], t.Site, states, inputs)
+			p.load(row, t.Site, states, inputs)
 			p.evaluate(len(states))
-			s.addTraits(p, rows[d], t, states)
+			s.addTraits(p, states, others)
+			for _, r := range recorders {
+				s.addLandscape(r, row, t.Site, states[steps], inputs[steps], p.optimum(steps, r.trait))
+				s.addGradients(r, row, t, states, others)
+			}
+			for _, density := range f.Densities() {
+				if moving[density] {
+					s.addPursuit(newPursuit(p, row, t.Site, density, states[steps-1], weather), weather, others)
+				}
+			}
 		})
-		// A fitness function with no peak has no lag.
-		s.Keys = slices.DeleteFunc(s.Keys, func(key Key) bool {
-			return (key.Kind == Lag || key.Kind == LagCost) && (floats.HasNaN(s.Values[key]) || slices.ContainsFunc(s.Curves[key], floats.HasNaN))
-		})
+		s.tidy()
 		sites = append(sites, s)
 	}
 	return sites
+}
+
+// tidy drops the findings that some draw lacks, such as the lag of a fitness
+// function with no peak, and puts the rest in the order of a report.
+func (s *Site) tidy() {
+	order := []Kind{Capacity, LagCost, Slope, Gradient, RecruitGradient, Optimum, Lag, NetRate, CriticalRate, Change, Plasticity, Selection, Noise, CriticalTrend}
+	place := func(k Key) []int {
+		if k.Kind == Capacity {
+			return []int{-1}
+		} else if k.Kind == CriticalTrend {
+			return []int{math.MaxInt}
+		}
+		return []int{k.Variable, slices.Index(order, k.Kind)}
+	}
+	s.Keys = slices.DeleteFunc(s.Keys, func(key Key) bool {
+		return key.Kind != Capacity && (floats.HasNaN(s.Values[key]) || slices.ContainsFunc(s.Curves[key], floats.HasNaN))
+	})
+	slices.SortStableFunc(s.Keys, func(a, b Key) int { return slices.Compare(place(a), place(b)) })
+	maps.DeleteFunc(s.Landscapes, func(_ int, l *Landscape) bool { return slices.ContainsFunc(l.Relative, floats.HasNaN) })
 }
 
 // withMean returns a copy of the rows, with their mean as one more.
@@ -143,13 +187,14 @@ func withMean(rows [][]float64) [][]float64 {
 }
 
 // addTraits takes the findings about the measured traits from a probe that has
-// been evaluated along one history.
-func (s *Site) addTraits(p *probe, row []float64, t *filter.Track, states [][]float64) {
-	steps, last := len(t.Time), len(t.Time)-1
-	for v, variable := range p.Variables[:p.Measured()] {
-		unit := p.Frame.Variables[v].Scale
+// been evaluated along one history, and at its mean.
+func (s *Site) addTraits(p *probe, states [][]float64, rng *rand.Rand) {
+	steps, last := len(states)-1, len(states)-2
+	for v, variable := range p.Census.Variables {
+		axis := p.Frame.Variables[v].Axis
+		add := func(kind Kind, value float64) { s.add(Key{Kind: kind, Variable: v}, value*axis.Scale) }
 		curve := func(kind Kind, r reading, unit float64) {
-			s.addCurve(Key{kind, v}, steps, func(lane int) float64 { return p.read(lane, v, r) * unit })
+			s.addCurve(Key{Kind: kind, Variable: v}, steps, func(lane int) float64 { return p.read(lane, v, r) * unit })
 		}
 		if variable.IsDensity() {
 			if p.Census.Traits(v) != nil {
@@ -157,20 +202,27 @@ func (s *Site) addTraits(p *probe, row []float64, t *filter.Track, states [][]fl
 			}
 			continue
 		}
-		curve(Gradient, force, 1/unit)
-		curve(Lag, lag, unit)
-		if p.Has(model.W, v) {
-			s.add(Key{NetRate, v}, netRate(p.Model, row, t, v)*unit)
-			s.add(Key{CriticalRate, v}, criticalRate(p.Model, row, t.Site, v)*unit)
+		curve(Gradient, force, 1/axis.Scale)
+		curve(Lag, lag, axis.Scale)
+		means, selected := make([]float64, steps), 0.0
+		for k := range means {
+			if means[k] = states[k][v] + p.read(k, v, plastic); k < last {
+				selected += p.read(k, v, response)
+			}
 		}
-		direct, lasting, selected := p.read(last, v, plastic)-p.read(0, v, plastic), states[last][v]-states[0][v], 0.0
-		for k := range last {
-			selected += p.read(k, v, response)
+		direct, lasting := p.read(last, v, plastic)-p.read(0, v, plastic), states[last][v]-states[0][v]
+		if steps > 1 {
+			add(Slope, slope(means, rng))
 		}
-		s.add(Key{Change, v}, (direct+lasting)*unit)
-		s.add(Key{Plasticity, v}, direct*unit)
-		s.add(Key{Selection, v}, selected*unit)
-		s.add(Key{Noise, v}, (lasting-selected)*unit)
+		add(Change, direct+lasting)
+		add(Plasticity, direct)
+		if p.Placed(v) {
+			s.addCurve(Key{Kind: Optimum, Variable: v}, steps, func(lane int) float64 { return axis.Natural(p.optimum(lane, v)) })
+		}
+		if p.Bounded(v) && p.Placed(v) {
+			add(Selection, selected)
+			add(Noise, lasting-selected)
+		}
 	}
 }
 

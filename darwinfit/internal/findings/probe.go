@@ -13,9 +13,9 @@ import (
 // parameters. All is in standard units.
 type probe struct {
 	*model.Model
-	machine   *expr.Machine
-	in, out   [][]float64
-	stateSize int
+	machine *expr.Machine
+	in, out [][]float64
+	slots   map[int][]int // of each site's parameters
 }
 
 // A reading is what a probe finds for one variable.
@@ -30,13 +30,21 @@ const (
 	readings
 )
 
-func newProbe(l *model.Model, lanes int) *probe {
+// compileProbe returns one with the given outputs. A step's inputs end in some more of the caller's.
+func compileProbe(m *model.Model, lanes, more int, read func(p model.Population, state, in []expr.Node) []expr.Node) *probe {
 	g := expr.NewGraph()
-	inputs := make([]expr.Node, len(l.Locals)+len(l.States)+l.InputCount())
+	inputs := make([]expr.Node, len(m.Locals)+len(m.States)+m.InputCount()+more)
 	for i := range inputs {
 		inputs[i] = g.Input(i)
 	}
-	p, state, in := l.Bind(g, inputs[:len(l.Locals)]), inputs[len(l.Locals):][:len(l.States)], inputs[len(l.Locals)+len(l.States):]
+	locals, rest := inputs[:len(m.Locals)], inputs[len(m.Locals):]
+	outputs := read(m.Bind(g, locals), rest[:len(m.States)], rest[len(m.States):])
+	return &probe{Model: m, machine: model.MustCompile(len(inputs), outputs...).NewMachine(),
+		in: draws.Filled(lanes, len(inputs), 0), out: draws.Filled(lanes, len(outputs), 0), slots: map[int][]int{}}
+}
+
+// ofStep returns the readings of each variable.
+func ofStep(p model.Population, state, in []expr.Node) []expr.Node {
 	t := p.Step(state, in)
 	traits, _ := p.Measure(state, in)
 	lags, adapted := p.Lags(state, in), slices.Clone(state)
@@ -45,17 +53,20 @@ func newProbe(l *model.Model, lanes int) *probe {
 	}
 	best := p.Step(adapted, in)
 	var outputs []expr.Node
-	for v := range l.Variables {
-		outputs = append(outputs, t.Forces[v], model.Dot(t.Response[v], t.Forces), traits[v].Sub(state[v]),
+	for v := range p.Variables {
+		outputs = append(outputs, t.Forces[v], model.Dot(t.Response[v][:len(p.Variables)], t.Forces), traits[v].Sub(state[v]),
 			lags[v], best.Sparse[v].Sub(t.Sparse[v]))
 	}
-	return &probe{l, model.MustCompile(len(inputs), outputs...).NewMachine(), draws.Filled(lanes, len(inputs), 0), draws.Filled(lanes, len(outputs), 0), len(l.States)}
+	return outputs
 }
 
 // load gives the first lanes one site's parameters, and a state and inputs each.
 func (p *probe) load(row []float64, site int, states, inputs [][]float64) {
-	for i, key := range p.Locals {
-		p.in[0][i] = row[p.At(key, site)]
+	if p.slots[site] == nil {
+		p.slots[site] = p.LocalSlots(site)
+	}
+	for i, at := range p.slots[site] {
+		p.in[0][i] = row[at]
 	}
 	for lane, state := range states {
 		copy(p.in[lane], p.in[0][:len(p.Locals)])
@@ -64,12 +75,17 @@ func (p *probe) load(row []float64, site int, states, inputs [][]float64) {
 	}
 }
 
-func (p *probe) state(lane int) []float64 { return p.in[lane][len(p.Locals):][:p.stateSize] }
+func (p *probe) state(lane int) []float64 { return p.in[lane][len(p.Locals):][:len(p.States)] }
 
 func (p *probe) evaluate(lanes int) { p.machine.Eval(p.out[:lanes], p.in[:lanes]) }
 
 func (p *probe) read(lane, variable int, r reading) float64 {
 	return p.out[lane][variable*int(readings)+int(r)]
+}
+
+// optimum returns a trait's, in a lane that has been evaluated.
+func (p *probe) optimum(lane, trait int) float64 {
+	return p.state(lane)[trait] + p.read(lane, trait, plastic) + p.read(lane, trait, lag)
 }
 
 // capacities returns, for each lane, the highest ln density of the i-th species

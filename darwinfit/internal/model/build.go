@@ -230,10 +230,15 @@ func (b *builder) add(s Slot) bool {
 
 // addConventions fixes what data cannot identify, unless the user has named it.
 func (b *builder) addConventions() {
+	for v := range b.Variables {
+		if b.Has(Heritability, v) {
+			b.deriveSigma(v)
+		}
+	}
 	var notes []string
 	for at := range b.Slots {
 		s := &b.Slots[at]
-		if s.Named() || s.Site != AllSites {
+		if s.Source != DefaultPrior || s.Site != AllSites {
 			continue
 		}
 		hold := func(v float64, why string) {

@@ -1,6 +1,11 @@
 package model
 
-import "github.com/darwinlab/darwinlab/internal/expr"
+import (
+	"slices"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+	"github.com/darwinlab/darwinlab/internal/expr"
+)
 
 // Expectations is a named set of default priors: the numbers in them that depend
 // on the kind of study. Package prior builds the priors from it.
@@ -22,13 +27,16 @@ type Expectations struct {
 
 // expectations returns those of a study. Counts alone are often indices of large
 // areas, which are more weakly regulated than the populations whose traits are
-// measured. bench/environment and bench/backtest measure what these numbers do.
+// measured. A study that follows each recruit misses few animals.
+// bench/environment, bench/backtest and bench/keeping measure what these numbers do.
 func expectations(s Spec) Expectations {
 	switch {
 	case s.Expectations != nil:
 		return *s.Expectations
 	case len(s.Census.Variables) == len(s.Census.Densities()):
 		return Expectations{Name: "counts alone", ReturnRate: bentLogNormal(0.08, 1.3), Sigma: 10, ErrorShare: 1.1, MeanGrowth: 0.6, Habitat: 0.27}
+	case slices.ContainsFunc(s.Census.Where(census.Variable.IsTrait), s.Census.Selected):
+		return Expectations{Name: "records of individuals", ReturnRate: bentLogNormal(0.4, 0.9), Sigma: 0.7, ErrorShare: 0.3, MeanGrowth: 0.6, Habitat: 0.22}
 	}
 	return Expectations{Name: "counts and traits", ReturnRate: bentLogNormal(0.3, 1.1), Sigma: 0.7, ErrorShare: 0.6, MeanGrowth: 0.6, Habitat: 0.22}
 }

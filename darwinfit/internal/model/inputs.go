@@ -3,6 +3,9 @@ package model
 import (
 	"math"
 
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/units"
 )
@@ -59,4 +62,21 @@ func (m *Model) StandardRemoval(density int, animals float64) float64 {
 		return 0
 	}
 	return units.Axis{Scale: math.Exp(m.Frame.Variables[density].Centre)}.Standard(animals)
+}
+
+// DriverCorrelations returns those between the drivers, over all rows.
+func (m *Model) DriverCorrelations() *mat.SymDense {
+	n := len(m.Drivers)
+	if n == 1 {
+		return mat.NewSymDense(1, []float64{1})
+	}
+	var values []float64
+	for i := range m.Populations {
+		for k := range m.Populations[i].Time {
+			values = append(values, m.Inputs(&m.Populations[i], k)[m.DriverInput(0):][:n]...)
+		}
+	}
+	var correlations mat.SymDense
+	stat.CorrelationMatrix(&correlations, mat.NewDense(len(values)/n, n, values), nil)
+	return &correlations
 }

@@ -111,10 +111,14 @@ func (b *builder) addDrivers() {
 		} else if len(own) == 0 {
 			own = []Effect{{Covariate: name}}
 		}
+		shifts := slices.ContainsFunc(own, func(e Effect) bool { return e.On == Shift })
 		for _, on := range []Kind{Growth, Plasticity, Shift} {
+			if on != Growth && b.measuredTraits() == nil {
+				continue
+			}
 			var lags []int
 			for _, e := range own {
-				if e.On == on || e.On == "" && on != Shift {
+				if e.On == on || e.On == "" && (on != Shift || !shifts) {
 					lags = append(lags, e.Lag)
 				}
 			}

@@ -57,6 +57,8 @@ type State struct {
 	Echo bool
 	// Linear marks one that acts linearly, and only a step after its own shock.
 	Linear bool
+	// Part marks one that its variable's state includes.
+	Part bool
 }
 
 type place struct {
@@ -112,7 +114,9 @@ func (m *Model) SlotsWhere(keep func(Slot) bool) (kept []int) {
 }
 
 // Free returns the slots that are estimated. Each has one coordinate of the sampler.
-func (m *Model) Free() []int { return m.SlotsWhere(func(s Slot) bool { return !s.Held() }) }
+func (m *Model) Free() []int {
+	return m.SlotsWhere(func(s Slot) bool { return !s.Held() && s.Source != Derived })
+}
 
 // LocalSlots returns the slots that hold Locals for one population.
 func (m *Model) LocalSlots(site int) []int {

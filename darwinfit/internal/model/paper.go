@@ -31,8 +31,11 @@ func Paper(g *expr.Graph, traits int, relative bool, value func(Key) expr.Node) 
 	return m.Bind(g, locals)
 }
 
-// IsPaper reports that at rest the model is the paper's map of one species.
+// IsPaper reports that at rest the model is the paper's map of one species,
+// if a variance among individuals is taken into its b0 and w.
 func (m *Model) IsPaper() bool {
-	shapes := func(p parameter) bool { return p.role == Biology }
-	return m.Has(B0, 0) && len(m.Densities()) == 1 && !m.Any(func(t Term) bool { return !t.Paper && slices.ContainsFunc(t.parameters, shapes) })
+	shapes := func(p parameter) bool { return p.role == Biology && p.kind != Phenotype }
+	return m.Has(B0, 0) && len(m.Densities()) == 1 && !m.Any(func(t Term) bool {
+		return !t.Paper && slices.ContainsFunc(t.parameters, shapes) || slices.ContainsFunc(t.adds, func(a addition) bool { return a.to == unexpressed })
+	})
 }

@@ -3,7 +3,9 @@ package model
 import (
 	"fmt"
 	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
@@ -19,13 +21,18 @@ type Prior struct {
 // String returns the prior as in "normal(0, 1)".
 func (p Prior) String() string { return fmt.Sprintf("%s(%g, %g)", p.Family, p.A, p.B) }
 
+// leastShape keeps a beta distribution's weight off the last digits near 0 and 1.
+const leastShape = 0.2
+
 // problem says what is wrong with p as a prior, or returns "".
 func (p Prior) problem(positive bool) string {
 	switch {
-	case p.Family != "normal" && p.Family != "lognormal" && p.Family != "uniform" && p.Family != "loguniform":
-		return "make it with Normal, LogNormal, Uniform or LogUniform"
+	case !slices.Contains([]string{"normal", "lognormal", "uniform", "loguniform", "beta"}, p.Family):
+		return "make it with Normal, LogNormal, Uniform, LogUniform or Beta"
 	case !draws.Finite(p.B - p.A):
 		return "give finite numbers"
+	case p.Family == "beta" && min(p.A, p.B) < leastShape:
+		return fmt.Sprintf("both its numbers must be at least %g", leastShape)
 	case (p.Family == "lognormal" || p.Family == "loguniform") && p.A <= 0:
 		return "its first number must be positive"
 	case (p.Family == "normal" || p.Family == "lognormal") && p.B <= 0:
@@ -42,6 +49,8 @@ func (p Prior) problem(positive bool) string {
 // standard normal distribution.
 func (p Prior) AtScore(z float64, positive bool) float64 {
 	switch p.Family {
+	case "beta":
+		return distuv.Beta{Alpha: p.A, Beta: p.B}.Quantile(distuv.UnitNormal.CDF(z))
 	case "lognormal":
 		return p.A * math.Exp(p.B*z)
 	case "loguniform":
@@ -73,6 +82,11 @@ const farCut = 30
 // density is exact, and is about the standard normal one.
 func (p Prior) Sample(z expr.Node, positive bool) (value, cost expr.Node) {
 	switch {
+	case p.Family == "beta":
+		// The coordinate is the logit, less its mean and over about its standard deviation.
+		width := math.Sqrt(1/p.A + 1/p.B + 0.5/(p.A*p.A) + 0.5/(p.B*p.B))
+		logit := z.Scale(width).Shift(mathext.Digamma(p.A) - mathext.Digamma(p.B))
+		return logit.Logistic(), logit.Neg().Softplus().Scale(p.A).Add(logit.Softplus().Scale(p.B)).Shift(mathext.Lbeta(p.A, p.B) - math.Log(width))
 	case p.Family == "lognormal":
 		return z.Scale(p.B).Exp().Scale(p.A), NormalCost(z)
 	case p.Family == "normal" && (!positive || p.A/p.B >= farCut):

@@ -28,6 +28,15 @@ func (b *builder) refuse() error {
 		return census.Faultf(-1, "population", "there are %d populations, and with a hidden trait the limit is %d: "+
 			"fit a part of them, or name a model of counts alone (--fitness ricker)", len(b.Populations), maxHiddenPopulations)
 	}
+	for _, in := range b.measuredTraits() {
+		switch name := b.Variables[in.Variable].Key; {
+		case b.names(Heritability, in) && !b.varies(in.Variable):
+			return fmt.Errorf("darwinfit: h2[%s] is a share of the variance among individuals, which is not known: "+
+				"give their standard deviation in the series (--trait-sd, or --individuals), or fix sd_phenotype[%[1]s]", name)
+		case b.names(Heritability, in) && b.names(Sigma, in) && !b.unfitted:
+			return fmt.Errorf("darwinfit: sigma[%s] is h2[%[1]s] times the variance among individuals: give only one of the two", name)
+		}
+	}
 	if len(b.spec.Effects) > maxEffects {
 		return fmt.Errorf("darwinfit: there are %d effects and the limit is %d: choose fewer", len(b.spec.Effects), maxEffects)
 	}
@@ -112,7 +121,7 @@ func (b *builder) checkValues() error {
 	}
 	for _, s := range b.Slots {
 		switch v, fixed := s.Value, s.Source == UsersValue; {
-		case fixed && s.Min == -1 && !(math.Abs(v) < 1), fixed && !math.IsInf(s.Max, 1) && !(s.Min <= v && v <= s.Max):
+		case fixed && (s.Min == -1 || s.Kind == Survival) && !(math.Abs(v) < 1), fixed && !math.IsInf(s.Max, 1) && !(s.Min <= v && v <= s.Max):
 			return fmt.Errorf("darwinfit: cannot fix %s at %g: give a value between %g and %g", s.Name, v, s.Min, s.Max)
 		case fixed && (v < s.Min || !draws.AllFinite(v, s.Standard(v))):
 			return fmt.Errorf("darwinfit: cannot fix %s at %g: give a finite%s value", s.Name, v, map[bool]string{true: ", positive"}[s.Positive()])

@@ -39,6 +39,8 @@ type scene struct {
 	own map[int]expr.Node
 	// sparse takes all crowding away.
 	sparse bool
+	// individual takes fitness as one individual has it, and not as the mean of all.
+	individual bool
 
 	sums map[sumKey]expr.Node
 }
@@ -55,7 +57,7 @@ func (p Population) scene(state, in []expr.Node) *scene {
 // with returns the scene for another individual.
 func (s *scene) with(own map[int]expr.Node, sparse bool) *scene {
 	other := s.scene(s.state, s.in)
-	other.own, other.sparse = own, sparse
+	other.own, other.sparse, other.individual = own, sparse, s.individual
 	return other
 }
 
@@ -112,6 +114,23 @@ func (s *scene) trait(variable int) expr.Node {
 	return s.mean(variable)
 }
 
+// variance returns that of a trait among the individuals whose fitness is meant.
+func (s *scene) variance(trait int) expr.Node {
+	if s.individual {
+		return s.g.Const(0)
+	}
+	return s.sum(spread, trait)
+}
+
+// growth returns a species' log growth by births and survival, ln(s + F).
+func (s *scene) growth(density int) expr.Node {
+	births, survivors := s.sum(logFitness, density), s.sum(survival, density)
+	if value, constant := survivors.Value(); constant && value == 0 {
+		return births
+	}
+	return survivors.Add(births.Exp()).Log()
+}
+
 // hidden returns one of a variable's hidden states, and whether it has it.
 func (s *scene) hidden(name string, variable int) (expr.Node, bool) {
 	if at := slices.IndexFunc(s.States, func(state State) bool { return state.Name == name && state.Variable == variable }); at >= 0 {
@@ -159,6 +178,8 @@ func (v view) symbol(name string) expr.Node {
 	switch name {
 	case "trait":
 		return v.trait(own)
+	case "variance":
+		return v.variance(own)
 	case "log_density":
 		return v.mean(v.Variables[own].Density)
 	case "other_density":

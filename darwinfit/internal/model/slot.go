@@ -98,6 +98,7 @@ const (
 	UsersPrior
 	UsersValue
 	Convention // a value that data cannot identify
+	Derived    // it follows from other parameters
 )
 
 // AllSites is the Site of a slot that populations share.

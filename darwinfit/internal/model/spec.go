@@ -13,7 +13,7 @@ type Spec struct {
 
 	// Fitness is a formula or a model's name. "" means the paper's terms.
 	Fitness string
-	// Effects says how covariates act. One that neither they nor Fitness name acts as usual.
+	// Effects says how covariates act. One that neither they nor Fitness name acts in every way.
 	Effects []Effect
 	// Relative measures competition against the mean traits.
 	Relative bool
@@ -46,7 +46,7 @@ type Spec struct {
 // Effect is the action of a covariate, at a lag, on one kind of parameter.
 type Effect struct {
 	Covariate string
-	// On is Growth, Plasticity, Shift, or "" for the usual ones.
+	// On is Growth, Plasticity, Shift, or "" for all three, but for a Shift that is given apart.
 	On  Kind
 	Lag int
 }

@@ -43,14 +43,14 @@ func (p Population) Step(state, in []expr.Node) Transition {
 	}
 	for _, density := range p.Densities() {
 		traits := p.Traits(density)
-		growth, gradient := s.selection(density, false)
+		growth, gradient := s.selection(density, (*scene).growth)
 		t.Forces[density] = s.sum(harvest, density).Add(s.sum(gain, density)).Add(growth)
-		t.Sparse[density] = s.with(nil, true).sum(logFitness, density)
+		t.Sparse[density] = s.with(nil, true).growth(density)
 		t.Shocks[density][density] = s.sum(shock, density)
 		for j, a := range traits {
 			t.Forces[a] = gradient[j]
 			for _, b := range traits {
-				t.Response[a][b] = p.value(Pair(a, b))
+				t.Response[a][b] = p.value(Pair(a, b)).Mul(s.sum(unexpressed, b).Neg().Shift(1))
 			}
 			// Each trait shares a part of density's shock, which keeps the covariance positive definite.
 			sd, rho := s.sum(shock, a), s.sum(together, a)
@@ -58,13 +58,22 @@ func (p Population) Step(state, in []expr.Node) Transition {
 		}
 	}
 	s.eachHidden(func(at int, v view, h *hiddenState) {
-		t.Forces[at], t.Shocks[at][at] = v.parse(h.change), v.parse(h.shock)
+		t.Forces[at] = v.parse(h.change)
+		shocked := at
+		if h.Part {
+			shocked = v.of.Variable
+			t.Shocks[at], t.Response[shocked][at] = slices.Clone(t.Shocks[shocked]), p.g.Const(1)
+		}
+		t.Shocks[shocked][at] = v.parse(h.shock)
 	})
 	return t
 }
 
-// selection returns a species' log fitness at the mean traits, and its gradient there.
-func (s *scene) selection(density int, sparse bool) (growth expr.Node, gradient []expr.Node) {
+// births returns a species' log fitness without its survivors.
+func (s *scene) births(density int) expr.Node { return s.sum(logFitness, density) }
+
+// selection returns a measure of a species' fitness at the mean traits, and its gradient there.
+func (s *scene) selection(density int, of func(*scene, int) expr.Node) (growth expr.Node, gradient []expr.Node) {
 	traits := s.Traits(density)
 	means := make([]expr.Node, len(traits))
 	for i, trait := range traits {
@@ -75,7 +84,7 @@ func (s *scene) selection(density int, sparse bool) (growth expr.Node, gradient 
 		for i, trait := range traits {
 			own[trait] = values[i]
 		}
-		return s.with(own, sparse).sum(logFitness, density)
+		return of(s.with(own, s.sparse), density)
 	})
 }
 
@@ -175,7 +184,7 @@ func (p Population) Lags(state, in []expr.Node) []expr.Node {
 			by[i] = p.g.Variable()
 			at[trait] = at[trait].Add(by[i])
 		}
-		_, slopes := p.scene(at, in).selection(density, true)
+		_, slopes := p.scene(at, in).with(nil, true).selection(density, (*scene).births)
 		moves, quadratic := make([]expr.Node, len(traits)), true
 		for i, slope := range slopes {
 			curvature := p.g.Derivative(slope, by[i])
@@ -212,6 +221,6 @@ func (m *Model) Moving(trait int) bool {
 	}
 	p, state, in := m.Bind(g, fresh(len(m.Locals))), fresh(len(m.States)), fresh(m.InputCount())
 	density := m.Variables[trait].Density
-	_, slopes := p.scene(state, in).selection(density, true)
+	_, slopes := p.scene(state, in).with(nil, true).selection(density, (*scene).births)
 	return slices.ContainsFunc(in[m.DriverInput(0):][:len(m.Drivers)], slopes[slices.Index(m.Traits(density), trait)].DependsOn)
 }

@@ -39,6 +39,8 @@ type Term struct {
 	parameters []parameter
 	state      *hiddenState
 	adds       []addition
+	// evidence, if set, is the cost of data that bear on its first parameter alone.
+	evidence func(view) expr.Node
 }
 
 // instance says what one instance of a term belongs to. Its key has no kind.
@@ -79,7 +81,8 @@ func positive() *[2]float64                 { return between(0, math.Inf(1)) }
 // hiddenState declares a state, with formulas in which its name is its value.
 type hiddenState struct {
 	State
-	// change is what a step adds to it, and shock the sd of that.
+	// change is what a step adds to it, and shock the sd of that. A Part takes its
+	// variable's process noise, and its shock is what the rest of the variable gets.
 	change, shock string
 	// start and doubt are its mean and variance at a population's first row.
 	start, doubt string
@@ -97,21 +100,24 @@ const (
 	bend       quantity = "bend"      // the power of density in z, less 1
 	habitat    quantity = "habitat"   // the log of the room that there is
 	harvest    quantity = "harvest"   // the log of the share that removals leave
+	survival   quantity = "survival"  // the share of individuals that live through the step
 	gain       quantity = "gain"      // log growth that is the same for every individual
 
 	// Of a variable.
-	peak     quantity = "peak"     // where a trait's fitness function lies
-	plastic  quantity = "plastic"  // what the environment adds to a trait
-	passing  quantity = "passing"  // what is seen of a trait, but not selected
-	shock    quantity = "shock"    // the sd of its process noise
-	together quantity = "together" // the correlation of that with density's
-	blur     quantity = "blur"     // the variance of its measurement error
-	origin   quantity = "origin"   // its first value, if nothing measures it
+	peak        quantity = "peak"        // where a trait's fitness function lies
+	plastic     quantity = "plastic"     // what the environment adds to a trait
+	passing     quantity = "passing"     // what is seen of a trait, but not selected
+	shock       quantity = "shock"       // the sd of its process noise
+	together    quantity = "together"    // the correlation of that with density's
+	blur        quantity = "blur"        // the variance of its measurement error
+	spread      quantity = "spread"      // its variance among individuals
+	unexpressed quantity = "unexpressed" // the share of parents in which selection cannot see it
+	origin      quantity = "origin"      // its first value, if nothing measures it
 )
 
 // quantities lists them all, with those of a species first.
 func quantities() []quantity {
-	return []quantity{logFitness, load, advantage, bend, habitat, harvest, gain, peak, plastic, passing, shock, together, blur, origin}
+	return []quantity{logFitness, load, advantage, bend, habitat, harvest, survival, gain, peak, plastic, passing, shock, together, blur, spread, unexpressed, origin}
 }
 
 func (q quantity) ofSpecies() bool {

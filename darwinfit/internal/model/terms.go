@@ -7,7 +7,7 @@ import "slices"
 // docs/contributing.md shows how to add one, and scene.go has the names that
 // their formulas may use.
 func (b *builder) terms() []Term {
-	return slices.Concat(b.paperTerms(), b.typedTerms(), b.inheritanceTerms(), b.noiseTerms(), b.hiddenTerms(),
+	return slices.Concat(b.paperTerms(), b.typedTerms(), b.inheritanceTerms(), b.individualTerms(), b.noiseTerms(), b.hiddenTerms(),
 		b.environmentTerms(), b.neighbourTerms(), b.yearTerms())
 }
 
@@ -28,10 +28,11 @@ func (b *builder) paperTerms() []Term {
 			parameters: []parameter{{kind: C0, form: Logarithm, unit: perDensity, size: -1,
 				meaning: "competition: fall in log growth for each unit of density"}},
 			adds: adds(load, `c0 * exp((1+bend)*(log_density-habitat) - advantage)`)},
+		// Over individuals with the variance P, w² becomes w² + P, and fitness loses a factor w/√(w² + P).
 		{Name: "stabilising selection", Paper: true, link: Regulation | TraitToDensity, of: traits,
 			parameters: []parameter{{kind: W, held: "precision", form: Precision, unit: power(1),
 				meaning: "width of stabilising selection: smaller is stronger"}},
-			adds: adds(logFitness, `-precision * pow(trait-peak, 2) / 2`)},
+			adds: adds(logFitness, `-(precision*pow(trait-peak, 2)/(1+precision*variance) + log1p(precision*variance)) / 2`)},
 		{Name: "competitive advantage", Paper: true, link: Regulation | TraitToDensity | DensityToTrait, soft: b.spec.Relative, of: traits,
 			parameters: []parameter{
 				{kind: Kappa, unit: power(-1), meaning: "competitive advantage of one more unit of the trait"},
@@ -50,7 +51,7 @@ func (b *builder) inheritanceTerms() []Term {
 			Method: "Mean traits respond to the selection gradient (Lande 1979).", Cites: []string{lande1979},
 			parameters: []parameter{{kind: Sigma, bounds: positive(), unit: power(2),
 				meaning:  "speed of trait change: heritable variance, if it is evolution",
-				describe: func(s *Slot) { s.Common = len(b.Traits(b.Variables[s.Variable].Density)) > 1 }}}},
+				describe: func(s *Slot) { s.Common = len(b.Traits(b.Variables[s.Variable].Density)) > 1 || b.varies(s.Variable) }}}},
 		{Name: "heritable covariance", Paper: true, link: Regulation, of: b.pairs(),
 			parameters: []parameter{{kind: Covariance, name: "sigma", unit: product, common: true,
 				meaning: "heritable covariance of the two traits"}}},

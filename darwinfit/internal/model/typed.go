@@ -44,7 +44,9 @@ func (b *builder) typedTerms() []Term {
 	}
 	return []Term{
 		{Name: "a fitness function", Delicate: true, link: Regulation, of: b.species(), Notes: b.formulaNotes(),
-			adds: []addition{{to: logFitness, function: func(v view) expr.Node { return f.Evaluate(v.surroundings()) }}}},
+			adds: []addition{{to: logFitness, function: func(v view) expr.Node {
+				return v.averaged(func(v view) expr.Node { return f.Evaluate(v.surroundings()) })
+			}}}},
 		{Name: "its parameters", link: Regulation, of: free,
 			parameters: []parameter{{kind: Free, meaning: "parameter of the fitness function", describe: b.describeFree}}},
 		// The step before the first is unknown, to within a typical change.

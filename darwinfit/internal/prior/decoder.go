@@ -63,6 +63,8 @@ func (d *decoder) value(at int) expr.Node {
 	switch s := d.Slots[at]; {
 	case s.Held():
 		d.row[at] = d.g.Const(s.Standard(s.Value))
+	case s.Source == model.Derived:
+		d.row[at] = d.derived(s)
 	case s.HasPrior():
 		d.row[at] = d.given(at)
 	case s.Kind == model.Year: // which adds its own cost, as a site's value does

@@ -9,8 +9,9 @@ func defaults() map[model.Kind]rule {
 		model.Sigma: sigmaPrior, model.Covariance: covariancePrior,
 		model.Process: processPrior, model.Observation: observationPrior, model.Correlation: correlationPrior,
 		model.Start: startPrior, model.StartSD: startSDPrior,
-		model.Drift: driftPrior, model.Habitat: habitatPrior, model.Trend: centred(trendWidth),
-		model.Growth: growthPrior, model.Plasticity: centred(plasticityWidth), model.Shift: centred(shiftWidth), model.Interaction: interactionPrior,
+		model.Drift: driftPrior, model.Habitat: habitatPrior, model.Trend: trendPrior,
+		model.Growth: growthPrior, model.Plasticity: centred(plasticityWidth), model.Shift: moving(shiftWidth), model.Interaction: interactionPrior,
+		model.Persistence: persistencePrior, model.Lasting: amongIndividuals(lastingCentre, lastingWidth), model.Jitter: amongIndividuals(jitterCentre, jitterWidth),
 		model.YearSD: yearSDPrior, model.Year: yearPrior,
 		model.SiteSD: siteSDPrior, model.SiteSlope: siteSlopePrior, model.SiteRest: siteRestPrior, ownValue: sitePrior,
 	}

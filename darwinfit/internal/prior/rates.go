@@ -39,7 +39,7 @@ func (d *decoder) baseLoad(density int) expr.Node {
 	if !d.byDefault(model.C0, density) {
 		return d.of(model.C0, density).Exp()
 	}
-	return d.Expected.ReturnRate(d.scoreOf(model.C0, density)).Div(d.theta(density))
+	return d.Expected.ReturnRate(d.scoreOf(model.C0, density)).Div(d.theta(density).Mul(d.turnover(density)))
 }
 
 // crowding is the log of the mean density that the habitat's trend v leaves,
@@ -74,7 +74,7 @@ func (d *decoder) returnRate(density int) expr.Node {
 	if !d.Has(model.C0, density) {
 		return d.g.Const(returnCentre)
 	}
-	return d.load(density).Mul(d.theta(density))
+	return d.load(density).Mul(d.theta(density)).Mul(d.turnover(density))
 }
 
 func c0Prior(d *decoder, s model.Slot) expr.Node {
@@ -98,6 +98,7 @@ func kappaPrior(d *decoder, s model.Slot) expr.Node {
 	} else if d.Relative() {
 		onDensity = onDensity.Square()
 	}
+	onDensity = onDensity.Add(d.of(model.Phenotype, s.Variable).Scale(1 / square(advantageWidth)))
 	size := d.score(s)
 	if d.Mirrored(s.Variable) && d.settled() {
 		size = d.settledKappa(size)
@@ -110,6 +111,9 @@ func kappaPrior(d *decoder, s model.Slot) expr.Node {
 // wPrior is set on the trait's rate of return, σ/w² + σκ²z, of which a series
 // shows only the sum.
 func wPrior(d *decoder, s model.Slot) expr.Node {
+	if d.varies(s.Variable) {
+		return amongIndividuals(widthCentre, widthSpread)(d, s).Inverse()
+	}
 	rate := d.score(s).Scale(returnWidth).Shift(returnCentre)
 	if !d.Relative() {
 		rate = rate.Sub(atMost(d.speed(s.Variable).Mul(d.of(model.Kappa, s.Variable).Square()).Mul(d.baseLoad(d.Variables[s.Variable].Density)), mostCompetitive))
@@ -123,20 +127,23 @@ func wPrior(d *decoder, s model.Slot) expr.Node {
 }
 
 // pull is σ/w², the rate at which stabilising selection returns a trait.
-func (d *decoder) pull(trait int) expr.Node { return d.speed(trait).Mul(d.of(model.W, trait)) }
+func (d *decoder) pull(trait int) expr.Node { return d.speed(trait).Mul(d.curvature(trait)) }
 
 // optimumPrior is set on the trait's change at the means, σ(μ/w² + κz), less
 // the trend that the optimum itself has.
 func optimumPrior(d *decoder, s model.Slot) expr.Node {
-	change := d.score(s).Scale(meanChangeWidth).Mul(d.longRunNoise(s.Variable, d.pull(s.Variable)))
-	change = change.Add(d.of(model.Trend, s.Variable).Scale(1 / d.Frame.Drivers[model.TimeDriver].Scale))
-	return change.Div(d.speed(s.Variable)).Sub(d.of(model.Kappa, s.Variable).Mul(d.load(d.Variables[s.Variable].Density))).Div(d.of(model.W, s.Variable))
+	gradient := d.score(s).Scale(gradientWidth).Div(d.of(model.Phenotype, s.Variable).Sqrt())
+	if !d.varies(s.Variable) {
+		change := d.score(s).Scale(meanChangeWidth).Mul(d.longRunNoise(s.Variable, d.pull(s.Variable)))
+		gradient = change.Add(d.of(model.Trend, s.Variable).Scale(1 / d.Frame.Drivers[model.TimeDriver].Scale)).Div(d.speed(s.Variable))
+	}
+	return gradient.Sub(d.of(model.Kappa, s.Variable).Mul(d.load(d.Variables[s.Variable].Density))).Div(d.curvature(s.Variable))
 }
 
 // b0Prior is set on the growth of ln density at the means.
 func b0Prior(d *decoder, s model.Slot) expr.Node {
 	balance, doubt := d.balance(s.Variable)
-	return balance.Add(d.score(s).Scale(d.Expected.MeanGrowth).Mul(d.longRunNoise(s.Variable, d.returnRate(s.Variable)).Square().Add(doubt.Square()).Sqrt()))
+	return balance.Add(d.score(s).Scale(d.Expected.MeanGrowth).Mul(d.longRunNoise(s.Variable, d.returnRate(s.Variable)).Square().Add(doubt.Square()).Sqrt()).Div(d.turnover(s.Variable)))
 }
 
 // balance returns the ln b0 at which a species would neither grow nor shrink on
@@ -145,8 +152,9 @@ func (d *decoder) balance(density int) (logB0, doubt expr.Node) {
 	// For a lognormal density of mean 1, E x^θ = (1 + cv²)^(θ(θ−1)/2).
 	theta, spread := d.theta(density), d.Frame.Variables[density].Spread
 	logB0 = d.load(density).Mul(theta.Mul(theta.Shift(-1)).Scale(math.Log1p(spread*spread) / 2).Exp())
+	logB0 = logB0.Add(d.turnover(density).Log())
 	for _, other := range d.Densities() {
-		logB0 = logB0.Sub(d.get(model.Key{Kind: model.Interaction, Variable: density, Other: other}))
+		logB0 = logB0.Sub(d.get(model.Key{Kind: model.Interaction, Variable: density, Other: other}).Div(d.turnover(density)))
 	}
 	if d.links&model.TraitToDensity == 0 {
 		return logB0, d.g.Const(0)
@@ -157,7 +165,8 @@ func (d *decoder) balance(density int) (logB0, doubt expr.Node) {
 		return logB0.Add(cost), cost.Scale(2)
 	}
 	for _, trait := range d.Traits(density) {
-		logB0 = logB0.Add(d.of(model.W, trait).Mul(d.of(model.Optimum, trait).Square().Add(d.lagVariance(trait))).Scale(0.5))
+		lag := d.curvature(trait).Mul(d.of(model.Optimum, trait).Square().Add(d.lagVariance(trait)))
+		logB0 = logB0.Add(lag.Add(d.of(model.W, trait).Mul(d.of(model.Phenotype, trait)).Log1p()).Scale(0.5))
 	}
 	return logB0, d.g.Const(0)
 }
@@ -170,12 +179,16 @@ func (d *decoder) lagVariance(trait int) expr.Node {
 		process, pull := d.of(model.Process, trait), atMost(d.pull(trait), 1)
 		variance = process.Div(process.Add(noise.Mul(pull).Mul(pull.Neg().Shift(2))))
 	}
+	slopes, correlations := make([]expr.Node, len(d.Drivers)), d.DriverCorrelations()
 	for j, follows := range d.Frame.Variables[trait].Follows {
-		slope := d.get(model.Key{Kind: model.Shift, Variable: trait, Driver: j})
-		if j == model.TimeDriver {
-			slope = d.of(model.Trend, trait)
+		if slopes[j] = d.get(model.Key{Kind: model.Shift, Variable: trait, Driver: j}); j == model.TimeDriver {
+			slopes[j] = d.of(model.Trend, trait)
 		}
-		variance = variance.Add(slope.Mul(slope.Shift(-2 * follows)))
+		shared := slopes[j].Shift(-2 * follows)
+		for i, earlier := range slopes[:j] {
+			shared = shared.Add(earlier.Scale(2 * correlations.At(i, j)))
+		}
+		variance = variance.Add(slopes[j].Mul(shared))
 	}
 	return variance
 }

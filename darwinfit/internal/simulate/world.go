@@ -178,9 +178,7 @@ func (s *Simulator) spec(c *census.Census) model.Spec {
 			if lag > 0 && !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, label) }) {
 				continue
 			}
-			if spec.Effects = append(spec.Effects, model.Effect{Covariate: covariate, Lag: lag}); len(s.World.Traits) > 0 {
-				spec.Effects = append(spec.Effects, model.Effect{Covariate: covariate, Lag: lag, On: model.Shift})
-			}
+			spec.Effects = append(spec.Effects, model.Effect{Covariate: covariate, Lag: lag})
 		}
 	}
 	return spec
