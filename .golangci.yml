@@ -29,7 +29,7 @@ linters:
             - github.com/darwinlab/darwinlab/sfpl/internal
         # Data passes through sfpl/internal in this order, and no stage imports a later one.
         sfpl-base:
-          files: ["**/sfpl/internal/{box,numeric,target,diagnostics,marginal}/*.go", "!$test"]
+          files: ["**/sfpl/internal/{box,numeric,target,marginal}/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
@@ -38,7 +38,6 @@ linters:
             - github.com/darwinlab/darwinlab/sfpl/internal/box
             - github.com/darwinlab/darwinlab/sfpl/internal/numeric
             - github.com/darwinlab/darwinlab/sfpl/internal/target
-            - github.com/darwinlab/darwinlab/sfpl/internal/diagnostics
             - github.com/darwinlab/darwinlab/sfpl/internal/marginal
         sfpl-state:
           files: ["**/sfpl/internal/{run,storage,bridge}/*.go", "!$test"]
@@ -50,7 +49,6 @@ linters:
             - github.com/darwinlab/darwinlab/sfpl/internal/box
             - github.com/darwinlab/darwinlab/sfpl/internal/numeric
             - github.com/darwinlab/darwinlab/sfpl/internal/target
-            - github.com/darwinlab/darwinlab/sfpl/internal/diagnostics
             - github.com/darwinlab/darwinlab/sfpl/internal/marginal
             - github.com/darwinlab/darwinlab/sfpl/internal/run
         sfpl-samplers:
@@ -63,7 +61,6 @@ linters:
             - github.com/darwinlab/darwinlab/sfpl/internal/box
             - github.com/darwinlab/darwinlab/sfpl/internal/numeric
             - github.com/darwinlab/darwinlab/sfpl/internal/target
-            - github.com/darwinlab/darwinlab/sfpl/internal/diagnostics
             - github.com/darwinlab/darwinlab/sfpl/internal/marginal
             - github.com/darwinlab/darwinlab/sfpl/internal/run
             - github.com/darwinlab/darwinlab/sfpl/internal/bridge
@@ -79,7 +76,6 @@ linters:
             - github.com/darwinlab/darwinlab/sfpl/internal/box
             - github.com/darwinlab/darwinlab/sfpl/internal/numeric
             - github.com/darwinlab/darwinlab/sfpl/internal/target
-            - github.com/darwinlab/darwinlab/sfpl/internal/diagnostics
             - github.com/darwinlab/darwinlab/sfpl/internal/marginal
             - github.com/darwinlab/darwinlab/sfpl/internal/run
             - github.com/darwinlab/darwinlab/sfpl/internal/bridge
@@ -93,6 +89,15 @@ linters:
           allow:
             - $gostd
             - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/sfpl$
+        formula-posterior:
+          files: ["**/formula/posterior/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - gonum.org/v1/gonum
+            - github.com/darwinlab/darwinlab/formula$
             - github.com/darwinlab/darwinlab/internal
             - github.com/darwinlab/darwinlab/sfpl$
         darwinfit:
@@ -193,6 +198,7 @@ linters:
           list-mode: strict
           allow:
             - $gostd
+            - golang.org/x/text
             - github.com/go-gota/gota
             - gonum.org/v1/gonum
             - github.com/darwinlab/darwinlab/data/internal
@@ -250,6 +256,7 @@ linters:
             - github.com/go-gota/gota
             - golang.org/x/image
             - gonum.org/v1
+            - github.com/darwinlab/darwinlab/formula/posterior
             - github.com/darwinlab/darwinlab/darwinfit
             - github.com/darwinlab/darwinlab/data
             - github.com/darwinlab/darwinlab/figure/internal
@@ -272,7 +279,9 @@ linters:
             - github.com/darwinlab/darwinlab/darwinfit$
             - github.com/darwinlab/darwinlab/data
             - github.com/darwinlab/darwinlab/figure
+            - github.com/darwinlab/darwinlab/formula/posterior
             - github.com/darwinlab/darwinlab/internal
+            - github.com/darwinlab/darwinlab/sfpl$
         gonb:
           files: ["$all", "!**/notebooks/show/*.go"]
           list-mode: lax

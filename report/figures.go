@@ -76,11 +76,15 @@ type gallery map[string]*picture
 func (g gallery) add(r darwinfit.Report, o Options) gallery {
 	for name, f := range figure.Report(r) {
 		if g[name] == nil {
-			f.Font = o.Font
-			g[name] = &picture{Figure: f, missing: f.MissingCharacters()}
+			g.hang(name, f, o)
 		}
 	}
 	return g
+}
+
+func (g gallery) hang(name string, f *figure.Figure, o Options) {
+	f.Font = o.Font
+	g[name] = &picture{Figure: f, missing: f.MissingCharacters()}
 }
 
 // missingCharacters returns those that some picture would show as boxes.

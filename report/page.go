@@ -46,6 +46,10 @@ func writePage(w io.Writer, r darwinfit.Report, o Options, pictures gallery) err
 		r.Checks, _ = r.Result.Check()
 	}
 	pictures.add(r, o)
+	return layOut(w, title(r.Result.Series), sections(r, slices.Sorted(maps.Keys(pictures))), pictures)
+}
+
+func layOut(w io.Writer, title string, sections []section, pictures gallery) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"image":     pictures.image,
 		"sentences": sentenceColumns,
@@ -53,11 +57,7 @@ func writePage(w io.Writer, r darwinfit.Report, o Options, pictures gallery) err
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, map[string]any{
-		"Title":    title(r.Result.Series),
-		"Version":  version.Number,
-		"Sections": sections(r, slices.Sorted(maps.Keys(pictures))),
-	})
+	return page.Execute(w, map[string]any{"Title": title, "Version": version.Number, "Sections": sections})
 }
 
 func title(s darwinfit.Series) string {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -128,6 +129,11 @@ func Save(path string, r darwinfit.Report, options Options, more ...File) (saved
 			files = append(files, file)
 		}
 	}
+	saved, err = write(path, kind, files, pictures, options)
+	return saved, cmp.Or(err, undrawn)
+}
+
+func write(path, kind string, files []File, pictures gallery, options Options) (saved Saved, err error) {
 	if saved.Removed, err = folder.Write(path, kind, files); err != nil {
 		return saved, err
 	}
@@ -137,5 +143,5 @@ func Save(path string, r darwinfit.Report, options Options, more ...File) (saved
 	if options.format() != "svg" {
 		saved.MissingCharacters = pictures.missingCharacters()
 	}
-	return saved, undrawn
+	return saved, nil
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/darwinlab/darwinlab/sfpl/internal/diagnostics"
+	"github.com/darwinlab/darwinlab/internal/diagnostics"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
 	"github.com/darwinlab/darwinlab/sfpl/internal/sampling"
 	"github.com/darwinlab/darwinlab/sfpl/internal/target"

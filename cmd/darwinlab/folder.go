@@ -60,6 +60,10 @@ func (o *output) save(r darwinfit.Report) (notes []string, err error) {
 		more = append(more, folder.Bytes(savedFit, o.fit))
 	}
 	saved, err := report.Save(o.folder, r, o.files, more...)
+	return o.notes(saved), err
+}
+
+func (o *output) notes(saved report.Saved) (notes []string) {
 	if len(saved.Files) > 0 {
 		notes = append(notes, "Wrote to "+o.folder+": "+strings.Join(saved.Files, ", "))
 	}
@@ -70,5 +74,5 @@ func (o *output) save(r darwinfit.Report) (notes []string, err error) {
 		notes = append(notes, "The figures show boxes for "+saved.MissingCharacters+", which their font lacks. "+
 			"Give --font with a .ttf, .otf or .ttc file that has them, or give --figures svg. report.html has the text.")
 	}
-	return notes, err
+	return notes
 }

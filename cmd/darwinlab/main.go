@@ -38,6 +38,7 @@ Usage:
   darwinlab merge SHARD... [flags]  join the folders of fit --each --shard
   darwinlab heritability FILE ...   fit the animal model to records and a pedigree
   darwinlab simulate [flags]        write a simulated population as CSV
+  darwinlab sample MODEL [flags]    sample any posterior that a text file states
   darwinlab --version
 
 Examples:
@@ -76,6 +77,8 @@ func newCommand(name string) command {
 		return &mergeCommand{}
 	case "heritability":
 		return &heritabilityCommand{}
+	case "sample":
+		return &sampleCommand{}
 	case "simulate":
 		return &simulateCommand{}
 	}
@@ -135,7 +138,7 @@ func dispatch(ctx context.Context, args []string, c console) error {
 	}
 	cmd := newCommand(args[0])
 	if cmd == nil {
-		return misuse("there is no command %q: start with fit, series, report, merge, heritability or simulate, or run 'darwinlab --help'", args[0])
+		return misuse("there is no command %q: start with fit, series, report, merge, heritability, simulate or sample, or run 'darwinlab --help'", args[0])
 	}
 	flags := newFlagSet(cmd)
 	var unknown *pflag.NotExistError
@@ -147,7 +150,7 @@ func dispatch(ctx context.Context, args []string, c console) error {
 		return misuse("flags start with two dashes: try --%s", unknown.GetSpecifiedShortnames())
 	case err != nil:
 		return usageError{err}
-	case flags.NArg() > 1 && args[0] != "merge":
+	case flags.NArg() > 1 && args[0] != "merge" && args[0] != "sample":
 		return misuse("%q and %q are both taken as files: give one file, repeat the flag for each of several values, and quote a value with spaces", flags.Arg(0), flags.Arg(1))
 	case flags.NArg() == 1 && flags.Arg(0) == "":
 		return misuse("the file's name is empty")

@@ -46,9 +46,14 @@ func (o *output) define(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.check, "check", false, "add posterior predictive checks and one-step residuals")
 	flags.BoolVar(&o.backtest, "backtest", false, `score past forecasts against "same as last year"`)
 	countFlag(flags, &o.horizon, "horizon", "`STEPS` how far ahead --backtest scores (default: 1)", 1, darwinfit.MaxGap)
+	o.defineDelivery(flags, "`DIR` write report.html, tables as CSV, figures and the fit")
+}
+
+// defineDelivery defines the flags that any kind of result has.
+func (o *output) defineDelivery(flags *pflag.FlagSet, outUsage string) {
 	countFlag(flags, &o.threads, "threads", "`N` the most cores to use (default: all)", 0, mostThreads)
 	flags.BoolVar(&o.json, "json", false, "print JSON in place of tables")
-	flags.StringVar(&o.folder, "out", "", "`DIR` write report.html, tables as CSV, figures and the fit")
+	flags.StringVar(&o.folder, "out", "", outUsage)
 	flags.Func("figures", "`png|pdf|svg` the format of the figures in --out (default: png)", func(text string) error {
 		if o.files.Figures = strings.ToLower(text); !slices.Contains([]string{"png", "pdf", "svg"}, o.files.Figures) {
 			return errors.New("give png, pdf or svg")
@@ -58,6 +63,8 @@ func (o *output) define(flags *pflag.FlagSet) {
 	positiveFlag(flags, &o.files.ColumnWidth, "column-width", "`MM` a journal's column, for figures (default: 85 for pdf and svg)")
 	flags.StringVar(&o.files.Font, "font", "", "`FILE` a font for figures with Chinese or other scripts")
 }
+
+var errFiguresNeedOut = misuse("--figures, --column-width and --font need --out, to say where the figures go")
 
 // prepare finds before a long fit what would fail after it.
 func (o *output) prepare(s darwinfit.Series) error {
@@ -80,7 +87,7 @@ func (o *output) prepare(s darwinfit.Series) error {
 		runtime.GOMAXPROCS(min(o.threads, runtime.NumCPU())) // The collector keeps to the share too.
 	}
 	if o.folder == "" && o.files != (report.Options{}) {
-		return misuse("--figures, --column-width and --font need --out, to say where the figures go")
+		return errFiguresNeedOut
 	}
 	if o.folder != "" {
 		if err := report.Prepare(o.folder, o.files, o.askedFiles()...); err != nil {

@@ -75,6 +75,8 @@ func remarks(result any) []string {
 	case *sfpl.Result:
 		effort := fmt.Sprintf("%d draws in %d chains, from %d evaluations.", len(r.Draws), r.Chains, r.Evaluations)
 		return append([]string{effort}, warnings(r.Warnings)...)
+	case interface{ Notes() []string }:
+		return r.Notes()
 	case *darwinfit.Result:
 		return slices.Concat(r.Notes, warnings(r.Warnings))
 	case *darwinfit.Findings:

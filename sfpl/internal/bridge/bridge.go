@@ -9,10 +9,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/darwinlab/darwinlab/internal/diagnostics"
 	"github.com/darwinlab/darwinlab/internal/hamiltonian"
 	"github.com/darwinlab/darwinlab/internal/kernel"
 	"github.com/darwinlab/darwinlab/internal/mixture"
-	"github.com/darwinlab/darwinlab/sfpl/internal/diagnostics"
 	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
 	"github.com/darwinlab/darwinlab/sfpl/internal/target"

@@ -11,9 +11,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/darwinlab/darwinlab/internal/diagnostics"
 	"github.com/darwinlab/darwinlab/internal/kernel"
 	"github.com/darwinlab/darwinlab/internal/order"
-	"github.com/darwinlab/darwinlab/sfpl/internal/diagnostics"
 	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
 )
 

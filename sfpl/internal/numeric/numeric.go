@@ -59,11 +59,3 @@ func PickCell(masses []float64, u float64) (cell int) {
 	}
 	return cell
 }
-
-// OneIf compiles to code with no branch.
-func OneIf(condition bool) int32 {
-	if condition {
-		return 1
-	}
-	return 0
-}

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/darwinlab/darwinlab/sfpl/internal/diagnostics"
+	"github.com/darwinlab/darwinlab/internal/diagnostics"
 )
 
 // Effort is what one kind of move has cost and achieved.

@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/darwinlab/darwinlab/internal/diagnostics"
 	"github.com/darwinlab/darwinlab/sfpl/internal/box"
-	"github.com/darwinlab/darwinlab/sfpl/internal/diagnostics"
 	"github.com/darwinlab/darwinlab/sfpl/internal/marginal"
 	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"

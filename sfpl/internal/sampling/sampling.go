@@ -8,9 +8,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/darwinlab/darwinlab/internal/diagnostics"
 	"github.com/darwinlab/darwinlab/internal/parallel"
-	"github.com/darwinlab/darwinlab/sfpl/internal/diagnostics"
-	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
 	"github.com/darwinlab/darwinlab/sfpl/internal/nuts"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
 	"github.com/darwinlab/darwinlab/sfpl/internal/sweep"
@@ -175,7 +174,10 @@ func (s *sampling) repeatsTooOften() bool {
 	for _, c := range s.Chains {
 		repeats := 0
 		for k := 1; k < len(c.Costs); k++ {
-			repeats = (repeats + 1) * int(numeric.OneIf(c.Costs[k] == c.Costs[k-1])&numeric.OneIf(c.Columns[0][k] == c.Columns[0][k-1]))
+			repeats++
+			if c.Costs[k] != c.Costs[k-1] || c.Columns[0][k] != c.Columns[0][k-1] {
+				repeats = 0
+			}
 			count, squares = count+1, squares+2*repeats+1
 		}
 	}

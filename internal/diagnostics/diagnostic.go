@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/darwinlab/darwinlab/internal/order"
-	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
 )
 
 // Diagnostic is sfpl.Diagnostic, which describes its fields.
@@ -49,7 +48,7 @@ func (g *Diagnoser) Diagnose(chains [][]float64, least float64) Diagnostic {
 	for _, p := range [...]float64{0.05, 0.5, 0.95} {
 		quantile, work := g.upToQuantile(p, dropped), g.work[:len(g.split)]
 		for i, x := range g.split {
-			work[i] = float64(numeric.OneIf(x <= quantile))
+			work[i] = float64(oneIf(x <= quantile))
 		}
 		size := EffectiveSize(g.work, length)
 		if d.CDFError = max(d.CDFError, math.Sqrt(p*(1-p)/size)); p != 0.5 {

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/darwinlab/darwinlab/internal/order"
-	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
 )
 
 // ranking is a set of draws in order. A chain that refuses a move repeats its
@@ -28,7 +27,7 @@ func (r *ranking) Rank(draws []float64) {
 	level, previous := int32(0), r.Sorted[0]
 	below[0] = 0
 	for k, x := range r.Sorted {
-		level += numeric.OneIf(x > previous)
+		level += oneIf(x > previous)
 		levelOf[indices[k]], below[level+1], previous = level, int32(k+1), x
 	}
 	r.levelOf, r.below, r.scores = levelOf, below[:level+2], order.Resized(r.scores, len(draws))
@@ -59,13 +58,13 @@ func (r *ranking) foldedScores(dst []float64) {
 	// Each level's distance stands in scores until it has been ranked.
 	distances, down := r.Distinct(), int32(-1)
 	for l, x := range distances {
-		distances[l], down = math.Abs(x-median), down+numeric.OneIf(x < median)
+		distances[l], down = math.Abs(x-median), down+oneIf(x < median)
 	}
 	// The levels are merged outward from the median.
 	r.outward = order.Resized(r.outward, len(r.Sorted))[:0]
 	outward, up := r.outward, down+1
 	for down >= 0 && up < levels {
-		lower := numeric.OneIf(distances[down] < distances[up])
+		lower := oneIf(distances[down] < distances[up])
 		outward, down, up = append(outward, up+lower*(down-up)), down-lower, up+1-lower
 	}
 	for ; down >= 0; down-- {
@@ -112,11 +111,19 @@ func (r *ranking) upToQuantile(p float64, others []float64) float64 {
 	for k := min(rank, len(r.Sorted)-1); k >= 0; k-- {
 		place := k
 		for _, x := range others {
-			place += int(numeric.OneIf(x < r.Sorted[k]))
+			place += int(oneIf(x < r.Sorted[k]))
 		}
 		if place <= rank {
 			return r.Sorted[k]
 		}
 	}
 	return math.Inf(-1)
+}
+
+// oneIf compiles to code with no branch.
+func oneIf(condition bool) int32 {
+	if condition {
+		return 1
+	}
+	return 0
 }
