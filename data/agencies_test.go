@@ -201,6 +201,8 @@ func TestMissingIsNotZero(t *testing.T) {
 		"a month without effort": {
 			{file: "date,count,traps / 2011-01,12,40 / 2011-04,3, / 2011-07,11,50", columns: Columns{Effort: "traps"},
 				want: "date,count,effort / 2011,12,40 / 2011.25,NA,NA / 2011.5,11,50", says: says("Warning", "2011-04", "gap")},
+			{file: "year,count,traps / 2011,12,40 / 2012,0,0 / 2013,11,50", columns: Columns{Effort: "traps"},
+				want: "year,count,effort / 2011,12,40 / 2012,NA,0 / 2013,11,50", says: says("no effort in 2012")},
 			{file: "date,count / 2011-01,12 / 2011-04,0 / 2011-07,11", columns: changed(joining(t, "date,traps / 2011-01-20,40 / 2011-07-02,50"), func(c *Columns) { c.Effort = "traps" }),
 				want: "date,count,effort / 2011,12,40 / 2011.25,NA,NA / 2011.5,11,50"},
 		},

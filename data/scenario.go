@@ -74,7 +74,7 @@ func scenarioIn(name string, c grid.Contents, format Format, s darwinfit.Series)
 			future.Removals, err = t.Measures(column)
 		case lex.Fold(column) != "population" && slices.ContainsFunc(known, func(name string) bool { return lex.Fold(name) == lex.Fold(column) }):
 		case lex.Fold(column) == "population" || slices.ContainsFunc(labels, func(label string) bool { return slices.Contains(s.Population, label) }):
-			future.Population = labels
+			future.Population, err = t.StockLabels(column, "population")
 		case t.IsNumeric(column):
 			unknown = append(unknown, column)
 		}

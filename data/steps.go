@@ -149,19 +149,25 @@ func (r *records) addRow(v visit) int {
 	return len(r.Time) - 1
 }
 
-// gapWithoutEffort makes a gap of each count whose effort is not known.
+// gapWithoutEffort makes a gap of each count whose effort is not known, and of a zero that had none.
 func (r *records) gapWithoutEffort() {
-	var times []float64
+	var unknown, none []float64
 	for i, effort := range r.Effort {
 		for _, counts := range [][]float64{r.Density, r.LogDensity} {
 			if counts != nil && math.IsNaN(effort) && !math.IsNaN(counts[i]) {
-				counts[i], times = math.NaN(), append(times, r.Time[i])
+				counts[i], unknown = math.NaN(), append(unknown, r.Time[i])
 			}
 		}
+		if effort == 0 && r.Density != nil && r.Density[i] == 0 {
+			r.Density[i], none = math.NaN(), append(none, r.Time[i])
+		}
 	}
-	if times != nil {
-		k, _ := r.clock.ForDates(r.Time)
-		r.table.Warn("the effort is not known in %s, so the count was taken as a gap.", k.Labels(times))
+	k, _ := r.clock.ForDates(r.Time)
+	if unknown != nil {
+		r.table.Warn("the effort is not known in %s, so the count was taken as a gap.", k.Labels(unknown))
+	}
+	if none != nil {
+		r.table.Note("There was no effort in %s, so the count of zero was taken as a gap.", k.Labels(none))
 	}
 }
 

@@ -3,6 +3,7 @@ package grid
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/darwinlab/darwinlab/data/internal/lex"
 	"github.com/darwinlab/darwinlab/data/internal/phrase"
@@ -32,12 +33,15 @@ func (g grid) body(noHeader bool, c *Contents) (header row, rows []row) {
 		header, rows = g.rows[at].uncommented(g.separator), g.rows[at+1:]
 	}
 
+	// Among words, a founder with no parents is no footnote, and a tag such as #12 no comment.
+	wordy := isWordy(rows)
+	isTag := func(r row) bool { return wordy && r.fields == header.fields && !strings.Contains(r.cells[0], " ") }
 	var comments, repeats []row
 	rows = slices.DeleteFunc(rows, func(r row) bool {
 		switch {
 		case slices.Equal(r.cells, header.cells):
 			repeats = append(repeats, r)
-		case r.isComment() && (r.values() == 0 || r.fields != header.fields):
+		case r.isComment() && (r.values() == 0 || r.fields != header.fields) && !isTag(r):
 			comments = append(comments, r)
 		default:
 			return false
@@ -54,7 +58,7 @@ func (g grid) body(noHeader bool, c *Contents) (header row, rows []row) {
 		rows = rows[1:]
 	}
 	end := len(rows)
-	for end > 0 && header.filled() > 1 && g.isNote(rows[end-1], len(header.cells)) {
+	for end > 0 && header.filled() > 1 && g.isNote(rows[end-1], len(header.cells)) && !isTag(rows[end-1]) {
 		end--
 	}
 	if end > 0 {

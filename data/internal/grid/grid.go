@@ -100,3 +100,20 @@ type Options struct {
 	NoHeader                        bool
 	RowNames, Quotes                lex.Answer
 }
+
+// usualWidth returns the commonest number of fields, and how many rows have it.
+func usualWidth(rows []row) (width, n int) {
+	counts := map[int]int{}
+	for _, r := range rows {
+		if counts[r.fields]++; counts[r.fields] > n {
+			width, n = r.fields, counts[r.fields]
+		}
+	}
+	return width, n
+}
+
+// isWordy reports whether most rows have no value, as in a pedigree of tags.
+func isWordy(rows []row) bool {
+	rows = rows[:min(len(rows), headerRows)]
+	return count(rows, func(r row) bool { return r.values() > 0 && !r.isComment() })*2 < len(rows)
+}

@@ -24,8 +24,13 @@ func (g grid) findHeader() int {
 			fills, values = append(fills, r.filled()), append(values, r.values())
 		}
 	}
+	if kin := slices.IndexFunc(sample, row.namesKin); kin >= 0 {
+		return kin
+	}
 	if len(fills) == 0 {
-		return max(0, slices.IndexFunc(sample, func(r row) bool { return !r.isComment() }))
+		width, _ := usualWidth(sample)
+		full := slices.IndexFunc(sample, func(r row) bool { return !r.isComment() && r.filled() >= max(2, width-1) })
+		return max(0, full, slices.IndexFunc(sample, func(r row) bool { return !r.isComment() }))
 	}
 	slices.Sort(fills)
 	slices.Sort(values)
@@ -72,6 +77,14 @@ func (g grid) findHeader() int {
 		return -1
 	}
 	return header
+}
+
+// namesKin recognises the header of a pedigree, whose data may be words too.
+func (r row) namesKin() bool {
+	isKin := func(cell string) bool {
+		return slices.Contains([]string{"id", "animal", "mother", "dam", "father", "sire"}, strings.ToLower(cell))
+	}
+	return count(r.cells, isKin) > 1 && r.values() == 0
 }
 
 // isName tells a column's name from a unit in brackets or a missing value.

@@ -37,7 +37,7 @@ func readText(content []byte, format Options) (grid, error) {
 	if bytes.IndexByte(text, '\r') >= 0 {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
-	separator := cmp.Or(findSeparator(text, cmp.Or(format.Quotes, lex.Yes)), findSeparator(text, lex.No), ',')
+	separator := separatorOf(text, format.Quotes)
 	if separator != ' ' && lines+bytes.Count(text, []byte{byte(separator)}) > maxCells {
 		return grid{}, errTooManyCells
 	}
@@ -61,14 +61,39 @@ func encodingNamed(name string) (encoding.Encoding, error) {
 	return nil, fmt.Errorf("the encoding %q is unknown: try utf-8, windows-1252, latin-1, macintosh or utf-16le", name)
 }
 
-// findSeparator returns the separator that frees the most numbers and dates at
-// the start of text, or 0. Counting the separators themselves would be misled by
-// decimal commas and by titles.
-func findSeparator(text []byte, quotes lex.Answer) rune {
+// separatorOf goes by the values at the start of text. A table of words, such as a
+// pedigree, gets the first separator that makes most of its rows equally wide.
+func separatorOf(text []byte, quotes lex.Answer) rune {
 	const sampleBytes = 32 << 10
 	sample := text[:min(len(text), sampleBytes)]
+	found := findSeparator(sample, cmp.Or(quotes, lex.Yes))
+	if found == 0 {
+		found = findSeparator(sample, lex.No)
+	}
+	rowsBy := func(separator rune) []row {
+		g, _ := split(sample, separator, Options{Quotes: quotes}) // The rows before any error will do.
+		return g.rows
+	}
+	if found != 0 && (found != ' ' || !isWordy(rowsBy(found))) {
+		return found
+	}
+	for _, separator := range separators {
+		rows := rowsBy(separator)
+		if width, even := usualWidth(rows); width > 1 && 2*even > len(rows) {
+			return separator
+		}
+	}
+	return cmp.Or(found, ',')
+}
+
+const separators = "\t;,| "
+
+// findSeparator returns the separator that frees the most numbers and dates,
+// or 0. Counting the separators themselves would be misled by
+// decimal commas and by titles.
+func findSeparator(sample []byte, quotes lex.Answer) rune {
 	best, most, mostRows := rune(0), 0, 0
-	for _, separator := range "\t;,| " {
+	for _, separator := range separators {
 		if !bytes.ContainsRune(sample, separator) {
 			continue
 		}

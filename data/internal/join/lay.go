@@ -107,7 +107,7 @@ func (l *Layer) Value(of Labels, from, to float64) (float64, error) {
 	switch cover := all.weight / whole; {
 	case l.zeroFill && l.Role == Covariate && l.isRecorded(p), l.zeroFill && l.Role != Covariate && all.n > 0:
 		return all.total, nil
-	case all.n == 0 && all.lacking == 0:
+	case all.n == 0:
 		return math.NaN(), nil
 	case cover < l.cover-rounding:
 		l.lost = append(l.lost, from)
