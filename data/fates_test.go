@@ -105,7 +105,7 @@ func TestSummariesAreReadBackAndSaved(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(t, oneLine(t, Frame(back)), written)
-	if fields := reflect.TypeFor[darwinfit.Trait]().NumField(); len(summariesOf(&s.Traits[0])) != fields-len([]string{"Name", "Mean", "SE"}) {
+	if fields := reflect.TypeFor[darwinfit.Trait]().NumField(); len(summariesOf(&s.Traits[0])) != fields-len([]string{"Name", "Mean", "SE", "OneSex"}) {
 		t.Error("a field of Trait has no column")
 	}
 	if !strings.Contains(written, "day_curvature_se,records_at_risk") {

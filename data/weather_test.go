@@ -188,6 +188,9 @@ func weatherShapes() (shapes []weatherShape) {
 // Each window is checked against a plain loop over the days. Weeks can give the days'
 // numbers only if the weather is steady within them, and months only sums and means of whole months.
 func TestEveryShapeOfWeatherGivesTheSameWindows(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes some seconds")
+	}
 	random := rand.New(rand.NewPCG(26, 1))
 	climates := map[bool]climate{false: newClimate(random, false), true: newClimate(random, true)}
 	for _, shape := range weatherShapes() {
