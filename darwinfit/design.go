@@ -67,7 +67,7 @@ func (d design) model(spec model.Spec) (m *model.Model, err error) {
 	if spec.Census, err = d.arrange(d.series.table()); err != nil {
 		return nil, err
 	}
-	spec.Fitness, spec.HiddenTrait, spec.Relative = o.Fitness, true, o.Competition == RelativeCompetition
+	spec.Fitness, spec.HiddenTrait, spec.Relative = o.Fitness, o.wantsHiddenTrait(), o.Competition == RelativeCompetition
 	spec.Drifting, spec.Pooled, spec.BySite = o.Environment == DriftingEnvironment, o.Pooling == PartialPooling, o.BySite
 	spec.Fixed, spec.Priors = o.Fixed, map[string]model.Prior{}
 	for name, prior := range o.Priors {

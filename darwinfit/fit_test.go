@@ -137,7 +137,10 @@ func TestCountsAloneRevealAHiddenTrait(t *testing.T) {
 	sim.Populations = 3
 	e := runSimulation(t, sim)
 	e.Series.Traits = nil
-	r := mustFit(t, e.Series, brief(darwinfit.Options{Environment: darwinfit.StableEnvironment, Pooling: darwinfit.CompletePooling}))
+	if r := mustFit(t, e.Series, brief(darwinfit.Options{Pooling: darwinfit.CompletePooling})); strings.Contains(r.String(), "hidden") {
+		t.Errorf("nobody asked for the hidden trait in\n%v", r)
+	}
+	r := mustFit(t, e.Series, brief(darwinfit.Options{HiddenTrait: true, Environment: darwinfit.StableEnvironment, Pooling: darwinfit.CompletePooling}))
 	wantNear(t, r, map[string]float64{"b0": 3, "w[hidden]": 2, "kappa[hidden]": 0.4}, 0.1)
 	for i, states := range e.Trajectories {
 		for k, band := range r.Paths[2*i+1].Estimates {

@@ -148,6 +148,11 @@ type Options struct {
 
 	// Horizon is how many steps ahead Backtest scores. The default is 1.
 	Horizon int
+
+	// HiddenTrait estimates a trait that was not measured, from the counts of one
+	// species alone. The Transitions method implies it, as does a name such as
+	// w[hidden] in Fixed, Priors or BySite.
+	HiddenTrait bool
 }
 
 func (o Options) validate() error {
@@ -188,6 +193,12 @@ func (o Options) resolved() Options {
 	o.Environment, o.Pooling = cmp.Or(o.Environment, environment), cmp.Or(o.Pooling, pooling)
 	o.Fixed, o.Priors, o.Effects, o.BySite = maps.Clone(o.Fixed), maps.Clone(o.Priors), slices.Clone(o.Effects), slices.Clone(o.BySite)
 	return o
+}
+
+// wantsHiddenTrait reports that the options ask for a hidden trait, or imply one.
+func (o Options) wantsHiddenTrait() bool {
+	names := slices.Concat(slices.Collect(maps.Keys(o.Fixed)), slices.Collect(maps.Keys(o.Priors)), o.BySite)
+	return o.HiddenTrait || o.Method == Transitions || slices.ContainsFunc(names, model.OfHiddenTrait)
 }
 
 // goal returns the sampler's options.

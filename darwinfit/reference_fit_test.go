@@ -63,7 +63,7 @@ func TestCyclingCountsConverge(t *testing.T) {
 	}
 	for _, set := range []string{"2", "3"} {
 		s := readSeries(t, filepath.Join(folder, "field-data", "blowflies.csv"), data.Columns{Time: "day", Density: "count", Where: map[string][]string{"set": {set}}})
-		if r := mustFit(t, s, darwinfit.Options{}); mentions(r.Warnings, "not converged") {
+		if r := mustFit(t, s, darwinfit.Options{HiddenTrait: true}); mentions(r.Warnings, "not converged") {
 			t.Errorf("blowflies, set %s:\n%v", set, r)
 		}
 	}

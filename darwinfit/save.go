@@ -139,6 +139,9 @@ func readSaved(content envelope.Content) *Result {
 	if content.Decode(&f) != nil {
 		return nil
 	}
+	if content.Format < 3 { // counts alone then always had a hidden trait
+		f.Options.HiddenTrait = len(f.Series.Traits) == 0
+	}
 	r := f.restore(model.Spec{Units: func(measured *units.Frame) {
 		copy(measured.Variables, f.Frame.Variables)
 		copy(measured.Drivers, f.Frame.Drivers)
@@ -182,6 +185,7 @@ func readFormat1(content envelope.Content) *Result {
 		return nil
 	}
 	old.Options.Environment, old.Options.Pooling = StableEnvironment, CompletePooling
+	old.Options.HiddenTrait = len(old.Series.Traits) == 0
 	f := savedFit{Series: old.Series, Options: old.Options, Names: old.Names, Rows: old.Rows, Chains: old.Chains,
 		LogEvidence: old.LogEvidence, LogEvidenceError: old.LogEvidenceError, Evaluations: old.Evaluations, Warnings: old.Warnings}
 	// These numbers make its prior draws again, so that what it learned stays as it was.

@@ -26,8 +26,7 @@ type Series struct {
 	// densities, as in a simulated collapse.
 	LogDensity []float64
 
-	// Traits holds the measured traits. With none, one hidden trait is
-	// estimated from the densities alone.
+	// Traits holds the measured traits. With none, see Options.HiddenTrait.
 	Traits []Trait
 
 	// Population labels the rows of populations that share parameters. Nil

@@ -140,7 +140,7 @@ func eachPooledModel(t *testing.T, test func(t *testing.T, m *model.Model, point
 		o Options
 	}{
 		"default":      {raggedSites(), Options{}},
-		"hidden trait": {counts, Options{}},
+		"hidden trait": {counts, Options{HiddenTrait: true}},
 		"named model":  {counts, Options{Fitness: "ricker"}},
 		"given values": {raggedSites(), Options{BySite: []string{"b0", "sd_process[T]"}, Fixed: map[string]float64{"optimum[T]@1": 11, "sd_site[c0]": 1}}},
 	} {

@@ -34,7 +34,7 @@ type Columns struct {
 	// A column named "log_density" is taken if there is no other.
 	LogDensity string
 
-	// Traits hold mean traits. With none, a fit estimates one hidden trait.
+	// Traits hold mean traits.
 	Traits []string
 
 	// TraitSEs hold the standard errors of Traits, in the same order. An

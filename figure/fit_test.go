@@ -111,7 +111,7 @@ func TestHiddenTraitHasABandAndNoPoints(t *testing.T) {
 	s := field()
 	s.Traits = nil
 	f := Paths(must(t, func() (*darwinfit.Result, error) {
-		return darwinfit.Fit(t.Context(), s, darwinfit.Options{Seed: 1, Draws: 400})
+		return darwinfit.Fit(t.Context(), s, darwinfit.Options{Seed: 1, Draws: 400, HiddenTrait: true})
 	}))
 	if p := f.Plots[1]; p.Y.Label.Text != "hidden" || len(drawn(p, Blue)) != 2 || drawn(p, Black) != nil {
 		t.Errorf("the panel of %q has %d fitted marks and %d observed", p.Y.Label.Text, len(drawn(p, Blue)), len(drawn(p, Black)))

@@ -50,6 +50,7 @@ func (cmd *fitCommand) define(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.BySite, "by-site", nil, "`NAME...` one more parameter that differs between populations")
 	fitnessFlag(flags, &o.Fitness)
 	flags.StringArrayVar(&cmd.input.columns.OneSex, "one-sex", nil, "`TRAIT...` a trait that only one sex expresses")
+	flags.BoolVar(&o.HiddenTrait, "hidden-trait", false, "with counts alone, estimate a trait that was not measured")
 	choiceFlag(flags, &o.ObservationError, "observation-error", "error of the measurements", "estimate", "none")
 	choiceFlag(flags, &o.Method, "method", "estimator", "posterior", "transitions")
 	parameterFlag(flags, &o.Fixed, "fix", "`NAME=VALUE...` hold a parameter at a value", parseNumber)

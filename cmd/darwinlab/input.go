@@ -34,7 +34,7 @@ func (in *input) define(flags *pflag.FlagSet) {
 	columnFlag(flags, &c.Density, "density", "`COL` counts or densities (default: density or count)")
 	columnFlag(flags, &c.LogDensity, "log-density", "`COL` their natural logarithms, in place of --density")
 	columnFlag(flags, &c.DensitySE, "density-se", "`COL` the counts' standard errors")
-	flags.StringArrayVar(&c.Traits, "trait", nil, "`COL...` a mean trait (default: estimate one hidden trait)")
+	flags.StringArrayVar(&c.Traits, "trait", nil, "`COL...` a mean trait")
 	flags.StringArrayVar(&c.TraitSEs, "trait-se", nil, "`COL...` each trait's standard errors, in the same order")
 	flags.StringArrayVar(&c.TraitSDs, "trait-sd", nil, "`COL...` each trait's sd among individuals, in the same order")
 	columnFlag(flags, &c.Population, "population", "`COL` labels of populations that share parameters")

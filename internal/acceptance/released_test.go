@@ -55,7 +55,7 @@ var releasedRuns = []struct{ name, words string }{
 	{"transitions", "fit simulated/table.csv --trait a --trait b --population population --method transitions --out transitions"},
 	{"series", "series --example trout-by-section"},
 	{"counts", "series --example bison"},
-	{"hidden", "fit counts/printed.csv --draws 400 --out hidden"},
+	{"hidden", "fit counts/printed.csv --hidden-trait --draws 400 --out hidden"},
 }
 
 // TestReleasedOutputs holds the command to the files, JSON keys and CSV columns

@@ -89,7 +89,7 @@ func TestResultsLeaveTheProgram(t *testing.T) {
 	writeFile(t, filepath.Join(sh.dir, "counts.csv"), sh.run(program, "series"))
 	sh.run(program, "fit", "sites.csv", "--population", "population", "--trait", trait, "--draws", "400", "--out", "saved")
 	sh.run(program, "report", "saved", "--forecast", "3", "--below", "200", "--compare", "--backtest", "--horizon", "2", "--out", "sites")
-	sh.run(program, "fit", "counts.csv", "--draws", "400", "--out", "hidden")
+	sh.run(program, "fit", "counts.csv", "--hidden-trait", "--draws", "400", "--out", "hidden")
 	var sites, hidden object
 	check(t, json.Unmarshal([]byte(readFile(filepath.Join(sh.dir, "sites", "summary.json"))), &sites))
 	check(t, json.Unmarshal([]byte(readFile(filepath.Join(sh.dir, "hidden", "summary.json"))), &hidden))

@@ -20,6 +20,11 @@ const (
 	hiddenSigma = 0.1
 )
 
+// OfHiddenTrait reports that a name is that of one of its parameters.
+func OfHiddenTrait(name string) bool {
+	return strings.Contains(name, "["+hiddenName+"]") || strings.HasPrefix(name, string(Start)+"["+hiddenName+",")
+}
+
 func (b *builder) hidden() bool { return b.Measured() < len(b.Variables) }
 
 // addHidden adds the trait, if it is wanted and could leave a trace in the counts.

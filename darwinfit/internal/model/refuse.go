@@ -26,7 +26,7 @@ const (
 func (b *builder) refuse() error {
 	if b.hidden() && len(b.Populations) > maxHiddenPopulations {
 		return census.Faultf(-1, "population", "there are %d populations, and with a hidden trait the limit is %d: "+
-			"fit a part of them, or name a model of counts alone (--fitness ricker)", len(b.Populations), maxHiddenPopulations)
+			"fit a part of them, or leave out the hidden trait (--hidden-trait)", len(b.Populations), maxHiddenPopulations)
 	}
 	for _, in := range b.measuredTraits() {
 		switch name := b.Variables[in.Variable].Key; {

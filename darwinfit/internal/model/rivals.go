@@ -54,6 +54,10 @@ func (m *Model) Rivals() ([]Rival, error) {
 			rivals = append(rivals, Rival{Model: lesser, Name: c.name, InSentence: c.inSentence, Meaning: lesser.meaning(), Linked: linked})
 		}
 	}
+	// With no trait, m itself has one of the lesser names.
+	if at := slices.IndexFunc(rivals, func(r Rival) bool { return r.Links() == m.Links() }); m.spec.Fitness == "" && at > 0 {
+		rivals = slices.Concat(rivals[at:at+1], rivals[:at], rivals[at+1:])
+	}
 	for _, n := range fitness.NamedModels() {
 		if m.Measured() > len(m.Densities()) || taken(n.Title) {
 			continue
