@@ -44,16 +44,18 @@ func (s *sheet) addCurves(paths []darwinfit.Path, label func(darwinfit.Path) str
 	for _, path := range paths {
 		s.add(path.Population, label(path), false, func(axes Axes) *Figure {
 			axes.YRange = withoutLongTail(path.Estimates)
-			return Plot(axes, append([]Layer{zeroLine()}, estimatedBand(medianAndInterval, path)...)...)
+			return Plot(axes, slices.Concat([]Layer{zeroLine()}, estimatedBand(medianAndInterval, path), observed(path))...)
 		})
 	}
 }
 
 // Selection draws each trait's selection gradient through time: the rise in log
-// fitness for one more unit of it. It shows the named populations, or all.
+// fitness for one more unit of it, and in log recruits where there are records of
+// them. It shows the named populations, or all.
 func Selection(findings *darwinfit.Findings, populations ...string) *Figure {
 	var s sheet
 	s.addCurves(curvesOf(findings, "selection_gradient"), func(p darwinfit.Path) string { return "selection gradient, per unit of " + variableOf(p) })
+	s.addCurves(curvesOf(findings, "recruit_gradient"), func(p darwinfit.Path) string { return "gradient of recruits, per unit of " + variableOf(p) })
 	if s.paths == nil {
 		return failed("there is no selection to draw: give the findings of a fit with a measured trait")
 	}
@@ -85,18 +87,16 @@ func Capacity(fit *darwinfit.Result, findings *darwinfit.Findings, populations .
 	return byPopulation(curves, populations, findings.TimeName, func(i int, axes Axes) *Figure {
 		const reach = 5 // times the observed densities
 		curve := curves[i]
-		at := slices.IndexFunc(fit.Paths, func(p darwinfit.Path) bool {
-			return p.Population == curve.Population && variableOf(p) == variableOf(curve)
-		})
-		if at < 0 {
+		path, found := samePath(fit.Paths, curve)
+		if !found {
 			return failed("the fit has no %s: give the one that the findings come from", variableOf(curve))
 		}
-		y, counts := ruler.Scale{Log: true}, fit.Paths[at].Observed
+		y, counts := ruler.Scale{Log: true}, path.Observed
 		lower, _, upper := estimates(curve.Estimates)
 		if least, most := y.Extent(counts); least <= most {
 			axes.YRange[0], axes.YRange[1] = y.Widen(max(min(least, slices.Min(lower)), least/reach), min(max(most, slices.Max(upper)), most*reach), 0.03)
 		}
-		return Plot(axes, append(estimatedBand("carrying capacity: "+medianAndInterval, curve), observed(fit.Paths[at])...)...)
+		return Plot(axes, append(estimatedBand("carrying capacity: "+medianAndInterval, curve), observed(path)...)...)
 	})
 }
 
@@ -140,23 +140,24 @@ func hasQuantity(findings *darwinfit.Findings, name string, also func(darwinfit.
 }
 
 // TraitChange draws each trait's change over the series, and its parts:
-// plasticity where covariates give any, the response to selection, and noise.
+// plasticity where covariates give any and, where the data can tell them apart,
+// the response to selection and noise.
 func TraitChange(findings *darwinfit.Findings) *Figure {
 	if !hasQuantity(findings, "change", nil) {
 		return failed("there is no change to draw: give the findings of a fit with a measured trait")
 	}
 	parts := []comparand{{"change", "the whole change"}, {"change_by_plasticity", "plasticity"}, {"change_by_selection", "response to selection"}, {"change_by_noise", "noise"}}
-	if !hasQuantity(findings, parts[1].name, func(q darwinfit.Quantity) bool { return q.Lower != q.Upper }) {
-		parts = slices.Delete(parts, 1, 2)
-	}
+	parts = slices.DeleteFunc(parts, func(c comparand) bool {
+		return c.name != "change" && !hasQuantity(findings, c.name, func(q darwinfit.Quantity) bool { return q.Lower != q.Upper })
+	})
 	return compared(findings, "change in %s, from first to last", parts...)
 }
 
 // CriticalRate draws the speed of each trait's optimum beside the fastest, in
 // either direction, under which the population persists.
 func CriticalRate(findings *darwinfit.Findings) *Figure {
-	if findings == nil || len(findings.Outrun) == 0 {
-		return failed("no optimum moves: give the findings of a fit with a measured trait and a drifting environment")
+	if !hasQuantity(findings, "critical_rate", nil) || len(findings.Outrun) == 0 {
+		return failed("these data cannot give a critical rate: fit records of recruits, or say what you know of sigma, w and the optimum")
 	}
 	f := compared(findings, "%s in one step", comparand{"net_rate", "net movement of the optimum"}, comparand{"critical_rate", "critical rate, either way"})
 	worst := slices.MaxFunc(findings.Outrun, func(a, b darwinfit.Risk) int { return cmp.Compare(a.Probability, b.Probability) })

@@ -148,3 +148,21 @@ func TestDiagramTellsStableFromUnstable(t *testing.T) {
 	wantTexts(t, f, "bifurcation: "+darwinfit.Flip.String())
 	wantError(t, Diagram(nil), "Sweep")
 }
+
+func TestRecordsAreStrokesOnTheFitnessFunction(t *testing.T) {
+	flat := []darwinfit.Estimate{{Median: 0.5}, {Median: 1}, {Median: 0.5}}
+	gradient := pathOf("", "mass", 0, 0, 0)
+	gradient.Observed = []float64{-0.1, math.NaN()}
+	findings := &darwinfit.Findings{
+		Landscapes: []darwinfit.Landscape{{Variable: "mass", Offsets: []float64{-12, 0, 12}, Recruits: flat}},
+		Curves: []darwinfit.Curve{{Name: "lag", Path: pathOf("", "mass", 0, -6, 0)}, {Name: "recruit_gradient", Path: gradient},
+			{Name: "optimum", Path: pathOf("", "mass", 0, 14, 15)}}}
+	fit := &darwinfit.Result{Paths: []darwinfit.Path{pathOf("", "mass", 0, 20, 15)}}
+	wantTexts(t, figure.Fitness(fit, findings), "mass less its optimum", "recruits, as a share of the most")
+	wantTexts(t, figure.Optimum(fit, findings), "mean", "mass")
+	for _, f := range []*figure.Figure{figure.Fitness(fit, &darwinfit.Findings{}), figure.Optimum(fit, &darwinfit.Findings{}), figure.CriticalRate(findings)} {
+		if _, err := f.SVG(); err == nil || !strings.Contains(err.Error(), "records of recruits") {
+			t.Errorf("with no records: %v", err)
+		}
+	}
+}

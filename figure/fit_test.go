@@ -209,7 +209,7 @@ func TestBacktestDrawsEachForecast(t *testing.T) {
 func TestReportDrawsThePartsThatItHas(t *testing.T) {
 	fit := must(t, fieldFit)
 	figures := Report(darwinfit.Report{Result: fit, Checks: must(t, fit.Check), Findings: must(t, fit.Findings)})
-	if got, want := slices.Sorted(maps.Keys(figures)), []string{"capacity", "checks", "critical_rate", "lag", "pairs", "paths", "posteriors", "residuals", "selection", "traces", "trait_change"}; !slices.Equal(got, want) {
+	if got, want := slices.Sorted(maps.Keys(figures)), []string{"capacity", "checks", "lag", "pairs", "paths", "posteriors", "residuals", "selection", "traces", "trait_change"}; !slices.Equal(got, want) {
 		t.Errorf("got figures %q, want %q", got, want)
 	}
 	for name, f := range figures {

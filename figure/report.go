@@ -14,7 +14,7 @@ const mostFollowed = 12
 // suit files:
 //
 //   - of the fit, paths, posteriors, traces, pairs, sites and effects;
-//   - of its findings, capacity, selection, lag, trait_change, critical_rate and interactions;
+//   - of its findings, capacity, selection, fitness, optimum, lag, trait_change, critical_rate and interactions;
 //   - of its forecast, forecast, scenarios, risk and totals;
 //   - residuals, checks, comparison, backtest and horizons.
 func Report(r darwinfit.Report) map[string]*Figure {
@@ -36,10 +36,12 @@ func Report(r darwinfit.Report) map[string]*Figure {
 		if f := r.Findings; f != nil {
 			add("capacity", few && curvesOf(f, "capacity") != nil, func() *Figure { return Capacity(fit, f) })
 			add("selection", few && curvesOf(f, "selection_gradient") != nil, func() *Figure { return Selection(f) })
+			add("fitness", few && f.Landscapes != nil, func() *Figure { return Fitness(fit, f) })
+			add("optimum", few && curvesOf(f, "optimum") != nil, func() *Figure { return Optimum(fit, f) })
 			add("lag", few && curvesOf(f, "lag") != nil, func() *Figure { return Lag(f) })
 			add("interactions", f.Stability != nil && f.Stability.Species != nil, func() *Figure { return Interactions(f) })
 			add("trait_change", hasQuantity(f, "change", nil), func() *Figure { return TraitChange(f) })
-			add("critical_rate", len(f.Outrun) > 0, func() *Figure { return CriticalRate(f) })
+			add("critical_rate", hasQuantity(f, "critical_rate", nil), func() *Figure { return CriticalRate(f) })
 		}
 		if f := r.Forecast; f != nil {
 			risky := r.Below > 0 || mayDieOut(f)

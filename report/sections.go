@@ -35,7 +35,7 @@ func sections(r darwinfit.Report, figures []string) []section {
 	}
 	if f := r.Findings; f != nil {
 		list = append(list, section{ID: "findings", Title: "What follows from the fit", Table: f.Table(), List: f.Notes,
-			Figures: []string{"capacity", "selection", "lag", "trait_change", "critical_rate"}})
+			Figures: []string{"capacity", "selection", "fitness", "optimum", "lag", "trait_change", "critical_rate"}})
 		if s := f.Stability; s != nil {
 			list = append(list, stability(s))
 		}
