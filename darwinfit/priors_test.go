@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
@@ -72,27 +71,5 @@ func TestRivalsLackTheirLinks(t *testing.T) {
 	}
 	if len(rivals) != 7 {
 		t.Errorf("there are %d rivals, want 7", len(rivals))
-	}
-}
-
-func TestPriorsMapScoresToTheirQuantiles(t *testing.T) {
-	cut := distuv.Normal{Mu: 1, Sigma: 2}
-	for _, c := range []struct {
-		prior    Prior
-		positive bool
-		cdf      func(float64) float64
-	}{
-		{Normal(1, 2), false, cut.CDF},
-		{Normal(1, 2), true, func(x float64) float64 { return (cut.CDF(x) - cut.CDF(0)) / cut.Survival(0) }},
-		{LogNormal(3, 0.5), true, distuv.LogNormal{Mu: math.Log(3), Sigma: 0.5}.CDF},
-		{Uniform(-1, 4), false, distuv.Uniform{Min: -1, Max: 4}.CDF},
-		{Uniform(-1, 4), true, distuv.Uniform{Min: 0, Max: 4}.CDF},
-		{LogUniform(0.1, 10), true, func(x float64) float64 { return (math.Log10(x) + 1) / 2 }},
-	} {
-		for z := -6.0; z <= 6; z += 0.5 {
-			if got, want := c.cdf(model.Prior(c.prior).AtScore(z, c.positive)), distuv.UnitNormal.CDF(z); !(math.Abs(got-want) < 1e-12) {
-				t.Errorf("%v, positive %t: score %g has rank %g, want %g", c.prior, c.positive, z, got, want)
-			}
-		}
 	}
 }

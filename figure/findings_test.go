@@ -159,9 +159,9 @@ func TestRecordsAreStrokesOnTheFitnessFunction(t *testing.T) {
 		Curves: []darwinfit.Curve{{Name: "lag", Path: pathOf("", "mass", 0, -6, 0)}, {Name: "recruit_gradient", Path: gradient},
 			{Name: "optimum", Path: pathOf("", "mass", 0, 14, 15)}}}
 	fit := &darwinfit.Result{Paths: []darwinfit.Path{pathOf("", "mass", 0, 20, 15)}}
-	wantTexts(t, figure.Fitness(fit, findings), "mass less its optimum", "recruits, as a share of the most")
-	wantTexts(t, figure.Optimum(fit, findings), "mean", "mass")
-	for _, f := range []*figure.Figure{figure.Fitness(fit, &darwinfit.Findings{}), figure.Optimum(fit, &darwinfit.Findings{}), figure.CriticalRate(findings)} {
+	wantTexts(t, Fitness(fit, findings), "mass less its optimum", "recruits, as a share of the most")
+	wantTexts(t, Optimum(fit, findings), "mean", "mass")
+	for _, f := range []*Figure{Fitness(fit, &darwinfit.Findings{}), Optimum(fit, &darwinfit.Findings{}), CriticalRate(findings)} {
 		if _, err := f.SVG(); err == nil || !strings.Contains(err.Error(), "records of recruits") {
 			t.Errorf("with no records: %v", err)
 		}

@@ -1,0 +1,50 @@
+package prior_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/fixture"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/prior"
+	"github.com/darwinlab/darwinlab/internal/expr"
+)
+
+// decode returns the parameters by name, and the cost, with every coordinate at the same value.
+func decode(m *model.Model, coordinate float64) (map[string]float64, float64) {
+	row, cost := prior.Decode(m, expr.NewGraph(), false)
+	free, out := len(m.Free()), make([]float64, len(row)+1)
+	model.MustCompile(free, append(row, cost)...).NewMachine().Eval([][]float64{out}, [][]float64{slices.Repeat([]float64{coordinate}, free)})
+	values := map[string]float64{}
+	for at, s := range m.Slots {
+		values[s.Name] = m.Value(out, at)
+	}
+	return values, out[len(row)]
+}
+
+func TestTheCentreOfThePriorsIsAtRest(t *testing.T) {
+	table := fixture.Counts(310.5, 400, 380, 520)
+	m := fixture.Model(t, model.Spec{Census: fixture.Census(t, table, false)})
+	values, cost := decode(m, 0)
+	if capacity := math.Log(values["b0"]) / values["c0"]; math.Abs(capacity/stat.Mean(table.Density, nil)-1) > 1e-9 {
+		t.Errorf("the capacity is %g, want the mean count", capacity)
+	}
+	if want := -float64(len(m.Free())) * distuv.UnitNormal.LogProb(0); math.Abs(cost-want) > 1e-12 {
+		t.Errorf("the cost is %g, want that of standard normal coordinates, %g", cost, want)
+	}
+}
+
+func TestSigmaIsAShareOfTheVariance(t *testing.T) {
+	table := fixture.Birds()
+	table.Traits[0].SD = slices.Repeat([]float64{2}, len(table.Time))
+	for _, fixed := range []map[string]float64{nil, {"sigma[mass]": 1}, {"h2[mass]": 0.3}} {
+		v, _ := decode(fixture.Model(t, model.Spec{Census: fixture.Census(t, table, false), Fixed: fixed}), 0.4)
+		if want := v["h2[mass]"] * math.Pow(v["sd_phenotype[mass]"], 2); math.Abs(v["sigma[mass]"]/want-1) > 1e-9 {
+			t.Errorf("with %v fixed, sigma is %g, want %g", fixed, v["sigma[mass]"], want)
+		}
+	}
+}
