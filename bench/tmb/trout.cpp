@@ -23,11 +23,11 @@ Type objective_function<Type>::operator()() {
 
   vector<Type> t = u * (1 + 0.05 * u * u), process(2), observation(2);
   for (int c = 0; c < 2; c++) {
-    Type total = pow(0.7 * change(c) * exp(t(6 + c)), 2), ratio = pow(0.8 * exp(0.6 * t(8 + c)), 2);
+    Type total = pow(0.7 * change(c) * exp(t(6 + c)), 2), ratio = pow(0.6 * exp(0.6 * t(8 + c)), 2);
     process(c) = total / (1 + ratio) + pow(0.01 * change(c), 2);
     observation(c) = total * ratio / (1 + ratio);
   }
-  Type sigma = 3 / change(0) * exp(1.5 * t(5)), load = softplus(0.3 + 0.3 * t(1));
+  Type sigma = 0.7 / change(0) * exp(1.5 * t(5)), load = 1 / sqrt(exp(-2.2 * t(1)) / (0.3 * 0.3) + 1.0 / 9);
   Type kappa = t(3) / sqrt(pow(sigma * load * spread / 0.2, 2) + load / (0.15 * change(0)));
   Type pull = softplus(0.3 + 0.3 * t(2) - lesser(sigma * kappa * kappa * load, Type(2)));
 
@@ -36,7 +36,7 @@ Type objective_function<Type>::operator()() {
   vector<Type> noise = sqrt(vector<Type>(process + returns * returns * error + 0.1 * change * change));
   Type optimum = (0.4 * t(4) * noise(1) - sigma * kappa * load) / pull, precision = pull / sigma;
   Type genuine = process(1) / (process(1) + error(1) * returns(1) * (2 - returns(1)));
-  Type growth = load + precision * (optimum * optimum + genuine) / 2 + 0.4 * t(0) * noise(0);
+  Type growth = load + precision * (optimum * optimum + genuine) / 2 + 0.6 * t(0) * noise(0);
 
   Type cost = (u * u).sum() / 2;
   for (int i = 0; i < rows.rows(); i++) {

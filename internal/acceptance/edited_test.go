@@ -87,6 +87,15 @@ var edits = []edit{
 		},
 	},
 	{
+		name: "own records", notebook: "11-keeping-up",
+		replace: []string{`File: ""`, `File: "broods.csv"`, `Survived:    "survived",`, "", `Density:     "count",`, "", `{"temperature"}`, `{}`},
+		files:   map[string]string{"broods.csv": broods()},
+		want: func(t *testing.T, printed, _ string) {
+			wantNumber(t, printed, `\nw\[day\] +(\S+)`, 10, 1.5)
+			wantNumber(t, printed, `\noptimum\[day\] +(\S+)`, 120, 1)
+		},
+	},
+	{
 		name: "a lesson whose equilibrium stays stable", notebook: "10-your-own-biology", lesson: true,
 		replace: []string{"density/room*exp(-edge*(size-mean(size)))", "log(1 + density/room*exp(-edge*(size-mean(size))))"},
 		want: func(t *testing.T, printed, _ string) {
@@ -107,6 +116,23 @@ func nests() string {
 		count *= math.Exp(0.5*(1-count/500) - snowHarm*(snow-50) + 0.03*random.NormFloat64())
 	}
 	return table
+}
+
+// broods has about 300 birds a year, whose recruits peak on day 120 with a width of 10 days.
+func broods() string {
+	random, table := rand.New(rand.NewPCG(1, 2)), []string{"year,day,recruits"}
+	for year := 2001; year <= 2025; year++ {
+		for range 280 + random.IntN(40) {
+			day, recruits := 120+5*random.NormFloat64(), 0
+			for range 4 {
+				if random.Float64() < 0.28*math.Exp(-(day-120)*(day-120)/200) {
+					recruits++
+				}
+			}
+			table = append(table, fmt.Sprintf("%d,%.1f,%d", year, day, recruits))
+		}
+	}
+	return strings.Join(table, "\n")
 }
 
 func winters(snow float64) string {

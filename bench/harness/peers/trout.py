@@ -65,11 +65,10 @@ def softplus(v: jax.Array) -> jax.Array:
 def decode(u: jax.Array, s: Series) -> Model:
     """Turn standard normal variables into parameters."""
     t, change, drifting = u * (1 + 0.05 * u**2), s.change, len(u) == DRIFTING
-    speed, error_share, mean_growth = (0.7, 0.6, 0.6) if drifting else (3, 0.8, 0.4)
-    total, ratio = (0.7 * change * jnp.exp(t[6:8])) ** 2, (error_share * jnp.exp(0.6 * t[8:10])) ** 2
+    total, ratio = (0.7 * change * jnp.exp(t[6:8])) ** 2, (0.6 * jnp.exp(0.6 * t[8:10])) ** 2
     process, observation = total / (1 + ratio) + (0.01 * change) ** 2, total * ratio / (1 + ratio)
-    sigma = speed / change[0] * jnp.exp(1.5 * t[5])
-    load = jax.lax.rsqrt(jnp.exp(-2.2 * t[1]) / 0.3**2 + 1 / 9) if drifting else softplus(0.3 + 0.3 * t[1])
+    sigma = 0.7 / change[0] * jnp.exp(1.5 * t[5])
+    load = jax.lax.rsqrt(jnp.exp(-2.2 * t[1]) / 0.3**2 + 1 / 9)
     kappa = t[3] / jnp.sqrt((sigma * load * s.spread / 0.2) ** 2 + load / (0.15 * change[0]))
     pull = softplus(0.3 + 0.3 * t[2] - jnp.minimum(sigma * kappa**2 * load, 2))
 
@@ -86,7 +85,7 @@ def decode(u: jax.Array, s: Series) -> Model:
         optimum += trend * year / pull
         lag += trend * (trend - 2 * s.follows[1])
         environment = (0.06 * change[0] * jnp.exp(0.3 * t[10])) ** 2, habitat, trend, jnp.tanh(0.4 * t[13])
-    log_b0 = load + pull / sigma * (optimum**2 + lag) / 2 + mean_growth * t[0] * noise[0]
+    log_b0 = load + pull / sigma * (optimum**2 + lag) / 2 + 0.6 * t[0] * noise[0]
     return Model(log_b0, log_c0, pull / sigma, kappa, optimum, sigma, process, observation, *environment)
 
 
