@@ -82,11 +82,6 @@ func eachParameter(free []sampled, names []string, draw func(p sampled, firstCol
 	return titled(title, columns, inches, panels)
 }
 
-// firstOf returns the title of a figure that leaves some things out, and otherwise "".
-func firstOf(shown, all int, things string) string {
-	return onlyIf(shown < all, fmt.Sprintf("The first %d of %d %s", shown, all, things))
-}
-
 // every returns at most n evenly spaced elements of values.
 func every(values []float64, n int) []float64 {
 	var kept []float64

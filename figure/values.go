@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -47,4 +48,9 @@ func quantile(sorted []float64, p float64) float64 {
 		return math.NaN()
 	}
 	return stat.Quantile(p, stat.Empirical, sorted, nil)
+}
+
+// firstOf returns the title of a figure that leaves some things out, and otherwise "".
+func firstOf(shown, all int, things string) string {
+	return onlyIf(shown < all, fmt.Sprintf("The first %d of %d %s", shown, all, things))
 }
