@@ -279,11 +279,7 @@ Rows with no count were added from the joined tables, for gaps, lags and the for
 func TestScenariosGetTheSameReading(t *testing.T) {
 	s := darwinfit.Series{TimeName: "year", Time: []float64{2011, 2012}, Density: []float64{1, 2}, Covariates: []darwinfit.Covariate{{Name: "rain"}}}
 	read := func(text string, format Format) (darwinfit.Scenario, error) {
-		path := filepath.Join(t.TempDir(), "dry.csv")
-		if err := os.WriteFile(path, []byte(strings.ReplaceAll(text, " / ", "\n")), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		return ReadScenario(path, format, s)
+		return ReadScenario(fileOf(t, "dry.csv", text), format, s)
 	}
 	future, err := read("year,rain / yr,mm / 2013/14,T / 2014/15*,3 / 2015/16,4 / 2016/17,9999 / Total,10006", Format{})
 	expect(t, []any{future.Time, future.Covariates, err}, "[[2013 2014 2015 2016] [{rain [0 3 4 9999]}] <nil>]")
@@ -301,4 +297,28 @@ func TestScenariosGetTheSameReading(t *testing.T) {
 	expect(t, []any{future.Time, err}, "[[2012.25] <nil>]")
 	future, err = read("year,rain / 2012.25,3", Format{DateOrigin: spreadsheet})
 	expect(t, []any{future.Time, err}, "[[2012.25] <nil>]")
+}
+
+func TestAFormulasDataGetTheSameReading(t *testing.T) {
+	read := func(text string) (map[string]any, darwinfit.Series, error) {
+		variables, notes, err := ReadVariables(fileOf(t, "data.csv", text), Format{}, "rain + site")
+		return variables, darwinfit.Series{Notes: notes}, err
+	}
+	variables, noted, err := read("year;site;rain / yr;;mm / 2011;a;1,5* / 2012;A;T / 2013;a;<2 / 2014;a;3 / 2015;a;999 / Total;;1003,5")
+	expect(t, []any{variables["rain"], variables["site"], err}, "[[1.5 0 NaN 3 999] [1 0 1 1 1] <nil>]")
+	for _, want := range [][]string{says("units"), says("totals"), says("trace"), says("bound"), says("Warning", "999"), says("Warning", `"A" and "a"`)} {
+		if !hasNote(noted, want...) {
+			t.Errorf("no note has %q among %q", want, noted.Notes)
+		}
+	}
+	_, _, err = read("rain,site / 1,\xc5by / 2,\xd6by")
+	expectError(t, err, "row 2", "--encoding")
+}
+
+func fileOf(t *testing.T, name, text string) string {
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(strings.ReplaceAll(text, " / ", "\n")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
 }

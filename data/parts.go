@@ -95,17 +95,7 @@ func partsOf(c grid.Contents, by string, columns Columns) (*Parts, error) {
 		t.Warn("%q has no label in %s: left out. If a label is written only where it changes, fill it in.", by, t.RowNames(unlabelled...))
 	}
 	p.Labels = slices.SortedFunc(maps.Keys(p.rows), compareLabels)
-	spelling := map[string]string{}
-	var twins []string
-	for _, label := range p.Labels {
-		if like, seen := spelling[lex.Likeness(label)]; seen {
-			twins = append(twins, fmt.Sprintf("%s and %s were taken as two series. If they are one, spell them alike.", phrase.Quote(like), phrase.Quote(label)))
-		}
-		spelling[lex.Likeness(label)] = label
-	}
-	for _, warning := range phrase.FirstCases(twins) {
-		t.Warn("%s", warning)
-	}
+	t.WarnOfTwins(p.Labels, "series")
 	p.Notes = *t.Notes
 	return p, nil
 }
@@ -143,4 +133,12 @@ func compareLabels(a, b string) int {
 		return 1
 	}
 	return cmp.Compare(a, b)
+}
+
+// Explain is [Columns.Explain] for the fit of one of the series.
+func (p *Parts) Explain(err error) error {
+	if p == nil {
+		return err
+	}
+	return p.query.Explain(err)
 }

@@ -21,6 +21,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/darwinlab/darwinlab/data/internal/lex"
+	"github.com/darwinlab/darwinlab/data/internal/phrase"
+	"github.com/darwinlab/darwinlab/data/internal/table"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
@@ -95,7 +98,7 @@ func (t *Table) variables(used map[string]bool) (map[string]any, error) {
 		notes := slices.Clone(t.Notes)
 		values, err := t.Numbers(column)
 		if codes, labels := numberLabels(t.Frame.Col(column)); err != nil && labels != nil {
-			values, err = codes, nil
+			values, err = codes, t.checkLabels(column, labels)
 			t.Notes = append(t.Notes, fmt.Sprintf("The labels in %s are numbered from 0 to %d: %s.", name, len(labels)-1, text.Join(labels)))
 		}
 		switch {
@@ -109,6 +112,24 @@ func (t *Table) variables(used map[string]bool) (map[string]any, error) {
 		}
 	}
 	return variables, nil
+}
+
+// checkLabels makes the checks that the labels of a series' parts get.
+func (t *Table) checkLabels(column string, labels []string) error {
+	cells, err := table.New(t.Frame, t.Notes...)
+	if err != nil {
+		return err
+	}
+	written, err := cells.Labels(column)
+	if i := slices.IndexFunc(written, lex.IsGarbled); i >= 0 {
+		err = cells.Fault(i, column, "%s has letters that could not be read: %s", phrase.Quote(written[i]), phrase.EncodingRemedy)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", t.Name, err)
+	}
+	cells.WarnOfTwins(labels, "labels")
+	t.Notes = *cells.Notes
+	return nil
 }
 
 // numberLabels returns no labels if a cell starts as a number does, since the

@@ -31,6 +31,7 @@ type sampleCommand struct {
 	flags    *pflag.FlagSet
 	data     []string
 	format   data.Format
+	own      ownFormats
 	options  sfpl.Options
 	minimize bool
 	output   output
@@ -58,6 +59,7 @@ func (cmd *sampleCommand) define(flags *pflag.FlagSet) {
 	o := &cmd.options
 	cmd.flags = flags
 	defineFormat(flags, &cmd.format)
+	cmd.own.define(flags)
 	flags.StringArrayVar(&cmd.data, "data", nil, "`FILE...` Stan's JSON, or a table whose columns become vectors")
 	countFlag(flags, &o.Draws, "draws", "`N` the least number of draws (default: 4000, unless --ess is given)", 1, mostDraws)
 	positiveFlag(flags, &o.MinESS, "ess", "`N` effective draws of each parameter (default: 1000, unless --draws is given)")
@@ -174,7 +176,8 @@ func (cmd *sampleCommand) readData(models []modelFile) (all formula.Data, notes 
 	}
 	all = formula.Data{}
 	for _, path := range cmd.data {
-		variables, more, err := data.ReadVariables(path, cmd.format, sources...)
+		format, _ := cmd.own.of(path, cmd.format) // Its flags were checked as they came.
+		variables, more, err := data.ReadVariables(path, format, sources...)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -151,4 +152,20 @@ func (t Table) StockLabels(name, role string) ([]string, error) {
 			phrase.Quote(label), role, t.RowNames(missing...), role, name, label)
 	}
 	return labels, nil
+}
+
+// WarnOfTwins warns of labels that were kept apart as two things, such as series,
+// though they differ only as slips do.
+func (t Table) WarnOfTwins(labels []string, things string) {
+	spelling := map[string]string{}
+	var twins []string
+	for _, label := range labels {
+		if like, seen := spelling[lex.Likeness(label)]; seen {
+			twins = append(twins, fmt.Sprintf("%s and %s were taken as two %s. If they are one, spell them alike.", phrase.Quote(like), phrase.Quote(label), things))
+		}
+		spelling[lex.Likeness(label)] = label
+	}
+	for _, warning := range phrase.FirstCases(twins) {
+		t.Warn("%s", warning)
+	}
 }

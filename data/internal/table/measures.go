@@ -32,6 +32,9 @@ func (t Table) measures(name string, mayBeTraces bool) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
+	if known := t.Which(func(i int) bool { return !math.IsNaN(values[i]) }); len(traces) > 0 && len(traces) == len(known) {
+		return t.Numbers(name) // With no number beside it, T is a label.
+	}
 	t.NoteRows(traces, "taken as 0 in %q, having only a trace", name)
 	if len(bounds) > 0 {
 		t.Warn("%q is a bound such as <5, and was taken as missing, in %s: %s. That hides its extremes: write a number if you can.",
