@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -101,12 +102,18 @@ func (s study) coverage() error {
 	return nil
 }
 
+// trueSlope is that of the yearly mean breeding value of the animals that were measured.
 func trueSlope(history *individuals.Study) float64 {
-	var years, values []float64
-	for _, y := range history.Years {
-		years, values = append(years, float64(y.Year)), append(values, y.BreedingValue)
+	measured := slices.DeleteFunc(slices.Clone(history.Records), func(r individuals.Record) bool { return math.IsNaN(r.Trait) })
+	counts := map[int]float64{}
+	for _, r := range measured {
+		counts[r.Year]++
 	}
-	_, slope := stat.LinearRegression(years, values, nil, false)
+	var years, values, weights []float64
+	for _, r := range measured {
+		years, values, weights = append(years, float64(r.Year)), append(values, r.BreedingValue), append(weights, 1/counts[r.Year])
+	}
+	_, slope := stat.LinearRegression(years, values, weights, false)
 	return slope
 }
 

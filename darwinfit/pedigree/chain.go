@@ -21,12 +21,15 @@ const effectSD = 100
 type chain struct {
 	*model
 	random *rand.Rand
+	sweeps int
 
 	breeding []float64
 	effects  *mat.VecDense // with zeros for the knots
 	shares   shares
 	// adjusted is each informed animal's mean record, less the fixed effects.
 	adjusted []float64
+	// misfit is the sum of squares that the effects leave within animals.
+	misfit float64
 	// weights holds the precision of that mean in each class.
 	weights []float64
 	// guide is near the posterior mean of the breeding values, and pulled is A⁻¹·guide.
@@ -64,12 +67,22 @@ func (c *chain) sweep() error {
 	for k, class := range c.classes[1:] {
 		c.weights[k+1] = 1 / v.ofMean(class.records)
 	}
-	if err := c.drawEffects(v); err != nil {
-		return err
+	if c.sweeps%c.effectsInterval() == 0 {
+		if err := c.drawEffects(v); err != nil {
+			return err
+		}
 	}
+	c.sweeps++
 	c.drawBreedingValues(v.additive)
 	c.drawVariances()
 	return nil
+}
+
+// effectsInterval returns the sweeps between draws of the effects. With hundreds
+// of times, their dense factorisation would otherwise outweigh the animals.
+func (m *model) effectsInterval() int {
+	const cubesPerAnimal, longest = 200, 8
+	return min(1+m.size()*m.size()*m.size()/(cubesPerAnimal*m.informed), longest)
 }
 
 // drawBreedingValues draws each ancestor's in turn, with those of the animals that
@@ -149,6 +162,7 @@ func (c *chain) drawEffects(v variances) error {
 
 	effects := c.effects.RawVector().Data
 	floats.Add(effects[:c.columns], step[:c.columns])
+	c.misfit = c.within.misfit(c.effects)
 	for i, row := range c.design {
 		c.adjusted[i] = c.mean[i] - dot(row, effects)
 		c.breeding[i] += dot(c.curve[i][:], step)

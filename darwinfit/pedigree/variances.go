@@ -91,7 +91,7 @@ func (o orbit) logDensity(at shares, multiple float64) float64 {
 }
 
 func (c *chain) orbit() orbit {
-	o := orbit{model: c.model, records: make([]products, len(c.classes)), misfit: c.within.misfit(c.effects)}
+	o := orbit{model: c.model, records: make([]products, len(c.classes)), misfit: c.misfit}
 	for i, r := range c.adjusted {
 		a, g := c.breeding[i], c.guide[i]
 		deviation := a - c.midparent(c.breeding, i)
