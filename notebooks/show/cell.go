@@ -54,7 +54,7 @@ func Claim(holds bool, claim string, args ...any) {
 		return
 	}
 	Text("This result differs from the original example's, so the text nearby may not describe it. " +
-		"The example would have said: “" + fmt.Sprintf(claim, args...) + "”.")
+		"With your numbers, the example's claim would read: “" + fmt.Sprintf(claim, args...) + "”.")
 }
 
 // failing lets only the first failure speak.
