@@ -51,7 +51,7 @@ var continuous = map[string]*Distribution{
 	"double_exponential": {
 		Arguments: locationScale, Location: 1,
 		density: func(x []node) node { return x[0].Abs().Add(x[2].Log().Shift(math.Ln2)).Neg() },
-		tails:   func(x []node) (_, _ node) { return symmetricTails(x[0], x[0].Abs().Shift(math.Ln2).Neg()) },
+		tails:   func(x []node) (_, _ node) { return symmetricTails(x[0], distance(x[0]).Shift(math.Ln2).Neg()) },
 		draw:    func(r *rand.Rand, _ []float64) float64 { return r.ExpFloat64() - r.ExpFloat64() },
 	},
 	"logistic": {

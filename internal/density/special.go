@@ -32,7 +32,7 @@ var erfcSeries = []float64{
 // LogPhi returns the log of the standard normal CDF, with all its digits in both tails.
 func LogPhi(x node) node {
 	const farthest = 1e150 // beyond it the square overflows anyway
-	z := x.Abs().Min(constant(x, farthest)).Scale(1 / math.Sqrt2)
+	z := distance(x).Min(constant(x, farthest)).Scale(1 / math.Sqrt2)
 	t, series := complement(z.Shift(4).Inverse().Scale(8)), constant(x, 0)
 	for k := len(erfcSeries) - 1; k >= 0; k-- {
 		series = series.Mul(t).Shift(erfcSeries[k])
@@ -113,6 +113,10 @@ func constant(like node, v float64) node { return like.Graph().Const(v) }
 func below(x node, v float64) node { return x.Less(constant(x, v)) }
 
 func above(x node, v float64) node { return constant(x, v).Less(x) }
+
+// distance is |x|. Unlike Abs, its slope at 0 is always that of the side that below
+// does not take, so a function that is pieced together there has the right one.
+func distance(x node) node { return expr.Where(below(x, 0), x.Neg(), x) }
 
 func complement(p node) node { return constant(p, 1).Sub(p) }
 

@@ -9,13 +9,16 @@ import (
 // not finite, as a constant 0 does. So a row means the same in a loop as when it
 // is written out.
 func (n Node) Times(m Node) Node {
-	if m.def().isColumn() && n.def().singular && !(n.IsData() && m.def().singular) {
-		n, m = m, n
+	if n.is(0) || m.is(0) {
+		return n.g.Const(0)
 	}
-	if n.def().isColumn() && m.def().singular {
-		return Where(n, n.Mul(m), n.g.Const(0))
+	product := n.Mul(m)
+	for _, factors := range [...][2]Node{{n, m}, {m, n}} {
+		if factors[0].def().isColumn() && factors[1].def().singular {
+			product = Where(factors[0], product, n.g.Const(0))
+		}
 	}
-	return n.Mul(m)
+	return product
 }
 
 // Steep returns f(n) for an f whose slope at 0 is infinite, such as a root. In
@@ -190,6 +193,9 @@ func (f *faultFinder) throughChoice(n Node) []*Fault {
 	// is no way out.
 	if v, ok := n.arg(1).Value(); ok && math.IsInf(v, 0) {
 		return no
+	}
+	if v, ok := n.arg(2).Value(); ok && math.IsInf(v, 0) {
+		return yes
 	}
 	return eachRow(max(len(yes), len(no)), func(i int) *Fault {
 		if inRow(yes, i) == nil {

@@ -54,6 +54,9 @@ var habits = []struct {
 	{regexp.MustCompile(`^\s*(if)\s*\([^{]*[^{,&|+*/(\s-]\s*$`), "an if needs braces, the first on its own line: if a > b { … }"},
 }
 
+// boundInType is as in real<lower=0> x, which Go takes for an assignment.
+var boundInType = regexp.MustCompile(`<\s*(lower|upper)\s*=[^=]`)
+
 // foreignHabit returns the first habit of another language in the lines up to the
 // one that could not be parsed, or nil.
 func foreignHabit(source string, lines int) *Error {

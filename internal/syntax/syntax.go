@@ -81,7 +81,11 @@ func interpret(g *expr.Graph, source string, scope Scope, run func(*interpreter,
 		switch r := recover().(type) {
 		case nil:
 		case mistake:
-			err = place(source, int(r.pos)-1, r.cause)
+			mistake := place(source, int(r.pos)-1, r.cause)
+			if boundInType.MatchString(source) {
+				mistake = cmp.Or(foreignHabit(source, mistake.Line), mistake)
+			}
+			err = mistake
 		default:
 			panic(r)
 		}
