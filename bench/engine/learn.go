@@ -4,8 +4,10 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/darwinlab/darwinlab/bench/posteriors"
+	"github.com/darwinlab/darwinlab/formula"
 	"github.com/darwinlab/darwinlab/sfpl"
 )
 
@@ -21,6 +23,41 @@ func learnFormula(ctx context.Context, req request, rep *reply) error {
 	}
 	rep.Extra["compiling"] = rep.CPU
 	return learn(ctx, problem, req, rep)
+}
+
+// learnModel compiles a text that declares its parameters, samples it, and finds
+// the values as named. All three are timed.
+func learnModel(ctx context.Context, req request, rep *reply) error {
+	source, err := posteriors.Declared(req.Case)
+	if err != nil {
+		return err
+	}
+	data, err := posteriors.ReadData(req.Data)
+	if err != nil {
+		return err
+	}
+	model, err := timed(rep, func() (*formula.Model, error) { return formula.NewModel(ctx, source, nil, data) })
+	if err != nil {
+		return err
+	}
+	rep.Extra["compiling"] = rep.CPU
+	res, err := timed(rep, func() (*sfpl.Result, error) { return sfpl.Learn(ctx, model.Problem, req.options()) })
+	if err != nil {
+		return err
+	}
+	rows, err := timed(rep, func() ([][]float64, error) { return model.Values(res.Draws, req.Seed) })
+	if err != nil {
+		return err
+	}
+	rep.Evaluations, rep.Warnings = res.Evaluations, res.Warnings
+	for j, name := range model.Names {
+		column := make([]float64, len(rows))
+		for i, row := range rows {
+			column[i] = row[j]
+		}
+		rep.addDraws(name, slices.Collect(slices.Chunk(column, len(rows)/res.Chains)))
+	}
+	return nil
 }
 
 func readModel(req request) (posteriors.Model, error) {

@@ -18,6 +18,7 @@ import (
 var tasks = map[string]func(context.Context, request, *reply) error{
 	"fit":        fit,
 	"formula":    learnFormula,
+	"model":      learnModel,
 	"evaluation": evaluation,
 	"plain":      learnPlain,
 	"minimise":   minimise,

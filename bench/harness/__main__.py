@@ -12,7 +12,7 @@ from harness import process, store
 from harness.report import publish
 from harness.runs import Seconds
 
-PROBLEMS = ("formulas", "darwin", "trout", "arm", "plain", "minimise", "scaling", "kernels")
+PROBLEMS = ("formulas", "operations", "darwin", "trout", "arm", "plain", "minimise", "scaling", "kernels")
 PACKAGES = {"NumPyro": "numpyro", "JAX": "jax", "emcee": "emcee", "SciPy": "scipy", "cma": "cma", "ArviZ": "arviz"}
 
 

@@ -21,6 +21,7 @@ class Target:
     start: Array
     stan_data: dict[str, Any] = field(default_factory=dict)
     stan_parameters: Callable[[Array], dict[str, Any]] = lambda _: {}
+    has_hessian: bool = True  # or else the curvature comes from differences of the gradient
 
     def report_all(self, draws: Array) -> Array:
         """Apply report to an array by chain, draw and coordinate."""
@@ -30,7 +31,12 @@ class Target:
         """Return the mode, and the covariance that its curvature implies."""
         cost = jax.jit(jax.value_and_grad(lambda u: -self.log_density(u)))
         mode = scipy.optimize.minimize(cost, self.start, jac=True, method="BFGS").x
-        covariance = np.linalg.inv(-jax.jit(jax.hessian(self.log_density))(mode))
+        if self.has_hessian:
+            curvature = -jax.jit(jax.hessian(self.log_density))(mode)
+        else:
+            step = 1e-4
+            curvature = np.array([cost(mode + d)[1] - cost(mode - d)[1] for d in step * np.eye(len(mode))]) / (2 * step)
+        covariance = np.linalg.inv(curvature)
         return mode, (covariance + covariance.T) / 2
 
 
