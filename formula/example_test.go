@@ -67,3 +67,36 @@ func ExampleError() {
 	fmt.Println(err)
 	// Output: formula: line 1, column 8: ^ is no power in Go: write pow(x, y)
 }
+
+// The eight schools, written as a centred hierarchy in one text.
+func ExampleNewModel() {
+	ctx := context.Background()
+	model, err := formula.NewModel(ctx, `
+		mu, tau := param(), param(0, inf)
+		theta := params(len(y))
+		best := theta[0] == max(theta)
+		keep(best)
+		prior := normal_lpdf(mu, 0, 5) + cauchy_lpdf(tau, 0, 5) + sum(normal_lpdf(theta, mu, tau))
+		return -prior - sum(observe(normal_lpdf(y, theta, sigma)))`,
+		nil, formula.Data{"y": []int{28, 8, -3, 7, -1, 1, 18, 12}, "sigma": []int{15, 10, 16, 11, 9, 11, 10, 18}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	posterior, err := sfpl.Learn(ctx, model.Problem, sfpl.Options{Seed: 1, MinESS: 4000})
+	if err != nil {
+		log.Fatal(err)
+	}
+	values, err := model.Values(posterior.Draws, 1)
+	if err != nil {
+		log.Fatal(err)
+	}
+	chance := 0.0
+	for _, row := range values {
+		chance += row[model.Parameters] / float64(len(values))
+	}
+	fmt.Println(model.Names[:3], model.Names[model.Parameters:], model.Observations)
+	fmt.Printf("The first school is the best with a chance of about %.1f\n", chance)
+	// Output:
+	// [mu tau theta[0]] [best] 8
+	// The first school is the best with a chance of about 0.2
+}

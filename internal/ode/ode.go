@@ -26,7 +26,7 @@ type System struct {
 type Settings struct {
 	Relative, Absolute float64
 	// MaxSteps bounds the steps beyond one for each time. A solution that needs
-	// more is NaN.
+	// more is NaN, as is one that keeps for a while a pace that would need far more.
 	MaxSteps int
 }
 
@@ -144,6 +144,9 @@ type path struct {
 	tape     []float64 // the time, state and size of each step
 	steps    int
 	failed   bool
+
+	// The time when progress was last checked, and the gain since the check before.
+	checked, gained float64
 }
 
 func (w *worker) Forward(results, arguments [][]float64) {
@@ -157,6 +160,7 @@ func (w *worker) Forward(results, arguments [][]float64) {
 		const firstShare = 0.01
 		*p = path{input: p.input, output: p.output, results: results[k], reached: p.reached[:0], tape: p.tape[:0]}
 		p.input[0], p.size = w.t0, firstShare*(w.times[len(w.times)-1]-w.t0)/float64(len(w.times))
+		p.checked = w.t0
 		copy(p.input[1:], arguments[k])
 	}
 	for w.gather(paths, w.aim) {
@@ -191,13 +195,27 @@ func (w *worker) aim(_ int, p *path) bool {
 	if len(p.reached) == len(w.times) {
 		return false
 	}
-	if p.attempts >= w.MaxSteps+len(w.times) || t+p.size == t {
+	if p.attempts >= w.MaxSteps+len(w.times) || t+p.size == t || w.isHopeless(p) {
 		p.failed = true
 		fill(p.results, math.NaN())
 		return false
 	}
 	p.input[w.sizeInput()] = min(p.size, w.times[len(p.reached)]-t)
 	return true
+}
+
+// isHopeless reports that p's steps are not growing, and that at their pace it
+// would need several times the steps that it may take. Searches far from the
+// posterior meet many stiff points, and would spend most of their time on them.
+func (w *worker) isHopeless(p *path) bool {
+	const window, growth, excess = 50, 1.5, 4
+	if p.attempts == 0 || p.attempts%window != 0 {
+		return false
+	}
+	t, last := p.input[0], p.gained
+	p.checked, p.gained = t, t-p.checked
+	reach := excess * p.gained * float64(w.MaxSteps+len(w.times)) / window
+	return p.attempts > window && p.gained <= growth*last && t+reach < w.times[len(w.times)-1]
 }
 
 // judge takes or refuses the step that was tried.
