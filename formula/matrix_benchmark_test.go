@@ -4,6 +4,7 @@ package formula_test
 
 import (
 	"math"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -45,9 +46,12 @@ func BenchmarkGaussianProcess(b *testing.B) {
 			return model.Problem
 		}
 		b.Run(form[0]+"/compile", func(b *testing.B) { loopByCPU(b, func() { compile() }) })
-		gradients, costs := compile().NewGradientBatch(), make([]float64, 1)
+		problem := compile()
+		gradients, batch, costs := problem.NewGradientBatch(), problem.NewBatch(), make([]float64, 8)
+		points := slices.Repeat([][]float64{x}, len(costs))
+		b.Run(form[0]+"/8 costs", func(b *testing.B) { loopByCPU(b, func() { batch(costs, points) }) })
 		b.Run(form[0]+"/gradient", func(b *testing.B) {
-			loopByCPU(b, func() { gradients(costs, [][]float64{grad}, [][]float64{x}) })
+			loopByCPU(b, func() { gradients(costs[:1], [][]float64{grad}, [][]float64{x}) })
 		})
 	}
 }

@@ -20,6 +20,7 @@ const (
 type total struct {
 	term    Node
 	address simd.Address
+	alone   bool // each row has a place of its own, so nothing is added
 }
 
 // addSums adds the passes for sums and scatters that have points in their lanes.
@@ -43,18 +44,18 @@ func (p *planner) addSums(rows int, j *job) {
 func (p *planner) totals(j *job, first *machine.Pass, t *table) (totals []total) {
 	for _, n := range p.g.all(j.sums) {
 		slot := p.slot(n)
-		totals, first.Zeroed = append(totals, total{n.arg(0), inFrame(slot)}), append(first.Zeroed, [2]int{slot, slot + 1})
+		totals, first.Zeroed = append(totals, total{term: n.arg(0), address: inFrame(slot)}), append(first.Zeroed, [2]int{slot, slot + 1})
 	}
-	into := func(n Node, index []int32) {
+	into := func(n Node, index []int32) simd.Address {
 		slot := p.slot(n)
-		totals = append(totals, total{n.arg(0), t.indirect(n.id, n.size(), index, func(k int) int { return slot + k })})
-		first.Zeroed = append(first.Zeroed, [2]int{slot, slot + n.size()})
+		return t.indirect(n.id, n.size(), index, func(k int) int { return slot + k })
 	}
 	for _, n := range p.g.all(j.scatters) {
-		into(n, n.arg(1).index())
+		totals = append(totals, total{term: n.arg(0), address: into(n, n.arg(1).index())})
+		first.Zeroed = append(first.Zeroed, [2]int{p.slot(n), p.slot(n) + n.size()})
 	}
 	for _, n := range p.g.all(j.tables) {
-		into(n, upTo(n.size()))
+		totals = append(totals, total{n.arg(0), into(n, upTo(n.size())), true})
 	}
 	return totals
 }
@@ -81,12 +82,19 @@ func accumulate(k *simd.Kernel, totals []total, rows int, address func(Node) sim
 		lowerings[row] = newLowering(k, func(n Node) simd.Value { return k.Load(inRow(address(n), row)) })
 	}
 	var terms []Node
-	waiting := map[Node][]simd.Address{}
+	waiting := map[Node][]total{}
 	for _, t := range totals {
-		terms, waiting[t.term] = append(terms, t.term), append(waiting[t.term], t.address)
+		terms, waiting[t.term] = append(terms, t.term), append(waiting[t.term], t)
 	}
 	add := func(term Node) {
-		for _, a := range waiting[term] {
+		for _, t := range waiting[term] {
+			a := t.address
+			if t.alone {
+				for row, l := range lowerings {
+					k.Store(inRow(a, row), l.value(term))
+				}
+				continue
+			}
 			sum := k.Load(a)
 			for row, l := range lowerings {
 				sum = l.accumulate(sum, term)
@@ -155,7 +163,7 @@ func (p *planner) addTiled(key jobKey, sums []id) {
 func inSlots(terms []Node, first int) []total {
 	totals := make([]total, len(terms))
 	for j, term := range terms {
-		totals[j] = total{term, inFrame(first + j)}
+		totals[j] = total{term: term, address: inFrame(first + j)}
 	}
 	return totals
 }

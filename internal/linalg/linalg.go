@@ -3,13 +3,11 @@
 // forward and reverse mode algorithmic differentiation, 2008).
 //
 // Matrices are stored by columns, and an operation's arguments follow each
-// other. The loops rest on package kernel, which has fused vector arithmetic
-// that gonum lacks: BenchmarkGaussianProcess in package formula compares them.
+// other. The loops rest on packages kernel and simd, whose fused vector arithmetic
+// gonum lacks: BenchmarkGaussianProcess in package formula compares them.
 package linalg
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/darwinlab/darwinlab/internal/kernel"
@@ -110,94 +108,6 @@ func (s Solve) reverse(slopes, weights, results, arguments []float64) {
 			factors := column(arguments, s.N, j)
 			back[j] = (given[j] - floats.Dot(factors[j+1:], back[j+1:])) / factors[j]
 			floats.AddScaled(column(byL, s.N, j)[j:], -x[j], back[j:])
-		}
-	}
-}
-
-// Cholesky is the lower triangular L for which LLᵀ = A, for an A of N × N. It is
-// NaN unless A is symmetric and positive definite.
-type Cholesky struct{ N int }
-
-// Asymmetry is the most by which A[i][j] and A[j][i] may differ, as a share of
-// the sum of A[i][i] and A[j][j].
-const Asymmetry = 1e-8
-
-// negligible is the share of the diagonal below which an element is taken as 0.
-// Products of such elements would be subnormal, and many times slower.
-const negligible = 1e-100
-
-// Results implements machine.Operation.
-func (c Cholesky) Results() int { return c.N * c.N }
-
-// Work implements machine.Operation.
-func (c Cholesky) Work() int64 { return int64(c.Results()) * int64(c.N) / 6 }
-
-// NewWorker implements machine.Operation.
-func (c Cholesky) NewWorker() machine.Worker {
-	return worker{&cholesky{c.N, make([]float64, c.N), make([][]float64, c.N)}}
-}
-
-type cholesky struct {
-	n       int
-	factors []float64
-	columns [][]float64
-}
-
-// The columns that are combined start a little early, so that their length is a
-// multiple of this, and none of the work falls to scalar code.
-const vectorLength = 4
-
-func (c *cholesky) start(row int) int { return max(row-(row-c.n)&(vectorLength-1), 0) }
-
-// forward finds each column from the earlier ones (Golub and Van Loan, Matrix
-// Computations, 4th edition, algorithm 4.2.1).
-func (c *cholesky) forward(l, a []float64) {
-	n := c.n
-	for j := range n {
-		from, given, result := c.start(j), column(a, n, j), column(l, n, j)
-		factors, columns := append(c.factors[:0], 1), append(c.columns[:0], given[from:])
-		symmetric := true
-		for k := range j {
-			symmetric = symmetric && math.Abs(given[k]-a[k*n+j]) <= Asymmetry*(given[j]+a[k*n+k])
-			if factor := l[k*n+j]; factor != 0 {
-				factors, columns = append(factors, -factor), append(columns, column(l, n, k)[from:])
-			}
-		}
-		kernel.Affine(result[from:], 0, factors, columns)
-		if !symmetric || !(result[j] > 0) {
-			for k := range l {
-				l[k] = math.NaN()
-			}
-			return
-		}
-		clear(result[:j])
-		least, inverse := negligible*result[j], 1/math.Sqrt(result[j])
-		for i := j; i < n; i++ {
-			if math.Abs(result[i]) < least {
-				result[i] = 0
-			}
-			result[i] *= inverse
-		}
-	}
-}
-
-// reverse finds the symmetric Ā for which 2ĀL and L̄ have the same lower triangle,
-// from the last column to the first (Smith, J. Comput. Graph. Stat. 4, 1995).
-func (c *cholesky) reverse(slopes, weights, l, _ []float64) {
-	n := c.n
-	for j := n - 1; j >= 0; j-- {
-		from, factor, given, result := c.start(j+1), column(l, n, j), column(weights, n, j), column(slopes, n, j)
-		inverse := 1 / factor[j]
-		factors, columns := append(c.factors[:0], inverse/2), append(c.columns[:0], given[from:])
-		for k := j + 1; k < n; k++ {
-			if factor[k] != 0 {
-				factors, columns = append(factors, -factor[k]*inverse), append(columns, column(slopes, n, k)[from:])
-			}
-		}
-		kernel.Affine(result[from:], 0, factors, columns)
-		result[j] = (given[j]/2 - floats.Dot(result[j+1:], factor[j+1:])) * inverse
-		for i := j + 1; i < n; i++ {
-			slopes[i*n+j] = result[i]
 		}
 	}
 }

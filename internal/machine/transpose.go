@@ -47,11 +47,11 @@ func (w *workspace) read(rows [][]float64, slots []int) {
 	}
 }
 
-func separate(rows *[lineLanes][]float64, frame []float64, stride int, slots []int) {
+func separate[T int | int32](rows *[lineLanes][]float64, frame []float64, stride int, slots []T) {
 	n := len(slots)
 	a, b, c, d, e, f, g, h := rows[0][:n], rows[1][:n], rows[2][:n], rows[3][:n], rows[4][:n], rows[5][:n], rows[6][:n], rows[7][:n]
 	for j, slot := range slots {
-		line := (*[lineLanes]float64)(frame[slot*stride:])
+		line := (*[lineLanes]float64)(frame[int(slot)*stride:])
 		a[j], b[j], c[j], d[j] = line[0], line[1], line[2], line[3]
 		e[j], f[j], g[j], h[j] = line[4], line[5], line[6], line[7]
 	}

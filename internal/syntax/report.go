@@ -69,6 +69,7 @@ func (in *interpreter) named(at ast.Node, name string, v Value, skipConstants bo
 type observation struct {
 	pointwise, outcomes, replicates []expr.Piece
 	ofData                          bool // it is a density of data, so the last two are known
+	total                           int  // terms, with those of the earlier calls
 }
 
 // observe marks terms of the log likelihood, and returns them.
@@ -90,6 +91,13 @@ func (in *interpreter) observe(_ string, e *ast.CallExpr) Value {
 		o.replicates = in.piecesWhere(e, in.draw(e, last.distribution, v, last.args[1:]), counts)
 	}
 	o.pointwise = in.piecesWhere(e, v, counts)
+	o.total = expr.TotalLen(o.pointwise)
+	if last := len(r.observations) - 1; last >= 0 {
+		o.total += r.observations[last].total
+	}
+	if o.total > maxLength {
+		fail(e, "this takes what is observed past its limit of %d terms", maxLength)
+	}
 	r.observations = append(r.observations, o)
 	return v
 }
@@ -116,6 +124,7 @@ func (in *interpreter) piecesWhere(at ast.Node, v, counts Value) (list []expr.Pi
 		if in.rolled != nil {
 			rows = in.rolled.row
 		}
+		in.spend(at, rows.Len()/elementsInStep)
 		holds, _ := rows.Values(conditions[k].Node)
 		var index []int
 		for i, h := range holds {
