@@ -68,14 +68,14 @@ var calibrations = map[string]calibration{
 		[2]string{"(L, 2)", "(L, 8)"},
 	},
 	"ode": {
-		`r, k := param(), param()
-		n := column(ode_rk45(func(t, n) { return exp(r) * n * (1 - n/exp(k)) }, []float64{1}, 0, times), 0)
-		return -normal_lpdf(r, 0, 0.3) - normal_lpdf(k, 2, 0.3) - sum(normal_lpdf(y, n, 0.5))`,
+		`r, k := param(0.5, 2), param(4, 12)
+		n := column(ode_rk45(func(t, n) { return r * n * (1 - n/k) }, []float64{1}, 0, times), 0)
+		return -sum(normal_lpdf(y, n, 0.5))`,
 		func(rng *rand.Rand) (map[string]float64, formula.Data) {
-			r, k, times := 0.3*rng.NormFloat64(), 2+0.3*rng.NormFloat64(), []float64{1, 2, 4}
+			r, k, times := 0.5+1.5*rng.Float64(), 4+8*rng.Float64(), []float64{1, 2, 4}
 			var y []float64
 			for _, t := range times {
-				y = append(y, math.Exp(k)/(1+math.Expm1(k)*math.Exp(-math.Exp(r)*t))+0.5*rng.NormFloat64())
+				y = append(y, k/(1+(k-1)*math.Exp(-r*t))+0.5*rng.NormFloat64())
 			}
 			return map[string]float64{"r": r, "k": k}, formula.Data{"times": times, "y": y}
 		},
