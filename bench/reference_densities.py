@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any
 
-from mpmath import betainc, beta, binomial, exp, expm1, gammainc, inf, log, log1p, loggamma, mp, mpf, ncdf, pi
+from mpmath import beta, betainc, binomial, exp, expm1, gammainc, inf, log, log1p, loggamma, mp, mpf, ncdf, pi
 
 Function = Callable[..., Any]
 mp.dps = 300

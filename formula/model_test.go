@@ -99,6 +99,8 @@ func TestObservationsAreTheSameHoweverTheyAreMarked(t *testing.T) {
 		}
 		for _, body := range []string{
 			"c := sum(where(isnan(gappy), 0, observe(normal_lpdf(gappy, b*x, 2))))",
+			"c := sum(where(isnan(gappy), 0, observe(normal_lpdf(y, b*x, 2))))",
+			"c := 0\nf := func(i) { if isnan(gappy[i]) { return 0 }; return observe(normal_lpdf(y[i], b*x[i], 2)) }\nfor i := range y { c += f(i) }",
 			"c := 0\nfor i, v := range gappy { if !isnan(v) { c += observe(normal_lpdf(v, b*x[i], 2)) } }",
 			"c := 0\nfor i, v := range gappy { if isnan(v) { continue }; c += observe(normal_lpdf(v, b*x[i], 2)); if i > 99 { break } }",
 			"c, m := 0, 0\nfor i, v := range gappy { m += b*(x[i] - where(i > 0, x[i-1], 0)); if !isnan(v) { c += observe(normal_lpdf(v, m, 2)) } }",

@@ -254,7 +254,7 @@ func (g *Graph) intern(k key) Node {
 		n.varies = n.varies || operand.varies
 		n.gathers = n.gathers || operand.gathers
 		n.stateful = n.stateful || operand.stateful
-		n.singular = n.singular || operand.singular
+		n.singular = n.singular || operand.singular || operand.op == opConst && math.IsInf(math.Float64frombits(operand.bits), 0)
 	}
 	switch k.op {
 	case opInput, opVariable:

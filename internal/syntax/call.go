@@ -23,7 +23,7 @@ func builtins() map[string]builtin {
 		"len": {1, 1, whole}, "num_elements": {1, 1, whole}, "min": {1, maxSource, whole}, "max": {1, maxSource, whole},
 		"dot": {2, 2, whole}, "column": {2, 2, whole}, "zeros": {1, 2, whole}, "make": {2, 2, whole},
 
-		"cols": {1, 1, matrices}, "transpose": {1, 1, matrices}, "diagonal": {1, 1, matrices}, "diag_matrix": {1, 1, matrices},
+		"cols": {1, 1, matrices}, "_vector": {1, 1, matrices}, "transpose": {1, 1, matrices}, "diagonal": {1, 1, matrices}, "diag_matrix": {1, 1, matrices},
 		"cholesky_decompose": {1, 1, matrices}, "mdivide_left_tri_low": {2, 2, matrices}, "rep_matrix": {2, 3, matrices},
 		"diag_post_multiply": {2, 2, matrices}, "append_row": {2, 2, matrices}, "gp_exp_quad_cov": {3, 3, matrices},
 		"multi_normal_cholesky_lpdf": {3, 3, (*interpreter).multiNormal},
@@ -108,10 +108,25 @@ func (in *interpreter) arguments(e *ast.CallExpr, name string, least, most int) 
 
 func (in *interpreter) where(e *ast.CallExpr) Value {
 	cond := in.evaluate(e.Args[0])
-	if c, ok := cond.(expr.Node); ok {
-		return in.choose(e, c, in.evaluateIf(c, e.Args[1]), in.evaluateIf(c.Not(), e.Args[2]))
+	side := func(e ast.Expr, taken bool) Value {
+		c, scalar := cond.(expr.Node)
+		if !scalar || !c.IsData() {
+			in.branches = append(in.branches, branch{cond, taken})
+			defer func() { in.branches = in.branches[:len(in.branches)-1] }()
+			return in.evaluate(e)
+		}
+		if !taken {
+			c = c.Not()
+		}
+		return in.evaluateIf(c, e)
 	}
-	return in.choose(e, cond, in.evaluate(e.Args[1]), in.evaluate(e.Args[2]))
+	return in.choose(e, cond, side(e.Args[1], true), side(e.Args[2], false))
+}
+
+// branch is a side of a where whose condition is a vector, or depends on a parameter.
+type branch struct {
+	cond  Value
+	taken bool // where cond is not 0
 }
 
 // askOutside offers a call to Scope.Call.

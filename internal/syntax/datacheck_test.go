@@ -66,6 +66,7 @@ func TestAwkwardRowsMeanTheSameHoweverTheyAreSummed(t *testing.T) {
 		"k#*(a + log(x#))",
 		"k#*log(b*x#)",
 		"x#*normal_lpdf(gappy#, a, b)",
+		"x#*bernoulli_lpmf(alive#, a)",
 		"pow(x#, a)",
 		"sqrt(a*x#)",
 		"sqrt(a*x# + b*k#)",

@@ -172,6 +172,9 @@ func (in *interpreter) effect(d *density.Distribution, rows expr.Row, i int, x [
 func (in *interpreter) multiNormal(name string, e *ast.CallExpr) Value {
 	args := in.arguments(e, name, 3, 3)
 	l := square(e.Args[2], args[2])
+	if l.rows > 1 && l.columns[0].item(1) == l.columns[1].item(0) && !isFalse(l.columns[0].item(1)) {
+		fail(e.Args[2], "this matrix is symmetric, so it is no Cholesky factor: write cholesky_decompose of it, or use multi_normal_lpdf")
+	}
 	y, mean := in.components(e.Args[0], args[0], l.rows), in.components(e.Args[1], args[1], l.rows)
 	normal := density.Find("normal")
 	var total Value = in.g.Const(0)

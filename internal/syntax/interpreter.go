@@ -20,6 +20,7 @@ type interpreter struct {
 	outside   Scope
 	block     *block
 	active    expr.Node // not 0 where the present statement is reached
+	branches  []branch  // that the present expression is in
 	returns   []choice  // of the present function, in order
 	loop      *loop     // the innermost in the present function
 	rolled    *rolling  // the loop that stays a loop, if one is open

@@ -21,11 +21,13 @@ const maxElements = 4_000_000
 func (in *interpreter) matrixFunction(name string, e *ast.CallExpr) Value {
 	args, first := in.arguments(e, name, 1, len(e.Args)), e.Args[0]
 	switch name {
+	case "_vector": // the library's check of an argument
+		return asVector(first, args[0])
 	case "cols":
 		return in.g.Const(float64(len(asMatrix(first, args[0]).columns)))
 	case "transpose":
-		if v, ok := args[0].(*vector); ok {
-			return v // dot takes a vector as a row or a column, whichever fits
+		if _, ok := args[0].(*vector); ok {
+			fail(e, "a vector needs no transposing: dot takes it as a row or a column, whichever fits, and outer(a, b) makes a matrix of two")
 		}
 		return in.transpose(e, asMatrix(first, args[0]))
 	case "diagonal":

@@ -94,6 +94,7 @@ func TestMatricesOfParametersMatchGonum(t *testing.T) {
 		}
 		const factor = "cholesky_decompose(add_diag(tcrossprod(A), v))"
 		for source, meaning := range map[string]func(a *mat.Dense) float64{
+			"sum(A * outer(v, v*0+1))":            func(a *mat.Dense) float64 { return mat.Inner(vector, a, ones(n)) },
 			"sum(W * transpose(A))":               func(a *mat.Dense) float64 { return weigh(w, a.T()) },
 			"sum(W * dot(A, dot(W, A)))":          func(a *mat.Dense) float64 { return weigh(w, product(a, w, a)) },
 			"dot(dot(v, A), dot(A, diagonal(A)))": func(a *mat.Dense) float64 { return mat.Inner(vector, product(a, a, a.DiagView()), ones(n)) },

@@ -79,11 +79,8 @@ func (in *interpreter) observe(_ string, e *ast.CallExpr) Value {
 	if _, ok := v.(*function); ok || r.CostOnly {
 		return v
 	}
-	if !in.active.IsData() || in.inODE {
-		fail(e, "observe cannot be under a condition on a parameter, or in a differential equation: choose the value first, and observe it afterwards")
-	}
 	in.needRowByRow(e, in.broadcast(e, v, v))
-	o, counts := observation{}, in.broadcast(e, in.active, v)
+	o, counts := observation{}, in.counted(e, v)
 	if last := r.lastDensity; last.call == ast.Unparen(e.Args[0]) && isData(last.args[0]) {
 		y := in.broadcast(e, last.args[0], v)
 		counts = in.byElement(e, func(x []node) node { return and(x[0], x[1].Equal(x[1])) }, counts, y)
@@ -100,6 +97,32 @@ func (in *interpreter) observe(_ string, e *ast.CallExpr) Value {
 	}
 	r.observations = append(r.observations, o)
 	return v
+}
+
+// counted returns data in the shape of v, which are 0 where v goes unused.
+func (in *interpreter) counted(at ast.Node, v Value) Value {
+	reached := in.active
+	for _, r := range in.returns {
+		if r.cond.IsData() {
+			reached = and(reached, r.cond.Not())
+		}
+	}
+	counts, known := in.broadcast(at, reached, v), reached.IsData() && !in.inODE
+	for _, b := range in.branches {
+		known = known && isData(b.cond) && sameShape(b.cond, v)
+		if known {
+			counts = in.byElement(at, func(x []node) node {
+				if b.taken {
+					return and(x[0], x[1])
+				}
+				return and(x[0], x[1].Not())
+			}, counts, b.cond)
+		}
+	}
+	if !known {
+		fail(at, "observe cannot be under a condition on a parameter or of another shape, or in a differential equation: choose the value first, and observe it afterwards")
+	}
+	return counts
 }
 
 // needRowByRow gives up on the open loop unless the values can be found for each

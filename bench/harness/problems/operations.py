@@ -27,7 +27,11 @@ def simulate_cycles() -> dict[str, Array]:
     """Simulate 20 yearly counts of prey and predators, which cover two cycles."""
     rng, times = np.random.default_rng(1), np.arange(1.0, 21)
     path = solve_ivp(
-        lambda _, n: [(0.55 - 0.028 * n[1]) * n[0], (0.024 * n[0] - 0.8) * n[1]], (0, 20), [33, 6], t_eval=times, rtol=1e-9
+        lambda _, n: [(0.55 - 0.028 * n[1]) * n[0], (0.024 * n[0] - 0.8) * n[1]],
+        (0, 20),
+        [33, 6],
+        t_eval=times,
+        rtol=1e-9,
     )
     prey, predators = path.y * np.exp(0.25 * rng.normal(size=path.y.shape))
     return {"times": times, "prey": prey, "predators": predators}
@@ -65,5 +69,6 @@ def measure() -> None:
     publish(
         "operations",
         table(("Posterior", "Formula, s", "NumPyro, s", "Ratio", "Our compiling, ms"), lines),
-        " ".join(faults) or "No run of ours gave a warning, and each agrees with NumPyro's draws within sampling error.",
+        " ".join(faults)
+        or "No run of ours gave a warning, and each agrees with NumPyro's draws within sampling error.",
     )
