@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat"
@@ -175,6 +176,31 @@ func TestAMarginalOfVanishingDrawsIsNeverNaN(t *testing.T) {
 			m, err := sfpl.NewMarginal(draws, sfpl.Interval{Min: 0, Max: inf})
 			if want := stat.Mean(draws, nil); err != nil || !(math.Abs(m.Mean()-want) < 0.05) || math.IsNaN(m.StdDev()+m.Mode()+m.Quantile(0.3)) {
 				t.Errorf("%d ordinary draws among those of %g: error %v, mean %g, sd %g", ordinary, scale, err, m.Mean(), m.StdDev())
+			}
+		}
+	}
+}
+
+// Scales and rates with no upper bound, whose cost is far from a parabola a long way off.
+func TestMinimizeACurveWithNoBounds(t *testing.T) {
+	truth := []float64{8, 400, 80, 25, 140}
+	mean := func(x []float64, t float64) float64 {
+		return x[0] + x[1]*math.Exp2(-t/x[3]) + x[2]*math.Exp2(-t/(x[3]+x[4]))
+	}
+	p := boxed(func(x []float64) (cost float64) {
+		for time := 5.0; time <= 600; time += 15 {
+			cost += mean(x, time) - mean(truth, time)*math.Log(mean(x, time))
+		}
+		return cost
+	}, slices.Repeat([]float64{0, inf}, 5)...)
+	p.Gradient = func(grad, x []float64) {
+		fd.Gradient(grad, func(u []float64) float64 { return p.Cost(floats.MulTo(make([]float64, 5), x, u)) }, []float64{1, 1, 1, 1, 1}, &fd.Settings{Formula: fd.Central})
+		floats.Div(grad, x)
+	}
+	for name, p := range withAndWithoutGradient(p) {
+		for seed := range uint64(3) {
+			if m := mustMinimize(t, p, sfpl.Options{Seed: seed, MaxEvaluations: 10_000}); !floats.EqualApprox(m.X, truth, 1e-3) {
+				t.Errorf("%s, seed %d: %v", name, seed, m)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package sfpl
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/darwinlab/darwinlab/sfpl/internal/minimize"
@@ -118,15 +119,18 @@ func ignoredByMinimize(o Options) (names []string) {
 
 // cautions gives the reasons not to take m as the one answer.
 func (m *Minimum) cautions(t *minimize.Result, ignored []string) warnings {
-	var loose, pinned []string
+	var endless, loose, pinned []string
 	for j, i := range t.Free {
-		if t.Loose[j] {
+		if math.IsInf(t.Problem.Bounds[i].Width(), 1) && math.Abs(m.X[i]) > absurd {
+			endless = append(endless, m.Names[i])
+		} else if t.Loose[j] {
 			loose = append(loose, m.Names[i])
 		} else if b := t.Bounds[j]; m.X[i] == b.Min || m.X[i] == b.Max {
 			pinned = append(pinned, m.Names[i])
 		}
 	}
 	w := notANumber(t.Tally)
+	w.about(WarnImproper, endless, "the cost is lowest as %s runs off towards infinity, so it may have no minimum: give a prior or bounds", target.List(endless))
 	w.about(WarnNotUnique, loose, "the minimum is not unique: the cost is as low at quite different values of %s; "+
 		"fix a parameter or narrow the bounds to choose among them", strings.Join(loose, ", "))
 	w.about(WarnAtBound, pinned, "the minimum lies on a bound of %s: widen the bounds unless they are real limits", strings.Join(pinned, ", "))

@@ -44,6 +44,9 @@ const (
 	WarnUnclassified WarningCode = "unclassified" // from a file that holds only the text
 )
 
+// absurd is a value that only a parameter with nothing to hold it reaches.
+const absurd = 1e30
+
 type warnings []Warning
 
 func (w *warnings) add(code WarningCode, format string, args ...any) {
@@ -107,8 +110,6 @@ func (r *Result) cautions(free []int, digests []sampling.Digest) (w warnings) {
 		if digests[k].Unreachable > digests[k].Noise/2 {
 			piled = append(piled, r.Names[i])
 		}
-		// No proper posterior on an open axis has an eighth of its mass this far out.
-		const absurd = 1e30
 		if m := r.Marginals[i]; math.IsInf(m.bounds.Width(), 1) && max(-m.Quantile(1.0/8), m.Quantile(7.0/8)) > absurd {
 			endless = append(endless, r.Names[i])
 		}

@@ -245,6 +245,13 @@ func Mode(ctx context.Context, model *formula.Model, opts sfpl.Options) (*sfpl.M
 	if err != nil {
 		return nil, err
 	}
+	for k, w := range m.Cautions {
+		if w.Code == sfpl.WarnAtBound {
+			m.Warnings[k] = "the mode lies on a bound of " + text.Join(w.Parameters) +
+				": if that is a scale at 0, as in a hierarchy, the density has no finite peak, so sample it instead"
+			m.Cautions[k].Text = m.Warnings[k]
+		}
+	}
 	m.Names, m.X = slices.Clone(model.Names), values[0]
 	return m, stopped
 }

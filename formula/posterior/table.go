@@ -133,10 +133,11 @@ func (c Comparison) Notes() (notes []string) {
 	const leastDifference = 4
 	for _, m := range c[min(len(c), 1):] {
 		switch {
+		// A high k flatters a model, so it casts no doubt on that model's defeat.
+		case c[0].Unreliable() == nil && -m.Difference > max(leastDifference, 2*m.DifferenceSE):
+			notes = append(notes, fmt.Sprintf("%s predicts better than %s.", c[0].Name, m.Name))
 		case m.Unreliable() != nil || c[0].Unreliable() != nil:
 			notes = append(notes, fmt.Sprintf("The difference between %s and %s cannot be trusted, since some Pareto k are high.", c[0].Name, m.Name))
-		case -m.Difference > max(leastDifference, 2*m.DifferenceSE):
-			notes = append(notes, fmt.Sprintf("%s predicts better than %s.", c[0].Name, m.Name))
 		default:
 			notes = append(notes, fmt.Sprintf("The data cannot tell %s from %s.", c[0].Name, m.Name))
 		}

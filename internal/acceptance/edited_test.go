@@ -57,11 +57,9 @@ var edits = []edit{
 	{
 		name: "own formula and file", notebook: "09-your-own-model",
 		replace: []string{
-			"p := 1 / (1 + exp(-slope * log(dose / ld50)))", "",
+			"ld50, slope := param(0, inf), param()", "rate := param(0, inf)", "p := 1 / (1 + exp(-slope * log(dose / ld50)))", "",
 			"lognormal_lpdf(ld50, log(5), 2) + normal_lpdf(slope, 0, 5)", "exponential_lpdf(rate, 1)",
-			"binomial_lpmf(dead, n, p)", "poisson_lpmf(y, rate)",
-			`{Name: "ld50", Min: 0, Max: 1e4},`, `{Name: "rate", Max: 100},`, `{Name: "slope", Min: -30, Max: 30},`, "",
-			`File:    ""`, `File: "calls.csv"`, `map[string]string{}`, `map[string]string{"y": "calls heard"}`,
+			"binomial_lpmf(dead, n, p)", "poisson_lpmf(calls_heard, rate)", `File: ""`, `File: "calls.csv"`,
 		},
 		files: map[string]string{"calls.csv": "night,calls heard\n1,3\n2,0\n3,5\n4,2\n"},
 		want: func(t *testing.T, printed, _ string) {

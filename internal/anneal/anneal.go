@@ -43,6 +43,9 @@ type Search struct {
 	budget      int
 	evaluations int
 
+	// from and to are the part of the box that is searched: all of it, unless an axis is open.
+	from, to []float64
+
 	minima       []Point // the best distinct local minima, lowest first
 	lowestRandom float64 // sets the scale of costs near zero
 	sweeps       int     // from the best point, so far
@@ -55,6 +58,8 @@ func New(obj Objective, budget int, seed uint64) *Search {
 		Best:         Point{Cost: math.Inf(1)},
 		Loose:        make([]bool, len(obj.Lower)),
 		obj:          obj,
+		from:         slices.Clone(obj.Lower),
+		to:           slices.Clone(obj.Upper),
 		rng:          rand.New(rand.NewPCG(seed, 0x5eed)),
 		budget:       budget,
 		lowestRandom: math.Inf(1),
@@ -152,7 +157,16 @@ func (s *Search) remember(p Point) {
 
 func byCost(a, b Point) int { return cmp.Compare(a.Cost, b.Cost) }
 
-func (s *Search) width(i int) float64 { return s.obj.Upper[i] - s.obj.Lower[i] }
+// follow sets the search on each open axis to a few times the size of x, around it.
+func (s *Search) follow(x []float64) {
+	for i, v := range x {
+		if reach := 4 * (1 + math.Abs(v)); s.obj.IsOpen(i) {
+			s.from[i], s.to[i] = max(v-reach, s.obj.Lower[i]), min(v+reach, s.obj.Upper[i])
+		}
+	}
+}
+
+func (s *Search) width(i int) float64 { return s.to[i] - s.from[i] }
 
 // distance is Euclidean, in widths of the box.
 func (s *Search) distance(a, b []float64) (d float64) {
@@ -166,10 +180,10 @@ func (s *Search) distance(a, b []float64) (d float64) {
 // place returns the value a part u of the way along axis i, mirrored in the
 // walls if u is outside [0, 1].
 func (s *Search) place(i int, u float64) float64 {
-	return min(s.obj.Lower[i]+mirror(u)*s.width(i), s.obj.Upper[i])
+	return min(s.from[i]+mirror(u)*s.width(i), s.to[i])
 }
 
 // part is the inverse of place.
-func (s *Search) part(i int, x float64) float64 { return (x - s.obj.Lower[i]) / s.width(i) }
+func (s *Search) part(i int, x float64) float64 { return (x - s.from[i]) / s.width(i) }
 
 func mirror(u float64) float64 { return math.Abs(u - 2*math.Round(u/2)) }

@@ -70,6 +70,7 @@ func (s *Search) Run(start []float64) (settled bool) {
 				next = &kinds[k]
 			}
 		}
+		s.follow(s.Best.X)
 		record, before := s.Best.Cost, s.evaluations
 		end := s.polish(next.search())
 		if s.Best.Cost < record-s.resolution() {
@@ -85,11 +86,7 @@ func (s *Search) Run(start []float64) (settled bool) {
 			s.Hits++
 		}
 		for i, x := range end.X {
-			size := s.width(i)
-			if s.obj.IsOpen(i) {
-				size = 1 + math.Abs(x)
-			}
-			s.Loose[i] = s.Loose[i] || math.Abs(x-s.Best.X[i]) > size/100
+			s.Loose[i] = s.Loose[i] || math.Abs(x-s.Best.X[i]) > s.width(i)/100
 		}
 	}
 	return false

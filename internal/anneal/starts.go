@@ -15,7 +15,7 @@ func (s *Search) randomStart(n int) Point {
 	byMagnitude := s.Best.X != nil && s.rng.IntN(2) == 0 || s.Best.X == nil && s.evaluations > 0 && s.rng.IntN(4) == 0
 	points := make([][]float64, n)
 	for k := range points {
-		if s.obj.Widest() >= descent.Open || byMagnitude && s.obj.Widest() > vastWidth && s.rng.IntN(2) == 0 {
+		if s.obj.Widest() >= descent.Open && (s.Best.X == nil || k%2 == 1) || byMagnitude && s.obj.Widest() > vastWidth && s.rng.IntN(2) == 0 {
 			points[k] = s.obj.RandomPoint(s.obj.RandomReach(s.rng), s.rng)
 			continue
 		}

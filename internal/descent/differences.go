@@ -16,7 +16,7 @@ const maxScalings = 40
 // spacing returns a finite-difference step for parameter i.
 func (s *search) spacing(i int, part float64) float64 {
 	h := part * s.reach(i)
-	width := s.Upper[i] - s.Lower[i]
+	width := s.width(i)
 	if !(h < 10*part*width) {
 		h = 10 * part * width
 	}
@@ -30,7 +30,7 @@ func (s *search) measureScales(first bool) bool {
 	steps, curvature := make([]float64, n), make([]float64, n)
 	axes := make([]int, n)
 	for i := range axes {
-		axes[i], steps[i] = i, 1e-5*(s.Upper[i]-s.Lower[i])
+		axes[i], steps[i] = i, 1e-5*s.width(i)
 		if !first {
 			steps[i] = min(steps[i], s.spacing(i, scalingStep))
 		}
@@ -43,7 +43,7 @@ func (s *search) measureScales(first bool) bool {
 		}
 		var coarse []int
 		for _, i := range axes {
-			width := s.Upper[i] - s.Lower[i]
+			width := s.width(i)
 			inverse := 1 / max(math.Abs(curvature[i]), 4*math.Abs(s.grad[i])/width)
 			if math.IsInf(inverse, 1) {
 				inverse = width * width / (1 + math.Abs(s.Cost))

@@ -21,11 +21,20 @@ type search struct {
 
 func (s *search) left() int { return max(s.MaxEvaluations-s.Evaluations, 0) }
 
+// width is that of the box, which bounds the steps. An open axis has none to go
+// by, so the parameter's own size stands in.
+func (s *search) width(i int) float64 {
+	if s.IsOpen(i) {
+		return min(100*(1+math.Abs(s.X[i])), Open)
+	}
+	return s.Upper[i] - s.Lower[i]
+}
+
 // size is the magnitude against which a change in parameter i is small. Near
 // zero it is a millionth of the box, unless the cost changes by its own size
 // within less than that, as it does in a box that is far too wide.
 func (s *search) size(i int) float64 {
-	floor := 1e-6 * (s.Upper[i] - s.Lower[i])
+	floor := 1e-6 * s.width(i)
 	if reach := s.reach(i); reach < floor {
 		floor = max(reach, tiny)
 	}

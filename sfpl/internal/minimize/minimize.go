@@ -6,10 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/darwinlab/darwinlab/internal/anneal"
 	"github.com/darwinlab/darwinlab/internal/parallel"
+	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
 	"github.com/darwinlab/darwinlab/sfpl/internal/target"
 )
@@ -62,7 +64,12 @@ func Run(ctx context.Context, p target.Problem, o run.Options) (*Result, error) 
 		objective.Axis = t.AlongAxis
 	}
 	r := &Result{Search: anneal.New(objective, e.budget-t.Evaluations, o.Seed), Target: t}
-	err = t.Guard(func() { r.Settled = r.Run(start) })
+	err = t.Guard(func() {
+		r.Settled = r.Run(start)
+		if t.NaNs > 0 && r.Settled && t.Evaluations+2*len(t.Free) <= e.budget {
+			t.FirstNaN = nanBeside(t, r.Best.X)
+		}
+	})
 	switch {
 	case err != nil && (!errors.Is(err, ctx.Err()) || r.Best.X == nil):
 		return nil, err
@@ -73,6 +80,20 @@ func Run(ctx context.Context, p target.Problem, o run.Options) (*Result, error) 
 		o.Progress(run.Progress{Stage: searching, Fraction: 1, Evaluations: t.Evaluations})
 	}
 	return r, err
+}
+
+// nanBeside returns a point a short step from x whose cost is NaN, or nil. Only
+// such a one can hide a better minimum that x would lead to.
+func nanBeside(t *target.Target, x []float64) []float64 {
+	widths := target.RoughWidths(x, t.Bounds)
+	for k := range 2 * len(x) {
+		i, y, before := k/2, slices.Clone(x), t.NaNs
+		y[i] = t.Bounds[i].Clamp(x[i] + numeric.Alternate(k)*widths[i])
+		if t.CostAt(y); t.NaNs > before {
+			return t.Expand(y)
+		}
+	}
+	return nil
 }
 
 // defaultBudget returns the budget for n free parameters.
