@@ -30,6 +30,7 @@ func readJSON(t *testing.T, path string, value any) {
 
 // Each limit is about one and a half times the median that bench/accuracy measures.
 func TestLearnAccuracyOnHardShapes(t *testing.T) {
+	slow(t)
 	for _, test := range []struct {
 		target targets.Target
 		limit  float64
@@ -83,6 +84,7 @@ func TestLearnWarnsWhenChainsDisagree(t *testing.T) {
 
 // The posterior of bench/data is narrow in its box, in each of nine parameters.
 func TestLearnTheDarwinianPosterior(t *testing.T) {
+	slow(t)
 	file, err := os.ReadFile("../bench/data/darwin.csv")
 	if err != nil {
 		t.Fatal(err)
@@ -132,6 +134,7 @@ func TestLearnTheDarwinianPosterior(t *testing.T) {
 
 // TestLearnReferencePosteriors runs three models of posteriordb.
 func TestLearnReferencePosteriors(t *testing.T) {
+	slow(t)
 	root := os.Getenv("DARWINLAB_REFERENCE_DATA")
 	if root == "" {
 		t.Skip("DARWINLAB_REFERENCE_DATA is not set")

@@ -110,9 +110,7 @@ func TestADensityWithNoFinitePeak(t *testing.T) {
 }
 
 func TestConstraintsByInfiniteCosts(t *testing.T) {
-	if testing.Short() {
-		t.Skip("takes seconds")
-	}
+	slow(t)
 	// The least of n ordered unit normals, and one share of a flat simplex of ten.
 	ordered := func(n int) (sfpl.Problem, func(float64) float64) {
 		p := boxed(func(x []float64) float64 {
@@ -183,6 +181,7 @@ func TestAMarginalOfVanishingDrawsIsNeverNaN(t *testing.T) {
 
 // Scales and rates with no upper bound, whose cost is far from a parabola a long way off.
 func TestMinimizeACurveWithNoBounds(t *testing.T) {
+	slow(t)
 	truth := []float64{8, 400, 80, 25, 140}
 	mean := func(x []float64, t float64) float64 {
 		return x[0] + x[1]*math.Exp2(-t/x[3]) + x[2]*math.Exp2(-t/(x[3]+x[4]))

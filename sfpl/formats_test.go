@@ -50,6 +50,7 @@ func TestReleasedResultsShowTheirNumbers(t *testing.T) {
 }
 
 func TestReleasedResultsResumeAndMerge(t *testing.T) {
+	slow(t)
 	resumeAndMerge(t, 1, releasedRuns())
 	resumeAndMerge(t, 2, format2Runs())
 }

@@ -70,6 +70,7 @@ func (r savedRun) loadAndUse(t *testing.T, body []byte) (loaded bool) {
 }
 
 func TestAlteredResultsAreRefusedOrUsable(t *testing.T) {
+	slow(t)
 	const trials = 60
 	rng := rand.New(rand.NewPCG(1, 1))
 	for k, run := range savedRuns(t) {

@@ -16,6 +16,7 @@ func bothWays(target targets.Target) map[string]sfpl.Problem {
 }
 
 func TestAWideBoxKeepsBothModes(t *testing.T) {
+	slow(t)
 	for _, reach := range []float64{30, 100, 1e6} {
 		target := targets.TwoModes(5).Within(reach)
 		for way, p := range bothWays(target) {
@@ -31,6 +32,7 @@ func TestAWideBoxKeepsBothModes(t *testing.T) {
 }
 
 func TestSkewedMarginalsAreRightOnEveryScale(t *testing.T) {
+	slow(t)
 	for _, test := range []struct {
 		target  targets.Target
 		points  []float64
@@ -61,6 +63,7 @@ func TestSkewedMarginalsAreRightOnEveryScale(t *testing.T) {
 
 // bench/accuracy measures the same over more runs.
 func TestTwiceCDFErrorBoundsTheTrueError(t *testing.T) {
+	slow(t)
 	all := append(targets.Skewed(), targets.Gaussian(10, 0.95), targets.TwoModes(5), targets.Banana(0.1), targets.Funnel(10))
 	for name, opts := range map[string]sfpl.Options{"lines": {MaxEvaluations: 40_000}, "draws": {MinESS: 1000}} {
 		var runs, covered, tight float64

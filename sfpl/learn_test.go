@@ -19,6 +19,12 @@ import (
 
 var methods = map[string]sfpl.Method{"adaptive": sfpl.Adaptive, "grid": sfpl.Grid, "collocation": sfpl.Collocation}
 
+func slow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("this takes a second or more")
+	}
+}
+
 func mustLearn(t testing.TB, p sfpl.Problem, o sfpl.Options) *sfpl.Result {
 	t.Helper()
 	res, err := sfpl.Learn(t.Context(), p, o)
@@ -69,6 +75,7 @@ func only(from, to, other float64, cost func(x []float64) float64) func([]float6
 }
 
 func TestLearnAwkwardCosts(t *testing.T) {
+	slow(t)
 	type cdfs = []func(float64) float64
 	flat := func([]float64) float64 { return 7 }
 	uniform := func(a, b float64) func(float64) float64 { return distuv.Uniform{Min: a, Max: b}.CDF }
@@ -171,6 +178,7 @@ func TestLearnCountsNaN(t *testing.T) {
 }
 
 func TestLearnNamesParametersThatOnlyTradeOff(t *testing.T) {
+	slow(t)
 	for name, p := range map[string]sfpl.Problem{
 		"product":         boxed(func(x []float64) float64 { return squared(x[0]*x[2]-1) + squared(x[1]) }, -10, 10, -10, 10, -10, 10),
 		"positive":        boxed(func(x []float64) float64 { return squared(x[0]*x[2]-1) + squared(x[1]) }, 0, 10, -10, 10, 0, 10),
@@ -186,6 +194,7 @@ func TestLearnNamesParametersThatOnlyTradeOff(t *testing.T) {
 }
 
 func TestLearnWarnsOfMoreModesThanItCanMap(t *testing.T) {
+	slow(t)
 	if res := mustLearn(t, problems.XOR(), sfpl.Options{Seed: 1, D: 0.01, MaxEvaluations: 400_000}); !warned(res, "more separate modes") {
 		t.Errorf("XOR has dozens of mirror-image modes, but the warnings are %q", res.Warnings)
 	}
@@ -348,6 +357,7 @@ func TestLearnStopsAtItsGoalAndReportsProgress(t *testing.T) {
 }
 
 func TestLearnWithAGradientInManyDimensions(t *testing.T) {
+	slow(t)
 	// Independent logistic densities of unlike widths.
 	const n = 60
 	width := func(i int) float64 { return math.Pow(10, float64(i%5-2)) }

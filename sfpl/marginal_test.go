@@ -105,6 +105,7 @@ func autoregression(chains, length int, correlation float64, rng *rand.Rand) [][
 }
 
 func TestDiagnose(t *testing.T) {
+	slow(t)
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, correlation := range []float64{-0.3, 0, 0.8, 0.98} {
 		const size = 10_000

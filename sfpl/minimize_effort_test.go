@@ -105,6 +105,7 @@ func TestMinimizeEffortAgainstPeers(t *testing.T) {
 
 // None of these was used to choose the search's settings.
 func TestMinimizeEffortOnOtherKinds(t *testing.T) {
+	slow(t)
 	sum := func(term func(z float64) float64) func([]float64) float64 {
 		return func(z []float64) (s float64) {
 			for _, v := range z {

@@ -27,6 +27,7 @@ func gaussianLogEvidence(n, correlation float64) float64 {
 }
 
 func TestNUTSGivesSmoothMarginalsAndTheEvidence(t *testing.T) {
+	slow(t)
 	target := beyondTheMap(targets.Gamma(2), targets.LogNormal(3), targets.Beta(0.5, 3), targets.Gaussian(20, 0.9))
 	// The integrals are Γ(2), 3·√(2π) and B(½, 3).
 	want := math.Log(3*math.Sqrt(2*math.Pi)*16/15) + gaussianLogEvidence(20, 0.9) + gaussianLogEvidence(130, 0)
@@ -68,6 +69,7 @@ func TestNUTSReportsDivergences(t *testing.T) {
 
 // NUTS cannot enter the neck of a funnel, and R-hat need not show that.
 func TestNUTSIsNotSilentInAFunnel(t *testing.T) {
+	slow(t)
 	target := beyondTheMap(targets.Funnel(10))
 	for seed := range uint64(3) {
 		res := mustLearn(t, inLanes(target), sfpl.Options{Seed: seed, MaxEvaluations: 150_000})
@@ -78,6 +80,7 @@ func TestNUTSIsNotSilentInAFunnel(t *testing.T) {
 }
 
 func TestNUTSOnAnyNumberOfWorkersAndResumed(t *testing.T) {
+	slow(t)
 	p, opts := inLanes(beyondTheMap(targets.Gamma(2))), sfpl.Options{Seed: 2, Draws: 800, Workers: 1}
 	want := mustLearn(t, p, opts)
 	for _, opts.Workers = range []int{2, 8} {
@@ -105,6 +108,7 @@ func TestNUTSOnAnyNumberOfWorkersAndResumed(t *testing.T) {
 }
 
 func TestNUTSKeepsToItsBudgetAndBox(t *testing.T) {
+	slow(t)
 	target := beyondTheMap(targets.Gamma(0.5)).Within(3)
 	target.Lower[0] = 0
 	var calls, outside atomic.Int64
@@ -126,6 +130,7 @@ func TestNUTSKeepsToItsBudgetAndBox(t *testing.T) {
 
 // One dense matrix of this size would take 3.2 GB.
 func TestTwentyThousandParameters(t *testing.T) {
+	slow(t)
 	const n = 20_000
 	target := targets.Gaussian(n, 0)
 	var before, after runtime.MemStats
@@ -193,6 +198,7 @@ func TestAHierarchyIsNotStartedFromItsMode(t *testing.T) {
 }
 
 func TestManyParametersWithoutAGradientEndOnceAccurate(t *testing.T) {
+	slow(t)
 	target := targets.Gaussian(200, 0.5)
 	res := mustLearn(t, problemOf(target), sfpl.Options{Seed: 1})
 	// The whole default budget is 2,000,000.

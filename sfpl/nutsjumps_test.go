@@ -30,6 +30,7 @@ func mustJump(t *testing.T, p sfpl.Problem, opts sfpl.Options) *sfpl.Result {
 }
 
 func TestJumpsTakeNUTSBetweenModes(t *testing.T) {
+	slow(t)
 	target, want := modesAndRidges()
 	res := mustJump(t, inLanes(target), sfpl.Options{Seed: 1, MinESS: 3000})
 	if !(math.Abs(res.LogEvidence-want) < 3*res.LogEvidenceError && res.LogEvidenceError < 0.05) || res.Warnings != nil {
@@ -43,6 +44,7 @@ func TestJumpsTakeNUTSBetweenModes(t *testing.T) {
 }
 
 func TestAStuckRunLearnsItsMapAgain(t *testing.T) {
+	slow(t)
 	target, _ := modesAndRidges()
 	p := inLanes(target)
 	stuck := savedAndLoaded(t, mustJump(t, p, sfpl.Options{Seed: 1, Draws: 16}))
@@ -68,6 +70,7 @@ func TestAStuckRunLearnsItsMapAgain(t *testing.T) {
 }
 
 func TestJumpsKeepToTheBudgetAndReportAPanic(t *testing.T) {
+	slow(t)
 	const budget = 250_000
 	target, _ := modesAndRidges()
 	var calls atomic.Int64

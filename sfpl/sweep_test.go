@@ -49,6 +49,7 @@ func TestCollocationMatchesTheReference(t *testing.T) {
 }
 
 func TestMethodsMatchTheExactMarginals(t *testing.T) {
+	slow(t)
 	var reference michalewiczReference
 	readJSON(t, "testdata/reference.json", &reference)
 	for _, test := range []struct {
@@ -76,6 +77,7 @@ func TestMethodsMatchTheExactMarginals(t *testing.T) {
 }
 
 func TestSweepsLearnACorrelatedTarget(t *testing.T) {
+	slow(t)
 	target := targets.Gaussian(3, 0.6)
 	for _, method := range []sfpl.Method{sfpl.Grid, sfpl.Collocation} {
 		res := mustLearn(t, problemOf(target), sfpl.Options{Seed: 1, Method: method, Nodes: 50, Chains: 1, Draws: 3000})
