@@ -22,7 +22,7 @@ func TestReadVariables(t *testing.T) {
 		{"a.csv", "site;mass (g)\nwest;1,5\neast;NA\n;2,5\n", "mass_g[site]", "map[mass_g:[1.5 NaN 2.5] site:[1 0 NaN]] [The labels in site are numbered from 0 to 1: east and west.]"},
 		{"a.csv", "x,y\n1,2\n2,3o\n3,4\n", "y", "3o"},
 		{"a.csv", "x,y\n1,2\n2,3o\n3,4\n", "x", "map[x:[1 2 3]] []"},
-		{"a.csv", "site,y\nEast,1\neast,2\n", "a[site]", "much like"},
+		{"a.csv", "site,y\nEast,1\neast,2\n", "a[site]", "taken as two labels"},
 		{"a.csv", "a b,a.b\n1,2\n3,4\n", "a_b", "are both a_b"},
 	} {
 		path := filepath.Join(t.TempDir(), c.file)
