@@ -311,6 +311,8 @@ func TestAFormulasDataGetTheSameReading(t *testing.T) {
 			t.Errorf("no note has %q among %q", want, noted.Notes)
 		}
 	}
+	variables, _, err = read("rain,site / 1,\u00c5by / 2,A\u030aby")
+	expect(t, []any{variables["site"], err}, "[[0 0] <nil>]")
 	_, _, err = read("rain,site / 1,\xc5by / 2,\xd6by")
 	expectError(t, err, "row 2", "--encoding")
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/go-gota/gota/series"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/darwinlab/darwinlab/data/internal/lex"
 	"github.com/darwinlab/darwinlab/data/internal/phrase"
@@ -144,7 +145,8 @@ func numberLabels(column series.Series) (codes []float64, labels []string) {
 		if digits := strings.TrimLeft(cell, "+-−.,<>~$£€ "); digits != "" && '0' <= digits[0] && digits[0] <= '9' {
 			return nil, nil
 		}
-		labels = append(labels, cell)
+		cells[i] = norm.NFC.String(cell) // An accent has two spellings.
+		labels = append(labels, cells[i])
 	}
 	slices.Sort(labels)
 	labels, codes = slices.Compact(labels), make([]float64, len(cells))
