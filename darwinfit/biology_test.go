@@ -269,7 +269,7 @@ func TestBadFormulas(t *testing.T) {
 }
 
 func TestFuturesWithNoFitnessAreNamed(t *testing.T) {
-	r := quickly(t, countsOf(31.5, 40, 38, 52, 45, 47, 55, 58), "0.1 + sqrt(70 - density)/1000")
+	r := quickly(t, countsOf(31.5, 40.1, 38.1, 52.1, 45.1, 47, 55, 58), "0.1 + sqrt(70 - density)/1000")
 	if f := orFatal(r.Forecast(10))(t); len(f.Notes) != 1 || !strings.Contains(f.Notes[0], "not a finite number") || strings.Contains(f.String(), "NaN") {
 		t.Errorf("the forecast is\n%s", f)
 	}
@@ -358,7 +358,7 @@ func TestExtinction(t *testing.T) {
 			t.Errorf("%s: the forecast has parts of animals", name)
 		}
 	}
-	if fan := orFatal(quickly(t, countsOf(3.5, 4, 2, 5, 3, 1), "ricker").Forecast(1))(t).Fans[0]; fan.Extinct != nil {
+	if fan := orFatal(quickly(t, countsOf(3.5, 4.2, 2.1, 5, 3.3, 1), "ricker").Forecast(1))(t).Fans[0]; fan.Extinct != nil {
 		t.Errorf("densities that are not animals have the chances %v", fan.Extinct)
 	}
 }

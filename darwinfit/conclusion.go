@@ -62,7 +62,7 @@ func densityWords(r *Result, v int, own func(findings.Kind) []Quantity) string {
 			if capacity.Median == 0 {
 				words = "As things are now, it more likely than not shrinks at any density."
 			}
-			return fmt.Sprintf("From %s to %s, %s went from about %s to %s. %s", text.Time(path.Time[0]), text.Time(path.Time[end]), name,
+			return fmt.Sprintf("From %s to %s, %s went from about %s to %s. %s", m.Date(path.Time[0]), m.Date(path.Time[end]), name,
 				text.Within(first.Median, 0), text.Within(last.Median, 0), words)
 		} else if last.Median < first.Median {
 			fell++

@@ -15,13 +15,15 @@ import (
 type design struct {
 	series  Series
 	options Options
+	// stepwise reads counts as a fit that an earlier release saved did.
+	stepwise bool
 }
 
 func newDesign(s Series, o Options) (design, error) {
 	if err := cmp.Or(o.validate(), s.Validate()); err != nil {
 		return design{}, err
 	}
-	return design{s.clone(), o.resolved()}, nil
+	return design{series: s.clone(), options: o.resolved()}, nil
 }
 
 // prepare returns the design and the model that the user asks for.
@@ -58,6 +60,7 @@ func (d design) arrange(t census.Table) (*census.Census, error) {
 		Exact:          o.ObservationError == NoObservationError || o.Method == Transitions && t.Traits != nil,
 		SkipEmptySites: o.Pooling == PartialPooling,
 		Individuals:    o.Environment == DriftingEnvironment || o.Fitness != "",
+		Stepwise:       d.stepwise,
 	})
 }
 
@@ -69,6 +72,7 @@ func (d design) model(spec model.Spec) (m *model.Model, err error) {
 	}
 	spec.Fitness, spec.HiddenTrait, spec.Relative = o.Fitness, o.wantsHiddenTrait(), o.Competition == RelativeCompetition
 	spec.Drifting, spec.Pooled, spec.BySite = o.Environment == DriftingEnvironment, o.Pooling == PartialPooling, o.BySite
+	spec.Seasons = o.Seasons == AutoSeasons && spec.Drifting && !spec.Census.Exact
 	spec.Fixed, spec.Priors = o.Fixed, map[string]model.Prior{}
 	for name, prior := range o.Priors {
 		spec.Priors[name] = model.Prior(prior)

@@ -9,6 +9,7 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/leastsquares"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/posterior"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 )
 
@@ -42,7 +43,8 @@ func (d design) fitPosterior(ctx context.Context, f *filter.Filter) (*Result, er
 	if run == nil {
 		return nil, d.explain(ctx, f, err)
 	}
-	r := d.newResult(f, run.Rows, run.Chains)
+	tilt := predict.NewTilt(f, run.Rows, d.options.random(particleStream))
+	r := d.newResult(f, tilt.Resample(run.Rows, run.Chains), run.Chains)
 	// The sampler watches its own coordinates, and the named parameters may lag.
 	const mostExtensions, growth = 4, 1.3
 	for range mostExtensions {
@@ -51,7 +53,7 @@ func (d design) fitPosterior(ctx context.Context, f *filter.Filter) (*Result, er
 		}
 		var more *posterior.Run
 		if more, err = run.Extend(ctx, growth); more != nil {
-			run, r = more, d.newResult(f, more.Rows, more.Chains)
+			run, r = more, d.newResult(f, tilt.Resample(more.Rows, more.Chains), more.Chains)
 		}
 	}
 	r.LogEvidence, r.LogEvidenceError, r.Evaluations = run.Evidence(), run.LogEvidenceError, run.Evaluations

@@ -71,7 +71,7 @@ func TestDefaultFitConvergesAndNamesWhatItDidNotLearn(t *testing.T) {
 	for environment, unlearnt := range map[darwinfit.Environment]string{darwinfit.DefaultEnvironment: "sd_drift", darwinfit.StableEnvironment: "optimum[mass]"} {
 		r := mustFit(t, fieldLike(t, 30, 1, 1), darwinfit.Options{Environment: environment})
 		for _, p := range r.Parameters {
-			if p.Fixed != (p.Name == "u[mass]") || !p.Fixed && !(p.RHat < 1.01 && p.ESSBulk >= 1000) {
+			if p.Fixed != slices.Contains([]string{"u[mass]", "damping", "fading", "tails"}, p.Name) || !p.Fixed && !(p.RHat < 1.01 && p.ESSBulk >= 1000) {
 				t.Errorf("%s: fixed %t, R-hat %.3f, ESS %.0f", p.Name, p.Fixed, p.RHat, p.ESSBulk)
 			}
 		}

@@ -30,6 +30,8 @@ type Forecast struct {
 	TimeName string
 	// Notes says what the forecast assumes.
 	Notes []string
+
+	step float64 // of the model
 }
 
 // Fan is the forecast of one variable of one population. Its Observed values
@@ -129,7 +131,7 @@ func (r *Result) forecast(steps int, scenarios []predict.Scenario) (*Forecast, e
 		return nil, fmt.Errorf("darwinfit: cannot forecast %d steps: give from 1 to %d, since the limit is %d over all populations and scenarios", steps, most, MaxForecast)
 	}
 	futures := min(mostFutures, max(mostValues/(steps*len(m.Variables)*len(m.Populations)*len(scenarios)), leastFutures))
-	f, now := &Forecast{TimeName: m.TimeName}, predict.NewPresent(m, draws.Thin(r.draws, m.Affordable(1000)), r.Options.random(particleStream))
+	f, now := &Forecast{TimeName: m.TimeName, step: m.Step}, predict.NewPresent(m, draws.Thin(r.draws, m.Affordable(1000)), r.Options.random(particleStream))
 	for _, s := range scenarios {
 		forecaster, err := predict.NewForecaster(now, s, futures, r.Options.random(forecastStream), filter.NewYears(r.Options.Seed))
 		if err == nil {

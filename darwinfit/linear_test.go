@@ -85,7 +85,7 @@ func TestSmootherMatchesTheJointNormal(t *testing.T) {
 		Covariates: []Covariate{{"E", weather}}}
 	r := fromPrior(t, s, Options{Fitness: "0.1 + 0.6*mean(T) + (T - mean(T))*(0.2 - 0.3*mean(T))", Fixed: map[string]float64{
 		"sigma[T]": 1, "sd_process[density]": 0.2, "sd_process[T]": 0.5, "sd_observation[density]": 0.3, "sd_observation[T]": 0.4,
-		"sd_drift": 0.1, "correlation[T]": 0.6, "growth[E]": 0.05, "plasticity[T,E]": 0.25}}, 1)
+		"sd_drift": 0.1, "damping": 0, "correlation[T]": 0.6, "growth[E]": 0.05, "plasticity[T,E]": 0.25, "optimum[T,E]": 0}}, 1)
 
 	var j jointNormal
 	drift := make([]affine, len(logs)) // a random walk in both directions from the middle

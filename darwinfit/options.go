@@ -61,6 +61,18 @@ const (
 	CompletePooling
 )
 
+// Seasons says whether a fit looks for a yearly cycle.
+type Seasons int
+
+const (
+	// AutoSeasons gives a yearly cycle to each variable that shows one, if the times
+	// are calendar years, a step is half a year or less, and the environment drifts.
+	// It is the default.
+	AutoSeasons Seasons = iota
+	// NoSeasons gives none.
+	NoSeasons
+)
+
 // Pathway is the way in which a covariate acts.
 type Pathway int
 
@@ -153,6 +165,9 @@ type Options struct {
 	// species alone. The Transitions method implies it, as does a name such as
 	// w[hidden] in Fixed, Priors or BySite.
 	HiddenTrait bool
+
+	// Seasons are looked for by default.
+	Seasons Seasons
 }
 
 func (o Options) validate() error {
@@ -165,6 +180,7 @@ func (o Options) validate() error {
 		{"Method", float64(o.Method), float64(Transitions)},
 		{"Environment", float64(o.Environment), float64(StableEnvironment)},
 		{"Pooling", float64(o.Pooling), float64(CompletePooling)},
+		{"Seasons", float64(o.Seasons), float64(NoSeasons)},
 		{"Horizon", float64(o.Horizon), MaxGap},
 		{"Draws", float64(o.Draws), MaxDraws},
 		{"MinESS", o.MinESS, MaxDraws},

@@ -63,10 +63,15 @@ func plainLogLikelihood(s Series, m Model, value func(name string) float64) (sum
 		p.Set(c, c, math.Pow(of("sd_observation", c), 2))
 	}
 	p.Set(n-1, n-1, float64(middle)*math.Pow(value("sd_drift"), 2))
+	damping := value("damping")
+	if damping > 0 {
+		p.Set(n-1, n-1, math.Pow(value("sd_drift"), 2)/(1-(1-damping)*(1-damping)))
+	}
 	for k := range rows - 1 {
-		keep := 1.0
-		if k < middle {
+		keep, fresh := 1-damping, 1.0
+		if k < middle && damping == 0 {
 			keep -= 1 / float64(middle-k)
+			fresh = keep
 		}
 		step := func(state []float64) ([]float64, float64) {
 			now, at := m, slices.Clone(state[:n-1])
@@ -101,7 +106,7 @@ func plainLogLikelihood(s Series, m Model, value func(name string) float64) (sum
 			shocks.Set(c, 0, rho*of("sd_process", c))
 			shocks.Set(c, c, math.Sqrt(1-rho*rho)*of("sd_process", c))
 		}
-		shocks.Set(n-1, n-1, math.Sqrt(keep)*value("sd_drift"))
+		shocks.Set(n-1, n-1, math.Sqrt(fresh)*value("sd_drift"))
 		cost := curved(func(state []float64) float64 { _, sparse := step(state); return sparse })
 		var carried, noise, square mat.Dense
 		carried.Product(jacobian, p, jacobian.T())
@@ -162,8 +167,8 @@ func TestLikelihoodMatchesThePlainFilter(t *testing.T) {
 	s := noiseSeries(3)
 	s.Covariates, s.Traits = []Covariate{{"E", s.Traits[2].Mean}}, s.Traits[:2]
 	s.Density[4], s.Traits[0].Mean[4], s.Traits[1].Mean[9] = math.NaN(), math.NaN(), math.NaN()
-	for _, competition := range []Competition{FixedCompetition, RelativeCompetition} {
-		r := fromPrior(t, s, Options{Competition: competition, Effects: []Effect{{Covariate: "E"}, {Covariate: "E", On: OnOptimum}}}, 80)
+	for competition, damping := range map[Competition]float64{FixedCompetition: 0.2, RelativeCompetition: 0} {
+		r := fromPrior(t, s, Options{Competition: competition, Fixed: map[string]float64{"damping": damping}, Effects: []Effect{{Covariate: "E"}, {Covariate: "E", On: OnOptimum}}}, 80)
 		m, models, compared := r.fitted, r.Models(len(r.draws)), 0
 		for d, got := range m.LogLikelihoods(r.draws) {
 			if got < -150 || models[d].B0 > 1e30 {

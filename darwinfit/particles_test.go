@@ -73,6 +73,7 @@ func wantParticles(t *testing.T, f *filter.Filter, row []float64, arrivals, want
 func TestBothFiltersAreExactOnALinearModel(t *testing.T) {
 	const r, capacity, process, observation, drift, n = 0.4, 50, 0.15, 0.1, 0.05, 21
 	s := yearly(31.5, 40, 38, 52, 61, 47, 55, math.NaN(), 70, 58, 44, 49, 36, 41, 57, 66, 72, 54, 60, 45, 50)
+	floats.AddConst(0.25, s.Density) // so that they are not animals
 	for _, environment := range []Environment{StableEnvironment, DriftingEnvironment} {
 		// Each variable is its mean plus weights on the first error, the shocks and the drift's steps.
 		mean, weights := math.Log(s.Density[0]), make([]float64, 2*n)
@@ -98,7 +99,11 @@ func TestBothFiltersAreExactOnALinearModel(t *testing.T) {
 		normal, _ := distmv.NewNormal(means, &covariance, nil)
 		want := normal.LogProb(data)
 
-		f, row := filterAt(t, s, Options{Fitness: "gompertz", Environment: environment},
+		o := Options{Fitness: "gompertz", Environment: environment}
+		if environment == DriftingEnvironment {
+			o.Fixed = map[string]float64{"damping": 0}
+		}
+		f, row := filterAt(t, s, o,
 			map[string]float64{"r": r, "K": capacity, "sd_process[density]": process, "sd_observation[density]": observation, "sd_drift": drift, "trend[density]": 0})
 		if got := f.LogLikelihoods([][]float64{row})[0]; !(math.Abs(got-want) < 1e-6) {
 			t.Errorf("the Kalman filter gives %.8f, want %.8f", got, want)
@@ -119,7 +124,9 @@ func TestParticlesMatchTheForwardAlgorithm(t *testing.T) {
 		return sum
 	}
 	poisson := func(k, mean float64) float64 {
-		if mean == 0 {
+		if k < 0 {
+			return 0
+		} else if mean == 0 {
 			return math.Max(1-k, 0)
 		}
 		return distuv.Poisson{Lambda: mean}.Prob(k)
@@ -134,28 +141,31 @@ func TestParticlesMatchTheForwardAlgorithm(t *testing.T) {
 	for name, c := range map[string]struct {
 		counts                []float64
 		observation, arrivals float64
-		sampled               bool
 	}{
-		"Poisson counts":   {[]float64{9, 3, 12, 5, 0, 4, math.NaN(), 11, 2, 7, 0, 0}, 0.2, 0, true},
-		"arrivals":         {[]float64{6, 1, 0, 0, 0, 2, 9, 3, 12, 4}, 0.2, 0.5, true},
-		"a precise census": {[]float64{9, 7, 10, 6, 4, 5, 2, 4, 1, 0, 0}, 0.05, 0, false},
-		"a rough census":   {[]float64{9, 7, 10, 6, 4, 5, 2, 4, 1, 0, 0}, 0.4, 0, false},
+		"Poisson counts":   {[]float64{9, 3, 12, 5, 0, 4, math.NaN(), 11, 2, 7, 0, 0}, 0.2, 0},
+		"arrivals":         {[]float64{6, 1, 0, 0, 0, 2, 9, 3, 12, 4}, 0.2, 0.5},
+		"a precise census": {[]float64{9, 7, 10, 6, 4, 5, 2, 4, 1, 0, 0}, 0.05, 0},
+		"between the two":  {[]float64{9, 5, 10, 6, 4, 7, 2, 4, 1, 0, 0}, 0.2, 0},
+		"a rough census":   {[]float64{9, 7, 10, 6, 4, 5, 2, 4, 1, 0, 0}, 0.4, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			first := c.observation * c.observation
-			if c.sampled {
-				first += 1 / (c.counts[0] + 0.5)
-			}
+			f, row := filterAt(t, yearly(c.counts...), Options{Fitness: "ricker", Environment: StableEnvironment},
+				map[string]float64{"r": r, "K": capacity, "sd_process[density]": process, "sd_observation[density]": c.observation})
+			births, sightings := f.Variables[0].Demographic, f.Variables[0].Sighting
+			t.Logf("births have %.2f of Poisson's variance, and sightings %.2f", births, sightings)
+			first := c.observation*c.observation + sightings/(c.counts[0]+0.5)
 			chances, steps := make([]float64, most), mat.NewDense(most, most, nil)
 			for i := range chances {
 				n := float64(i)
 				chances[i] = rounded(n, c.counts[0], math.Sqrt(first))
 				for j := range most {
 					steps.Set(j, i, overNormal(process, func(e float64) float64 {
+						mean := n * math.Exp(r*(1-n/capacity)+e)
 						if n == 0 {
-							return poisson(float64(j), c.arrivals)
+							mean = c.arrivals
 						}
-						return poisson(float64(j), n*math.Exp(r*(1-n/capacity)+e))
+						sure, more := math.Modf((1 - births) * mean)
+						return (1-more)*poisson(float64(j)-sure, births*mean) + more*poisson(float64(j)-sure-1, births*mean)
 					}))
 				}
 			}
@@ -165,15 +175,11 @@ func TestParticlesMatchTheForwardAlgorithm(t *testing.T) {
 				next.MulVec(steps, mat.NewVecDense(most, chances))
 				chances = next.RawVector().Data
 				for i := 0; i < most && !math.IsNaN(count); i++ {
-					seen := rounded(count, float64(i), c.observation)
-					if c.sampled {
-						seen = overNormal(c.observation, func(e float64) float64 { return poisson(count, float64(i)*math.Exp(e)) })
-					}
+					seen := (1-sightings)*rounded(count, float64(i), c.observation) +
+						sightings*overNormal(c.observation, func(e float64) float64 { return poisson(count, float64(i)*math.Exp(e)) })
 					chances[i] *= seen * max(count, 1) // as a density of ln count
 				}
 			}
-			f, row := filterAt(t, yearly(c.counts...), Options{Fitness: "ricker", Environment: StableEnvironment},
-				map[string]float64{"r": r, "K": capacity, "sd_process[density]": process, "sd_observation[density]": c.observation})
 			wantParticles(t, f, row, c.arrivals, math.Log(floats.Sum(chances)))
 		})
 	}

@@ -187,6 +187,14 @@ func TestNewFitsAgreeWithReleasedOnes(t *testing.T) {
 		if o.Method == Posterior && o.Environment == StableEnvironment {
 			return // its priors were not those of today
 		}
+		if _, m, err := prepare(p.result.Series, o); err != nil {
+			t.Fatal(err)
+		} else if m.Chancy() || m.Removals {
+			return // whole counts and harvests have since got other models
+		}
+		if o.Environment == DriftingEnvironment { // its drift was not damped
+			o = o.WithFixed("damping", 0)
+		}
 		o.Workers, o.Draws, o.MinESS = 1, 0, 0
 		// By default a covariate may now move the optimum too.
 		o.Fixed = map[string]float64{}

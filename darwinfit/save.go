@@ -112,11 +112,14 @@ type savedFit struct {
 	Notes, Warnings               []string
 	// Cautions is absent before format 3.
 	Cautions []Caution
+	// OneCounting, absent before format 3 too, says that the census was not Stepwise.
+	OneCounting bool
 }
 
 func (r *Result) saved() savedFit {
 	f := savedFit{Series: r.Series, Options: r.Options, Frame: r.fitted.Frame, Rows: slices.Concat(r.draws...), PriorRows: slices.Concat(r.prior...),
 		Chains: r.chains, LogEvidence: r.LogEvidence, LogEvidenceError: r.LogEvidenceError, Evaluations: r.Evaluations, Notes: r.Notes, Warnings: r.Warnings, Cautions: r.Cautions}
+	f.OneCounting = !r.fitted.Stepwise
 	for _, s := range r.fitted.Slots {
 		f.Names = append(f.Names, s.Name)
 	}
@@ -215,6 +218,7 @@ func (f savedFit) restore(spec model.Spec) *Result {
 	if err != nil {
 		return nil
 	}
+	d.stepwise = !f.OneCounting
 	columns := map[string]bool{}
 	for _, name := range f.Names {
 		columns[name] = true

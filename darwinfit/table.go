@@ -56,7 +56,7 @@ func (r *Result) title() string {
 	}
 	extent := text.Plural(f.Span(), "step") + " in " + text.Plural(len(f.Populations), "population")
 	if times := f.Populations[0].Time; len(f.Populations) == 1 {
-		extent = fmt.Sprintf("%s %s to %s", f.TimeName, text.Time(times[0]), text.Time(times[len(times)-1]))
+		extent = fmt.Sprintf("%s %s to %s", f.TimeName, f.Date(times[0]), f.Date(times[len(times)-1]))
 	}
 	for _, t := range f.Terms {
 		if t.Setting != "" {
@@ -109,6 +109,7 @@ func (r *Result) methods() (sentences, cited []string) {
 	}
 	if m.Individuals() {
 		say(true, "Small counts were taken as whole animals, with demographic noise, and forecasts start from a particle filter (Gordon, Salmond and Smith 1993).")
+		say(!m.Stepwise, "That filter also reweighted the draws of the parameters.")
 		cited = append(cited, gordon)
 	}
 	say(len(m.Populations) > 1 && !slices.ContainsFunc(m.Slots, model.Slot.Hierarchical), "Populations share all their parameters.")

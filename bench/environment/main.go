@@ -3,7 +3,7 @@
 // The environment variable DARWINLAB_REFERENCE_DATA names the folder that holds
 // field-data.
 //
-//	go run ./bench/environment [-stable] planet|albatross|declines|quickstart|plasticity ...
+//	go run ./bench/environment [-stable] learn|decade|albatross|declines|steady|stocks|seasons|quickstart|plasticity ...
 package main
 
 import (
@@ -19,14 +19,15 @@ func main() {
 	flag.StringVar(&s.options.Fitness, "fitness", "", "fit a named model")
 	flag.IntVar(&s.options.Draws, "draws", 0, "draws of each fit")
 	flag.IntVar(&s.replicates, "replicates", 40, "simulated series of each kind")
-	flag.BoolVar(&s.tuningOnly, "tuning", false, "leave out the held-out half of the real series")
+	flag.BoolVar(&s.tuningOnly, "tuning", false, "score the half of the real series that the priors were learned on")
+	flag.IntVar(&s.rounds, "rounds", 3, "rounds of learning")
 	flag.Parse()
 	log.SetFlags(0)
 	if *stable {
 		s.options.Environment = darwinfit.StableEnvironment
 	}
-	studies := map[string]func() error{"planet": s.planet, "albatross": s.albatross, "declines": s.declines,
-		"quickstart": s.quickstart, "plasticity": s.plasticity}
+	studies := map[string]func() error{"learn": s.learn, "decade": s.decade, "albatross": s.albatross, "declines": s.declines,
+		"steady": s.steady, "stocks": s.stocks, "seasons": s.seasons, "quickstart": s.quickstart, "plasticity": s.plasticity}
 	for _, name := range flag.Args() {
 		if studies[name] == nil {
 			log.Fatalf("there is no study %q: see go doc ./bench/environment", name)

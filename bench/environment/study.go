@@ -17,6 +17,7 @@ import (
 type study struct {
 	options    darwinfit.Options
 	replicates int
+	rounds     int
 	tuningOnly bool
 }
 

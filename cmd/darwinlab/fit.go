@@ -46,6 +46,7 @@ func (cmd *fitCommand) define(flags *pflag.FlagSet) {
 	cmd.shard.define(flags)
 	competitionFlag(flags, &o.Competition)
 	defaultedChoiceFlag(flags, &o.Environment, "environment", "may growth drift, and the optimum have a trend?", "drifting", "stable")
+	choiceFlag(flags, &o.Seasons, "seasons", "a yearly cycle, where steps are under a year", "auto", "none")
 	defaultedChoiceFlag(flags, &o.Pooling, "pooling", "populations differ about a mean, or share all", "partial", "complete")
 	flags.StringArrayVar(&o.BySite, "by-site", nil, "`NAME...` one more parameter that differs between populations")
 	fitnessFlag(flags, &o.Fitness)

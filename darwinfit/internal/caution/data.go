@@ -31,7 +31,7 @@ func Data(l *model.Model) []warning.Warning {
 		}
 		if longest > max(seen, leastGap) {
 			warnings = append(warnings, warning.LongGap.Say("The gap from %s to %s%s is longer than all the observed steps together: check those times.",
-				text.Time(p.Time[after]), text.Time(p.Time[after+longest]), text.InPopulation(p.Name)))
+				l.Date(p.Time[after]), l.Date(p.Time[after+longest]), text.InPopulation(p.Name)))
 		}
 	}
 	for _, t := range l.Terms {

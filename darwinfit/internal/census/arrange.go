@@ -18,6 +18,8 @@ type Rules struct {
 	SkipEmptySites bool
 	// Individuals takes whole counts as numbers of animals.
 	Individuals bool
+	// Stepwise is as in a Census.
+	Stepwise bool
 }
 
 // arranger holds what Arrange works out before it fills in the populations.
@@ -34,7 +36,7 @@ func Arrange(s Table, rules Rules) (*Census, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &arranger{table: s, log: journal{}, Census: &Census{TimeName: s.TimeName, Step: step, Origin: math.Inf(1), Exact: rules.Exact,
+	a := &arranger{table: s, log: journal{}, Census: &Census{TimeName: s.TimeName, Step: step, Origin: math.Inf(1), Exact: rules.Exact, Stepwise: rules.Stepwise,
 		Removals: slices.ContainsFunc(s.Removals, func(v float64) bool { return math.Abs(v) > 0 })}}
 	for _, c := range s.Covariates {
 		a.Covariates = append(a.Covariates, c.Name)
@@ -103,8 +105,10 @@ func (a *arranger) addSpecies(species string, lines []timeline, individuals bool
 	if a.table.Class != nil {
 		density.Species, density.Class = "", species
 	}
-	if individuals {
-		density.Counting, density.Demographic = c.classify(lines, a.Exact)
+	if surveyed := a.table.DensitySE != nil; individuals && a.Stepwise {
+		density.readStepwise(c.steadiness(lines), a.table.Effort != nil, a.Exact || surveyed)
+	} else if individuals {
+		density.readAnimals(c.steadiness(lines), a.Exact, surveyed)
 	}
 	if math.IsNaN(c.zero) {
 		return Faultf(-1, density.Title(), "every count is zero or missing, so nothing can be estimated")
@@ -193,6 +197,11 @@ func (a *arranger) addPopulation(lines []timeline) error {
 			}
 		}
 	}
+	for _, v := range a.Densities() {
+		if !a.Stepwise {
+			p.weighZeros(v, math.Exp(a.Variables[v].Zero))
+		}
+	}
 	a.addSamples(&p, rows)
 	a.addRemovals(&p, rows)
 	if err := a.addCovariates(&p, rows); err != nil {
@@ -230,8 +239,8 @@ func (a *arranger) measure(p *Population, r placed) {
 		values[r.density], shown[r.density] = y-math.Log(c.exposure(r.row)), c.count(r.row)/c.exposure(r.row)
 		if s.DensitySE != nil && !a.Exact {
 			known(r.density, c.surveyVariance(r.row))
-		} else if a.Variables[r.density].Counting == Sampled {
-			noise[r.density] = CountingVariance(c.count(r.row))
+		} else {
+			noise[r.density] = a.Variables[r.density].PoissonShare(c.exposure(r.row)) * CountingVariance(c.count(r.row))
 		}
 	}
 	for v := r.density + 1; v < len(a.Variables) && !a.Variables[v].IsDensity(); v++ {
@@ -300,7 +309,7 @@ func (a *arranger) writeNotes() {
 			a.Notes = append(a.Notes, fmt.Sprintf("%s is scaled to the median effort, %.6g, in the fit, the paths and the forecasts.",
 				a.Variables[v].Title(), a.counters[v].effort))
 		}
-		if note := a.Variables[v].counted(); note != "" {
+		if note := a.Variables[v].counted(); note != "" && a.Individuals() {
 			a.Notes = append(a.Notes, note)
 		}
 	}

@@ -25,6 +25,9 @@ type Census struct {
 
 	// Exact reports that measurements are taken to have no error.
 	Exact bool
+	// Stepwise reports that counts are read as for a fit that v0.2.0 saved, whose
+	// draws hold only under its rules.
+	Stepwise bool
 	// Removals reports that animals were taken out or released.
 	Removals bool
 
@@ -52,9 +55,10 @@ type Variable struct {
 	TypicalNoise float64
 
 	// Counting says what a density's values are. If they are whole, Demographic
-	// is the variance of the number that one animal leaves in a step.
-	Counting    Counting
-	Demographic float64
+	// is the variance of the number that one animal leaves in a step, and
+	// Sighting that of a count at the usual effort, as a share of Poisson's.
+	Counting              Counting
+	Demographic, Sighting float64
 	// Zero is the ln density that stands for a count of zero.
 	Zero float64
 }
@@ -229,11 +233,6 @@ func (c *Census) Observations(variable int) (values, changes []float64) {
 	return values, changes
 }
 
-// Individuals reports that some species is counted in small numbers of animals.
-func (c *Census) Individuals() bool {
-	return slices.ContainsFunc(c.Variables, func(v Variable) bool { return v.Counting.Few() })
-}
-
 // Returned reports that some count of zero is followed by a positive one.
 func (c *Census) Returned() bool {
 	for _, p := range c.Populations {
@@ -344,9 +343,9 @@ func (c *Census) List(moments []Moment) string {
 		for i++; i < len(moments) && moments[i].Population == last.Population && moments[i].Time-last.Time < 1.5*c.Step; i++ {
 			last = moments[i]
 		}
-		run := text.Time(first.Time)
+		run := c.Date(first.Time)
 		if last != first {
-			run += " to " + text.Time(last.Time)
+			run += " to " + c.Date(last.Time)
 		}
 		if first.Population != "" {
 			run += " (" + first.Population + ")"

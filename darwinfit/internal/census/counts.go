@@ -1,7 +1,6 @@
 package census
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -9,13 +8,9 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 )
 
-const (
-	// zeroVariance leaves the value that stands for a zero count uncertain by a
-	// factor of two.
-	zeroVariance = math.Ln2 * math.Ln2
-	// FewAnimals is the count below which chance births, deaths and sightings matter.
-	FewAnimals = 20
-)
+// zeroVariance leaves the value that stands for a zero count uncertain by a
+// factor of two, at the least.
+const zeroVariance = math.Ln2 * math.Ln2
 
 // counter turns one species' counts into ln densities with known variances.
 type counter struct {
@@ -61,6 +56,27 @@ func logOfZero(logs []float64) float64 {
 	return smallest - math.Log(2*animals)
 }
 
+// weighZeros gives each zero of a density the weight that its effort earns. A
+// Poisson zero where m animals are expected has the log-likelihood −m, whose
+// slope in ln density is −m too. The stand-in and its variance keep that pull at
+// the population's mean, so a zero says next to nothing where m is small.
+func (p *Population) weighZeros(density int, half float64) {
+	var counted, effort float64
+	for k, row := range p.Shown {
+		if !math.IsNaN(row[density]) {
+			counted += row[density] * p.Exposed(k, density)
+			effort += p.Exposed(k, density)
+		}
+	}
+	for k, row := range p.Shown {
+		halves := counted / effort * p.Exposed(k, density) / half
+		if row[density] == 0 && halves > 0 && draws.Finite(halves) {
+			p.Values[k][density] = math.Log(counted/effort) - math.Log1p(halves)
+			p.Noise[k][density] = max(2*math.Log1p(halves)/halves, zeroVariance)
+		}
+	}
+}
+
 // count returns a row's count as it was given.
 func (c counter) count(row int) float64 {
 	if y := c.table.logDensity(row); c.table.Density == nil || math.IsNaN(y) {
@@ -86,65 +102,23 @@ func (c counter) surveyVariance(row int) float64 {
 	return math.NaN()
 }
 
-// CountingVariance is about the variance of the logarithm of a Poisson count.
-func CountingVariance(count float64) float64 { return 1 / (count + 0.5) }
-
-// Counting says what a species' densities are.
-type Counting int
-
-const (
-	// Continuous densities are not numbers of animals.
-	Continuous Counting = iota
-	// Plenty are whole numbers too large for chance births, deaths and sightings
-	// to matter, though they may in a forecast.
-	Plenty
-	// Sampled are small whole numbers, each a Poisson count of the animals.
-	Sampled
-	// Tallied are small whole numbers with no such error: a census.
-	Tallied
-)
-
-// Few reports that chance births and deaths matter to the fit.
-func (c Counting) Few() bool { return c == Sampled || c == Tallied }
-
-// classify says what the counts in the given timelines are, and returns their
-// demographic variance for each animal.
-//
-// Poisson counting alone makes the squared change from one count to the next
-// twice their mean, and Poisson births and deaths add the mean once more. Counts
-// that are steadier than that, as in a census of long-lived animals, would
-// otherwise be given a risk of extinction that their past belies.
-func (c counter) classify(lines []timeline, exact bool) (kind Counting, demographic float64) {
-	const countingAlone, leastDemographic = 2, 0.2
-	var squares, changes float64
-	smallest := math.Inf(1)
-	for _, l := range lines {
-		last := math.NaN()
-		for _, row := range l.rows {
-			count := c.count(row)
-			if math.IsNaN(count) {
-				continue
-			} else if c.table.Density == nil || count != math.Round(count) {
-				return Continuous, 0
+// MeanHarvest returns the mean of −ln(1 − removed/counted): the log growth that
+// removals take in a step. Releases make it negative.
+func (c *Census) MeanHarvest(density int) float64 {
+	const most = 0.9 // of a count, since one that is too low may be below its removal
+	var sum, steps float64
+	for i := 0; c.Removals && i < len(c.Populations); i++ {
+		p := &c.Populations[i]
+		for k := range len(p.Shown) - 1 {
+			if shown := p.Shown[k][density]; shown > 0 {
+				if steps++; !math.IsNaN(p.Removals[density].Given(k)) {
+					sum -= math.Log1p(-min(p.Removals[density].Given(k)/shown, most))
+				}
 			}
-			smallest, count = min(smallest, count), count/c.exposure(row)
-			if mean := (count + last) / 2; mean > 0 {
-				squares, changes = squares+(count-last)*(count-last)/mean, changes+1
-			}
-			last = count
 		}
 	}
-	dispersion, given := squares/max(changes, 1), exact || c.table.DensitySE != nil
-	demographic = min(max(dispersion, leastDemographic), 1)
-	switch {
-	case smallest >= FewAnimals:
-		return Plenty, demographic
-	case c.table.Effort != nil && given:
-		return Continuous, 0
-	case c.table.Effort == nil && (given || dispersion < countingAlone):
-		return Tallied, demographic
-	}
-	return Sampled, 1
+	// Rounding hides the last bits, which depend on the data's units.
+	return math.Round(sum/max(steps, 1)*0x1p16) * 0x1p-16
 }
 
 // slightRemovals names removals so small beside the counts that they are likely
@@ -166,17 +140,4 @@ func (c *Census) slightRemovals() (warnings []warning.Warning) {
 		}
 	}
 	return warnings
-}
-
-// counted says in words how a species' small counts are read, or returns "".
-func (v Variable) counted() string {
-	const index = " If many animals go uncounted, or the numbers are an index or in thousands, the chance of extinction is too high."
-	switch v.Counting {
-	case Sampled:
-		return v.Title() + " is in small whole numbers, so they are taken as animals, with chance births, deaths and sightings." + index
-	case Tallied:
-		return fmt.Sprintf("%s is in small whole numbers, so they are taken as a census of animals, with chance births and deaths "+
-			"(a demographic variance of %.2g for each).%s", v.Title(), v.Demographic, index)
-	}
-	return ""
 }

@@ -55,7 +55,10 @@ func (j journal) describe(c *Census) []string {
 				"That is half the counts' common unit, or a twentieth of the smallest count if they have none that large. "+
 				"If there was no survey, leave the count empty instead.",
 				c.Variables[e.subject].Title(), when, math.Exp(c.Variables[e.subject].Zero))
-			if c.Variables[e.subject].Counting.Few() {
+			if !c.Stepwise {
+				note += " Where few were expected, as at a low effort, it says less than that."
+			}
+			if c.Variables[e.subject].Counting == Whole {
 				note += " Forecasts take it as no animal seen: before a positive count, that means missed animals or new arrivals."
 			}
 		case offStep:

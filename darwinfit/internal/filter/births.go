@@ -53,7 +53,7 @@ func (h *BirthDeath) set(state []float64, animals float64) {
 // byChance reports that chance matters to the given number of animals. A fit to
 // plenty of them has taken it into the process noise.
 func (h *BirthDeath) byChance(animals float64) bool {
-	return animals < census.FewAnimals || h.Counting.Few() && animals < countless
+	return animals < census.FewAnimals || h.Counting == census.Whole && animals < countless
 }
 
 // Round makes the animals of a state whole, and at least the given number.
@@ -86,14 +86,21 @@ func (h *BirthDeath) Breed(next, state, in []float64, arrivals, u float64) {
 
 // Count returns a count of the animals in a state, in standard units and at the
 // median effort. miss is the error of its logarithm, and u is uniform.
+// The count is Poisson with the chance PoissonShare, and otherwise a census.
 func (h *BirthDeath) Count(state []float64, miss, exposure, u float64) float64 {
 	animals := h.Animals(state)
 	if !h.byChance(animals) {
 		return state[h.Density] + miss
-	} else if h.Counting == census.Sampled {
-		return math.Log(poissonAt(animals*exposure*math.Exp(miss), u)/exposure) - h.centre
 	}
-	return math.Log(math.Round(animals*math.Exp(miss))) - h.centre
+	if h.Counting == census.Plenty {
+		exposure = 1
+	}
+	mean := animals * exposure * math.Exp(miss)
+	count := math.Round(mean)
+	if share := h.PoissonShare(exposure); u < share {
+		count = poissonAt(mean, u/share)
+	}
+	return math.Log(count/exposure) - h.centre
 }
 
 // offspring is the distribution of N: a sure number, one more with some chance,

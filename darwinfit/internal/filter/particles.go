@@ -29,7 +29,7 @@ type Particles struct {
 
 	filter  *Filter
 	lanes   *lanes
-	births  []BirthDeath // of few animals
+	births  []BirthDeath // of whole animals
 	drifts  []int
 	random  *rand.Rand
 	weights []float64
@@ -41,7 +41,7 @@ type Particles struct {
 
 // NewParticles returns a filter with the given number of particles.
 func (f *Filter) NewParticles(count int, rng *rand.Rand) *Particles {
-	births := slices.DeleteFunc(BirthDeaths(f.Model), func(h BirthDeath) bool { return !h.Counting.Few() })
+	births := slices.DeleteFunc(BirthDeaths(f.Model), func(h BirthDeath) bool { return h.Counting != census.Whole })
 	return &Particles{filter: f, lanes: f.proposing().newLanes(count), births: births, drifts: driftStates(f.Model),
 		random: rng, weights: make([]float64, count)}
 }
@@ -82,6 +82,8 @@ func proposeProgram(b *builder, p model.Population) {
 	}
 	b.output(after, drawn.mean...)
 	b.output(doubtsNext, doubts...)
+	shifts, _ := p.Expect(p.Zeros(size), next)
+	b.output(expected, shifts...)
 	b.output(variance, variances...)
 	b.output(cost, rowCost)
 }
@@ -208,8 +210,9 @@ const caution = 1.5
 func (p *Particles) count(h *BirthDeath, particle int) (weight float64) {
 	l, v := p.lanes, h.Density
 	next, spread := l.output(particle, after), l.output(particle, variance)[v]
+	shift := l.output(particle, expected)[v] // of what is seen against what is there
 	if l.input(particle, seen)[v] != 0 {
-		weight = -normalLogProb(l.input(particle, values)[v]-next[v], spread+l.input(particle, known)[v])
+		weight = -normalLogProb(l.input(particle, values)[v]-shift-next[v], spread+l.input(particle, known)[v])
 	}
 	mean := h.expected(next, l.input(particle, before), l.input(particle, inputsNow), p.Arrivals)
 	if !(mean < countless) {
@@ -217,14 +220,17 @@ func (p *Particles) count(h *BirthDeath, particle int) (weight float64) {
 	}
 	young, exposure := h.offspring(mean), p.track.Exposed(p.step, v)
 	count := math.Round(p.track.Shown[p.step][v] * exposure)
+	share := h.PoissonShare(exposure)
+	tallied := share == 0 || share < 1 && p.random.Float64() >= share
+	exposure *= math.Exp(shift)
 	if count > 0 {
-		if weight += math.Log(count); h.Counting == census.Tallied {
+		if weight += math.Log(count); share == 0 {
 			spread += p.track.Known[p.step][v]
 		}
 	}
 	var animals float64
 	switch {
-	case h.Counting == census.Tallied && spread*count*count < h.Demographic*count:
+	case tallied && exposure == 1 && spread*count*count < h.Demographic*count:
 		// The census is surer than the births, so the animals are drawn about it.
 		animals = math.Round(count * math.Exp(math.Sqrt(spread)*p.random.NormFloat64()))
 		weight += math.Log(young.prob(animals) / tallyProb(animals, count, spread))
@@ -238,8 +244,8 @@ func (p *Particles) count(h *BirthDeath, particle int) (weight float64) {
 	}
 	if h.set(next, animals); math.IsNaN(count) {
 		return weight
-	} else if h.Counting == census.Tallied {
-		return weight + math.Log(tallyProb(count, animals, spread))
+	} else if tallied {
+		return weight + math.Log(tallyProb(count, animals*exposure, spread))
 	}
 	return weight + p.sighting(count, animals*exposure, spread)
 }

@@ -81,6 +81,7 @@ func (f *Filter) Simulate(paths []Path, w Simulation) {
 	count := min(max(mostNormals/(longest*each), 1), mostLanes)
 	mover, normals := f.NewMover(count), make([]float64, count*longest*each)
 	measured, densities := make([]float64, n), f.Densities()
+	shifts := make([]float64, len(births)) // of what is seen against what is there
 	for part := range slices.Chunk(paths, count) {
 		for lane := range part {
 			t := &part[lane]
@@ -127,7 +128,7 @@ func (f *Filter) Simulate(paths []Path, w Simulation) {
 					}
 				}
 				for j, h := range births {
-					t.Empty[h.Density] = h.vacant(state, now)
+					t.Empty[h.Density], shifts[j] = h.vacant(state, now), means[h.Density]-mover.Next(lane)[h.Density]
 					h.Breed(mover.Next(lane), state, now, t.Arrivals, numbers[chancesPerStep*j])
 				}
 				if floats.Norm(mover.Next(lane), 1) < census.LargestValue {
@@ -137,6 +138,7 @@ func (f *Filter) Simulate(paths []Path, w Simulation) {
 						state[density] = -census.LargestValue
 					}
 					means, t.Broken = state, true
+					clear(shifts)
 				}
 				for v, score := range numbers[chances:] {
 					measured[v] = means[v] + math.Sqrt(w.Known(t, step, v)+variances[v])*score
@@ -145,10 +147,10 @@ func (f *Filter) Simulate(paths []Path, w Simulation) {
 					v := h.Density
 					if t.Empty[v] = t.Empty[v] || h.Animals(state) == 0; math.IsNaN(measured[v]) {
 						continue
-					} else if h.Counting != census.Sampled { // whose known variance is that of the counting itself
+					} else if h.Sighting == 0 { // or else the known variance is that of the counting itself
 						variances[v] += w.Known(t, step, v)
 					}
-					measured[v] = h.Count(state, math.Sqrt(variances[v])*numbers[chances+v], t.Track.Exposed(step, v), numbers[chancesPerStep*j+1])
+					measured[v] = h.Count(state, shifts[j]+math.Sqrt(variances[v])*numbers[chances+v], t.Track.Exposed(step, v), numbers[chancesPerStep*j+1])
 				}
 				w.Visit(t, step, measured, mover.Lags(lane))
 			}

@@ -52,8 +52,12 @@ func (y *Years) filler(l *model.Model, step int) func(in, row []float64, future 
 			effects = append(effects, effect{v, l.YearAt(v, step), at})
 		}
 	}
-	first := l.YearInput(0)
+	const fortunes = math.MinInt32 // a series that nothing else uses
+	first, unfitted := l.YearInput(0), y != nil && l.Has(model.Tails, 0) && step >= l.End()
 	return func(in, row []float64, future int) {
+		if unfitted {
+			in[model.FortuneInput] = y.Score(fortunes, 0, future)
+		}
 		for _, e := range effects {
 			if in[first+e.variable] = 0; e.fitted >= 0 {
 				in[first+e.variable] = row[e.fitted]

@@ -82,7 +82,7 @@ func (m *Model) Pilot() *Model {
 
 func build(spec Spec, unfitted bool) (*builder, error) {
 	c := spec.Census
-	b := &builder{Model: &Model{Census: c, Variables: c.Variables, spec: spec, index: map[place]int{}, Expected: expectations(spec)}, unfitted: unfitted}
+	b := &builder{Model: &Model{Census: c, Variables: c.Variables, spec: spec, index: map[place]int{}, end: c.End(), Expected: expectations(spec)}, unfitted: unfitted}
 	if err := b.readFitness(); err != nil {
 		return nil, err
 	}

@@ -18,7 +18,14 @@ const (
 	holdInput = iota
 	// distanceInput counts the steps from the middle of the series.
 	distanceInput
-	firstDriverInput
+	// aheadInput counts the steps since the last observation.
+	aheadInput
+	// FortuneInput is 0 in the steps that were fitted. After them it is one
+	// standard normal number for each future, which Inputs leaves at 0.
+	FortuneInput
+	// firstWaveInput starts the sines and cosines of the time of year.
+	firstWaveInput
+	firstDriverInput = firstWaveInput + census.Waves
 )
 
 // InputCount returns the number of inputs.
@@ -36,7 +43,7 @@ func (m *Model) YearInput(variable int) int { return m.RemovalInput(len(m.Densit
 // Inputs returns those of one step of a population. The year effects are left
 // at 0, since they are parameters.
 //
-// The drift is a random walk that is 0 in the middle of the series, so that b0
+// An undamped drift is a random walk that is 0 in the middle of the series, so that b0
 // is the growth factor there. Before the middle that is a Brownian bridge: with
 // k steps to go, it keeps 1 − 1/k of itself and of a step's variance.
 func (m *Model) Inputs(p *census.Population, step int) []float64 {
@@ -45,6 +52,8 @@ func (m *Model) Inputs(p *census.Population, step int) []float64 {
 	if in[holdInput], in[distanceInput] = 1, math.Abs(toGo); toGo > 0 {
 		in[holdInput] = 1 - 1/toGo
 	}
+	in[aheadInput] = float64(max(p.First+step-m.end, 0))
+	copy(in[firstWaveInput:], m.Waves(p.First+step))
 	for j, d := range m.Drivers {
 		in[m.DriverInput(j)] = m.Frame.Drivers[j].Standard(p.Drive(d, step))
 	}

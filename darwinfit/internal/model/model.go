@@ -42,6 +42,7 @@ type Model struct {
 
 	spec  Spec
 	index map[place]int
+	end   int // the Census's End
 }
 
 // TimeDriver is the index of time among the drivers.
@@ -183,7 +184,7 @@ func (m *Model) idle(t Term, in instance) bool {
 // Known reports that the data give the whole state at every step, and that the
 // steps of populations share nothing but their parameters.
 func (m *Model) Known() bool {
-	return m.Exactly() && len(m.States) == len(m.Variables) && !m.Has(YearSD, 0) && !m.Individuals()
+	return m.Exactly() && len(m.States) == len(m.Variables) && !m.Has(YearSD, 0) && !m.Chancy()
 }
 
 // Exactly reports that the data give every variable at every step.

@@ -50,6 +50,9 @@ func (m *Model) Rivals() ([]Rival, error) {
 		if slices.Contains(seen, links) || linked != (c.cut&bothWays != bothWays) || oneWay && m.spec.Fitness != "" {
 			continue
 		}
+		if at := lesser.Shared(Theta, 0); c.name == "Ricker" && at >= 0 && !lesser.NamedAt(at) {
+			c.name, c.inSentence = "regulation of any shape", "regulation of any shape"
+		}
 		if seen = append(seen, links); !taken(c.name) {
 			rivals = append(rivals, Rival{Model: lesser, Name: c.name, InSentence: c.inSentence, Meaning: lesser.meaning(), Linked: linked})
 		}

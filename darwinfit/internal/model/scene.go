@@ -196,6 +196,10 @@ func (v view) symbol(name string) expr.Node {
 		return v.in[v.YearInput(own)]
 	case "hold":
 		return v.in[holdInput]
+	case "ahead":
+		return v.in[aheadInput]
+	case "fortune":
+		return v.in[FortuneInput]
 	case "distance":
 		return v.in[distanceInput]
 	}

@@ -26,6 +26,9 @@ const (
 	Habitat     Kind = "habitat"
 	Trend       Kind = "trend"
 	Drift       Kind = "sd_drift"
+	Damping     Kind = "damping"
+	Tails       Kind = "tails"
+	Season      Kind = "season"
 	Correlation Kind = "correlation"
 	Growth      Kind = "growth"
 	Plasticity  Kind = "plasticity"
@@ -49,7 +52,7 @@ type Key struct {
 	Other int
 	// Driver is the covariate, at a lag, of an effect.
 	Driver int
-	// Step is the calendar step of a year effect.
+	// Step is the calendar step of a year effect, or the wave of a season.
 	Step int
 	// Of is the slot whose spread between sites it describes.
 	Of int

@@ -19,6 +19,8 @@ type Spec struct {
 	Relative bool
 	// Drifting adds the terms of a changing environment.
 	Drifting bool
+	// Seasons adds a yearly cycle to each variable that shows one.
+	Seasons bool
 	// Pooled lets several populations differ in size, in their optimum and in the
 	// parameters that BySite names, and share good and bad years.
 	Pooled bool

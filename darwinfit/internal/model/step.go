@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
 
@@ -118,7 +119,7 @@ func logSurvival(v view) expr.Node {
 // added to x keeps it finite in an empty population.
 func (p Population) Demography(density int, expected expr.Node) expr.Node {
 	v := p.Variables[density]
-	if !v.Counting.Few() {
+	if v.Counting != census.Whole {
 		return p.g.Const(0)
 	}
 	return expected.Shift(p.Frame.Variables[density].Centre).Neg().Logistic().Scale(v.Demographic)

@@ -108,6 +108,7 @@ const (
 	plastic     quantity = "plastic"     // what the environment adds to a trait
 	passing     quantity = "passing"     // what is seen of a trait, but not selected
 	shock       quantity = "shock"       // the sd of its process noise
+	unrest      quantity = "unrest"      // the log of the factor by which its shocks have grown
 	together    quantity = "together"    // the correlation of that with density's
 	blur        quantity = "blur"        // the variance of its measurement error
 	spread      quantity = "spread"      // its variance among individuals
@@ -117,7 +118,7 @@ const (
 
 // quantities lists them all, with those of a species first.
 func quantities() []quantity {
-	return []quantity{logFitness, load, advantage, bend, habitat, harvest, survival, gain, peak, plastic, passing, shock, together, blur, spread, unexpressed, origin}
+	return []quantity{logFitness, load, advantage, bend, habitat, harvest, survival, gain, peak, plastic, passing, shock, unrest, together, blur, spread, unexpressed, origin}
 }
 
 func (q quantity) ofSpecies() bool {

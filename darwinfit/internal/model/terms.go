@@ -8,7 +8,7 @@ import "slices"
 // their formulas may use.
 func (b *builder) terms() []Term {
 	return slices.Concat(b.paperTerms(), b.typedTerms(), b.inheritanceTerms(), b.individualTerms(), b.noiseTerms(), b.hiddenTerms(),
-		b.environmentTerms(), b.neighbourTerms(), b.yearTerms())
+		b.environmentTerms(), b.longRunTerms(), b.seasonTerms(), b.neighbourTerms(), b.yearTerms())
 }
 
 // paperTerms is the Darwinian model of Kwessi. An individual with the traits φ
@@ -68,7 +68,7 @@ func (b *builder) noiseTerms() []Term {
 		{Name: "process noise", Paper: true, of: b.variables(len(b.Variables)),
 			parameters: []parameter{{kind: Process, role: Nuisance, form: Variance, unit: power(1), describe: scale,
 				meaning: "real random change in one step"}},
-			adds: adds(shock, `sd_process`)},
+			adds: adds(shock, `sd_process * exp(unrest)`)},
 		{Name: "measurement error", Paper: true, of: when(!b.Exact, b.variables(b.Measured())),
 			parameters: []parameter{{kind: Observation, held: "error_variance", role: Nuisance, form: Variance, unit: power(1),
 				meaning: "measurement error",
@@ -84,22 +84,12 @@ func (b *builder) noiseTerms() []Term {
 // environmentTerms are those of a changing world (Chevin, Lande and Mace 2010).
 func (b *builder) environmentTerms() []Term {
 	drifting, paper := b.spec.Drifting, b.formula == nil
-	// Other species would explain a trend in capacity, and a user's own formula
-	// must see the density that was counted.
-	roomy := len(b.Densities()) == 1 && (paper || b.formula.Named != nil)
 	return []Term{
-		{Name: "shape of competition", link: Regulation, optional: true, of: when(paper, b.species()),
+		{Name: "shape of competition", link: Regulation, optional: !b.flexible(), of: when(paper, b.species()),
 			parameters: []parameter{{kind: Theta, bounds: positive(), meaning: "shape of competition: 1 is Ricker's, and near 0 Gompertz's"}},
 			adds:       adds(bend, `theta - 1`)},
-		// The drift is a random walk that is 0 in the middle of the series: see Inputs.
-		{Name: "drift of growth", link: Regulation, of: when(drifting, b.species()),
-			Setting: "drifting environment", Method: "Log growth drifts as a random walk.",
-			parameters: []parameter{{kind: Drift, held: "drift_variance", role: Nuisance, form: Variance,
-				meaning: "lasting random change of log growth in one step"}},
-			state: &hiddenState{State: State{Name: "drift", Linear: true},
-				change: `(hold-1) * drift`, shock: `sd_drift * sqrt(hold)`, start: `0`, doubt: `drift_variance * distance`},
-			adds: adds(gain, `drift`)},
-		{Name: "trend of the capacity", link: Regulation, of: when(drifting && roomy, b.variables(1)),
+		b.driftTerm(),
+		{Name: "trend of the capacity", link: Regulation, of: when(drifting && b.roomy(), b.variables(1)),
 			parameters: []parameter{{kind: Habitat, name: "trend", role: Nuisance, unit: perDriver,
 				meaning: "steady change of ln carrying capacity in one step"}},
 			adds: adds(habitat, `trend * time`)},

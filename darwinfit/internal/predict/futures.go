@@ -96,7 +96,7 @@ func (c *Forecaster) Simulate(site, steps int) (Futures, error) {
 		out.Extinct[h.Density] = shareEnded(alive[h.Density], steps)
 		for _, counts := range out.Measured[h.Density] {
 			for i, count := range counts {
-				if h.Counting.Few() || count < census.FewAnimals { // whole already, but for the logarithm's rounding
+				if h.Counting == census.Whole || count < census.FewAnimals { // whole already, but for the logarithm's rounding
 					counts[i] = math.Round(count)
 				}
 			}

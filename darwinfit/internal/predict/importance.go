@@ -65,8 +65,8 @@ func (w *importanceSample) reweigh(population int) float64 {
 func (w *importanceSample) prediction(population, draw, variable int) distuv.Normal {
 	mean, variance := w.banks[population].Prediction(draw, variable)
 	known := w.Past.KnownNoise(variable)
-	if w.Past.Variables[variable].Counting == census.Sampled {
-		known = census.CountingVariance(w.Past.Natural(variable, mean))
+	if share := w.Past.Variables[variable].Sighting; share > 0 {
+		known = share * census.CountingVariance(w.Past.Natural(variable, mean))
 	}
 	return distuv.Normal{Mu: mean, Sigma: math.Sqrt(variance + known)}
 }

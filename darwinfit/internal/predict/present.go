@@ -69,20 +69,10 @@ func (k kalman) particleGap(p *filter.Particles, row []float64, d int) float64 {
 	return gap
 }
 
-// Discrepancy compares the fast log-likelihood with the particle filter's, over
-// draws from the posterior.
-type Discrepancy struct {
-	// Offset is the mean of the reference less the fast one, which moves only
-	// the evidence. Spread is its standard deviation, without the particles' own
-	// noise, and Error is the standard error of Spread squared.
-	Offset, Spread, Error float64
-}
-
-// Discrepancies runs the particle filter twice on each draw. The two runs share
-// only the fast filter's error, so their covariance is its variance. All is NaN
-// if the particles fail on most draws, or are too noisy to say anything.
-func Discrepancies(f *filter.Filter, rows [][]float64, particles int, rng *rand.Rand) Discrepancy {
-	p, runs, left := f.NewParticles(particles, rng), draws.Filled(2, len(rows), 0), mostCompared
+// gaps returns the particles' log-likelihood less the fast one over the first
+// steps of the data, by run of the particles and by draw.
+func gaps(f *filter.Filter, rows [][]float64, repeats, particles int, rng *rand.Rand) [][]float64 {
+	p, runs, left := f.NewParticles(particles, rng), draws.Filled(repeats, len(rows), 0), mostCompared
 	if f.Returned() { // one rate for all, since the fast filter has none to compare with
 		p.Arrivals = math.Sqrt(leastArrivals * mostArrivals)
 	}
@@ -98,6 +88,23 @@ func Discrepancies(f *filter.Filter, rows [][]float64, particles int, rng *rand.
 			}
 		}
 	}
+	return runs
+}
+
+// Discrepancy compares the fast log-likelihood with the particle filter's, over
+// draws from the posterior.
+type Discrepancy struct {
+	// Offset is the mean of the reference less the fast one, which moves only
+	// the evidence. Spread is its standard deviation, without the particles' own
+	// noise, and Error is the standard error of Spread squared.
+	Offset, Spread, Error float64
+}
+
+// Discrepancies runs the particle filter twice on each draw. The two runs share
+// only the fast filter's error, so their covariance is its variance. All is NaN
+// if the particles fail on most draws, or are too noisy to say anything.
+func Discrepancies(f *filter.Filter, rows [][]float64, particles int, rng *rand.Rand) Discrepancy {
+	runs := gaps(f, rows, 2, particles, rng)
 	able := func(d int) bool { return draws.AllFinite(runs[0][d], runs[1][d]) }
 	a, b := draws.Pick(runs[0], able), draws.Pick(runs[1], able)
 	const mostNoise = 16 // variance of one run
@@ -127,7 +134,8 @@ type Present struct {
 // comes from the particle filter, which can tell an empty site from a sparse one.
 // The ratio of that filter's likelihood to the fast one then weighs the draws.
 func NewPresent(f *filter.Filter, rows [][]float64, rng *rand.Rand) *Present {
-	if !f.Individuals() {
+	scarcity := f.Scarcity()
+	if scarcity == 0 {
 		return &Present{filter: f, rows: rows}
 	}
 	const work, leastDraws, mostDraws, kept, recent = 1_000_000, 40, 400, 10, 12
@@ -155,6 +163,14 @@ func NewPresent(f *filter.Filter, rows [][]float64, rng *rand.Rand) *Present {
 			}
 		}
 		now.particles = append(now.particles, beliefs)
+	}
+	if !f.Stepwise { // the draws have been tilted already
+		done := fitTilt(f, rows, now.weights)
+		for d, row := range rows {
+			if draws.Finite(now.weights[d]) {
+				now.weights[d] = (now.weights[d] - done.at(row)) * scarcity
+			}
+		}
 	}
 	now.Rough = temper(now.weights)
 	return now

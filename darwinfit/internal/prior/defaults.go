@@ -6,10 +6,10 @@ import "github.com/darwinlab/darwinlab/darwinfit/internal/model"
 func defaults() map[model.Kind]rule {
 	return map[model.Kind]rule{
 		model.B0: b0Prior, model.C0: c0Prior, model.W: wPrior, model.Kappa: kappaPrior, model.Optimum: optimumPrior,
-		model.Sigma: sigmaPrior, model.Covariance: covariancePrior,
+		model.Theta: thetaPrior, model.Sigma: sigmaPrior, model.Covariance: covariancePrior,
 		model.Process: processPrior, model.Observation: observationPrior, model.Correlation: correlationPrior,
 		model.Start: startPrior, model.StartSD: startSDPrior,
-		model.Drift: driftPrior, model.Habitat: habitatPrior, model.Trend: trendPrior,
+		model.Season: seasonPrior, model.Drift: driftPrior, model.Habitat: habitatPrior, model.Trend: trendPrior,
 		model.Growth: growthPrior, model.Plasticity: centred(plasticityWidth), model.Shift: moving(shiftWidth), model.Interaction: interactionPrior,
 		model.Persistence: persistencePrior, model.Lasting: amongIndividuals(lastingCentre, lastingWidth), model.Jitter: amongIndividuals(jitterCentre, jitterWidth),
 		model.YearSD: yearSDPrior, model.Year: yearPrior,

@@ -1,6 +1,8 @@
 package prior
 
 import (
+	"math"
+
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
@@ -11,8 +13,6 @@ const (
 	growthWidth     = 0.4 // typical changes of ln density, for one sd of a covariate or of another species
 	plasticityWidth = 0.8 // sds of the trait, for one sd of a covariate
 	shiftWidth      = 1.0 // the same, for the optimum
-
-	driftCentre, driftWidth = 0.06, 0.3 // sd of the drift, in typical changes of ln density; log scale
 )
 
 // centred returns the prior of the given width about zero.
@@ -28,6 +28,15 @@ func interactionPrior(d *decoder, s model.Slot) expr.Node {
 	return growthPrior(d, s).Scale(1 / d.Frame.Variables[s.Other].Spread)
 }
 
+// seasonPrior lets the yearly wave be as high as the variable's spread, and the half-yearly one half that.
+func seasonPrior(d *decoder, s model.Slot) expr.Node {
+	width := 1.0
+	if spread := d.Frame.Variables[s.Variable].Spread; d.Variables[s.Variable].IsDensity() {
+		width = math.Sqrt(math.Log1p(spread * spread))
+	}
+	return d.score(s).Scale(width / float64(1+s.Step/2))
+}
+
 func habitatPrior(d *decoder, s model.Slot) expr.Node {
 	if d.Has(model.YearSD, s.Variable) {
 		return oftenSmall(d.score(s)).Scale(d.habitatWidth(s.Variable))
@@ -40,7 +49,7 @@ func (d *decoder) habitatWidth(density int) float64 {
 }
 
 func driftPrior(d *decoder, s model.Slot) expr.Node {
-	return model.LogNormal(d.score(s), driftCentre*d.Frame.Variables[s.Variable].Change, driftWidth).Square()
+	return model.LogNormal(d.score(s), d.Expected.Drift*d.Frame.Variables[s.Variable].Change, d.Expected.DriftWidth).Square()
 }
 
 // oftenSmall keeps the tails of a score, and gathers its middle about 0. Many

@@ -33,6 +33,12 @@ func (d *decoder) theta(density int) expr.Node {
 	return d.of(model.Theta, density)
 }
 
+// thetaPrior lies between Gompertz's shape and Ricker's.
+func thetaPrior(d *decoder, s model.Slot) expr.Node {
+	const width = 0.8 // logit scale
+	return d.score(s).Scale(width).Shift(math.Log(d.Expected.Shape / (1 - d.Expected.Shape))).Logistic()
+}
+
 // baseLoad is z at the mean density and traits. A c0 that is given holds at U
 // and not at the means, and serves as it is for the priors of κ and w.
 func (d *decoder) baseLoad(density int) expr.Node {
@@ -52,7 +58,7 @@ func (d *decoder) crowding(density int) expr.Node {
 
 // relief is ln z at the series' means, less ln c0.
 func (d *decoder) relief(density int) expr.Node {
-	sum := d.crowding(density).Mul(d.theta(density))
+	sum := d.crowding(density).Shift(-d.MeanHarvest(density)).Mul(d.theta(density))
 	for _, trait := range d.Traits(density) {
 		if !d.Relative() {
 			sum = sum.Add(d.of(model.Kappa, trait).Mul(d.of(model.U, trait)))
@@ -151,7 +157,7 @@ func b0Prior(d *decoder, s model.Slot) expr.Node {
 func (d *decoder) balance(density int) (logB0, doubt expr.Node) {
 	// For a lognormal density of mean 1, E x^θ = (1 + cv²)^(θ(θ−1)/2).
 	theta, spread := d.theta(density), d.Frame.Variables[density].Spread
-	logB0 = d.load(density).Mul(theta.Mul(theta.Shift(-1)).Scale(math.Log1p(spread*spread) / 2).Exp())
+	logB0 = d.load(density).Mul(theta.Mul(theta.Shift(-1)).Scale(math.Log1p(spread*spread) / 2).Exp()).Shift(d.MeanHarvest(density))
 	logB0 = logB0.Add(d.turnover(density).Log())
 	for _, other := range d.Densities() {
 		logB0 = logB0.Sub(d.get(model.Key{Kind: model.Interaction, Variable: density, Other: other}).Div(d.turnover(density)))

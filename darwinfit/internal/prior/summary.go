@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/units"
 )
@@ -76,7 +77,7 @@ func (d *decoder) summarise(site, variable int) siteSummary {
 func (d *decoder) knownVariance(site, step, variable int) float64 {
 	p := &d.Populations[site]
 	variance := d.Frame.Variables[variable].Variance(p.Noise[step][variable])
-	if v := d.Variables[variable]; v.Counting.Few() {
+	if v := d.Variables[variable]; v.Counting == census.Whole {
 		variance += v.Demographic / (1 + p.Shown[step][variable])
 	}
 	return variance

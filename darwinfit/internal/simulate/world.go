@@ -137,7 +137,7 @@ func (s *Simulator) census() (*census.Census, error) {
 		density := len(c.Variables)
 		c.Variables = append(c.Variables, census.Variable{Name: "density", Key: "density", Species: name, Density: density, Trait: -1})
 		if w.Individuals {
-			c.Variables[density].Counting, c.Variables[density].Demographic = census.Sampled, 1
+			c.Variables[density].Counting, c.Variables[density].Demographic, c.Variables[density].Sighting = census.Whole, 1, 1
 		}
 		for i, trait := range w.Traits {
 			c.Variables = append(c.Variables, census.Variable{Name: trait, Key: trait, Species: name, Density: density, Trait: i})

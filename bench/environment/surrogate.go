@@ -1,0 +1,194 @@
+package main
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+)
+
+// This file is the default model of one population's counts in plain Go, with no
+// chance births or sightings. It takes its priors as a value, which Fit does not.
+
+// The coordinates of the model, as docs/model.md defines them.
+const (
+	noise      = iota // ln of the total sd, in typical changes
+	errorShare        // ln of the observation sd over the process sd
+	rate              // ln R
+	shape             // logit of theta
+	meanGrowth        // in sds of the long-run noise
+	habitat           // the trend of the capacity, in typical changes
+	drift             // ln of its lasting sd, in typical changes
+	damping           // its logit
+	turmoil           // ln of the future's shocks over the past's
+	coordinates
+)
+
+type point [coordinates]float64
+
+// priors gives each coordinate a centre and a width, which may lean on how noisy the series is.
+type priors struct{ centre, lean, logWidth, widthLean point }
+
+// at returns the centres and the widths for a series with the given typical change.
+func (p *priors) at(change float64) (centre, width point) {
+	noisiness := min(max(math.Log(change/0.3), -1.5), 1.5)
+	for j := range centre {
+		centre[j], width[j] = p.centre[j]+p.lean[j]*noisiness, math.Exp(p.logWidth[j]+p.widthLean[j]*noisiness)
+	}
+	return centre, width
+}
+
+// surrogate is a trial in standard units.
+type surrogate struct {
+	trial
+	logs                         []float64
+	centre, logSpread, timeSlope float64
+}
+
+func newSurrogate(t trial) *surrogate {
+	s := &surrogate{trial: t, centre: floats.LogSumExp(t.past) - math.Log(float64(len(t.past)))}
+	var densities, times []float64
+	for k, y := range t.past {
+		s.logs, densities, times = append(s.logs, y-s.centre), append(densities, math.Exp(y-s.centre)), append(times, float64(k))
+	}
+	s.logSpread = math.Log1p(stat.Variance(densities, nil))
+	_, s.timeSlope = stat.LinearRegression(times, s.logs, nil, false)
+	return s
+}
+
+// world holds the parameters, and the Kalman filter's belief about ln density and the drift.
+type world struct {
+	logB0, logC0, theta, trend, process, observation, drift, keep float64
+	x, d, xx, xd, dd                                              float64
+}
+
+func logistic(v float64) float64 { return 1 / (1 + math.Exp(-v)) }
+
+// filter returns the world at a point after the last count, and its log-likelihood.
+func (s *surrogate) filter(u *point) (w world, logLikelihood float64) {
+	n, change := float64(len(s.logs)), s.change
+	total, ratio, r := math.Exp(2*u[noise])*change*change, math.Exp(2*u[errorShare]), math.Exp(u[rate])
+	r /= math.Sqrt(1 + r*r/9)
+	w = world{theta: logistic(u[shape]), trend: u[habitat] * change, keep: 1 - logistic(u[damping]),
+		process: total/(1+ratio) + 1e-4*change*change, observation: total * ratio / (1 + ratio)}
+	w.dd = math.Exp(2*u[drift]) * change * change
+	w.drift = w.dd * (1 - w.keep*w.keep)
+	w.logC0 = math.Log(r/w.theta) - w.theta*w.trend*(w.trend/2-s.timeSlope)*n*n/12
+	w.logB0 = r/w.theta*math.Exp(s.logSpread*w.theta*(w.theta-1)/2) +
+		u[meanGrowth]*math.Sqrt(w.process+min(r*r, 1)*w.observation+0.1*change*change)
+	w.x, w.xx = s.logs[0], w.observation
+	determinant := 1.0
+	for k, y := range s.logs[1:] {
+		load := w.load(w.x, float64(k)-(n-1)/2)
+		slope := 1 - w.theta*load
+		w.x, w.d = w.x+w.logB0+w.d-load*(1+w.theta*w.theta*w.xx/2), w.keep*w.d
+		w.xx, w.xd, w.dd = slope*slope*w.xx+2*slope*w.xd+w.dd+w.process, w.keep*(slope*w.xd+w.dd), w.keep*w.keep*w.dd+w.drift
+		precision, miss := 1/(w.xx+w.observation), y-w.x
+		w.x, w.d = w.x+w.xx*precision*miss, w.d+w.xd*precision*miss
+		w.xx, w.xd, w.dd = w.xx*w.observation*precision, w.xd*w.observation*precision, w.dd-w.xd*w.xd*precision
+		logLikelihood, determinant = logLikelihood-miss*miss*precision/2, determinant*precision*change*change
+	}
+	return w, logLikelihood + math.Log(determinant)/2
+}
+
+func (w *world) load(x, time float64) float64 { return math.Exp(w.logC0 + w.theta*(x-w.trend*time)) }
+
+// outcome is one year's ln count in one future.
+type outcome struct {
+	value  float64
+	future int
+}
+
+// futures holds draws from the posterior, each with one future.
+type futures struct {
+	trial
+	points []point
+	// densities are those of the prior that they were drawn under.
+	densities []float64
+	years     [horizon][]outcome // each in order
+}
+
+// forecast samples the posterior by preconditioned Crank–Nicolson steps (Cotter and others 2013).
+func (s *surrogate) forecast(p *priors, rng *rand.Rand) *futures {
+	const count, thinning, warmUp, fading = 800, 3, 80, 0.05
+	f := &futures{trial: s.trial}
+	centre, width := p.at(s.change)
+	decode := func(scores point) (u point) {
+		for j, z := range scores {
+			u[j] = centre[j] + width[j]*z*(1+0.05*z*z)
+		}
+		return u
+	}
+	var scores point
+	u := decode(scores)
+	w, level := s.filter(&u)
+	for i := -warmUp; i < count; i++ {
+		for range thinning {
+			next := scores
+			for range 3 {
+				j, step := rng.IntN(turmoil), rng.Float64()
+				if j == noise {
+					step /= 2
+				}
+				next[j] = math.Sqrt(1-step*step)*next[j] + step*rng.NormFloat64()
+			}
+			u = decode(next)
+			if other, value := s.filter(&u); value > level-rng.ExpFloat64() && !math.IsInf(value, 1) {
+				scores, w, level = next, other, value
+			}
+		}
+		if i < 0 {
+			continue
+		}
+		scores[turmoil] = rng.NormFloat64()
+		u = decode(scores)
+		f.points, f.densities = append(f.points, u), append(f.densities, density(&u, &centre, &width))
+		first, scale := rng.NormFloat64()/math.Sqrt(w.xx), math.Exp(u[turmoil])
+		x, d := w.x+w.xx*first, w.d+w.xd*first+math.Sqrt(max(w.dd-w.xd*w.xd/w.xx, 0))*rng.NormFloat64()
+		time, pace := float64(len(s.logs)-1)/2, 1.0
+		for k := range f.years {
+			x = max(x+w.logB0+d-w.load(x, time)+scale*math.Sqrt(w.process)*rng.NormFloat64(), -100)
+			d, time, pace = w.keep*d+scale*math.Sqrt(w.drift)*rng.NormFloat64(), time+pace, pace*(1-fading)
+			f.years[k] = append(f.years[k], outcome{s.centre + x + math.Sqrt(w.observation)*rng.NormFloat64(), i})
+		}
+	}
+	for _, year := range f.years {
+		slices.SortFunc(year, func(a, b outcome) int { return cmp.Compare(a.value, b.value) })
+	}
+	return f
+}
+
+// density is in proportion to Student's t with seven degrees of freedom in each
+// coordinate, which is close to the stretched normal of the priors.
+func density(u, centre, width *point) float64 {
+	above, below := 1.0, 1.0
+	for j := range u {
+		scale, gap := 7*width[j]*width[j], u[j]-centre[j]
+		above, below = above*scale, below*(scale+gap*gap)
+	}
+	above /= below
+	return above * above * above * above
+}
+
+// under returns the forecast's skill under other priors, by importance weights.
+func (f *futures) under(p *priors) skill {
+	centre, width := p.at(f.change)
+	weights := make([]float64, len(f.points))
+	for i := range weights {
+		weights[i] = density(&f.points[i], &centre, &width) / f.densities[i]
+	}
+	tail := 0.05 * floats.Sum(weights)
+	return f.judge(func(year int) (lower, upper float64) {
+		sorted := f.years[year]
+		for i, mass := 0, 0.0; mass < tail; i++ {
+			lower, mass = sorted[i].value, mass+weights[sorted[i].future]
+		}
+		for i, mass := len(sorted)-1, 0.0; mass < tail; i-- {
+			upper, mass = sorted[i].value, mass+weights[sorted[i].future]
+		}
+		return lower, upper
+	})
+}

@@ -1,0 +1,111 @@
+package census
+
+import (
+	"math"
+	"time"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/darwinlab/darwinlab/internal/text"
+)
+
+// Waves is the most sines and cosines that a yearly cycle has: two harmonics.
+const Waves = 4
+
+// dated reports that a time is a calendar year, and that steps are shorter than one.
+func dated(year, step float64) bool {
+	const earliest, latest, longest = 1500, 2500, 0.51
+	return earliest <= year && year <= latest && 0 < step && step < longest
+}
+
+// Date writes a time: as a month or a day where steps are parts of a calendar
+// year, and otherwise as a number.
+func Date(year, step float64) string {
+	const slack = 0.1 // of a month, for times written with two decimals
+	if !dated(year, step) {
+		return text.Time(year)
+	}
+	if months := 12 * year; math.Abs(math.Remainder(months, 1)) < slack && math.Abs(math.Remainder(12*step, 1)) < slack && 12*step > 1-slack {
+		return time.Date(0, time.Month(math.Round(months))+1, 1, 0, 0, 0, 0, time.UTC).Format("2006-01")
+	}
+	whole, part := math.Modf(year)
+	start := time.Date(int(whole), time.January, 1, 0, 0, 0, 0, time.UTC)
+	return start.Add(time.Duration(part*float64(start.AddDate(1, 0, 0).Sub(start))) + time.Hour).Format(time.DateOnly)
+}
+
+// Date writes one of the census's times.
+func (c *Census) Date(year float64) string { return Date(year, c.Step) }
+
+// WaveCount returns the number of waves that the steps can tell apart.
+func (c *Census) WaveCount() int {
+	const twoHarmonics = 0.21 // the longest step that shows both
+	switch {
+	case !dated(c.Origin, c.Step):
+		return 0
+	case c.Step > twoHarmonics:
+		return Waves / 2
+	}
+	return Waves
+}
+
+// Waves returns their values at a calendar step.
+func (c *Census) Waves(step int) []float64 {
+	waves := make([]float64, c.WaveCount())
+	for j := 0; j < len(waves); j += 2 {
+		waves[j+1], waves[j] = math.Sincos(math.Pi * float64(j+2) * math.Mod(c.Origin+float64(step)*c.Step, 1))
+	}
+	return waves
+}
+
+// Seasonal reports that a variable shows a yearly cycle, over two years or more.
+// It is the F test of the waves in a regression of each value on the one before.
+func (c *Census) Seasonal(variable int) bool {
+	const level, leastYears, plain = 0.01, 2, 2
+	if c.WaveCount() == 0 || float64(c.End()+1)*c.Step < leastYears-c.Step/2 {
+		return false
+	}
+	var design, response []float64
+	for _, p := range c.Populations {
+		values, _ := p.Observations(variable)
+		mean, last := stat.Mean(values, nil), math.NaN()
+		for k, row := range p.Values {
+			if math.IsNaN(row[variable]) {
+				continue
+			} else if !math.IsNaN(last) {
+				design = append(append(design, 1, last-mean), c.Waves(p.First+k)...)
+				response = append(response, row[variable]-mean)
+			}
+			last = row[variable]
+		}
+	}
+	n, columns := len(response), plain+c.WaveCount()
+	if n < 2*columns {
+		return false
+	}
+	x, y := mat.NewDense(n, columns, design), mat.NewVecDense(n, response)
+	without, _ := residualSquares(x.Slice(0, n, 0, plain), y)
+	with, rank := residualSquares(x, y)
+	if rank <= plain || !(with < without) {
+		return false
+	}
+	f := distuv.F{D1: float64(rank - plain), D2: float64(n - rank)}
+	return with == 0 || f.Survival((without-with)/f.D1/(with/f.D2)) < level
+}
+
+// residualSquares returns those of a least-squares fit, and the rank of its
+// design. Counts in only some months leave that short.
+func residualSquares(x mat.Matrix, y *mat.VecDense) (squares float64, rank int) {
+	const tolerance = 1e-6
+	var svd mat.SVD
+	if !svd.Factorize(x, mat.SVDThin) {
+		return math.NaN(), 0
+	}
+	var slopes, misses mat.VecDense
+	rank = svd.Rank(tolerance)
+	svd.SolveVecTo(&slopes, y, rank)
+	misses.MulVec(x, &slopes)
+	misses.SubVec(&misses, y)
+	return mat.Dot(&misses, &misses), rank
+}
