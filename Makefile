@@ -29,7 +29,7 @@ EXECUTE = printf '%s\0' $(NOTEBOOKS) | $(WITH_KERNEL) xargs -0 -n 1 -P $(JOBS) \
 FIRST_PAGE = $(foreach page,01-quickstart.ipynb notebooks/01-quickstart.ipynb,\
 	$(if $(wildcard $(DIR)/$(page)),--LabApp.default_url=/lab/tree/$(page)))
 
-.PHONY: help lab test test-go test-notebooks test-slurm acceptance notebooks html dist lint api promise
+.PHONY: help lab check test test-go test-notebooks test-slurm acceptance notebooks html dist lint api promise
 .DELETE_ON_ERROR:
 
 help: ## List the targets
@@ -38,6 +38,10 @@ help: ## List the targets
 lab: $(LAB) ## Open JupyterLab with the Go kernel
 	$(WITH_KERNEL) $(JUPYTER) lab $(SETTINGS) \
 		--ServerApp.root_dir="$(DIR)" $(FIRST_PAGE) $(LAB_FLAGS)
+
+check: ## Run go vet and the quick tests, between commits
+	go vet ./...
+	go test -short $(TEST_FLAGS) ./...
 
 test: test-go test-notebooks ## Run the Go tests and execute the notebooks
 
@@ -65,9 +69,8 @@ acceptance: $(LAB) .env/readers/installed ## Test in a browser, R and Python, an
 api: ## Record the exported API and the command's flags in docs/api.txt
 	go -C internal/acceptance test -count=1 -run TestAPIMatchesRecord -record
 
-promise: api ## For a release: add the API, and the command's keys and columns, to the lists that only grow
-	go build -o .env/bin/darwinlab ./cmd/darwinlab
-	go -C internal/acceptance test -count=1 -run 'TestAPIMatchesRecord|TestReleasedOutputs' -release "$(CURDIR)/.env/bin/darwinlab"
+promise: api .env/bin/goimports ## For a release: record what its docs show, which later releases must keep working
+	go -C internal/acceptance test -count=1 -run TestReleased -release "$(CURDIR)"
 
 lint: .env/lint/installed ## Run go vet and golangci-lint, and ruff and mypy on the benchmarks
 	for module in $$(git ls-files '*go.mod'); do \

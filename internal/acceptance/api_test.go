@@ -18,23 +18,17 @@ import (
 
 var record = flag.Bool("record", false, "rewrite docs/api.txt")
 
-// TestAPIMatchesRecord holds the packages and the command to docs/api.txt, and to
-// the lines of it that were released. As in Go's own record, each of those is a
-// promise, which rewriting docs/api.txt does not undo.
+// TestAPIMatchesRecord holds the packages and the command to docs/api.txt, so
+// that a change to either shows in its commit. released_test.go holds the promises.
 func TestAPIMatchesRecord(t *testing.T) {
 	t.Parallel()
-	now := slices.Concat(packageFeatures(t), commandFeatures(t))
+	now := slices.Concat(packageFeatures(t), commandFeatures(t, buildCommand(t)))
 	slices.Sort(now)
 	path := filepath.Join(checkout, "docs", "api.txt")
 	if *record {
 		writeFile(t, path, strings.Join(now, "\n")+"\n")
 	}
 	recorded := strings.Split(strings.TrimSpace(readFile(path)), "\n")
-	for _, feature := range promises(t, "api.txt", recorded) {
-		if !slices.Contains(now, feature) {
-			t.Errorf("a release had this, and it is gone or different: %s", feature)
-		}
-	}
 	for _, feature := range recorded {
 		if !slices.Contains(now, feature) {
 			t.Errorf("docs/api.txt has this, and it is gone or different: %s", feature)
@@ -47,8 +41,8 @@ func TestAPIMatchesRecord(t *testing.T) {
 	}
 }
 
-func commandFeatures(t *testing.T) []string {
-	program, sh := buildCommand(t), inCheckout(t)
+func commandFeatures(t *testing.T, program string) []string {
+	sh := inCheckout(t)
 	var features []string
 	flagLine := regexp.MustCompile(`(?m)^  (--\S+) (\S*) .*?(\(default: [^)]*\))?$`)
 	usage, _, _ := strings.Cut(sh.run(program, "--help"), "Examples:")
@@ -92,7 +86,7 @@ func packageFeatures(t *testing.T) []string {
 	var features []string
 	for _, p := range packages {
 		path := p.ImportPath
-		if p.Name == "main" || strings.Contains(path, "/internal") {
+		if p.Name == "main" || strings.Contains(path, "/internal") || strings.HasPrefix(path, module+"/bench/") {
 			continue
 		}
 		scope := must(compiled.Import(path)).Scope()

@@ -12,9 +12,11 @@ import (
 // A block is a fenced block of a page. A file's name may follow its language.
 type block struct{ language, file, text string }
 
-func blocksOf(page string) []block {
+func blocksOf(page string) []block { return blocksIn(readFile(filepath.Join(checkout, page))) }
+
+func blocksIn(markdown string) []block {
 	var blocks []block
-	for _, match := range regexp.MustCompile("(?ms)^```(\\w*) ?(\\S*)\n(.*?)^```$").FindAllStringSubmatch(readFile(filepath.Join(checkout, page)), -1) {
+	for _, match := range regexp.MustCompile("(?ms)^```(\\w*) ?(\\S*)\n(.*?)^```$").FindAllStringSubmatch(markdown, -1) {
 		blocks = append(blocks, block{match[1], match[2], match[3]})
 	}
 	return blocks
@@ -97,11 +99,17 @@ func (s shell) checkCommands(blocks []string) {
 	s.script(script...)
 }
 
+var wholeProgram = regexp.MustCompile(`(?m)^package main$`)
+
+func areCells(blocks []string) bool {
+	return slices.ContainsFunc(blocks, func(b string) bool { return strings.HasPrefix(b, "%noautoget") })
+}
+
 // runGo runs each whole program, and then the fragments as one. On a page that
 // has a notebook's first cell, the blocks are cells.
 func (s shell) runGo(blocks []string) {
 	s.t.Helper()
-	if slices.ContainsFunc(blocks, func(b string) bool { return strings.HasPrefix(b, "%noautoget") }) {
+	if areCells(blocks) {
 		path := filepath.Join(s.dir, "page.ipynb")
 		writeNotebook(s.t, path, blocks...)
 		inCheckout(s.t).run("make", "notebooks", "NOTEBOOKS="+path)
@@ -114,7 +122,7 @@ func (s shell) runGo(blocks []string) {
 	}
 	var fragments []string
 	for _, b := range blocks {
-		if !regexp.MustCompile(`(?m)^package main$`).MatchString(b) {
+		if !wholeProgram.MatchString(b) {
 			fragments = append(fragments, b)
 		} else if s.runProgram(b, false) == "" {
 			s.t.Errorf("this program printed nothing:\n%s", b)

@@ -1,131 +1,143 @@
 package acceptance
 
 import (
-	"encoding/csv"
-	"encoding/json"
 	"flag"
-	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// The lists in testdata/released hold what releases have promised. They only grow.
+// released holds what the user docs of each release show: a folder of its Go
+// programs, and the command's part in command.txt. upgrades.txt lists what was
+// broken on purpose.
 var released = filepath.Join(checkout, "internal", "acceptance", "testdata", "released")
 
-var releasing = flag.String("release", "", "add what this `program` writes, and docs/api.txt, to testdata/released")
+var releasing = flag.String("release", "", "add what the docs of the checkout in this `folder` show to testdata/released")
 
-// promises returns the lines of a released list. For a release, it first adds those that are new.
-func promises(t *testing.T, list string, now []string) []string {
+// linesOf leaves out empty lines and comments.
+func linesOf(path string) []string {
+	return slices.DeleteFunc(strings.Split(readFile(path), "\n"), func(line string) bool { return line == "" || line[0] == '#' })
+}
+
+// broken fails the test, unless upgrades.txt has the fault, and the changelog its step.
+func broken(t *testing.T, fault string) {
 	t.Helper()
-	path := filepath.Join(released, list)
-	lines := slices.DeleteFunc(strings.Split(readFile(path), "\n"), func(line string) bool { return line == "" })
-	if *releasing != "" {
-		for _, line := range now {
-			if !slices.Contains(lines, line) {
-				lines = append(lines, line)
-			}
-		}
-		writeFile(t, path, strings.Join(lines, "\n")+"\n")
-	}
-	if len(lines) == 0 {
-		t.Fatalf("%s is empty", path)
-	}
-	return lines
-}
-
-func TestReleasedListsOnlyGrow(t *testing.T) {
-	sh := inCheckout(t)
-	changes := sh.run("git", "log", "--format=", "--numstat", "--", released) + sh.run("git", "diff", "--numstat", "HEAD", "--", released)
-	for change := range strings.Lines(changes) {
-		if fields := strings.Fields(change); len(fields) == 3 && fields[1] != "0" {
-			t.Errorf("%s lines were taken out of %s", fields[1], fields[2])
+	changelog := strings.Join(strings.Fields(readFile(filepath.Join(checkout, "CHANGELOG.md"))), " ")
+	for _, line := range linesOf(filepath.Join(released, "upgrades.txt")) {
+		if part, step, _ := strings.Cut(line, " => "); step != "" && strings.Contains(fault, part) && strings.Contains(changelog, step) {
+			return
 		}
 	}
+	t.Errorf("%s\n\tA release's docs show this. Mend it, or give the upgrade step in CHANGELOG.md and testdata/released/upgrades.txt", fault)
 }
 
-// releasedRuns are command lines that between them write every kind of key and column.
-var releasedRuns = []struct{ name, words string }{
-	{"one-trait", "fit --draws 400 --forecast 2 --below 400 --check --compare --backtest --out one-trait"},
-	{"populations", "fit --example trout-by-section --draws 400 --fix b0=2 --forecast 2 --out populations"},
-	{"simulated", "simulate --trait a --trait b --populations 2 --length 30 --set sd_process[density]=0.1 --set sd_process[a]=0.1 --set sd_process[b]=0.1 --out simulated/table.csv"},
-	{"tiny", "simulate --length 3 --set start[density]=1e-310 --out tiny/table.csv"},
-	{"transitions", "fit simulated/table.csv --trait a --trait b --population population --method transitions --out transitions"},
-	{"series", "series --example trout-by-section"},
-	{"counts", "series --example bison"},
-	{"hidden", "fit counts/printed.csv --hidden-trait --draws 400 --out hidden"},
-}
-
-// TestReleasedOutputs holds the command to the files, JSON keys and CSV columns
-// of every release. A column keeps its place too, so new ones go after it.
-func TestReleasedOutputs(t *testing.T) {
+// TestReleasedPrograms type-checks the programs of each release's README, manual
+// and notebooks against today's packages.
+func TestReleasedPrograms(t *testing.T) {
 	t.Parallel()
-	program := *releasing
-	if program == "" {
-		program = buildCommand(t)
+	if *releasing != "" {
+		freezePrograms(t)
 	}
-	sh := shell{t: t, dir: t.TempDir()}
-	var now []string
-	for _, run := range releasedRuns {
-		folder := filepath.Join(sh.dir, run.name)
-		check(t, os.Mkdir(folder, 0o755))
-		if printed := sh.run(append([]string{program}, strings.Fields(run.words)...)...); strings.HasPrefix(run.words, "series") {
-			writeFile(t, filepath.Join(folder, "printed.csv"), printed)
-		}
-		for _, file := range must(os.ReadDir(folder)) {
-			for _, feature := range fileFeatures(t, filepath.Join(folder, file.Name())) {
-				now = append(now, run.name+"/"+file.Name()+" "+feature)
+	_, compiled := compiledPackages(t)
+	paths := must(filepath.Glob(filepath.Join(released, "v*", "*")))
+	if len(paths) == 0 {
+		t.Fatalf("%s has no programs", released)
+	}
+	for _, path := range paths {
+		files := token.NewFileSet()
+		file, err := parser.ParseFile(files, must(filepath.Rel(released, path)), readFile(path), 0)
+		check(t, err)
+		config := types.Config{Importer: compiled, Error: func(err error) { broken(t, err.Error()) }}
+		_, _ = config.Check("main", files, []*ast.File{file}, nil)
+	}
+}
+
+func buildRelease(t *testing.T) string {
+	program := filepath.Join(t.TempDir(), "darwinlab")
+	shell{t: t, dir: *releasing}.run("go", "build", "-o", program, "./cmd/darwinlab")
+	return program
+}
+
+// userDocs returns a checkout's pages or notebooks.
+func userDocs(root, pattern string) (paths []string) {
+	for _, folder := range []string{"", "docs", "notebooks"} {
+		paths = append(paths, must(filepath.Glob(filepath.Join(root, folder, pattern)))...)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		return filepath.Base(path) == "contributing.md" || filepath.Base(path) == "CHANGELOG.md"
+	})
+}
+
+// freezePrograms adds those of a release that no earlier one has.
+func freezePrograms(t *testing.T) {
+	version := regexp.MustCompile(`v\d+\.\d+\.\d+`).FindString(readFile(filepath.Join(*releasing, "internal", "version", "version.go")))
+	folder := filepath.Join(released, version)
+	if version == "" {
+		t.Fatal("the release has no version")
+	}
+	check(t, os.RemoveAll(folder))
+	known := map[string]bool{}
+	for _, path := range must(filepath.Glob(filepath.Join(released, "v*", "*"))) {
+		known[readFile(path)] = true
+	}
+	for _, page := range slices.Concat(userDocs(*releasing, "*.md"), userDocs(*releasing, "*.ipynb")) {
+		for i, source := range programsIn(t, page) {
+			imports := inCheckout(t).command(filepath.Join(checkout, ".env", "bin", "goimports"))
+			imports.Stdin, imports.Stderr = strings.NewReader(source), t.Output()
+			program, err := imports.Output()
+			check(t, err)
+			if !known[string(program)] {
+				writeFile(t, filepath.Join(folder, filepath.Base(page)+"."+string(rune('a'+i))+".txt"), string(program))
 			}
-		}
-	}
-	for _, feature := range promises(t, "outputs.txt", now) {
-		if !slices.Contains(now, feature) {
-			t.Errorf("a release wrote this, and it is gone or different: %s", feature)
 		}
 	}
 }
 
-// fileFeatures lists what a user's script can rely on in a file.
-func fileFeatures(t *testing.T, path string) []string {
-	features := []string{"is written"}
-	switch filepath.Ext(path) {
-	case ".csv":
-		for i, name := range must(csv.NewReader(strings.NewReader(readFile(path))).Read()) {
-			features = append(features, fmt.Sprintf("column %d is %s", i+1, name))
-		}
-	case ".json":
-		var document any
-		check(t, json.Unmarshal([]byte(readFile(path)), &document))
-		keys := jsonKeys("", document)
-		slices.Sort(keys)
-		features = append(features, slices.Compact(keys)...)
-	}
-	return features
-}
-
-// jsonKeys lists the path to each value, with the value's type.
-func jsonKeys(path string, value any) []string {
-	var keys []string
-	switch value := value.(type) {
-	case map[string]any:
-		for key, member := range value {
-			keys = append(keys, jsonKeys(path+"."+key, member)...)
-		}
-	case []any:
-		keys = []string{path + " is a list"}
-		for _, element := range value {
-			if _, sentence := element.(string); !sentence { // A fit need not have any notes or warnings.
-				keys = append(keys, jsonKeys(path+"[]", element)...)
+// programsIn returns the Go of a page or a notebook as whole programs, which may lack imports.
+func programsIn(t *testing.T, page string) (programs []string) {
+	var parts []string
+	if filepath.Ext(page) == ".ipynb" {
+		for _, c := range readNotebook(t, page).Cells {
+			if c.Type == "code" {
+				parts = append(parts, string(c.Source))
 			}
 		}
-	case string:
-		keys = []string{path + " is text"}
-	case bool:
-		keys = []string{path + " is true or false"}
-	default: // A number that is not finite is null.
-		keys = []string{path + " is a number"}
+	} else {
+		for _, b := range blocksIn(readFile(page)) {
+			if b.language == "go" && wholeProgram.MatchString(b.text) {
+				programs = append(programs, b.text)
+			} else if b.language == "go" {
+				parts = append(parts, b.text)
+			}
+		}
 	}
-	return keys
+	switch {
+	case areCells(parts):
+		return append(programs, programOfCells(parts))
+	case parts != nil:
+		return append(programs, programOf(t, parts))
+	}
+	return programs
+}
+
+// programOfCells keeps the cells' declarations, and makes a function of what follows each %%.
+func programOfCells(cells []string) string {
+	var imports, rest strings.Builder
+	importing := regexp.MustCompile(`(?m)^import (\([^)]*\)|.*)$`)
+	for _, c := range cells {
+		declarations, body, runs := strings.Cut(strings.TrimPrefix(c, "%noautoget"), "%%\n")
+		imports.WriteString(strings.Join(importing.FindAllString(declarations, -1), "\n") + "\n")
+		rest.WriteString(importing.ReplaceAllString(declarations, "") + "\n")
+		if runs {
+			rest.WriteString("func _() {\n" + strings.TrimSpace(body) + "\n}\n")
+		}
+	}
+	return "package main\n" + imports.String() + rest.String()
 }
