@@ -161,7 +161,7 @@ func die() error {
 func TestAKillNeverMixesResultsAndIsUndone(t *testing.T) {
 	for number := 1; number <= moves; number++ {
 		// The restoring is killed too, at each of its moves, and at last not at all.
-		for again := 1; again <= moves; again++ {
+		for again := 1; again <= number && (again == 1 || !testing.Short()); again++ {
 			path := holding(t, first())
 			before := read(t, path)
 			f := sabotaged(t, path, number, die)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 )
 
@@ -123,7 +124,20 @@ func (f *Folder) tidy() error {
 	if err := os.Remove(f.join(workFolder, newFolder, Manifest)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return os.RemoveAll(f.join(workFolder))
+	return removeAll(f.join(workFolder))
+}
+
+// removeAll is os.RemoveAll by the oldest calls. Wine lacks the one that that makes.
+func removeAll(path string) error {
+	if info, err := os.Lstat(path); err != nil {
+		return nil
+	} else if info.IsDir() {
+		entries, _ := os.ReadDir(path) // What stays makes Remove fail.
+		for _, e := range entries {
+			_ = removeAll(filepath.Join(path, e.Name()))
+		}
+	}
+	return os.Remove(path)
 }
 
 // setAside restores the old result and keeps the new, which may have taken hours.

@@ -137,18 +137,27 @@ func (a *allocator) spread(k *Kernel, l layout) {
 
 // locate returns where one part of a load's or a store's lanes are.
 func (l layout) locate(in instruction, part int) operand {
-	m := operand{register: inMemory, space: in.space, offset: int(in.slot)}
+	m := operand{register: inMemory, space: in.space, offset: l.start(in)}
 	switch in.space {
-	case Frame, Tape:
-		m.offset = m.offset*l.lanes + part*l.width
-	case Tile:
-		m.offset = m.offset*TileLanes + part*l.width
+	case Frame, Tape, Tile:
+		m.offset += part * l.width
 	case Indirect:
 		m.column, m.offset = m.offset, part*l.width
-	case constant:
-		m.offset += l.constants
 	}
 	return m
+}
+
+// start returns the offset of a load's or a store's slot in its space.
+func (l layout) start(in instruction) int {
+	switch in.space {
+	case Frame, Tape:
+		return int(in.slot) * l.lanes
+	case Tile:
+		return int(in.slot) * TileLanes
+	case constant:
+		return int(in.slot) + l.constants
+	}
+	return int(in.slot)
 }
 
 func (a *allocator) findUses() {

@@ -77,23 +77,20 @@ func Assemble(b Backend, lanes, slots int, kernels []*Kernel) *Code {
 		l.width = 2
 		machine = &neon{lanes: lanes}
 	default:
-		l.width, c.twin = lanes, &interpreter{lanes: lanes}
+		c.twin = &interpreter{lanes: lanes}
+		for _, k := range kernels {
+			c.kernels, c.FrameLen = append(c.kernels, k.entry(lanes)), max(c.FrameLen, c.twin.translate(k, l.scratch))
+		}
+		return c
 	}
 	for _, k := range kernels {
 		if b != AVX512 {
 			k = k.portable()
 		}
-		entry, e := k.entry(lanes), encoder(c.twin)
-		if machine != nil {
-			entry.start, e = len(machine.bytes()), machine
-		}
-		l.constants = len(c.constants)
-		c.FrameLen = max(c.FrameLen, encode(k, e, l))
+		entry := k.entry(lanes)
+		entry.start, l.constants = len(machine.bytes()), len(c.constants)
+		c.FrameLen = max(c.FrameLen, encode(k, machine, l))
 		c.kernels, c.constants = append(c.kernels, entry), append(c.constants, k.constants...)
-	}
-	if machine == nil {
-		c.FrameLen += interpreterRegisters * lanes
-		return c
 	}
 	var err error
 	if c.native, err = mapExecutable(machine.bytes()); err != nil {
@@ -144,11 +141,5 @@ func (c *Code) Run(kernel, rows int, m *Memory) {
 		runtime.KeepAlive(c)
 		return
 	}
-	spaces := [...][]float64{Frame: m.Frame, Indirect: m.Frame, Argument: m.Arguments, constant: c.constants}
-	registers := m.Frame[c.FrameLen-interpreterRegisters*c.lanes:]
-	for row := range rows {
-		data := m.Data[row*e.dataStride:]
-		spaces[Tile], spaces[Row], spaces[Tape] = data, data, m.Tape[tapeAt+row*tapeStride:]
-		c.twin.row(kernel, &spaces, registers)
-	}
+	c.twin.run(kernel, rows, m, e.dataStride, tapeAt, tapeStride)
 }

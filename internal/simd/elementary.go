@@ -39,6 +39,9 @@ const (
 	// Beyond these, exp is 0 or +Inf.
 	leastExponent, greatestExponent = -746, 710
 	exponentBias                    = 1023
+
+	leastNormal = 0x1p-1022
+	lift        = 54 // makes a subnormal number normal
 )
 
 // polynomial returns Σ c[i] xⁱ. It takes the terms in pairs, which halves the
@@ -76,11 +79,13 @@ func (k *Kernel) splitExp(x Value) (n, q Value) {
 
 func (k *Kernel) boundedExp(x Value) Value {
 	n, q := k.splitExp(x)
-	return k.do(opScale, k.Add(q, k.Const(1)), n)
+	return k.whole(opExp, x, k.do(opScale, k.Add(q, k.Const(1)), n))
 }
 
 // Exp returns eˣ.
-func (k *Kernel) Exp(x Value) Value { return k.boundedExp(k.Min(k.Const(greatestExponent), x)) }
+func (k *Kernel) Exp(x Value) Value {
+	return k.whole(opExp, x, k.boundedExp(k.Min(k.Const(greatestExponent), x)))
+}
 
 // decay returns exp(−|x|), which is shared by the functions of x and of −x.
 func (k *Kernel) decay(x Value) Value {
@@ -96,7 +101,7 @@ func (k *Kernel) Log(x Value) Value {
 	s := k.Div(k.Sub(m, k.Const(1)), k.Add(m, k.Const(1)))
 	square := k.Mul(s, s)
 	ratio := k.MulAdd(k.polynomial(square, logSeries), square, k.Const(2))
-	return k.MulAdd(s, ratio, k.Mul(k.do(opExponent, x, m), k.Const(math.Ln2)))
+	return k.whole(opLog, x, k.MulAdd(s, ratio, k.Mul(k.do(opExponent, x, m), k.Const(math.Ln2))))
 }
 
 // Log1p returns ln(1 + x). It adds back what rounding u = 1 + x took away. That is
@@ -195,10 +200,6 @@ func (k *Kernel) scale(x, n Value) Value {
 
 // split returns m in [¾, 3/2) and n for which x = 2ⁿm.
 func (k *Kernel) split(x Value) (m, n Value) {
-	const (
-		leastNormal = 0x1p-1022
-		lift        = 54 // makes a subnormal number normal
-	)
 	zero, lower := k.Const(0), math.Float64bits(0.75)
 	tiny := k.Less(x, k.Const(leastNormal))
 	normal := k.Mul(x, k.Select(tiny, k.Const(1<<lift), k.Const(1)))

@@ -23,7 +23,7 @@ func applyTo(f func(*Kernel, Value) Value, xs []float64) map[Backend][]float64 {
 }
 
 func TestElementaryFunctionsMatchPackageMath(t *testing.T) {
-	xs := []float64{0, 1, -1, 0.75, 1.5, 700, -700, -745, 800, -800, 1e-300, 1e300, math.Inf(1), math.Inf(-1), math.NaN()}
+	xs := []float64{0, 1, -1, 0.75, 1.5, 700, -700, -745, 800, -800, 699.9, -699.9, -708.5, -720, 709, 1e-300, 1e300, math.Inf(1), math.Inf(-1), math.NaN()}
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
 		xs = append(xs, rng.NormFloat64()*math.Exp(3*rng.NormFloat64()-1))
@@ -60,6 +60,26 @@ func TestElementaryFunctionsMatchPackageMath(t *testing.T) {
 				}
 				if twin := results[PureGo][i]; got != twin && !math.IsNaN(twin) {
 					t.Errorf("%v: %s %v is %v, but %v in pure Go", b, name, xs[i], got, twin)
+				}
+			}
+		}
+	}
+}
+
+// The interpreter has its own exp and log, which treat ordinary and extreme lanes apart.
+func TestMixedLanesGiveTheBitsOfThePrimitives(t *testing.T) {
+	xs := []float64{0, 0.3, -1, 5e-324, 1e-310, 0x1p-1022, math.MaxFloat64, 709.7, 709.9, -745.1, -745.2, -710, 1e9, math.Inf(1), math.Inf(-1), math.NaN()}
+	for _, f := range []func(*Kernel, Value) Value{(*Kernel).Exp, (*Kernel).Log, (*Kernel).Tanh} {
+		k := new(Kernel)
+		k.Store(Address{Frame, 0}, f(k, k.Load(Address{Frame, 0})))
+		code := Assemble(PureGo, len(xs), 1, []*Kernel{k})
+		m := Memory{Frame: Aligned(code.FrameLen)}
+		copy(m.Frame, xs)
+		code.Run(0, 1, &m)
+		for b, alone := range applyTo(f, xs) {
+			for i, want := range alone {
+				if got := m.Frame[i]; got != want && !(math.IsNaN(got) && math.IsNaN(want)) {
+					t.Errorf("%v gives %v in a vector, and %v on %v", xs[i], got, want, b)
 				}
 			}
 		}

@@ -1,157 +1,251 @@
 package simd
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
-// interpreter is the pure-Go back end. Its registers are the frame's last slots.
+// interpreter is the pure-Go back end. Each of its instructions is a loop over
+// the lanes, whose number is fixed when Go compiles it.
 type interpreter struct {
-	lanes   int
-	kernels [][]action
-	pending []action
+	lanes     int
+	routines  []routine
+	constants []float64 // each in every lane
 }
 
-// action is one instruction. A move has its memory in m, and its register in result.
-type action struct {
-	op              op
-	result, a, b, c int32 // offsets among the registers
-	m               operand
+type vector interface {
+	[1]float64 | [4]float64 | [TileLanes]float64
 }
 
-const interpreterRegisters = 64
+// spaces holds where each space starts, in the present row. Code.Run has checked their lengths.
+type spaces [8]unsafe.Pointer
 
-func (e *interpreter) registers() int { return interpreterRegisters }
+func (s *spaces) set(space Space, memory []float64) {
+	s[space] = unsafe.Pointer(unsafe.SliceData(memory))
+}
 
-func (e *interpreter) readsMemory(op, int, operand) bool { return false }
+func (s *spaces) at(l location) unsafe.Pointer { return unsafe.Add(s[l.space%8], 8*int(l.offset)) }
 
-func (e *interpreter) overwrites(op) []int { return anyArgument }
-
-func (e *interpreter) move(to, from operand) {
-	if to.register == inMemory {
-		e.pending = append(e.pending, action{op: opStore, result: int32(from.register * e.lanes), m: to})
-	} else {
-		e.pending = append(e.pending, action{op: opLoad, result: int32(to.register * e.lanes), m: from})
+// run repeats a kernel, with the tape's first row at tapeAt. The strides are in float64s.
+func (e *interpreter) run(kernel, rows int, m *Memory, dataStride, tapeAt, tapeStride int) {
+	var s spaces
+	s.set(Frame, m.Frame)
+	s.set(Argument, m.Arguments)
+	s.set(constant, e.constants)
+	r := &e.routines[kernel]
+	e.perform(r.setup, &s, m.Frame)
+	for row := range rows {
+		s.set(Row, m.Data[row*dataStride:])
+		s.set(Tape, m.Tape[tapeAt+row*tapeStride:])
+		s[Tile] = s[Row]
+		e.perform(r.body, &s, m.Frame)
 	}
 }
 
-func (e *interpreter) compute(o op, result int, args []operand) {
-	var r [3]int32
-	for i, arg := range args {
-		r[i] = int32(arg.register * e.lanes)
+func (e *interpreter) perform(actions []action, s *spaces, frame []float64) {
+	switch e.lanes {
+	case 1:
+		perform[[1]float64](actions, s, frame)
+	case 4:
+		perform[[4]float64](actions, s, frame)
+	default:
+		perform[[TileLanes]float64](actions, s, frame)
 	}
-	e.pending = append(e.pending, action{op: o, result: int32(result * e.lanes), a: r[0], b: r[1], c: r[2]})
 }
 
-func (e *interpreter) endLoop(int, int) { e.kernels, e.pending = append(e.kernels, e.pending), nil }
-
-// row runs a kernel once. The spaces start at the present row.
-func (e *interpreter) row(kernel int, spaces *[constant + 1][]float64, registers []float64) {
-	n := e.lanes
-	for i := range e.kernels[kernel] {
-		in := &e.kernels[kernel][i]
-		result := registers[in.result:][:n]
-		if in.op > opStore {
-			apply(in.op, result, registers[in.a:], registers[in.b:], registers[in.c:])
+func perform[V vector](actions []action, s *spaces, frame []float64) {
+	for i := 0; i < len(actions); i++ {
+		in := &actions[i]
+		if in.op == opStore {
+			*follow[V](s, in.result, frame) = *follow[V](s, in.args[0], frame)
 			continue
 		}
-		memory := spaces[in.m.space][in.m.offset:]
-		if in.m.space == Indirect {
-			memory = memory[int(math.Float64bits(spaces[Row][in.m.column]))*n:]
-		}
+		result, a, b, c := (*V)(s.at(in.result)), s.at(in.args[0]), (*V)(s.at(in.args[1])), (*V)(s.at(in.args[2]))
 		switch {
-		case in.op == opStore:
-			copy(memory, result)
-		case in.m.space.scalar():
-			for k := range result {
-				result[k] = memory[0]
-			}
+		case in.paired:
+			i++
+			next := &actions[i]
+			addTwoProducts((*V)(s.at(next.result)), c, *(*float64)(a), b, *(*float64)(s.at(next.args[0])), (*V)(s.at(next.args[1])))
+		case in.scalar:
+			applyScalar(in.op, result, *(*float64)(a), b, c)
 		default:
-			copy(result, memory)
+			apply(in.op, result, (*V)(a), b, c)
 		}
 	}
 }
 
-// apply is the definition of each primitive.
-func apply(o op, result, a, b, c []float64) {
-	a, b, c = a[:len(result)], b[:len(result)], c[:len(result)]
-	switch o {
-	case opAdd:
-		for k := range result {
-			result[k] = a[k] + b[k]
+// follow is at for a location that may be Indirect.
+func follow[V vector](s *spaces, l location, frame []float64) (v *V) {
+	if l.space != Indirect {
+		return (*V)(s.at(l))
+	}
+	var lanes V
+	slot := int(*(*uint64)(s.at(location{Row, l.offset})))
+	return (*V)(unsafe.Pointer(&frame[slot*len(lanes):][:len(lanes)][0]))
+}
+
+// takesScalar reports that applyScalar has o. Its first two arguments commute.
+func (o op) takesScalar() bool {
+	return o == opAdd || o == opMul || o == opMulAdd || o == opMulSub || o == opNegMulAdd
+}
+
+// addTwoProducts is two scalar opMulAdds: r = (c + a×x) + b×y.
+func addTwoProducts[V vector](r, c *V, a float64, x *V, b float64, y *V) {
+	_, _, _, _ = (*r)[0], (*c)[0], (*x)[0], (*y)[0] // so that the loop does not check for nil
+	for k := 0; k < len(*r); k += 4 {
+		(*r)[k] = math.FMA(b, (*y)[k], math.FMA(a, (*x)[k], (*c)[k]))
+		(*r)[k+1] = math.FMA(b, (*y)[k+1], math.FMA(a, (*x)[k+1], (*c)[k+1]))
+		(*r)[k+2] = math.FMA(b, (*y)[k+2], math.FMA(a, (*x)[k+2], (*c)[k+2]))
+		(*r)[k+3] = math.FMA(b, (*y)[k+3], math.FMA(a, (*x)[k+3], (*c)[k+3]))
+	}
+}
+
+// applyScalar is apply with the same a in each of at least four lanes.
+func applyScalar[V vector](o op, r *V, a float64, b, c *V) {
+	_, _, _ = (*r)[0], (*b)[0], (*c)[0]
+	switch n := len(*r); o {
+	case opLoad:
+		for k := range n {
+			(*r)[k] = a
 		}
-	case opSub:
-		for k := range result {
-			result[k] = a[k] - b[k]
+	case opAdd:
+		for k := range n {
+			(*r)[k] = a + (*b)[k]
 		}
 	case opMul:
-		for k := range result {
-			result[k] = a[k] * b[k]
-		}
-	case opDiv:
-		for k := range result {
-			result[k] = a[k] / b[k]
-		}
-	case opMulAdd:
-		for k := range result {
-			result[k] = math.FMA(a[k], b[k], c[k])
-		}
-	case opMulSub:
-		for k := range result {
-			result[k] = math.FMA(a[k], b[k], -c[k])
+		for k := range n {
+			(*r)[k] = a * (*b)[k]
 		}
 	case opNegMulAdd:
-		for k := range result {
-			result[k] = math.FMA(-a[k], b[k], c[k])
+		a = -a
+		fallthrough
+	case opMulAdd:
+		for k := 0; k < n; k += 4 {
+			(*r)[k] = math.FMA(a, (*b)[k], (*c)[k])
+			(*r)[k+1] = math.FMA(a, (*b)[k+1], (*c)[k+1])
+			(*r)[k+2] = math.FMA(a, (*b)[k+2], (*c)[k+2])
+			(*r)[k+3] = math.FMA(a, (*b)[k+3], (*c)[k+3])
+		}
+	case opMulSub:
+		for k := range n {
+			(*r)[k] = math.FMA(a, (*b)[k], -(*c)[k])
+		}
+	}
+}
+
+// apply is the definition of each primitive that the interpreter meets.
+func apply[V vector](o op, r, a, b, c *V) {
+	_, _, _, _ = (*r)[0], (*a)[0], (*b)[0], (*c)[0]
+	switch n := len(*r); o {
+	case opLoad:
+		*r = *a
+	case opAdd:
+		for k := range n {
+			(*r)[k] = (*a)[k] + (*b)[k]
+		}
+	case opSub:
+		for k := range n {
+			(*r)[k] = (*a)[k] - (*b)[k]
+		}
+	case opMul:
+		for k := range n {
+			(*r)[k] = (*a)[k] * (*b)[k]
+		}
+	case opDiv:
+		for k := range n {
+			(*r)[k] = (*a)[k] / (*b)[k]
+		}
+	case opMulAdd:
+		for k := 0; k < n; k += 4 {
+			(*r)[k] = math.FMA((*a)[k], (*b)[k], (*c)[k])
+			if n > 1 {
+				(*r)[k+1] = math.FMA((*a)[k+1], (*b)[k+1], (*c)[k+1])
+				(*r)[k+2] = math.FMA((*a)[k+2], (*b)[k+2], (*c)[k+2])
+				(*r)[k+3] = math.FMA((*a)[k+3], (*b)[k+3], (*c)[k+3])
+			}
+		}
+	case opMulSub:
+		for k := range n {
+			(*r)[k] = math.FMA((*a)[k], (*b)[k], -(*c)[k])
+		}
+	case opNegMulAdd:
+		for k := range n {
+			(*r)[k] = math.FMA(-(*a)[k], (*b)[k], (*c)[k])
 		}
 	case opSqrt:
-		for k := range result {
-			result[k] = math.Sqrt(a[k])
+		for k := range n {
+			(*r)[k] = math.Sqrt((*a)[k])
 		}
 	case opFloor:
-		for k := range result {
-			result[k] = math.Floor(a[k])
+		for k := range n {
+			(*r)[k] = math.Floor((*a)[k])
 		}
+	case opScale:
+		for k := range n {
+			(*r)[k] = scale((*a)[k], (*b)[k]+rounder)
+		}
+	case opExp:
+		expLanes(r, a)
+	case opLog:
+		logLanes(r, a)
 	default:
-		for k := range result {
-			result[k] = math.Float64frombits(applyToBits(o, a[k], b[k], c[k]))
-		}
+		applyToBits(o, bitsOf(r), bitsOf(a), bitsOf(b), bitsOf(c))
 	}
 }
 
-func applyToBits(o op, x, y, z float64) uint64 {
-	a, b, c := math.Float64bits(x), math.Float64bits(y), math.Float64bits(z)
+func bitsOf[V vector](v *V) []uint64 { return unsafe.Slice((*uint64)(unsafe.Pointer(v)), len(*v)) }
+
+func applyToBits(o op, r, a, b, c []uint64) {
+	a, b, c = a[:len(r)], b[:len(r)], c[:len(r)]
 	switch o {
 	case opMin:
-		return b ^ (a^b)&mask(x < y)
+		for k := range r {
+			r[k] = b[k] ^ (a[k]^b[k])&mask(math.Float64frombits(a[k]) < math.Float64frombits(b[k]))
+		}
 	case opMax:
-		return b ^ (a^b)&mask(x > y)
+		for k := range r {
+			r[k] = b[k] ^ (a[k]^b[k])&mask(math.Float64frombits(a[k]) > math.Float64frombits(b[k]))
+		}
 	case opLess:
-		return mask(x < y)
+		for k := range r {
+			r[k] = mask(math.Float64frombits(a[k]) < math.Float64frombits(b[k]))
+		}
 	case opLessEq:
-		return mask(x <= y)
+		for k := range r {
+			r[k] = mask(math.Float64frombits(a[k]) <= math.Float64frombits(b[k]))
+		}
 	case opEqual:
-		return mask(x == y)
+		for k := range r {
+			r[k] = mask(math.Float64frombits(a[k]) == math.Float64frombits(b[k]))
+		}
 	case opSelect:
-		return a&b | c&^a
+		for k := range r {
+			r[k] = a[k]&b[k] | c[k]&^a[k]
+		}
 	case opAnd:
-		return a & b
+		for k := range r {
+			r[k] = a[k] & b[k]
+		}
 	case opAndNot:
-		return b &^ a
+		for k := range r {
+			r[k] = b[k] &^ a[k]
+		}
 	case opOr:
-		return a | b
+		for k := range r {
+			r[k] = a[k] | b[k]
+		}
 	case opXor:
-		return a ^ b
-	case opAddBits:
-		return a + b
-	case opToExponent:
-		return a << fractionBits
-	case opOfExponent:
-		return a >> fractionBits
+		for k := range r {
+			r[k] = a[k] ^ b[k]
+		}
+	default:
+		panic("simd: the interpreter lacks an operation")
 	}
-	panic("simd: the interpreter was given an operation that is not portable")
 }
 
-func mask(holds bool) uint64 {
+func mask(holds bool) (bits uint64) {
 	if holds {
-		return math.MaxUint64
+		bits = math.MaxUint64
 	}
-	return 0
+	return bits
 }

@@ -34,6 +34,8 @@ const (
 	opAndNot // b without a's bits
 	opOr
 	opXor
+
+	// Only Kernel.portable makes these.
 	opAddBits    // as 64-bit integers
 	opToExponent // shift left by fractionBits
 	opOfExponent // shift right by fractionBits
@@ -42,6 +44,10 @@ const (
 	opScale    // a × 2ᵇ, for a near 1 and a whole b within ±1100
 	opMantissa // a/2ᵏ in [¾, 3/2)
 	opExponent // the k of a, given its mantissa b: −Inf for 0, NaN below, and +Inf for +Inf
+
+	// Only the interpreter has these: see Kernel.wholes.
+	opExp
+	opLog
 )
 
 const fractionBits = 52
@@ -95,7 +101,7 @@ type instruction struct {
 }
 
 // Kernel is the body of a loop over rows. An operation that is asked for twice
-// is done once, so a slot must not be loaded after it has been stored. The
+// is done once, so a load never sees the row's own store to that address. The
 // zero Kernel is empty.
 type Kernel struct {
 	// DataStride and TapeStride are the scalars in a row of data, and the
@@ -109,6 +115,9 @@ type Kernel struct {
 	known     map[instruction]Value
 	constants []float64
 	numbered  map[uint64]Value // the constants, by their bits
+
+	// wholes has a single instruction for each value that is a function, built from many.
+	wholes map[Value]instruction
 }
 
 // Len returns the number of operations.
@@ -131,6 +140,15 @@ func (k *Kernel) do(o op, args ...Value) Value {
 	in := instruction{op: o}
 	copy(in.args[:], args)
 	return k.add(in)
+}
+
+// whole records that v is the function o of x, and returns v.
+func (k *Kernel) whole(o op, x, v Value) Value {
+	if k.wholes == nil {
+		k.wholes = map[Value]instruction{}
+	}
+	k.wholes[v] = instruction{op: o, args: [3]Value{x}}
+	return v
 }
 
 // Load returns the value that a slot has at the start of the row. An Indirect
