@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || windows
 
 // Command engine is darwinlab's side of the benchmark. It reads one request as
 // JSON from its standard input, times it, and prints a reply. The harness in

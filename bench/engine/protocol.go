@@ -1,12 +1,10 @@
-//go:build linux
+//go:build linux || windows
 
 package main
 
 import (
 	"encoding/json"
-	"log"
 	"os"
-	"syscall"
 	"time"
 
 	"github.com/darwinlab/darwinlab/sfpl"
@@ -53,14 +51,6 @@ func timed[T any](rep *reply, work func() (T, error)) (T, error) {
 	rep.Wall += time.Since(wall).Seconds()
 	rep.CPU += cpuSeconds() - cpu
 	return result, err
-}
-
-func cpuSeconds() float64 {
-	var usage syscall.Rusage
-	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
-		log.Fatal("engine: ", err)
-	}
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
 }
 
 // addDraws adds one parameter's draws, by chain.
