@@ -207,6 +207,9 @@ func TestBacktestDrawsEachForecast(t *testing.T) {
 }
 
 func TestReportDrawsThePartsThatItHas(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it draws many pictures")
+	}
 	fit := must(t, fieldFit)
 	figures := Report(darwinfit.Report{Result: fit, Checks: must(t, fit.Check), Findings: must(t, fit.Findings)})
 	if got, want := slices.Sorted(maps.Keys(figures)), []string{"capacity", "checks", "lag", "pairs", "paths", "posteriors", "residuals", "selection", "traces", "trait_change"}; !slices.Equal(got, want) {

@@ -44,6 +44,9 @@ func TestLongSeriesKeepTheirExtremesInFewMarks(t *testing.T) {
 }
 
 func TestAwkwardSeriesMakePictures(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it draws many pictures")
+	}
 	nan, inf := math.NaN(), math.Inf(1)
 	series := [][]float64{
 		nil, {3}, {5, 5, 5}, {0, 0, 0}, {-1, -2, -3}, {nan, nan, nan}, {inf, -inf, 1}, {12, 0, 9},

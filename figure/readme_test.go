@@ -16,6 +16,9 @@ var update = flag.Bool("update", false, "redraw docs/trout.png")
 //
 //	go test ./figure -run TestTroutFigure -update
 func TestTroutFigure(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes a full fit")
+	}
 	series := must(t, data.Trout().Series)
 	fit := must(t, func() (*darwinfit.Result, error) {
 		return darwinfit.Fit(t.Context(), series, darwinfit.Options{Seed: 1})

@@ -39,6 +39,9 @@ func manySites(n int) *darwinfit.Result {
 }
 
 func TestFiftySitesAreAllShown(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it draws many pictures")
+	}
 	fit := manySites(50)
 	paths := Paths(fit)
 	wantTexts(t, paths, "wood@0", "wood@49", "pairs", "mass", "year")

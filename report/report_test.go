@@ -62,6 +62,9 @@ func put(t *testing.T, folder, name, content string) {
 func get(folder, name string) string { return string(must(os.ReadFile(filepath.Join(folder, name)))) }
 
 func TestThePageHoldsTheWholeReport(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it draws and saves whole reports")
+	}
 	r := fullReport()
 	var written strings.Builder
 	check(t, WriteHTML(&written, r, Options{}))
@@ -113,6 +116,9 @@ func TestTheTextLeadsWithTheAnswer(t *testing.T) {
 }
 
 func TestAFolderHoldsOneFit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it draws and saves whole reports")
+	}
 	folder := t.TempDir()
 	put(t, folder, "notes.txt", "mine")
 	put(t, folder, "backtest.png", "mine")
@@ -141,6 +147,9 @@ func TestAFolderHoldsOneFit(t *testing.T) {
 }
 
 func TestAUsersFileIsNeverReplaced(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it draws and saves whole reports")
+	}
 	for _, name := range []string{"states.csv", "draws.csv", "paths.svg", FitFile} {
 		folder := t.TempDir()
 		put(t, folder, name, "mine")

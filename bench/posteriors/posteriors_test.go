@@ -27,6 +27,9 @@ func referenceName(name string) string {
 
 // Each marginal's CDF is compared at five quantiles of posteriordb's draws.
 func TestTenPosteriorsMatchTheirReferences(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it samples ten posteriors on five seeds")
+	}
 	root := os.Getenv("DARWINLAB_REFERENCE_DATA")
 	if root == "" {
 		t.Skip("DARWINLAB_REFERENCE_DATA is not set")

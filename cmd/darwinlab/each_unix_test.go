@@ -12,6 +12,9 @@ import (
 )
 
 func TestAKilledBatchResumesToTheSameBytes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes many fits")
+	}
 	file := tableFile(t, "scheme.csv", succeed(t, "", "simulate --populations 60 --length 25 --set sd_process[density]=0.1 --set sd_process[trait1]=0.1"))
 	const words = "fit --json --each population --trait trait1 --method transitions --draws 100 --out"
 	unbroken, broken := t.TempDir(), t.TempDir()

@@ -92,6 +92,9 @@ func TestTroutAreTheDefault(t *testing.T) {
 }
 
 func TestFieldFilesAreFitted(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes many fits")
+	}
 	folder := os.Getenv("DARWINLAB_REFERENCE_DATA")
 	if folder == "" {
 		t.Skip("DARWINLAB_REFERENCE_DATA is not set")
@@ -133,6 +136,9 @@ func TestSavedTableGivesTheSameFit(t *testing.T) {
 
 // The densities start at 1e-300, and the estimates need every digit of the file.
 func TestSimulatedFileGivesBackItsParameters(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes many fits")
+	}
 	truth := map[string]float64{"w[a]": 1.5, "w[b]": 3, "kappa[a]": 0.3, "kappa[b]": -0.2}
 	for _, competition := range []string{"fixed", "relative"} {
 		file := filepath.Join(t.TempDir(), "simulated.csv")
@@ -174,6 +180,9 @@ func TestPriorAndFixReachTheFit(t *testing.T) {
 }
 
 func TestOutAndReport(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it draws and saves whole reports")
+	}
 	folder := filepath.Join(t.TempDir(), "new", "rats")
 	printed := succeed(t, "", "fit --example kangaroo-rats --draws 400 --forecast 2 --out", folder)
 	read := func(name string) string {

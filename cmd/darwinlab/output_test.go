@@ -44,6 +44,9 @@ func wantFiles(t *testing.T, folder string, names ...string) {
 }
 
 func TestAnInterruptedComparisonKeepsTheFit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it draws and saves whole reports")
+	}
 	series, err := (&input{}).series("", nil)
 	noError(t, err)
 	result, err := darwinfit.Fit(t.Context(), series, darwinfit.Options{Draws: 400})
@@ -70,6 +73,9 @@ func TestAFitOfTheFirstReleaseGetsEveryFile(t *testing.T) {
 }
 
 func TestScenariosAreForecastSideBySide(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it draws and saves whole reports")
+	}
 	folder := t.TempDir()
 	file := func(name, content string) string {
 		path := filepath.Join(folder, name)

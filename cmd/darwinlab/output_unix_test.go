@@ -70,6 +70,9 @@ func TestTheFirstInterruptEndsAWaitForInput(t *testing.T) {
 }
 
 func TestSignalsLeaveNoTemporaryFile(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it writes a long table")
+	}
 	for _, signals := range [][]os.Signal{{syscall.SIGTERM}, {syscall.SIGHUP, syscall.SIGTERM}} {
 		folder := t.TempDir()
 		cmd := program(t, "simulate --length 200000 --trait a --trait b --trait c --set sd_process[a]=0.1 --out", filepath.Join(folder, "table.csv"))
@@ -90,6 +93,9 @@ func TestSignalsLeaveNoTemporaryFile(t *testing.T) {
 }
 
 func TestAFitThatIsStoppedWhileItSavesLeavesTheOldOne(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it draws and saves whole reports")
+	}
 	folder := t.TempDir()
 	succeed(t, "", quickFit+" --figures svg --out", folder)
 	before := contentsOf(t, folder)

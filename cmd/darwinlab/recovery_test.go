@@ -29,6 +29,9 @@ func startingWith(prefixes ...string) func(string) bool {
 }
 
 func TestPapersSystemsAreRecoveredFromCSV(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes many fits")
+	}
 	const systems, eta = 350, 0.001
 	file := filepath.Join(t.TempDir(), "system.csv")
 	var held, correct int
@@ -62,6 +65,9 @@ func TestPapersSystemsAreRecoveredFromCSV(t *testing.T) {
 }
 
 func TestSimulateThenFitRecoversTheParameters(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes many fits")
+	}
 	file := filepath.Join(t.TempDir(), "study.csv")
 	for method, flags := range map[string]string{"transitions": "--draws 400", "posterior": "--observation-error none --draws 400"} {
 		var covered, intervals float64

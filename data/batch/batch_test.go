@@ -109,6 +109,9 @@ func stopAfter(t *testing.T, done int, o Options) int {
 }
 
 func TestEachResultIsThatOfItsSeriesAlone(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fits many series")
+	}
 	var lines bytes.Buffer
 	parts, o := partsOf(scheme(1)), quick(t.TempDir())
 	o.JSON, o.Fit.Workers, o.Fit.Method = &lines, 3, darwinfit.Posterior
@@ -305,6 +308,9 @@ func TestShardsMergeIntoOneRun(t *testing.T) {
 
 // The bound is a fifth of what one record takes in the journal.
 func TestResultsAreNotKeptInMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fits many series")
+	}
 	const few, many, bytesEach = 20, 220, 1000
 	sim := must(darwinfit.Simulation{TraitNames: []string{"mass"}, Populations: many, Length: 30}.WithValues(
 		map[string]float64{"sd_process[density]": 0.1, "sd_process[mass]": 0.1}))

@@ -33,6 +33,9 @@ func score(e *Ensemble, seed uint64) (rmse, coverage float64) {
 }
 
 func TestArm(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it trains a whole network")
+	}
 	x, y := problems.RobotArm(200, 1)
 	e := must(Fit(t.Context(), x, y, Options{Seed: 1}))
 	rmse, coverage := score(e, 2)
@@ -69,6 +72,9 @@ func TestFitDrawsFromAKnownPosterior(t *testing.T) {
 }
 
 func TestClassification(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it trains a whole network")
+	}
 	rng := rand.New(rand.NewPCG(1, 0))
 	// The chance of a 1 is high inside a ring, which no linear model can follow.
 	// The third input is irrelevant.
