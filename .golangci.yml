@@ -108,6 +108,7 @@ linters:
             - gonum.org/v1/gonum
             - github.com/darwinlab/darwinlab/internal
             - github.com/darwinlab/darwinlab/darwinfit/internal
+            - github.com/darwinlab/darwinlab/darwinfit/lifecycle
             - github.com/darwinlab/darwinlab/sfpl$
         # Data passes through darwinfit/internal in this order, and no stage imports a later one.
         fit-data:
@@ -158,6 +159,7 @@ linters:
             - github.com/darwinlab/darwinlab/darwinfit/internal/prior
             - github.com/darwinlab/darwinlab/darwinfit/internal/leastsquares
             - github.com/darwinlab/darwinlab/darwinfit/internal/filter
+            - github.com/darwinlab/darwinlab/darwinfit/lifecycle
             - github.com/darwinlab/darwinlab/sfpl$
         fit-words:
           files: ["**/darwinfit/internal/predict/*.go", "**/darwinfit/internal/caution/*.go", "**/darwinfit/internal/verdict/*.go", "!$test"]

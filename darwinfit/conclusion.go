@@ -27,6 +27,10 @@ func conclude(r *Result, quantities []Quantity, sites []*findings.Site) string {
 		sentences = append(sentences, "A first value may be mistyped, and what follows rests on it.")
 	}
 	for v, variable := range m.Variables[:m.Measured()] {
+		if m.Classed() {
+			sentences = append(sentences, classWords(m.Model, quantities)...)
+			break
+		}
 		own := func(kind findings.Kind) []Quantity {
 			return draws.Pick(quantities, func(i int) bool {
 				q := quantities[i]

@@ -73,7 +73,7 @@ func (d design) model(spec model.Spec) (m *model.Model, err error) {
 	spec.Fitness, spec.HiddenTrait, spec.Relative = o.Fitness, o.wantsHiddenTrait(), o.Competition == RelativeCompetition
 	spec.Drifting, spec.Pooled, spec.BySite = o.Environment == DriftingEnvironment, o.Pooling == PartialPooling, o.BySite
 	spec.Seasons = o.Seasons == AutoSeasons && spec.Drifting && !spec.Census.Exact
-	spec.Fixed, spec.Priors = o.Fixed, map[string]model.Prior{}
+	spec.Transitions, spec.Fixed, spec.Priors = o.Transitions, o.Fixed, map[string]model.Prior{}
 	for name, prior := range o.Priors {
 		spec.Priors[name] = model.Prior(prior)
 	}

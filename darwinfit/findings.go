@@ -10,6 +10,7 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/findings"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/verdict"
+	"github.com/darwinlab/darwinlab/darwinfit/lifecycle"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
@@ -49,6 +50,12 @@ type Findings struct {
 	Notes []string
 	// Stability is nil but for a fit of Options.Fitness, or of several species.
 	Stability *Stability
+	// Cycle is the life cycle with each rate at its median, or nil without classes.
+	// With them, Quantities holds lambda, generation_time, and each trait's slope,
+	// change_within_classes and change_by_composition; for each class stable_share,
+	// reproductive_value, slope and change; and for each transition rate,
+	// sensitivity and elasticity. It has no capacity.
+	Cycle *lifecycle.Analysis
 }
 
 // Findings derives carrying capacity, selection, the lag behind the optimum and
@@ -73,7 +80,9 @@ func (r *Result) Findings() (*Findings, error) {
 				findings.Synchronies(m.Model, r.draws, density)))
 		}
 	}
-	if !m.Has(model.B0, 0) || len(m.Densities()) > 1 {
+	if m.Classed() {
+		f.Cycle = medianCycle(m.Model, sites[0])
+	} else if !m.Has(model.B0, 0) || len(m.Densities()) > 1 {
 		f.Stability, _ = r.Stability()
 	}
 	f.Notes, f.KeepsUp = f.notes(), string(verdict.KeepsUp(m.Model, sites))
@@ -88,8 +97,15 @@ func (f *Findings) add(m *model.Model, p *census.Population, site *findings.Site
 		if key.Kind == findings.CriticalTrend {
 			v.Name = m.Covariates[key.Covariate]
 		}
+		if key.Whole {
+			v.Class = ""
+		}
 		add := func(kind findings.Kind, sample []float64) {
-			f.Quantities = append(f.Quantities, newQuantity(string(kind), kind.Meaning(), p.Name, v, sample))
+			q := newQuantity(string(kind), kind.Meaning(), p.Name, v, sample)
+			if kind.OfPassage() {
+				q.To = m.Variables[key.To].Class
+			}
+			f.Quantities = append(f.Quantities, q)
 		}
 		add(key.Kind, site.Values[key])
 		if samples := site.Curves[key]; samples != nil {
@@ -146,17 +162,17 @@ func (f *Findings) Table() [][]string {
 	if f == nil {
 		return nil
 	}
-	rows := [][]string{{"population", "species", "variable", "finding", "estimate", "90% interval", "meaning"}}
+	rows := [][]string{{"population", "species", "class", "to", "variable", "finding", "estimate", "90% interval", "meaning"}}
 	for _, q := range f.Quantities {
-		rows = append(rows, []string{q.Population, q.Species, q.Variable, q.Name, q.words().Centre(), q.words().Interval(), q.Meaning})
+		rows = append(rows, []string{q.Population, q.Species, q.Class, q.To, q.Variable, q.Name, q.words().Centre(), q.words().Interval(), q.Meaning})
 		for _, r := range f.Outrun {
 			if q.Name == string(findings.CriticalRate) && r == (Risk{q.Population, q.Species, q.Variable, r.Probability}) {
-				rows = append(rows, []string{q.Population, q.Species, q.Variable, "outrun", text.Percent(r.Probability), "",
+				rows = append(rows, []string{q.Population, q.Species, "", "", q.Variable, "outrun", text.Percent(r.Probability), "",
 					"probability that the net rate exceeds the critical rate"})
 			}
 		}
 	}
-	return text.DropEmptyColumns(rows, 2)
+	return text.DropEmptyColumns(rows, 4)
 }
 
 // String returns the table of findings and the notes.

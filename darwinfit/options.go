@@ -168,6 +168,13 @@ type Options struct {
 
 	// Seasons are looked for by default.
 	Seasons Seasons
+
+	// Transitions replaces the life cycle of a Series with classes. Each is
+	// "FROM>TO", or "FROM>TO=FORMULA" for a rate in the language of Fitness. One from
+	// a later class to the first is a birth, as is any that is written "FROM>>TO".
+	// By default each class survives into the next, the last one stays, and all but
+	// the first breed.
+	Transitions []string
 }
 
 func (o Options) validate() error {
@@ -207,6 +214,7 @@ func (o Options) resolved() Options {
 		environment, pooling = StableEnvironment, CompletePooling
 	}
 	o.Environment, o.Pooling = cmp.Or(o.Environment, environment), cmp.Or(o.Pooling, pooling)
+	o.Transitions = slices.Clone(o.Transitions)
 	o.Fixed, o.Priors, o.Effects, o.BySite = maps.Clone(o.Fixed), maps.Clone(o.Priors), slices.Clone(o.Effects), slices.Clone(o.BySite)
 	return o
 }

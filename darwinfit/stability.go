@@ -2,6 +2,7 @@ package darwinfit
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -34,6 +35,9 @@ func (r *Result) Stability() (*Stability, error) {
 	f := r.fitted
 	if f == nil {
 		return nil, errNotFitted
+	}
+	if f.Classed() {
+		return nil, errors.New("darwinfit: the equilibria of a life cycle are not offered: Findings gives its growth and its stable structure")
 	}
 	skeleton, rows, densities := dynamics.NewSkeleton(f.Model), draws.Thin(r.draws, mostDraws), f.Densities()
 	means := make([]float64, len(f.Variables))

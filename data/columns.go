@@ -152,6 +152,11 @@ type Columns struct {
 	// Totals says whether rows that are the sums of others are totals. If so, they
 	// are left out of Sum, and of the removals and effort of Joins.
 	Totals Answer
+
+	// Class labels ages, stages or sexes. "stage:egg,larva,adult" gives their order,
+	// and "length:75,120" cuts a number, with each cut in the class above it. With
+	// Wide, a name that no column has makes a class of each of those.
+	Class string
 }
 
 // grouped reports whether several rows make one row of the series.
@@ -229,7 +234,7 @@ func (c Columns) Explain(err error) error {
 	if !ok || slices.Contains(slices.Concat([]string{c.Time, c.Density}, c.Traits, c.Covariates), fault.Column) {
 		return err
 	}
-	name := map[string]string{"population": c.Population, "species": c.Species, "effort": c.Effort, "removals": c.Removals}[fault.Column]
+	name := map[string]string{"population": c.Population, "species": c.Species, "class": c.Class, "effort": c.Effort, "removals": c.Removals}[fault.Column]
 	if name == "" {
 		return err
 	}

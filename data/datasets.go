@@ -60,6 +60,15 @@ func TroutBySection() Dataset {
 	return d
 }
 
+// TroutBySize returns [Trout] in two classes: those under 75 mm, which are mostly
+// the young of the year, and the rest. It adds the columns class, length_mm_sd and length_mm_n.
+func TroutBySize() Dataset {
+	d := dataset("trout-by-size", "length_mm", mackCreek,
+		"Cutthroat trout caught each autumn in Mack Creek, Oregon, in two classes that part at 75 mm. The counts are of those caught, and the young may be harder to catch.")
+	d.Columns.Class, d.Columns.TraitSDs = "class", []string{"length_mm_sd"}
+	return d
+}
+
 // KangarooRats returns 26 years of Merriam's kangaroo rats near Portal,
 // Arizona. Its columns are year, count, weight_g, weight_g_se, hindfoot_mm and
 // hindfoot_mm_se. The usual analysis takes the weight.

@@ -58,6 +58,12 @@ func troutColumns(population string) Columns {
 		Where: map[string][]string{"species": {"Cutthroat trout"}}}
 }
 
+func troutBySize(cuts string) Columns {
+	c := troutColumns("")
+	c.Class = "length_1_mm:" + cuts
+	return c
+}
+
 func portalColumns(species string) Columns {
 	return Columns{Individuals: true, Time: "year", Traits: []string{"weight", "hindfoot_length"},
 		Where: map[string][]string{"species_id": {species}}}
@@ -142,6 +148,7 @@ func TestEmbeddedSeriesComeFromTheRecords(t *testing.T) {
 	}{
 		{"trout", "mack-creek-captures.csv", troutColumns(""), []string{"length_mm"}, Trout()},
 		{"trout-by-section", "mack-creek-captures.csv", troutColumns("section"), []string{"length_mm"}, TroutBySection()},
+		{"trout-by-size", "mack-creek-captures.csv", troutBySize("75"), []string{"length_mm"}, TroutBySize()},
 		{"kangaroo-rats", "portal-captures.csv", portalColumns("DM"), []string{"weight_g", "hindfoot_mm"}, KangarooRats()},
 		{"kangaroo-rats-rain", "portal-captures.csv", portalWithRain(t), []string{"weight_g"}, KangarooRatsWithRain()},
 		{"bison", "konza-bison.csv", bisonColumns(), []string{"weight_lb"}, Bison()},

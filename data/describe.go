@@ -32,6 +32,9 @@ func Describe(s darwinfit.Series) []string {
 	}
 	size := phrase.Plural(len(s.Time), "row")
 	kinds := func(labels []string) int { return len(slices.Compact(slices.Sorted(slices.Values(labels)))) }
+	if n := len(s.Classes); n > 1 {
+		size += fmt.Sprintf(" in %d classes", n)
+	}
 	if n := kinds(s.Species); n > 1 {
 		size += fmt.Sprintf(" for %d species", n)
 	}

@@ -132,7 +132,7 @@ func (r *records) addSelection(measured []darwinfit.Trait, recruits []float64, g
 				times, used = times+1, used+len(rows[k])
 			}
 		}
-		of := stock{species: species}.suffix()
+		of := stock{species: species, class: slices.Index(r.Classes, species) + 1}.suffix()
 		if times == 0 {
 			r.table.Warn("the recruits say nothing of selection%s. That needs a time with some recruits, and with three or more values of each trait.", of)
 			continue

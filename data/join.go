@@ -38,7 +38,7 @@ type Join struct {
 }
 
 func (c Columns) joining() join.Options {
-	return join.Options{Keys: join.Labels{c.Population, c.Species}, Cover: c.Cover, Totals: lex.Answer(c.Totals), ZeroFill: c.ZeroFill}
+	return join.Options{Keys: join.Labels{c.Population, c.Species + c.Class}, Cover: c.Cover, Totals: lex.Answer(c.Totals), ZeroFill: c.ZeroFill}
 }
 
 // own returns name, unless a Join supplies it.

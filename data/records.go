@@ -22,18 +22,32 @@ type records struct {
 	clock calendar.Clock
 }
 
-// A stock is one species in one population.
-type stock struct{ population, species string }
+// A stock is one species, or one class, in one population.
+type stock struct {
+	population, species string
+	// class counts a class from 1. Its label then stands in species.
+	class int
+}
 
 // suffix names the stock in a note, if there is anything to name.
 func (s stock) suffix() (text string) {
-	if s.species != "" {
+	if s.class > 0 {
+		text += " for class " + phrase.Quote(s.species)
+	} else if s.species != "" {
 		text += " for species " + phrase.Quote(s.species)
 	}
 	if s.population != "" {
 		text += " for population " + phrase.Quote(s.population)
 	}
 	return text
+}
+
+// whole returns the stock of all its classes together.
+func (s stock) whole() stock {
+	if s.class > 0 {
+		return stock{population: s.population}
+	}
+	return s
 }
 
 // A visit is one stock at one time.
@@ -43,7 +57,7 @@ type visit struct {
 }
 
 func compareStocks(a, b stock) int {
-	return cmp.Or(cmp.Compare(a.population, b.population), cmp.Compare(a.species, b.species))
+	return cmp.Or(cmp.Compare(a.population, b.population), cmp.Compare(a.class, b.class), cmp.Compare(a.species, b.species))
 }
 
 func compareVisits(a, b visit) int {
@@ -58,6 +72,9 @@ func stocksOf(s darwinfit.Series, n int) []stock {
 	}
 	for i, label := range s.Species {
 		stocks[i].species = label
+	}
+	for i, label := range s.Class {
+		stocks[i].species, stocks[i].class = label, slices.Index(s.Classes, label)+1
 	}
 	return stocks
 }
@@ -116,6 +133,7 @@ func (r *records) sort() {
 
 func (r *records) pickValues(rows []int) {
 	r.Time, r.Population, r.Species = table.Picked(r.Time, rows), table.Picked(r.Population, rows), table.Picked(r.Species, rows)
+	r.Class = table.Picked(r.Class, rows)
 	for _, column := range r.measures() {
 		*column = table.Picked(*column, rows)
 	}
@@ -126,14 +144,20 @@ func (r *records) pickValues(rows []int) {
 func (r records) oneRowEach(visits map[visit][]int) (joined records, groups [][]int) {
 	joined.TimeName, joined.DensityName, joined.clock = r.TimeName, r.DensityName, r.clock
 	var sources []int
-	source := 0
+	some := map[stock]int{}
+	for i, of := range slices.Backward(stocksOf(r.Series, len(r.Time))) {
+		some[of] = i
+	}
 	for _, v := range slices.SortedFunc(maps.Keys(visits), compareVisits) {
+		source := some[v.stock] // for a visit with no row
 		if len(visits[v]) > 0 {
-			source = visits[v][0] // A visit with no row follows one of its own stock.
+			source = visits[v][0]
+			some[v.stock] = source
 		}
 		groups, sources, joined.Time = append(groups, visits[v]), append(sources, source), append(joined.Time, v.time)
 	}
 	joined.table, joined.Population, joined.Species = r.table.Pick(sources), table.Picked(r.Population, sources), table.Picked(r.Species, sources)
+	joined.Class, joined.Classes = table.Picked(r.Class, sources), r.Classes
 	return joined, groups
 }
 

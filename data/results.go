@@ -97,12 +97,13 @@ func labelColumn[Row any](name string, rows []Row, of func(Row) string) []series
 	return []series.Series{resultColumn(name, rows, of)}
 }
 
-// variableColumns says whose each row is: population and species where there
+// variableColumns says whose each row is: population, species and class where there
 // are several, and variable.
 func variableColumns[Row any](rows []Row, of func(Row) *darwinfit.Path) []series.Series {
 	return slices.Concat(
 		labelColumn("population", rows, func(row Row) string { return of(row).Population }),
 		labelColumn("species", rows, func(row Row) string { return of(row).Species }),
+		labelColumn("class", rows, func(row Row) string { return of(row).Class }),
 		[]series.Series{resultColumn("variable", rows, func(row Row) string { return of(row).Variable })})
 }
 
@@ -204,8 +205,9 @@ func Findings(findings *darwinfit.Findings) dataframe.DataFrame {
 	}
 	return dataframe.New(slices.Concat(
 		variableColumns(rows, func(q quantity) *darwinfit.Path {
-			return &darwinfit.Path{Population: q.Population, Species: q.Species, Variable: q.Variable}
+			return &darwinfit.Path{Population: q.Population, Species: q.Species, Class: q.Class, Variable: q.Variable}
 		}),
+		labelColumn("to", rows, func(q quantity) string { return q.To }),
 		[]series.Series{resultColumn("finding", rows, func(q quantity) string { return q.Name })},
 		estimateColumns(rows, func(q quantity) darwinfit.Estimate { return q.Estimate }),
 		[]series.Series{resultColumn("meaning", rows, func(q quantity) string { return q.Meaning })})...)

@@ -77,6 +77,7 @@ type query struct {
 	spread    *table.Spread      // nil for a long table
 	later     []subset.Condition // those that must wait until the spread is unfolded
 	surveys   surveys
+	classes   classing
 	sources   []join.Source // what Joins supply
 	label     string        // of the part that is being read, if the table is split
 }
@@ -119,6 +120,10 @@ func newQuery(t table.Table, c Columns, each string) (q query, _ table.Table, er
 	if err := c.check(); err != nil {
 		return q, t, err
 	}
+	if q.classes, err = c.classing(t); err != nil {
+		return q, t, err
+	}
+	c.Class = q.classes.column
 	if len(c.Wide) > 0 {
 		q.spread, err = spreadOfStocks(t, &c, each)
 	} else {
@@ -140,7 +145,7 @@ func newQuery(t table.Table, c Columns, each string) (q query, _ table.Table, er
 // surveysIn returns the times at which rows that are not chosen show that
 // individuals were looked for.
 func (q query) surveysIn(all table.Table, conditions []subset.Condition, each string) (surveys, error) {
-	if !q.Individuals || q.NoZeros || q.hasCensus() || len(conditions) == 0 && each == "" && q.Species == "" {
+	if !q.Individuals || q.NoZeros || q.hasCensus() || len(conditions) == 0 && each == "" && q.Species+q.Class == "" {
 		return noSurveys, nil
 	}
 	// A survey of one site says nothing about another. A column that also has
@@ -186,6 +191,8 @@ func (q query) series(t table.Table) (s darwinfit.Series, err error) {
 	}
 	used := len(r.Time)
 	switch {
+	case q.Individuals && q.Class != "":
+		r, err = q.countClasses(r)
 	case q.Individuals:
 		r, err = r.countIndividuals(q.Columns, q.surveys)
 	case q.Sum:
@@ -224,6 +231,14 @@ func (q query) read(t table.Table) (r records, err error) {
 	}
 	if r.Species, err = t.StockLabels(q.Species, "species"); err != nil {
 		return r, err
+	}
+	if q.Class != "" {
+		if r.Class, err = q.readClasses(t); err != nil {
+			return r, err
+		}
+		if err = cmp.Or(q.checkClasses(), q.orderClasses(&r)); err != nil {
+			return r, err
+		}
 	}
 	stocks := stockNumbers(r.Series, len(t.Rows))
 	if r.Time, r.clock, err = timing.Times(t, q.timeParts, q.timing(), stocks); err != nil {

@@ -142,6 +142,9 @@ func (r *records) addRow(v visit) int {
 	if r.Population != nil {
 		r.Population = append(r.Population, v.population)
 	}
+	if r.Class != nil {
+		r.Class = append(r.Class, v.species)
+	}
 	if r.Species != nil {
 		r.Species = append(r.Species, v.species)
 	}

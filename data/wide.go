@@ -88,14 +88,14 @@ func spreadOfStocks(t table.Table, c *Columns, each string) (*table.Spread, erro
 	if len(slices.Compact(slices.Sorted(slices.Values(s.Slots)))) < len(s.Slots) {
 		return nil, fmt.Errorf("a column is named twice among %s: name each once", phrase.QuoteAll(s.Slots))
 	}
-	for _, name := range []string{c.Population, c.Species, each} {
+	for _, name := range []string{c.Population, c.Species, c.Class, each} {
 		if name != "" && !t.Has(name) {
 			s.Key = name
 		}
 	}
 	if s.Key == "" {
 		if s.Key = "population"; t.Has(s.Key) || c.Population != "" && !c.Sum {
-			return nil, errors.New("say what the columns of counts stand for: give --species or --population a name that no column has")
+			return nil, errors.New("say what the columns of counts stand for: give --species, --class or --population a name that no column has")
 		}
 		if !c.Sum {
 			c.Population = s.Key

@@ -23,7 +23,7 @@ func numericSeries(name string, values []float64) series.Series {
 // Frame returns a series as a table: the population if there are several, the
 // time, the density, and each trait T followed by its standard error, T_se. A
 // series that holds logarithms has the column log_density in place of density.
-// Last come those that it has of species, the density's standard error, effort,
+// Last come those that it has of class, species, the density's standard error, effort,
 // removals, the covariates, and the summaries of individuals: T_sd, T_n, T_pivot,
 // T_gradient, T_gradient_se, T_curvature, T_curvature_se, records_at_risk and
 // records_survived.
@@ -45,6 +45,9 @@ func Frame(s darwinfit.Series) dataframe.DataFrame {
 	for _, trait := range s.Traits {
 		add(trait.Name, trait.Mean)
 		add(trait.Name+"_se", trait.SE)
+	}
+	if s.Class != nil {
+		columns = append(columns, series.New(s.Class, series.String, "class"))
 	}
 	if s.Species != nil {
 		columns = append(columns, series.New(s.Species, series.String, "species"))

@@ -58,13 +58,20 @@ func addZeros(t table.Table, caught map[visit][]int, surveyed surveys) error {
 	if len(found) == 0 {
 		return fmt.Errorf("every chosen row says that none was found: check %s and %s", occurrenceStatus, individualCount)
 	}
+	starts := map[stock]float64{}
+	for s, times := range found {
+		if start, started := starts[s.whole()]; !started || times[0] < start {
+			starts[s.whole()] = times[0]
+		}
+	}
 	var notes []string
 	for _, s := range slices.SortedFunc(maps.Keys(looked), compareStocks) {
 		times := found[s]
+		start, started := starts[s.whole()]
 		var before, zeros []float64
 		for _, time := range slices.Compact(slices.Sorted(slices.Values(append(looked[s], surveyed(s.population)...)))) {
 			switch v := (visit{s, time}); {
-			case len(times) == 0 || time < times[0]:
+			case !started || time < start:
 				before = append(before, time)
 			case caught[v] == nil:
 				if len(caught) > darwinfit.MaxRows {

@@ -142,9 +142,13 @@ func hasQuantity(findings *darwinfit.Findings, name string, also func(darwinfit.
 // TraitChange draws each trait's change over the series, and its parts:
 // plasticity where covariates give any and, where the data can tell them apart,
 // the response to selection and noise.
+// With classes, the parts are change within them and that of their shares.
 func TraitChange(findings *darwinfit.Findings) *Figure {
 	if !hasQuantity(findings, "change", nil) {
 		return failed("there is no change to draw: give the findings of a fit with a measured trait")
+	}
+	if findings.Cycle != nil {
+		return compared(findings, "change in mean %s along its trend", comparand{"change_within_classes", "within classes"}, comparand{"change_by_composition", "by their shares"})
 	}
 	parts := []comparand{{"change", "the whole change"}, {"change_by_plasticity", "plasticity"}, {"change_by_selection", "response to selection"}, {"change_by_noise", "noise"}}
 	parts = slices.DeleteFunc(parts, func(c comparand) bool {

@@ -15,6 +15,7 @@ const mostFollowed = 12
 //
 //   - of the fit, paths, posteriors, traces, pairs, sites and effects;
 //   - of its findings, capacity, selection, fitness, optimum, lag, trait_change, critical_rate and interactions;
+//   - of a life cycle, classes, life_cycle and elasticities;
 //   - of its forecast, forecast, scenarios, risk and totals;
 //   - residuals, checks, comparison, backtest and horizons.
 func Report(r darwinfit.Report) map[string]*Figure {
@@ -33,14 +34,17 @@ func Report(r darwinfit.Report) map[string]*Figure {
 		add("pairs", free > 1, func() *Figure { return FitPairs(fit) })
 		add("sites", local != nil, func() *Figure { return Sites(fit) })
 		add("effects", effectsOf(fit) != nil, func() *Figure { return Effects(fit) })
+		add("classes", few && fit.Series.Classes != nil, func() *Figure { return Classes(fit) })
 		if f := r.Findings; f != nil {
+			add("life_cycle", f.Cycle != nil, func() *Figure { return LifeCycle(f.Cycle) })
+			add("elasticities", f.Cycle != nil, func() *Figure { return FitElasticities(f) })
 			add("capacity", few && curvesOf(f, "capacity") != nil, func() *Figure { return Capacity(fit, f) })
 			add("selection", few && curvesOf(f, "selection_gradient") != nil, func() *Figure { return Selection(f) })
 			add("fitness", few && f.Landscapes != nil, func() *Figure { return Fitness(fit, f) })
 			add("optimum", few && curvesOf(f, "optimum") != nil, func() *Figure { return Optimum(fit, f) })
 			add("lag", few && curvesOf(f, "lag") != nil, func() *Figure { return Lag(f) })
 			add("interactions", f.Stability != nil && f.Stability.Species != nil, func() *Figure { return Interactions(f) })
-			add("trait_change", hasQuantity(f, "change", nil), func() *Figure { return TraitChange(f) })
+			add("trait_change", hasQuantity(f, "change", nil) && (f.Cycle == nil || hasQuantity(f, "change_by_composition", nil)), func() *Figure { return TraitChange(f) })
 			add("critical_rate", hasQuantity(f, "critical_rate", nil), func() *Figure { return CriticalRate(f) })
 		}
 		if f := r.Forecast; f != nil {

@@ -27,7 +27,7 @@ func sections(r darwinfit.Report, figures []string) []section {
 		cautions = []string{"There are none."}
 	}
 	list := []section{
-		{ID: "answer", Title: "The answer", Paragraphs: answer(r), Figures: []string{"paths"}},
+		{ID: "answer", Title: "The answer", Paragraphs: answer(r), Figures: []string{"paths", "classes"}},
 		{ID: "warnings", Title: "Warnings", List: cautions},
 		{ID: "data", Title: "What was read", List: read},
 		{ID: "parameters", Title: "Parameters", Table: fit.Table(), Figures: []string{"posteriors", "sites", "effects"},
@@ -35,7 +35,7 @@ func sections(r darwinfit.Report, figures []string) []section {
 	}
 	if f := r.Findings; f != nil {
 		list = append(list, section{ID: "findings", Title: "What follows from the fit", Table: f.Table(), List: f.Notes,
-			Figures: []string{"capacity", "selection", "fitness", "optimum", "lag", "trait_change", "critical_rate"}})
+			Figures: []string{"life_cycle", "elasticities", "capacity", "selection", "fitness", "optimum", "lag", "trait_change", "critical_rate"}})
 		if s := f.Stability; s != nil {
 			list = append(list, stability(s))
 		}
@@ -52,7 +52,7 @@ func sections(r darwinfit.Report, figures []string) []section {
 		list = append(list, section{ID: "forecast", Title: "Forecast", Table: forecastTable(f, r.Below), List: f.Notes, Figures: shown,
 			Paragraphs: []string{"The forecast is of the next observations, so it includes their errors of measurement."}})
 		if f.Totals != nil {
-			list = append(list, section{ID: "totals", Title: "The total of all populations", Figures: []string{"totals"},
+			list = append(list, section{ID: "totals", Title: "The total", Figures: []string{"totals"},
 				Table: forecastTable(&darwinfit.Forecast{Fans: f.Totals, TimeName: f.TimeName}, r.Below)})
 		}
 	}

@@ -50,6 +50,7 @@ func (cmd *fitCommand) define(flags *pflag.FlagSet) {
 	defaultedChoiceFlag(flags, &o.Pooling, "pooling", "populations differ about a mean, or share all", "partial", "complete")
 	flags.StringArrayVar(&o.BySite, "by-site", nil, "`NAME...` one more parameter that differs between populations")
 	fitnessFlag(flags, &o.Fitness)
+	flags.StringArrayVar(&o.Transitions, "transition", nil, "`FROM>TO[=FORMULA]...` an entry of the life cycle; together they replace the default")
 	flags.StringArrayVar(&cmd.input.columns.OneSex, "one-sex", nil, "`TRAIT...` a trait that only one sex expresses")
 	flags.BoolVar(&o.HiddenTrait, "hidden-trait", false, "with counts alone, estimate a trait that was not measured")
 	choiceFlag(flags, &o.ObservationError, "observation-error", "error of the measurements", "estimate", "none")

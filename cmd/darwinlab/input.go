@@ -39,6 +39,7 @@ func (in *input) define(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&c.TraitSDs, "trait-sd", nil, "`COL...` each trait's sd among individuals, in the same order")
 	columnFlag(flags, &c.Population, "population", "`COL` labels of populations that share parameters")
 	columnFlag(flags, &c.Species, "species", "`COL` labels of two to five species that interact")
+	columnFlag(flags, &c.Class, "class", "`COL[:CUT,...]` ages, stages or sexes, or a number cut into classes, as in length:75")
 	in.defineCovariates(flags)
 	flags.Func("where", "`COL=VALUE...` keep these rows; also !=, <, <=, > and >=", in.addCondition)
 	flags.BoolVar(&c.Individuals, "individuals", false, "each row is one animal: count and average them")
@@ -80,7 +81,7 @@ func (in *input) addCondition(text string) error {
 	return nil
 }
 
-const exampleNames = "trout, trout-by-section, kangaroo-rats, kangaroo-rats-rain, bison or great-tits"
+const exampleNames = "trout, trout-by-section, trout-by-size, kangaroo-rats, kangaroo-rats-rain, bison or great-tits"
 
 // series reads the file, which is "-" for standard input and "" for an example.
 func (in *input) series(file string, stdin io.Reader) (darwinfit.Series, error) {
@@ -135,7 +136,8 @@ func read[T any](in *input, file string, fromExample func(data.Dataset) (T, erro
 // dataset returns an example. Its usual analysis fills in what columns leaves unsaid.
 func (in *input) dataset(name string, columns data.Columns) (data.Dataset, error) {
 	load := map[string]func() data.Dataset{
-		"trout": data.Trout, "trout-by-section": data.TroutBySection, "bison": data.Bison, "great-tits": data.GreatTits,
+		"trout": data.Trout, "trout-by-section": data.TroutBySection, "trout-by-size": data.TroutBySize,
+		"bison": data.Bison, "great-tits": data.GreatTits,
 		"kangaroo-rats": data.KangarooRats, "kangaroo-rats-rain": data.KangarooRatsWithRain,
 	}[name]
 	if load == nil {
@@ -145,12 +147,15 @@ func (in *input) dataset(name string, columns data.Columns) (data.Dataset, error
 		return data.Dataset{}, misuse("--individuals, --sheet, --encoding, --decimal, --na and the like describe a file, but none was given")
 	}
 	set := load()
-	columns.Effort = cmp.Or(columns.Effort, set.Columns.Effort)
+	columns.Effort, columns.Class = cmp.Or(columns.Effort, set.Columns.Effort), cmp.Or(columns.Class, set.Columns.Class)
 	if !strings.EqualFold(in.each, set.Columns.Population) {
 		columns.Population = cmp.Or(columns.Population, set.Columns.Population)
 	}
 	if columns.Covariates == nil && columns.Windows == nil {
 		columns.Covariates = set.Columns.Covariates
+	}
+	if columns.Traits == nil && columns.TraitSDs == nil {
+		columns.TraitSDs = set.Columns.TraitSDs
 	}
 	if columns.Traits == nil {
 		columns.Traits, columns.OneSex = set.Columns.Traits, slices.Concat(columns.OneSex, set.Columns.OneSex)

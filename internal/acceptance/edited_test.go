@@ -29,6 +29,14 @@ type edit struct {
 
 var edits = []edit{
 	{
+		name: "own ages", notebook: "12-life-cycles",
+		replace: []string{`File: ""`, `File: "ages.csv"`, `Individuals: true,`, ``, `{"length"}`, `{}`, `"length:75"`, `"age"`},
+		files:   map[string]string{"ages.csv": ages()},
+		want: func(t *testing.T, printed, _ string) {
+			wantNumber(t, printed, `\nsurvival\[0\] +(\S+)`, 0.3, 0.05)
+		},
+	},
+	{
 		name: "own table and scenarios", notebook: "07-your-own-data",
 		replace: []string{
 			`File:   ""`, `File: "nests.csv"`, `"year"`, `"season"`, `"count"`, `"nests"`, `{"weight_lb"}`, `{}`, `{"weight_lb_se"}`, `{}`,
@@ -114,6 +122,16 @@ func nests() string {
 		count *= math.Exp(0.5*(1-count/500) - snowHarm*(snow-50) + 0.03*random.NormFloat64())
 	}
 	return table
+}
+
+// ages has young of which three in ten survive, and adults of which six in ten do.
+func ages() string {
+	random, young, adults, table := rand.New(rand.NewPCG(1, 2)), 400.0, 300.0, []string{"year,age,count"}
+	for year := 1991; year <= 2020; year++ {
+		table = append(table, fmt.Sprintf("%d,0,%.0f\n%[1]d,1,%[3].0f", year, young, adults))
+		young, adults = 400*math.Exp(0.6*random.NormFloat64()), (0.3*young+0.6*adults)*math.Exp(0.03*random.NormFloat64())
+	}
+	return strings.Join(table, "\n")
 }
 
 // broods has about 300 birds a year, whose recruits peak on day 120 with a width of 10 days.

@@ -44,6 +44,15 @@ func findQuantity(findings *darwinfit.Findings, name, variable string) (darwinfi
 		func(q darwinfit.Quantity) [2]string { return [2]string{q.Name, q.Variable} })
 }
 
+// OfClass is Quantity for one class of a life cycle, or with "" for all of them together.
+func OfClass(findings *darwinfit.Findings, name, variable, class string) darwinfit.Quantity {
+	if findings != nil {
+		others := func(q darwinfit.Quantity) bool { return q.Class != class }
+		findings = &darwinfit.Findings{Quantities: slices.DeleteFunc(slices.Clone(findings.Quantities), others)}
+	}
+	return Quantity(findings, name, variable)
+}
+
 // Fan returns the forecast of a variable under a scenario, which is "" for a
 // plain forecast. If there is none, or one for each of several populations or
 // species, it fails the cell.

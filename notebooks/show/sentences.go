@@ -27,8 +27,8 @@ func risks(forecast *darwinfit.Forecast, below float64) (sentences []string) {
 		if fan.Scenario != "" {
 			opening = "Under “" + fan.Scenario + "”, the chance"
 		}
-		if fan.Species != "" {
-			whose = " of " + fan.Species + whose
+		if group := fan.Species + fan.Class; group != "" {
+			whose = " of " + group + whose
 		}
 		say := func(event string, p float64) {
 			sentences = append(sentences, fmt.Sprintf("%s %s by %s is %s.", opening, event, text.Time(fan.Time[last]), chance(p)))

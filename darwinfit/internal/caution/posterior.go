@@ -116,9 +116,13 @@ func Traits(l *model.Model, rows [][]float64) []warning.Warning {
 		if at < 0 {
 			continue
 		} else if e := draws.Summarise(l.Column(rows, at)); e.Upper-e.Lower > farOptimum*l.Frame.Variables[v].Scale {
+			about := []string{l.Slots[at].Name}
+			if b0 := l.Shared(model.B0, l.Variables[v].Density); b0 >= 0 {
+				about = append(about, l.Slots[b0].Name)
+			}
 			far = append(far, warning.FarOptimum.Say("%s may lie far outside the observed range of %s, where selection would only push one way. "+
 				"It and b0 are then extrapolations: do not report them, or give %[1]s a prior.", l.Slots[at].Name, name).
-				About(l.Slots[at].Name, l.Slots[l.Shared(model.B0, l.Variables[v].Density)].Name))
+				About(about...))
 		}
 	}
 	return append(noisy, far...)
@@ -148,5 +152,30 @@ func YearClasses(m *model.Model, rows [][]float64) []warning.Warning {
 		return nil
 	}
 	return []warning.Warning{warning.SameStep.Say("%s. Selection acts a step later, so the likely cause is %s. "+
-		"What the fit says about selection may be such an effect.", text.Join(together), LikelyCause)}
+		"What the fit says about selection may be such an effect. %s", text.Join(together), LikelyCause, ClassesToTry(m))}
+}
+
+// ClassesToTry says how to take year classes out of what SameStep finds.
+func ClassesToTry(m *model.Model) string {
+	if m.Classed() {
+		return "Finer classes, or the weather as a covariate, may take it away."
+	}
+	trait := m.Variables[m.Census.Where(census.Variable.IsTrait)[0]].Name
+	return fmt.Sprintf("Fit the classes apart: give --class a column of ages, or for records of individuals try --class %s:CUT, "+
+		"with a CUT that parts the young from the old.", trait)
+}
+
+// Apparent names the survivals that are likely to exceed 1.
+func Apparent(m *model.Model, rows [][]float64) (warnings []warning.Warning) {
+	for at, s := range m.Slots {
+		if s.Kind != model.ClassSurvival || s.Held() {
+			continue
+		}
+		if e := draws.Summarise(m.Column(rows, at)); e.Median > 1 {
+			warnings = append(warnings, warning.Apparent.Say("%s is %s, which no survival can be. That class is harder to catch than the next, or animals arrive "+
+				"from elsewhere, and counts cannot tell either from survival. Give records of survival (--survived), or a value or prior to catchability[%s].",
+				s.Name, e.Words(), m.Variables[s.Variable].Class).About(s.Name))
+		}
+	}
+	return warnings
 }

@@ -84,6 +84,9 @@ func predict(p model.Population, b belief, in []expr.Node) (next belief, jacobia
 	}
 	t := p.Step(state, in)
 	hessian := func(f expr.Node) [][]expr.Node {
+		if !p.Curved() {
+			f = g.Const(0)
+		}
 		return symmetric(n, func(i, j int) expr.Node { return g.Derivative(g.Derivative(f, state[j]), state[i]) })
 	}
 

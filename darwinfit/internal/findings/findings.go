@@ -41,7 +41,7 @@ const (
 
 // Meaning says in a few words what a finding is.
 func (k Kind) Meaning() string {
-	return map[Kind]string{
+	return k.classMeaning() + map[Kind]string{
 		Capacity:        "carrying capacity: the density at which growth stops",
 		CapacityNow:     "the same, with the traits and the environment of the last time",
 		Gradient:        "rise in log fitness for one more unit of the trait",
@@ -67,6 +67,9 @@ type Key struct {
 	Variable int
 	// Covariate is that of a CriticalTrend.
 	Covariate int
+	// To is the class to which a rate leads. Whole marks a finding of all classes together.
+	To    int
+	Whole bool
 }
 
 // Site holds the findings in one population, in the data's units.
@@ -82,6 +85,8 @@ type Site struct {
 	Margins map[int][]float64
 	// Landscapes holds those of the traits that have records of recruits.
 	Landscapes map[int]*Landscape
+	// Rates holds, by draw, those of the life cycle.
+	Rates [][]float64
 
 	rows [][]float64 // the draws that all these are of
 }
@@ -112,10 +117,14 @@ func Find(f *filter.Filter, rows [][]float64, histories, others *rand.Rand) []*S
 		lanes = max(lanes, len(t.Time)+1)
 	}
 	p := compileProbe(f.Model, lanes, 0, ofStep)
+	var rates *probe
+	if f.Classed() {
+		rates = newRates(f.Model)
+	}
 	var recorders []recorder
 	moving := map[int]bool{} // by density
 	for _, trait := range f.Census.Where(census.Variable.IsTrait) {
-		if density := f.Variables[trait].Density; f.Moving(trait) {
+		if density := f.Variables[trait].Density; f.Senior(trait) == trait && !f.SteadyLag(trait) && f.Moving(trait) {
 			moving[density] = true
 		}
 		if f.Has(model.Jitter, trait) {
@@ -134,6 +143,9 @@ func Find(f *filter.Filter, rows [][]float64, histories, others *rand.Rand) []*S
 			row := rows[d]
 			s.rows, states = append(s.rows, row), withMean(states)
 			for i, density := range f.Densities() {
+				if f.Classed() {
+					break // A class has no capacity of its own.
+				}
 				p.load(row, t.Site, states, unharvested)
 				capacities := p.capacities(len(states), i, states[steps][density])
 				s.addCurve(Key{Kind: Capacity, Variable: density}, steps, func(lane int) float64 { return f.Natural(density, capacities[lane]) })
@@ -141,6 +153,10 @@ func Find(f *filter.Filter, rows [][]float64, histories, others *rand.Rand) []*S
 			p.load(row, t.Site, states, inputs)
 			p.evaluate(len(states))
 			s.addTraits(p, states, others)
+			if f.Classed() {
+				s.addCycle(rates, row, t.Site)
+				s.addComposition(p, states[:steps], others)
+			}
 			for _, r := range recorders {
 				s.addLandscape(r, row, t.Site, states[steps], inputs[steps], p.optimum(steps, r.trait))
 				s.addGradients(r, row, t, states, others)
@@ -160,10 +176,13 @@ func Find(f *filter.Filter, rows [][]float64, histories, others *rand.Rand) []*S
 // tidy drops the findings that some draw lacks, such as the lag of a fitness
 // function with no peak, and puts the rest in the order of a report.
 func (s *Site) tidy() {
-	order := []Kind{Capacity, LagCost, Slope, Gradient, RecruitGradient, Optimum, Lag, NetRate, CriticalRate, Change, Plasticity, Selection, Noise, CriticalTrend}
+	order := []Kind{Lambda, GenerationTime, StableShare, ReproductiveValue, Rate, Sensitivity, Elasticity, Capacity, LagCost, Slope, WithinClasses, Composition,
+		Gradient, RecruitGradient, Optimum, Lag, NetRate, CriticalRate, Change, Plasticity, Selection, Noise, CriticalTrend}
 	place := func(k Key) []int {
 		if k.Kind == Capacity {
 			return []int{-1}
+		} else if k.Whole {
+			return []int{-1, k.Variable, slices.Index(order, k.Kind)}
 		} else if k.Kind == CriticalTrend {
 			return []int{math.MaxInt}
 		}
@@ -197,13 +216,11 @@ func (s *Site) addTraits(p *probe, states [][]float64, rng *rand.Rand) {
 			s.addCurve(Key{Kind: kind, Variable: v}, steps, func(lane int) float64 { return p.read(lane, v, r) * unit })
 		}
 		if variable.IsDensity() {
-			if p.Census.Traits(v) != nil {
+			if p.Census.Traits(v) != nil && !p.Classed() {
 				curve(LagCost, cost, 1)
 			}
 			continue
 		}
-		curve(Gradient, force, 1/axis.Scale)
-		curve(Lag, lag, axis.Scale)
 		means, selected := make([]float64, steps), 0.0
 		for k := range means {
 			if means[k] = states[k][v] + p.read(k, v, plastic); k < last {
@@ -215,7 +232,14 @@ func (s *Site) addTraits(p *probe, states [][]float64, rng *rand.Rand) {
 			add(Slope, slope(means, rng))
 		}
 		add(Change, direct+lasting)
-		add(Plasticity, direct)
+		if p.Senior(v) != v { // The last class speaks for the species' selection.
+			continue
+		}
+		curve(Gradient, force, 1/axis.Scale)
+		curve(Lag, lag, axis.Scale)
+		if !p.Classed() { // whose own trends act as plasticity does
+			add(Plasticity, direct)
+		}
 		if p.Placed(v) {
 			s.addCurve(Key{Kind: Optimum, Variable: v}, steps, func(lane int) float64 { return axis.Natural(p.optimum(lane, v)) })
 		}

@@ -58,7 +58,7 @@ func (s *Site) addPursuit(u pursuit, c climate, rng *rand.Rand) {
 			}
 		}
 		if more := u.netRates(own); floats.Norm(more, 1) > 0 {
-			s.add(Key{CriticalTrend, u.density, covariate}, direction*l.reach(u.netRates(others), more))
+			s.add(Key{Kind: CriticalTrend, Variable: u.density, Covariate: covariate}, direction*l.reach(u.netRates(others), more))
 		}
 	}
 }

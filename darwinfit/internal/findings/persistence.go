@@ -77,7 +77,7 @@ func newPursuit(p *probe, row []float64, site, density int, last []float64, c cl
 	for at, s := range p.States {
 		if s.Part {
 			u.state[at] = 0
-		} else if s.Variable == density && (at == density || s.Echo) {
+		} else if p.Senior(s.Variable) == density && (at == s.Variable || s.Echo) {
 			u.state[at] = rare
 		}
 	}
@@ -262,7 +262,7 @@ func (u pursuit) swings(c climate, responses *mat.Dense) (variances []float64) {
 			pulls.SetVec(j, pull[i])
 		}
 		variance, lasting := mat.Inner(pulls, c.weather, pulls), value(model.Process)
-		if u.Has(model.Persistence, trait) {
+		if u.Has(model.Lasting, trait) {
 			memory := value(model.Persistence)
 			variance, lasting = variance+lasting/(1-memory*memory), value(model.Lasting)
 		}

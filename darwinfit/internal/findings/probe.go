@@ -45,7 +45,7 @@ func compileProbe(m *model.Model, lanes, more int, read func(p model.Population,
 
 // ofStep returns the readings of each variable.
 func ofStep(p model.Population, state, in []expr.Node) []expr.Node {
-	t := p.Step(state, in)
+	t := p.Settled(state, in)
 	traits, _ := p.Measure(state, in)
 	lags, adapted := p.Lags(state, in), slices.Clone(state)
 	for v, lag := range lags {

@@ -4,6 +4,7 @@ package fitness
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"math"
@@ -52,9 +53,21 @@ func Read(source string, c *census.Census) (*Formula, error) {
 	return f, nil
 }
 
+// ReadRate reads the formula for a rate at which one class gives rise to another.
+func ReadRate(source string, c *census.Census, class int) (*Formula, error) {
+	f := &Formula{Source: source, Free: map[int][]FreeName{}}
+	if err := f.inspect(c, class); err != nil {
+		return nil, err
+	}
+	if f.Delayed {
+		return nil, errors.New("previous has no meaning in a life cycle, whose classes are its delays: use density(CLASS)")
+	}
+	return f, nil
+}
+
 // Hint lists the named models, if the source may be a mistaken name of one.
 func (f *Formula) Hint() string {
-	if strings.ContainsAny(f.Source, "+*/(") {
+	if f == nil || strings.ContainsAny(f.Source, "+*/(") {
 		return ""
 	}
 	var names []string
@@ -173,7 +186,7 @@ func (f *Formula) inspect(c *census.Census, density int) error {
 	uses := t.fitness.DependsOn
 	for name, node := range t.lacking {
 		if uses(node) {
-			return fmt.Errorf("%s was not measured on %s: use where(is(SPECIES), …, …) to give each species its own formula", name, c.Variables[density].Species)
+			return fmt.Errorf("%s was not measured on %s: use where(is(SPECIES), …, …) to give each species its own formula", name, c.Variables[density].Group())
 		}
 	}
 	for _, symbol := range t.symbols {

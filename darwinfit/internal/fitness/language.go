@@ -21,8 +21,10 @@ type Surroundings struct {
 	// Previous. Own holds the individual's traits, by variable.
 	Means, Own []expr.Node
 	Previous   expr.Node
-	Free       func(name string) expr.Node
-	Driver     func(census.Driver) expr.Node
+	// Total is the ln density of all classes together, if there are several.
+	Total  expr.Node
+	Free   func(name string) expr.Node
+	Driver func(census.Driver) expr.Node
 
 	// named keeps the user's columns from hiding a named model's parameters.
 	named bool
@@ -47,12 +49,12 @@ func (s Surroundings) parse(source string) (expr.Node, error) {
 // column returns the value of one of the data's columns, if there is one of that name.
 func (s Surroundings) column(name string) (expr.Node, bool) {
 	c := s.Census
-	v := s.find(name, c.Variables[s.Density].Species)
+	v := s.find(name, c.Variables[s.Density].Group())
 	switch covariate := slices.Index(c.Covariates, name); {
 	case v >= 0 && v != s.Density:
 		return s.Own[v], true
 	case v >= 0:
-		return s.Means[v].Exp(), true
+		return cmp.Or(s.Total, s.Means[v]).Exp(), true
 	case covariate >= 0:
 		return s.Driver(census.Driver{Covariate: covariate}), true
 	case slices.ContainsFunc(c.Variables, func(v census.Variable) bool { return v.Key == name }):
@@ -81,7 +83,7 @@ func (s Surroundings) name(name string) (expr.Node, error) {
 
 func (s Surroundings) call(function string, args []string) (expr.Node, bool, error) {
 	g, c := s.Previous.Graph(), s.Census
-	species := c.Variables[s.Density].Species
+	species := c.Variables[s.Density].Group()
 	switch {
 	case function == "column" && len(args) == 1:
 		if node, ok := s.column(args[0]); ok {
@@ -119,7 +121,7 @@ func (s Surroundings) call(function string, args []string) (expr.Node, bool, err
 // ofLogDensity takes the logarithm and powers of density from ln density itself,
 // which cannot underflow.
 func (s Surroundings) ofLogDensity(function string, args []string) (expr.Node, bool, error) {
-	logDensity := s.Means[s.Density]
+	logDensity := cmp.Or(s.Total, s.Means[s.Density])
 	switch {
 	case len(args) == 0 || args[0] != "density":
 	case function == "log" && len(args) == 1:
@@ -142,6 +144,6 @@ func (s Surroundings) ofLogDensity(function string, args []string) (expr.Node, b
 // find returns the index of a species' variable, or -1.
 func (s Surroundings) find(name, species string) int {
 	return slices.IndexFunc(s.Census.Variables, func(v census.Variable) bool {
-		return v.Species == species && (v.Key == name || v.Name == name)
+		return v.Group() == species && (v.Key == name || v.Name == name)
 	})
 }

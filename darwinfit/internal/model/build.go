@@ -83,7 +83,10 @@ func (m *Model) Pilot() *Model {
 func build(spec Spec, unfitted bool) (*builder, error) {
 	c := spec.Census
 	b := &builder{Model: &Model{Census: c, Variables: c.Variables, spec: spec, index: map[place]int{}, end: c.End(), Expected: expectations(spec)}, unfitted: unfitted}
-	if err := b.readFitness(); err != nil {
+	if err := cmp.Or(b.refuseClasses(), b.readFitness()); err != nil {
+		return nil, err
+	}
+	if err := b.readCycle(); err != nil {
 		return nil, err
 	}
 	b.addHidden()
@@ -188,7 +191,7 @@ func (b *builder) describe(p parameter, in instance) Slot {
 	if in.labels != nil {
 		s.general += "[" + strings.Join(in.labels, ",") + "]"
 	}
-	s.Name = s.general + suffix(b.Variables[in.Variable].Species)
+	s.Name = s.general + suffix(cmp.Or(b.Variables[in.Variable].Species, in.class))
 	if p.unit != nil {
 		s.Origin, s.Unit = p.unit(b.Model, s.Key)
 	}

@@ -37,7 +37,7 @@ func (b *builder) addHidden() {
 func (b *builder) hiddenTerms() []Term {
 	var starts []instance
 	for site, p := range b.Populations {
-		starts = append(starts, instance{Key{Variable: HiddenTrait}, site, []string{strings.TrimSuffix(hiddenName+","+p.Name, ",")}})
+		starts = append(starts, instance{Key: Key{Variable: HiddenTrait}, site: site, labels: []string{strings.TrimSuffix(hiddenName+","+p.Name, ",")}})
 	}
 	return []Term{{Name: "hidden trait", Paper: true, of: when(b.hidden(), starts),
 		Method: "No trait was measured, so one hidden trait was estimated from the counts.",

@@ -34,7 +34,7 @@ func (b *builder) individualTerms() []Term {
 	surviving := slices.DeleteFunc(b.species(), func(in instance) bool {
 		lived, died, _ := b.Fates(in.Variable)
 		selected := slices.ContainsFunc(recorded, func(trait instance) bool { return b.Variables[trait.Variable].Density == in.Variable })
-		return !(wanted && lived+died > 0) && !selected && !b.names(Survival, in)
+		return b.Classed() || !(wanted && lived+died > 0) && !selected && !b.names(Survival, in)
 	})
 	oneSex := slices.DeleteFunc(b.measuredTraits(), func(in instance) bool { return !b.Variables[in.Variable].OneSex || !wanted })
 	return []Term{
@@ -111,7 +111,7 @@ func spreadEvidence(v view) expr.Node {
 // fateEvidence is the binomial quasi-likelihood of those that lived and died (Wedderburn 1974).
 func fateEvidence(v view) expr.Node {
 	lived, died, dispersion := v.Fates(v.of.Variable)
-	s := v.value(v.of.key(Survival))
+	s := v.value(v.of.key(v.term.parameters[0].kind))
 	return s.Log().Scale(lived).Add(s.Neg().Log1p().Scale(died)).Scale(-1 / dispersion)
 }
 
@@ -174,7 +174,7 @@ func (p Population) Recruits(trait int, value expr.Node, state, in []expr.Node) 
 	s.individual = true
 	level = s.with(map[int]expr.Node{trait: z}, false).sum(logFitness, trait)
 	gradient = p.g.Derivative(level, z)
-	all := p.g.Substitute([]expr.Node{level, gradient, p.g.Derivative(gradient, z)}, map[expr.Node]expr.Node{z: value.Sub(s.sum(passing, trait))})
+	all := p.g.Substitute([]expr.Node{level, gradient, p.g.Derivative(gradient, z)}, map[expr.Node]expr.Node{z: value.Sub(s.sum(passing, trait)).Sub(s.sum(unselected, trait))})
 	return all[0], all[1], all[2]
 }
 

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -35,34 +36,59 @@ func when(condition bool, of []instance) []instance {
 // each returns an instance for each variable, with its name in brackets.
 func (b *builder) each(variables []int) (list []instance) {
 	for _, v := range variables {
-		list = append(list, instance{Key{Variable: v}, AllSites, []string{b.Variables[v].Key}})
+		list = append(list, instance{Key: Key{Variable: v}, site: AllSites, labels: []string{b.Variables[v].Key}})
 	}
 	return list
 }
 
 // variables returns an instance for each of the first n.
 func (b *builder) variables(n int) []instance {
-	return b.each(b.Variables[:n].Where(func(census.Variable) bool { return true }))
+	return b.inClasses(b.each(b.Variables[:n].Where(func(census.Variable) bool { return true })))
 }
 
-func (b *builder) species() []instance {
-	list := b.each(b.Densities())
+// inClasses makes each instance that of its own class alone.
+func (b *builder) inClasses(list []instance) []instance {
+	for i, in := range list {
+		list[i].class = b.Variables[in.Variable].Class
+	}
+	return list
+}
+
+// seniors keeps the instances of each species' last class, which stand for the species.
+func (b *builder) seniors(list []instance) []instance {
+	return slices.DeleteFunc(list, func(in instance) bool { return b.Senior(in.Variable) != in.Variable })
+}
+
+func (b *builder) species() []instance { return b.unlabelled(b.Seniors()) }
+
+// classes returns an instance for each class, or for each species that has none.
+func (b *builder) classes() []instance { return b.inClasses(b.unlabelled(b.Densities())) }
+
+func (b *builder) unlabelled(densities []int) []instance {
+	list := b.each(densities)
 	for i := range list {
 		list[i].labels = nil
 	}
 	return list
 }
 
-func (b *builder) traits() []instance         { return b.each(b.Where(census.Variable.IsTrait)) }
-func (b *builder) measuredTraits() []instance { return b.each(b.Census.Where(census.Variable.IsTrait)) }
+func (b *builder) traits() []instance { return b.seniors(b.each(b.Where(census.Variable.IsTrait))) }
+func (b *builder) measuredTraits() []instance {
+	return b.seniors(b.each(b.Census.Where(census.Variable.IsTrait)))
+}
+
+// classTraits is measuredTraits for each class apart.
+func (b *builder) classTraits() []instance {
+	return b.inClasses(b.each(b.Census.Where(census.Variable.IsTrait)))
+}
 
 // pairs returns an instance for each two traits of a species.
 func (b *builder) pairs() (list []instance) {
-	for _, density := range b.Densities() {
+	for _, density := range b.Seniors() {
 		traits := b.Traits(density)
 		for i, v := range traits {
 			for _, other := range traits[:i] {
-				list = append(list, instance{Key{Variable: v, Other: other}, AllSites, []string{b.Variables[other].Key, b.Variables[v].Key}})
+				list = append(list, instance{Key: Key{Variable: v, Other: other}, site: AllSites, labels: []string{b.Variables[other].Key, b.Variables[v].Key}})
 			}
 		}
 	}
@@ -70,10 +96,10 @@ func (b *builder) pairs() (list []instance) {
 }
 
 func (b *builder) otherSpecies() (list []instance) {
-	for _, v := range b.Densities() {
-		for _, other := range b.Densities() {
+	for _, v := range b.Seniors() {
+		for _, other := range b.Seniors() {
 			if v != other {
-				list = append(list, instance{Key{Variable: v, Other: other}, AllSites, []string{b.Variables[v].Species, b.Variables[other].Species}})
+				list = append(list, instance{Key: Key{Variable: v, Other: other}, site: AllSites, labels: []string{b.Variables[v].Species, b.Variables[other].Species}})
 			}
 		}
 	}
@@ -84,7 +110,7 @@ func (b *builder) otherSpecies() (list []instance) {
 func (b *builder) driven(on Kind, targets []instance) (list []instance) {
 	for _, in := range targets {
 		for _, e := range b.effects[on] {
-			list = append(list, instance{Key{Variable: in.Variable, Driver: e.driver}, AllSites, append(slices.Clip(in.labels), e.label)})
+			list = append(list, instance{Key: Key{Variable: in.Variable, Driver: e.driver}, site: AllSites, labels: append(slices.Clip(in.labels), e.label), class: in.class})
 		}
 	}
 	return list
@@ -104,7 +130,7 @@ func (b *builder) addDrivers() {
 	b.Drivers, b.effects = []census.Driver{{Covariate: census.Calendar}}, map[Kind][]effect{}
 	for j, name := range b.Covariates {
 		own := slices.DeleteFunc(slices.Clone(b.spec.Effects), func(e Effect) bool { return e.Covariate != name })
-		if lags := b.formula.Lags(j); lags != nil {
+		if lags := cmp.Or(b.formula, b.typedRates()).Lags(j); lags != nil {
 			for _, lag := range lags {
 				b.driver(census.Driver{Covariate: j, Lag: lag})
 			}

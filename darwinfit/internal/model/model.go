@@ -10,11 +10,15 @@
 package model
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/fitness"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/units"
 )
 
@@ -37,6 +41,8 @@ type Model struct {
 	// population's step depends.
 	Slots  []Slot
 	Locals []Key
+	// Cycle lists the passages between classes. It is nil if there are none.
+	Cycle []Passage
 	// Expected is the set of default priors.
 	Expected Expectations
 
@@ -159,6 +165,10 @@ func (m *Model) Column(rows [][]float64, at int) []float64 {
 // Any reports that some term satisfies f.
 func (m *Model) Any(f func(Term) bool) bool { return slices.ContainsFunc(m.Terms, f) }
 
+// Curved reports that the filter must allow for the curvature of the step. Classes
+// are all measured, which leaves it little to do, and it would take half their time.
+func (m *Model) Curved() bool { return !m.Classed() }
+
 // Delicate reports that some term is.
 func (m *Model) Delicate() bool { return m.Any(func(t Term) bool { return t.Delicate }) }
 
@@ -239,4 +249,56 @@ func (m *Model) Natural(variable int, v float64) float64 {
 // NaturalEstimate is Natural for an estimate.
 func (m *Model) NaturalEstimate(variable int, e draws.Estimate) draws.Estimate {
 	return e.Map(func(v float64) float64 { return m.Natural(variable, v) })
+}
+
+// Passage is one entry of a life cycle: a way in which one class gives rise to another.
+type Passage struct {
+	// From and To are the densities of the two classes.
+	From, To int
+	// Birth reports that those who arrive are offspring.
+	Birth bool
+	// formula is the rate, or nil for the usual one.
+	formula *fitness.Formula
+}
+
+// Key is that of the passage's rate at the series' means. One with a formula has no such parameter.
+func (p Passage) Key() Key {
+	if p.Birth {
+		return Key{Kind: Fecundity, Variable: p.From, Other: p.To}
+	}
+	return Key{Kind: ClassSurvival, Variable: p.From, Other: p.To}
+}
+
+func (p Passage) typed() bool { return p.formula != nil }
+
+// typedRates joins what the formulas of the life cycle depend on. It is nil if there are none.
+func (m *Model) typedRates() *fitness.Formula {
+	var all *fitness.Formula
+	for _, p := range m.Cycle {
+		if p.typed() {
+			all = cmp.Or(all, &fitness.Formula{})
+			all.Drivers = append(all.Drivers, p.formula.Drivers...)
+		}
+	}
+	return all
+}
+
+// SteadyLag reports that a trait's optimum is taken to move with the trends of its
+// classes. Those then include the response to selection at the means, from which means cannot part them.
+func (m *Model) SteadyLag(trait int) bool {
+	return m.Has(ClassTrend, trait) && m.Has(Lasting, trait) && !m.Has(Trend, trait)
+}
+
+// toSenior converts a trait's standard units to those that it has in the last class.
+func (m *Model) toSenior(trait int) float64 {
+	return m.Frame.Variables[trait].Scale / m.Frame.Variables[m.Senior(trait)].Scale
+}
+
+// TotalCentre returns the log of a species' mean density, over all its classes.
+func (m *Model) TotalCentre(variable int) float64 {
+	var centres []float64
+	for _, class := range m.Classes(variable) {
+		centres = append(centres, m.Frame.Variables[class].Centre)
+	}
+	return floats.LogSumExp(centres)
 }

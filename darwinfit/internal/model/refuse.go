@@ -1,10 +1,12 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
@@ -37,6 +39,9 @@ func (b *builder) refuse() error {
 			return fmt.Errorf("darwinfit: sigma[%s] is h2[%[1]s] times the variance among individuals: give only one of the two", name)
 		}
 	}
+	if err := b.refuseCycle(); err != nil {
+		return err
+	}
 	if len(b.spec.Effects) > maxEffects {
 		return fmt.Errorf("darwinfit: there are %d effects and the limit is %d: choose fewer", len(b.spec.Effects), maxEffects)
 	}
@@ -51,6 +56,55 @@ func (b *builder) refuse() error {
 			continue
 		}
 		return fmt.Errorf("darwinfit: the effect of %q: %s", e.Covariate, problem)
+	}
+	return nil
+}
+
+// refuseClasses names what cannot go with classes, or without them.
+func (b *builder) refuseClasses() error {
+	male := func(v census.Variable) bool {
+		return slices.Contains([]string{"m", "male", "males"}, strings.ToLower(v.Class))
+	}
+	switch {
+	case !b.Classed() && len(b.spec.Transitions) > 0:
+		return errors.New("darwinfit: transitions lead between classes, and the series has none: name them with --class (Series.Class in Go)")
+	case !b.Classed():
+		return nil
+	case b.spec.Fitness != "":
+		return errors.New("darwinfit: a life cycle has a rate for each transition, and no one fitness function: use --transition (Options.Transitions in Go)")
+	case b.pooled():
+		return errors.New("darwinfit: populations with classes cannot be partially pooled: fit them apart with --each, add them up, or give --pooling complete")
+	case len(b.spec.Transitions) == 0 && slices.ContainsFunc(b.Variables, male):
+		return errors.New("darwinfit: by default each class grows into the next, which sexes do not: state the life cycle with --transition, " +
+			"as in 'female>female', 'male>male', 'female>>female' and 'female>>male', where >> marks births")
+	}
+	for v, variable := range b.Variables {
+		if b.Senior(v) < 0 {
+			return census.Faultf(-1, variable.Name, "it was not measured in the last class, which stands for the species: leave the trait out")
+		}
+	}
+	return nil
+}
+
+// refuseCycle refuses a life cycle that cannot keep up all its classes.
+func (b *builder) refuseCycle() error {
+	if !b.Classed() {
+		return nil
+	}
+	classes := b.Densities()
+	if !slices.ContainsFunc(b.Cycle, func(p Passage) bool { return p.Birth }) {
+		return fmt.Errorf("darwinfit: nothing breeds in the life cycle of %s: the transitions replace the whole default cycle, so add one such as '%s>%s'",
+			b.classNames(classes), b.Variables[b.Senior(0)].Class, b.Variables[0].Class)
+	}
+	// After as many steps as there are classes, only those that a loop feeds are left.
+	fed := classes
+	for range classes {
+		fed = slices.DeleteFunc(slices.Clone(classes), func(to int) bool {
+			return !slices.ContainsFunc(b.Cycle, func(p Passage) bool { return p.To == to && slices.Contains(fed, p.From) })
+		})
+	}
+	if empty := slices.DeleteFunc(classes, func(v int) bool { return slices.Contains(fed, v) }); len(empty) > 0 {
+		return fmt.Errorf("darwinfit: no loop of the life cycle leads to %s: the transitions replace the whole default cycle, so add those that are missing", b.classNames(empty))
 	}
 	return nil
 }
@@ -90,7 +144,7 @@ func (b *builder) checkNames() error {
 		for _, name := range set.names {
 			unmeasured := func(v census.Variable) bool {
 				general := string(Observation) + "[" + v.Key + "]"
-				return name == general || name == general+suffix(v.Species)
+				return name == general || name == general+suffix(v.Group())
 			}
 			_, fixed := b.spec.Fixed[name]
 			switch _, given := b.spec.Priors[name]; {

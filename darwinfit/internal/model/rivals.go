@@ -3,6 +3,7 @@ package model
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/fitness"
 )
@@ -28,8 +29,12 @@ func (m *Model) Rivals() ([]Rival, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.spec.Fitness != "" {
-		rivals = append(rivals, Rival{Model: m, Name: "your formula", InSentence: "your formula", Meaning: m.spec.Fitness, Chosen: true})
+	typed := m.spec.Fitness
+	if m.typedRates() != nil {
+		typed = strings.Join(m.spec.Transitions, "; ")
+	}
+	if typed != "" {
+		rivals = append(rivals, Rival{Model: m, Name: "your formula", InSentence: "your formula", Meaning: typed, Chosen: true})
 		if n := m.named(); n != nil {
 			rivals[0].Name, rivals[0].InSentence, rivals[0].Meaning = n.Title, "the "+n.Title+" model", n.Meaning
 		}
@@ -47,7 +52,7 @@ func (m *Model) Rivals() ([]Rival, error) {
 		// first stands for both, unless its name promises a link that it lacks.
 		links := lesser.Links()
 		linked, oneWay := links&bothWays != 0, c.cut&bothWays != 0 && c.cut&bothWays != bothWays
-		if slices.Contains(seen, links) || linked != (c.cut&bothWays != bothWays) || oneWay && m.spec.Fitness != "" {
+		if slices.Contains(seen, links) || linked != (c.cut&bothWays != bothWays) || oneWay && typed != "" {
 			continue
 		}
 		if at := lesser.Shared(Theta, 0); c.name == "Ricker" && at >= 0 && !lesser.NamedAt(at) {
@@ -62,7 +67,7 @@ func (m *Model) Rivals() ([]Rival, error) {
 		rivals = slices.Concat(rivals[at:at+1], rivals[:at], rivals[at+1:])
 	}
 	for _, n := range fitness.NamedModels() {
-		if m.Measured() > len(m.Densities()) || taken(n.Title) {
+		if m.Measured() > len(m.Densities()) || m.Classed() || taken(n.Title) {
 			continue
 		}
 		other, err := m.withFitness(n.Name)
@@ -124,9 +129,15 @@ func (m *Model) named() *fitness.Named {
 // withFitness returns m with another fitness function. The r or K of a user's
 // own formula need not mean what a named model's does, so they are not passed on.
 func (m *Model) withFitness(source string) (*Model, error) {
-	own := m.spec.Fitness != "" && m.named() == nil
+	own := m.spec.Fitness != "" && m.named() == nil || m.typedRates() != nil
 	return m.variant(func(s *Spec) {
-		if source != s.Fitness {
+		s.Transitions = slices.Clone(s.Transitions)
+		for i, transition := range s.Transitions {
+			if ends, rate, _ := strings.Cut(transition, "="); !isZero(rate) {
+				s.Transitions[i] = ends
+			}
+		}
+		if source != s.Fitness || own {
 			s.Keep, s.Units = nil, nil // they were for the other function
 		}
 		s.Fitness, s.Fixed, s.Priors = source, maps.Clone(s.Fixed), maps.Clone(s.Priors)

@@ -39,6 +39,8 @@ type scene struct {
 	own map[int]expr.Node
 	// sparse takes all crowding away.
 	sparse bool
+	// forced puts the trends and the weather into the rates between classes.
+	forced bool
 	// individual takes fitness as one individual has it, and not as the mean of all.
 	individual bool
 
@@ -79,7 +81,13 @@ func (s *scene) sum(q quantity, variable int) expr.Node {
 		for _, a := range t.adds {
 			for _, in := range t.of {
 				// Of a term that has an instance for each site, the first stands for the population at hand.
-				if a.to != q || owner(in.Variable) != key.variable || in.site > 0 || t.vanishes && s.idle(*t, in) {
+				if a.to != q || in.site > 0 || t.vanishes && s.idle(*t, in) {
+					continue
+				}
+				// What holds for a whole species holds for each class, with that class's traits.
+				if q.ofSpecies() && s.Classed() && in.class == "" {
+					in.class = s.Variables[variable].Class
+				} else if owner(in.Variable) != key.variable {
 					continue
 				}
 				part := view{s, t, in}.evaluate(a)
@@ -119,7 +127,7 @@ func (s *scene) variance(trait int) expr.Node {
 	if s.individual {
 		return s.g.Const(0)
 	}
-	return s.sum(spread, trait)
+	return s.sum(spread, s.Senior(trait)).Scale(math.Pow(s.toSenior(trait), -2))
 }
 
 // growth returns a species' log growth by births and survival, ln(s + F).
@@ -177,11 +185,12 @@ func (v view) symbol(name string) expr.Node {
 	}
 	switch name {
 	case "trait":
-		return v.trait(own)
+		trait := v.inClass()
+		return v.trait(trait).Scale(v.toSenior(trait))
 	case "variance":
 		return v.variance(own)
 	case "log_density":
-		return v.mean(v.Variables[own].Density)
+		return v.total(own)
 	case "other_density":
 		return v.mean(v.of.Other).Exp()
 	case "counted": // the variable before plasticity or removals
@@ -206,7 +215,20 @@ func (v view) symbol(name string) expr.Node {
 	if !slices.Contains(quantities(), quantity(name)) {
 		panic("model: the term " + v.term.Name + " uses the unknown name " + name)
 	}
+	if quantity(name).ofSpecies() {
+		own = v.inClass()
+	}
 	return v.sum(quantity(name), own)
+}
+
+// inClass returns the instance's variable in the class at hand, or as it is if that class lacks it.
+func (v view) inClass() int {
+	for _, class := range v.Classes(v.of.Variable) {
+		if own := v.InClass(v.of.Variable, class); v.Classed() && v.Variables[class].Class == v.of.class && own >= 0 {
+			return own
+		}
+	}
+	return v.of.Variable
 }
 
 // unpacked returns a parameter in its own form, and not in that which a row holds.
@@ -224,4 +246,23 @@ func (p Population) unpacked(key Key) expr.Node {
 		return held.Sqrt()
 	}
 	return held
+}
+
+// inherited returns the part Θ of a trait that its classes share, in one's standard
+// units. It is 0 unless the last class keeps Θ apart from its passing deviation.
+func (s *scene) inherited(trait int) expr.Node {
+	deviation, ok := s.hidden("deviation", s.Senior(trait))
+	if !ok {
+		return s.g.Const(0)
+	}
+	return s.state[s.Senior(trait)].Sub(deviation).Scale(1 / s.toSenior(trait))
+}
+
+// total returns the log of a species' density over all its classes, less its TotalCentre.
+func (s *scene) total(variable int) expr.Node {
+	var flows []flow
+	for _, class := range s.Classes(variable) {
+		flows = append(flows, flow{log: s.mean(class), factor: s.g.Const(math.Exp(s.Frame.Variables[class].Centre - s.TotalCentre(variable)))})
+	}
+	return logSum(flows)
 }

@@ -67,3 +67,23 @@ func MustCompile(inputs int, outputs ...expr.Node) *expr.Program {
 	}
 	return code
 }
+
+// flow is an element of a projection matrix, factor·exp(log). Each part is left in the form in which it arises.
+type flow struct {
+	Passage
+	log, factor expr.Node
+}
+
+func (f flow) value() expr.Node { return f.log.Exp().Mul(f.factor) }
+
+// logSum returns the logarithm of the sum of some flows.
+func logSum(flows []flow) expr.Node {
+	if len(flows) == 1 {
+		return flows[0].log.Add(flows[0].factor.Log())
+	}
+	sum := flows[0].value()
+	for _, f := range flows[1:] {
+		sum = sum.Add(f.value())
+	}
+	return sum.Log()
+}

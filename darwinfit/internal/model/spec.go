@@ -13,6 +13,8 @@ type Spec struct {
 
 	// Fitness is a formula or a model's name. "" means the paper's terms.
 	Fitness string
+	// Transitions replaces the default life cycle of a census with classes.
+	Transitions []string
 	// Effects says how covariates act. One that neither they nor Fitness name acts in every way.
 	Effects []Effect
 	// Relative measures competition against the mean traits.

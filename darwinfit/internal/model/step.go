@@ -21,7 +21,7 @@ type Transition struct {
 	// Shocks is a factor of the process noise's covariance.
 	Shocks [][]expr.Node
 	// Sparse holds, for a density, the log fitness if there were no crowding.
-	// For other components it is 0.
+	// For other components, and for classes, it is 0.
 	Sparse []expr.Node
 }
 
@@ -43,19 +43,31 @@ func (p Population) Step(state, in []expr.Node) Transition {
 		t.Response[i][i] = p.g.Const(1)
 	}
 	for _, density := range p.Densities() {
-		traits := p.Traits(density)
-		growth, gradient := s.selection(density, (*scene).growth)
-		t.Forces[density] = s.sum(harvest, density).Add(s.sum(gain, density)).Add(growth)
-		t.Sparse[density] = s.with(nil, true).growth(density)
-		t.Shocks[density][density] = s.sum(shock, density)
-		for j, a := range traits {
-			t.Forces[a] = gradient[j]
-			for _, b := range traits {
-				t.Response[a][b] = p.value(Pair(a, b)).Mul(s.sum(unexpressed, b).Neg().Shift(1))
+		t.Forces[density] = s.sum(harvest, density).Add(s.sum(gain, density)).Add(s.arrivals(density))
+		// A class shares a part of the last one's shock, and each trait a part of its
+		// density's, which keeps the covariance positive definite.
+		share := func(v int, of []expr.Node) (unit []expr.Node) {
+			rho := s.sum(together, v)
+			for _, part := range of {
+				unit = append(unit, part.Mul(rho))
 			}
-			// Each trait shares a part of density's shock, which keeps the covariance positive definite.
-			sd, rho := s.sum(shock, a), s.sum(together, a)
-			t.Shocks[a][density], t.Shocks[a][a] = sd.Mul(rho), sd.Mul(rho.Square().Neg().Shift(1).Sqrt())
+			unit[v] = rho.Square().Neg().Shift(1).Sqrt()
+			for k, part := range unit {
+				t.Shocks[v][k] = s.sum(shock, v).Mul(part)
+			}
+			return unit
+		}
+		last := p.Zeros(n)
+		last[p.Senior(density)] = p.g.Const(1)
+		own := share(density, last)
+		for _, trait := range p.Traits(density) {
+			share(trait, own)
+		}
+	}
+	for _, senior := range p.Seniors() {
+		s.addSelection(t, senior)
+		if !p.Classed() {
+			t.Sparse[senior] = s.with(nil, true).growth(senior)
 		}
 	}
 	s.eachHidden(func(at int, v view, h *hiddenState) {
@@ -125,12 +137,12 @@ func (p Population) Demography(density int, expected expr.Node) expr.Node {
 	return expected.Shift(p.Frame.Variables[density].Centre).Neg().Logistic().Scale(v.Demographic)
 }
 
-// Measure returns each variable as selection meets it, Φ = Θ + B·E, and the
+// Measure returns each variable as it truly is, Φ = Θ + B·E, and the
 // variance of its measurement beyond any that is known.
 func (p Population) Measure(state, in []expr.Node) (expected, variance []expr.Node) {
 	s := p.scene(state, in)
 	for v := range p.Variables {
-		expected, variance = append(expected, state[v].Add(s.sum(plastic, v))), append(variance, s.sum(blur, v))
+		expected, variance = append(expected, state[v].Add(s.sum(plastic, v)).Add(s.sum(unselected, v))), append(variance, s.sum(blur, v))
 	}
 	return expected, variance
 }

@@ -49,6 +49,8 @@ type instance struct {
 	site int
 	// labels stand in the brackets of its parameters' names.
 	labels []string
+	// class is the label of the one class that it is for. With none it is for the whole species.
+	class string
 }
 
 func (in instance) key(kind Kind) Key {
@@ -99,6 +101,7 @@ const (
 	advantage  quantity = "advantage" // what an individual's traits take off ln z
 	bend       quantity = "bend"      // the power of density in z, less 1
 	habitat    quantity = "habitat"   // the log of the room that there is
+	hazard     quantity = "hazard"    // what is taken off the log odds of a class's survival
 	harvest    quantity = "harvest"   // the log of the share that removals leave
 	survival   quantity = "survival"  // the share of individuals that live through the step
 	gain       quantity = "gain"      // log growth that is the same for every individual
@@ -106,6 +109,7 @@ const (
 	// Of a variable.
 	peak        quantity = "peak"        // where a trait's fitness function lies
 	plastic     quantity = "plastic"     // what the environment adds to a trait
+	unselected  quantity = "unselected"  // what time adds to a class's trait, and to its optimum
 	passing     quantity = "passing"     // what is seen of a trait, but not selected
 	shock       quantity = "shock"       // the sd of its process noise
 	unrest      quantity = "unrest"      // the log of the factor by which its shocks have grown
@@ -113,12 +117,13 @@ const (
 	blur        quantity = "blur"        // the variance of its measurement error
 	spread      quantity = "spread"      // its variance among individuals
 	unexpressed quantity = "unexpressed" // the share of parents in which selection cannot see it
+	fading      quantity = "fading"      // what a step adds to a trait in a class before the last
 	origin      quantity = "origin"      // its first value, if nothing measures it
 )
 
 // quantities lists them all, with those of a species first.
 func quantities() []quantity {
-	return []quantity{logFitness, load, advantage, bend, habitat, harvest, survival, gain, peak, plastic, passing, shock, unrest, together, blur, spread, unexpressed, origin}
+	return []quantity{logFitness, load, advantage, bend, habitat, hazard, harvest, survival, gain, peak, plastic, unselected, passing, shock, unrest, together, blur, spread, unexpressed, fading, origin}
 }
 
 func (q quantity) ofSpecies() bool {
@@ -153,7 +158,7 @@ func product(m *Model, k Key) (origin, unit float64) {
 
 // perDensity is for a logarithm, which a change of unit shifts.
 func perDensity(m *Model, k Key) (origin, unit float64) {
-	return -m.Frame.Variables[k.Variable].Centre, 1
+	return -m.TotalCentre(k.Variable), 1
 }
 
 func perOtherDensity(m *Model, k Key) (origin, unit float64) {

@@ -7,7 +7,7 @@ import "slices"
 // docs/contributing.md shows how to add one, and scene.go has the names that
 // their formulas may use.
 func (b *builder) terms() []Term {
-	return slices.Concat(b.paperTerms(), b.typedTerms(), b.inheritanceTerms(), b.individualTerms(), b.noiseTerms(), b.hiddenTerms(),
+	return slices.Concat(b.cycleTerms(), b.paperTerms(), b.typedTerms(), b.inheritanceTerms(), b.individualTerms(), b.noiseTerms(), b.hiddenTerms(),
 		b.environmentTerms(), b.longRunTerms(), b.seasonTerms(), b.neighbourTerms(), b.yearTerms())
 }
 
@@ -16,9 +16,9 @@ func (b *builder) terms() []Term {
 //
 //	ln G = ln b0 − Σᵢ (φᵢ−μᵢ)²/(2wᵢ²) − c0·x·exp(−Σᵢ κᵢ(φᵢ−uᵢ))
 func (b *builder) paperTerms() []Term {
-	species, traits := when(b.formula == nil, b.species()), when(b.formula == nil, b.traits())
+	species, traits := when(b.usual(), b.species()), when(b.usual(), b.traits())
 	return []Term{
-		{Name: "birth", Paper: true, link: Regulation, of: species, Cites: []string{kwessi},
+		{Name: "birth", Paper: true, link: Regulation, of: when(!b.Classed(), species), Cites: []string{kwessi},
 			Setting: map[bool]string{false: "fixed", true: "relative"}[b.spec.Relative] + " competition",
 			parameters: []parameter{{kind: B0, held: "log_b0", form: Logarithm,
 				meaning: "growth factor of a sparse population at the optimum"}},
@@ -83,7 +83,7 @@ func (b *builder) noiseTerms() []Term {
 
 // environmentTerms are those of a changing world (Chevin, Lande and Mace 2010).
 func (b *builder) environmentTerms() []Term {
-	drifting, paper := b.spec.Drifting, b.formula == nil
+	drifting, paper := b.spec.Drifting, b.usual()
 	return []Term{
 		{Name: "shape of competition", link: Regulation, optional: !b.flexible(), of: when(paper, b.species()),
 			parameters: []parameter{{kind: Theta, bounds: positive(), meaning: "shape of competition: 1 is Ricker's, and near 0 Gompertz's"}},
@@ -93,19 +93,21 @@ func (b *builder) environmentTerms() []Term {
 			parameters: []parameter{{kind: Habitat, name: "trend", role: Nuisance, unit: perDriver,
 				meaning: "steady change of ln carrying capacity in one step"}},
 			adds: adds(habitat, `trend * time`)},
-		{Name: "trend of the optimum", link: Regulation, of: when(drifting && paper, b.measuredTraits()), Cites: []string{chevin},
+		// Only records can show that an optimum moves away from the trends that classes have.
+		{Name: "trend of the optimum", link: Regulation, optional: b.Classed() && !slices.ContainsFunc(b.Traits(b.Senior(0)), b.Selected),
+			of: when(drifting && paper, b.measuredTraits()), Cites: []string{chevin},
 			Method:     "The optimum has a linear trend (Chevin, Lande and Mace 2010).",
 			parameters: []parameter{{kind: Trend, role: Nuisance, unit: perDriver, meaning: "movement of the optimum in one step"}},
 			adds:       adds(peak, `trend * time`)},
-		{Name: "shared shocks", of: when(drifting, b.measuredTraits()),
+		{Name: "shared shocks", of: when(drifting, b.classTraits()),
 			Method: "The shocks to density and traits in one step may be correlated.",
 			parameters: []parameter{{kind: Correlation, role: Nuisance, bounds: between(-1, 1), common: true,
 				meaning: "correlation of one step's shocks to the trait and to density"}},
 			adds: adds(together, `correlation`)},
-		{Name: "covariates of growth", link: Regulation | Weather, of: b.driven(Growth, b.species()), Method: b.effectWords(Growth, "log growth"),
+		{Name: "covariates of growth", link: Regulation | Weather, of: b.driven(Growth, b.classes()), Method: b.effectWords(Growth, "log growth"),
 			parameters: []parameter{{kind: Growth, role: Forcing, unit: perDriver, meaning: "rise in log growth for one unit of the covariate"}},
 			adds:       adds(gain, `growth * driver`)},
-		{Name: "plasticity", link: Regulation | Response, of: b.driven(Plasticity, b.measuredTraits()), Method: b.effectWords(Plasticity, "the traits"),
+		{Name: "plasticity", link: Regulation | Response, of: b.driven(Plasticity, b.classTraits()), Method: b.effectWords(Plasticity, "the traits"),
 			parameters: []parameter{{kind: Plasticity, role: Forcing, unit: perDriver, meaning: "direct change of the trait for one unit of the covariate"}},
 			adds:       adds(plastic, `plasticity * driver`)},
 		{Name: "covariates of the optimum", link: Regulation | Response, of: b.driven(Shift, b.measuredTraits()), Method: b.effectWords(Shift, "the optimum"),
@@ -124,7 +126,7 @@ func (b *builder) neighbourTerms() []Term {
 				meaning:  "change in the first species' log growth for each unit of the second's density",
 				describe: func(s *Slot) { s.Name = s.general }}},
 			adds: adds(gain, `interaction * other_density`)},
-		{Name: "removals", Delicate: true, of: when(b.Removals, b.species()), Method: "Removals were taken out after each count.",
+		{Name: "removals", Delicate: true, of: when(b.Removals, b.classes()), Method: "Removals were taken out after each count.",
 			adds: []addition{{to: harvest, function: logSurvival}}},
 	}
 }

@@ -22,7 +22,7 @@ func (b *builder) learned(value float64) func(*Slot) {
 // driftTerm is a stationary autoregression of log growth. With no damping it has
 // no stationary state, and is a random walk that is 0 in the middle of the series: see Inputs.
 func (b *builder) driftTerm() Term {
-	return Term{Name: "drift of growth", link: Regulation, of: when(b.spec.Drifting, b.species()),
+	return Term{Name: "drift of growth", link: Regulation, of: when(b.spec.Drifting && !b.Classed(), b.species()),
 		Setting: "drifting environment", Method: "Log growth drifts as a random walk, less any damping.",
 		parameters: []parameter{
 			{kind: Drift, held: "drift_variance", role: Nuisance, form: Variance, meaning: "lasting random change of log growth in one step"},
@@ -50,7 +50,7 @@ func (b *builder) longRunTerms() []Term {
 				return perStep.Mul(v.parse(`(1 - exp(-fading*ahead))/fading - ahead`))
 			}}}},
 		// Normal shocks of an uncertain size have heavy tails at every horizon, as Student's t has.
-		{Name: "heavy tails", of: when(forecast, b.species()),
+		{Name: "heavy tails", of: when(forecast, b.classes()),
 			Method: "Each future has shocks of its own size, which gives forecasts heavy tails.",
 			parameters: []parameter{{kind: Tails, role: Nuisance, bounds: between(0, 2), common: true, describe: b.learned(b.Expected.Tails),
 				meaning: "doubt about the size of future shocks to density (sd of its logarithm)"}},
@@ -75,7 +75,7 @@ func (b *builder) seasonTerms() []Term {
 			continue
 		}
 		for in.Step = range b.WaveCount() {
-			waves = append(waves, instance{in.Key, in.site, append(slices.Clip(in.labels), names[in.Step])})
+			waves = append(waves, instance{in.Key, in.site, append(slices.Clip(in.labels), names[in.Step]), in.class})
 		}
 	}
 	return []Term{{Name: "seasons", of: waves, Setting: "seasons",

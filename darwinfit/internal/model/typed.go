@@ -79,7 +79,9 @@ func (v view) surroundings() fitness.Surroundings {
 	density := v.of.Variable
 	natural := func(variable int, value expr.Node) expr.Node {
 		moved := v.sum(peak, variable)
-		if variable == density {
+		if v.Classed() { // A typed rate says all that it depends on.
+			moved = v.sum(unselected, variable).Neg()
+		} else if variable == density {
 			moved = v.sum(habitat, density)
 		}
 		unit := v.Frame.Variables[variable]
@@ -89,7 +91,9 @@ func (v view) surroundings() fitness.Surroundings {
 		return value.Sub(moved).Scale(unit.Scale).Shift(unit.Centre)
 	}
 	s := fitness.Surroundings{Census: v.Census, Density: density,
-		Free: func(name string) expr.Node { return v.value(Key{Kind: Free, Variable: density, Symbol: name}) },
+		Free: func(name string) expr.Node {
+			return v.value(Key{Kind: Free, Variable: v.Senior(density), Symbol: name})
+		},
 		Driver: func(d census.Driver) expr.Node {
 			j := slices.Index(v.Drivers, d)
 			if j < 0 { // it stands only in another species' part of the formula
@@ -99,6 +103,9 @@ func (v view) surroundings() fitness.Surroundings {
 		}}
 	for variable := range v.Variables {
 		s.Means, s.Own = append(s.Means, natural(variable, v.mean(variable))), append(s.Own, natural(variable, v.trait(variable)))
+	}
+	if v.Classed() {
+		s.Total = v.total(density).Shift(v.TotalCentre(density))
 	}
 	if previous, ok := v.hidden("previous", density); ok && !v.sparse {
 		s.Previous = natural(density, previous)

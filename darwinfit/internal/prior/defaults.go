@@ -12,6 +12,8 @@ func defaults() map[model.Kind]rule {
 		model.Season: seasonPrior, model.Drift: driftPrior, model.Habitat: habitatPrior, model.Trend: trendPrior,
 		model.Growth: growthPrior, model.Plasticity: centred(plasticityWidth), model.Shift: moving(shiftWidth), model.Interaction: interactionPrior,
 		model.Persistence: persistencePrior, model.Lasting: amongIndividuals(lastingCentre, lastingWidth), model.Jitter: amongIndividuals(jitterCentre, jitterWidth),
+		model.ClassSurvival: ratePrior, model.Fecundity: ratePrior, model.Crowding: crowdingPrior,
+		model.ClassTrend: classTrendPrior, model.GrowthTrend: growthPrior, model.Covariation: covariationPrior,
 		model.YearSD: yearSDPrior, model.Year: yearPrior,
 		model.SiteSD: siteSDPrior, model.SiteSlope: siteSlopePrior, model.SiteRest: siteRestPrior, ownValue: sitePrior,
 	}

@@ -38,6 +38,9 @@ func (d *decoder) curvature(trait int) expr.Node {
 
 // turnover is the share of a steady population that recruits replace in a step.
 func (d *decoder) turnover(density int) expr.Node {
+	if d.Classed() {
+		return d.g.Const(classTurnover)
+	}
 	return d.of(model.Survival, density).Neg().Shift(1)
 }
 
@@ -50,12 +53,12 @@ func moving(width float64) rule {
 }
 
 // trendPrior expects little of a trend in the optimum beyond what the covariates
-// explain, where records can tell the two apart. Its tails stay as they are, in
+// or the trends of classes explain, where records can tell the two apart. Its tails stay as they are, in
 // case the covariates are the wrong ones.
 func trendPrior(d *decoder, s model.Slot) expr.Node {
 	score := d.score(s)
 	explained := func(other model.Slot) bool { return other.Kind == model.Shift && other.Variable == s.Variable }
-	if d.Has(model.Jitter, s.Variable) && slices.ContainsFunc(d.Slots, explained) {
+	if d.Has(model.Jitter, s.Variable) && (slices.ContainsFunc(d.Slots, explained) || d.Has(model.ClassTrend, s.Variable)) {
 		score = oftenSmall(score)
 	}
 	return score.Scale(trendWidth).Mul(d.reach(s.Variable))

@@ -79,7 +79,7 @@ func (d *decoder) requireCovariance() {
 	if !slices.ContainsFunc(d.Slots, func(s model.Slot) bool { return s.Kind == model.Covariance && s.Named() }) {
 		return
 	}
-	for _, density := range d.Densities() {
+	for _, density := range d.Seniors() {
 		_, left := d.cholesky(density)
 		for _, variance := range left {
 			d.require(d.g.Const(0).LessEq(variance))

@@ -23,9 +23,10 @@ func (w *Weighing) Conclude() (linked bool, conclusion string) {
 	best, factor := w.Runs[w.best(true)], "Bayes factor "+text.BayesFactor(value)
 	simple, denied := w.Rivals[w.best(false)].InSentence, value < -math.Log(decisive)
 	switch together := caution.SameStep(best.Filter.Model, best.Rows); {
-	case together != nil && !denied:
+	// Classes have taken the young out of the mean, so what is left only withholds a link.
+	case together != nil && !denied && (!best.Filter.Classed() || w.ShowsLink()):
 		return false, fmt.Sprintf("No verdict on evolution is given (%s for a link), since %s. Selection acts a step later, so the likely cause is %s. "+
-			"That can mimic a link: compare again with the trait of one age class.", factor, text.Join(together), caution.LikelyCause)
+			"That can mimic a link. %s", factor, text.Join(together), caution.LikelyCause, caution.ClassesToTry(best.Filter.Model))
 	case w.ShowsLink() && best.Filter.Measured() == 1:
 		conclusion = fmt.Sprintf("The counts need more than %s (%s), and an evolving trait would explain them, "+
 			"but so might age structure, food or weather, since no trait was measured.", simple, factor)

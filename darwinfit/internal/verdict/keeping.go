@@ -29,7 +29,7 @@ const sure = 0.9
 // outrun. The site is -1 if none has one, and whole reports that all that have traits do.
 func worst(m *model.Model, sites []*findings.Site) (density, site int, chance float64, whole bool) {
 	site, whole = -1, true
-	for _, v := range m.Densities() {
+	for _, v := range m.Seniors() {
 		for i := 0; i < len(sites) && m.Census.Traits(v) != nil; i++ {
 			if own := sites[i].Outrun(v); math.IsNaN(own) {
 				whole = false
@@ -67,7 +67,7 @@ func KeepingUp(m *model.Model, sites []*findings.Site) string {
 		odds = "above 99%"
 	}
 	who := "the population"
-	if len(sites) > 1 || len(m.Densities()) > 1 {
+	if len(sites) > 1 || len(m.Seniors()) > 1 {
 		who = "the most exposed, " + m.Variables[density].Title() + text.InPopulation(m.Populations[site].Name) + ","
 	}
 	words := map[Answer]string{Yes: "It keeps up", No: "It does not keep up", CannotTell: "These data cannot tell whether it keeps up"}[answer]

@@ -27,6 +27,7 @@ const (
 	Outlier         Code = "outlier"
 	OddFirst        Code = "odd_first_value"
 	SameStep        Code = "same_step"
+	Apparent        Code = "apparent_survival"
 	MostlyError     Code = "mostly_error"
 	FarOptimum      Code = "far_optimum"
 	Unlearned       Code = "unlearned"
