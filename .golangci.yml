@@ -112,7 +112,7 @@ linters:
             - github.com/darwinlab/darwinlab/sfpl$
         # Data passes through darwinfit/internal in this order, and no stage imports a later one.
         fit-data:
-          files: ["**/darwinfit/internal/draws/*.go", "**/darwinfit/internal/warning/*.go", "**/darwinfit/internal/census/*.go", "**/darwinfit/internal/units/*.go", "**/darwinfit/internal/fitness/*.go", "!$test"]
+          files: ["**/darwinfit/internal/draws/*.go", "**/darwinfit/internal/warning/*.go", "**/darwinfit/internal/census/*.go", "**/darwinfit/internal/trend/*.go", "**/darwinfit/internal/units/*.go", "**/darwinfit/internal/fitness/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
@@ -158,6 +158,7 @@ linters:
             - github.com/darwinlab/darwinlab/darwinfit/internal/model
             - github.com/darwinlab/darwinlab/darwinfit/internal/prior
             - github.com/darwinlab/darwinlab/darwinfit/internal/leastsquares
+            - github.com/darwinlab/darwinlab/darwinfit/internal/trend
             - github.com/darwinlab/darwinlab/darwinfit/internal/filter
             - github.com/darwinlab/darwinlab/darwinfit/lifecycle
             - github.com/darwinlab/darwinlab/sfpl$

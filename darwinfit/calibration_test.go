@@ -114,6 +114,8 @@ func TestDefaultFitIsCalibrated(t *testing.T) {
 			for at, s := range prior.Slots {
 				values[s.Name] = prior.Value(truth, at)
 			}
+			delete(values, "fading") // These two act only on forecasts.
+			delete(values, "tails")
 			sim, err := Simulation{TraitNames: []string{"T"}, Covariates: blank.Covariates, Length: length}.WithValues(values)
 			if err != nil {
 				return nil, err

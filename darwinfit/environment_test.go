@@ -193,7 +193,7 @@ func TestAMistypedFirstRowIsNamed(t *testing.T) {
 	s := fieldLike(t, 30, 1, 3)
 	s.Traits[0].Mean[0] = 400
 	r := mustFit(t, s, brief(darwinfit.Options{}))
-	if f, err := r.Findings(); err != nil || !mentions(r.Warnings, "mass at 2001", "first value") || !strings.Contains(f.Conclusion, "mistyped") {
+	if f, err := r.Findings(); err != nil || !mentions(r.Warnings, "mass at 2001", "first value") || !strings.Contains(f.Limits, "mistyped") {
 		t.Errorf("warnings %q, findings %+v, error %v", r.Warnings, f, err)
 	}
 }

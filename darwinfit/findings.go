@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/caution"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/findings"
@@ -18,16 +19,22 @@ import (
 // parameters and the true states together, and are often known better than any
 // one parameter.
 type Findings struct {
-	// Conclusion is the answer in a few sentences.
-	Conclusion string
+	// Conclusion is the answer in at most 120 words: what changed, whether the
+	// population keeps up, and what comes next. Limits follows it with what did not
+	// fit there, what the data cannot tell, and what would settle that.
+	Conclusion, Limits string
 	// KeepsUp is "yes" if the probability of being outrun is below 0.1 everywhere,
 	// "no" if it is above 0.9 somewhere, and otherwise "cannot tell".
 	KeepsUp string
-	// Quantities holds, for one population after another:
+	// Trends holds one for each species, unless some step has no population.
+	Trends []Trend
+	// Quantities starts with the trends' percent_per_step and percent_change: of all
+	// populations together, and then of each. It goes on, for one population after another:
 	//
 	//   - for density, capacity, capacity_now and lag_cost;
-	//   - for each measured trait, slope, selection_gradient, lag, net_rate, change and
-	//     change_by_plasticity;
+	//   - where one species is harvested, msy, stock_at_msy, rate_at_msy, relative_stock and relative_rate;
+	//   - for each measured trait, slope, selection_gradient, lag, net_rate, change and,
+	//     with covariates, change_by_plasticity;
 	//   - where records or the options place its optimum, recruit_gradient and optimum;
 	//   - where its sigma is bounded too, critical_rate, change_by_selection and
 	//     change_by_noise, and for each covariate critical_trend.
@@ -35,8 +42,8 @@ type Findings struct {
 	// Under partial pooling, synchrony comes last. Where a quantity changes
 	// through time, this is its value at the series' means.
 	Quantities []Quantity
-	// Curves holds capacity, lag_cost, selection_gradient, recruit_gradient, optimum
-	// and lag through time.
+	// Curves holds capacity, lag_cost, selection_gradient, recruit_gradient, optimum,
+	// lag, relative_stock and relative_rate through time.
 	Curves []Curve
 	// Landscapes holds the fitness function of each trait that has records of recruits.
 	Landscapes []Landscape
@@ -67,6 +74,10 @@ func (r *Result) Findings() (*Findings, error) {
 		return nil, errNotFitted
 	}
 	f := &Findings{TimeName: m.TimeName}
+	f.Trends, _ = r.Trends()
+	for _, t := range f.Trends {
+		f.Quantities = slices.Concat(f.Quantities, percents(t.Path, t.PerStep, t.Change), t.sites)
+	}
 	sites := findings.Find(m, draws.Thin(r.draws, m.Affordable(1000)), r.Options.random(findingsStream), r.Options.random(derivedStream))
 	for i, site := range sites {
 		if site.Keys == nil {
@@ -74,6 +85,7 @@ func (r *Result) Findings() (*Findings, error) {
 		}
 		f.add(m.Model, &m.Populations[i], site)
 	}
+	f.markUnbounded(m.Model, r.draws)
 	for _, density := range m.Densities() {
 		if v := m.Variables[density]; m.Has(model.YearSD, density) {
 			f.Quantities = append(f.Quantities, newQuantity(string(findings.Synchrony), findings.Synchrony.Meaning(), "", v,
@@ -86,7 +98,7 @@ func (r *Result) Findings() (*Findings, error) {
 		f.Stability, _ = r.Stability()
 	}
 	f.Notes, f.KeepsUp = f.notes(), string(verdict.KeepsUp(m.Model, sites))
-	f.Conclusion = conclude(r, f.Quantities, sites)
+	f.Conclusion, f.Limits = conclude(r, f, sites)
 	return f, nil
 }
 
@@ -109,7 +121,7 @@ func (f *Findings) add(m *model.Model, p *census.Population, site *findings.Site
 		}
 		add(key.Kind, site.Values[key])
 		if samples := site.Curves[key]; samples != nil {
-			c := Curve{string(key.Kind), key.Kind.Meaning(), newPath(p, v)}
+			c := Curve{Name: string(key.Kind), Meaning: key.Kind.Meaning(), Path: newPath(p, v)}
 			for k, sample := range samples {
 				observed := math.NaN()
 				if x := p.Sample(k, key.Variable); key.Kind == findings.RecruitGradient && x.GradientSE > 0 {
@@ -144,17 +156,47 @@ func (f *Findings) Quantity(name, variable string) (Quantity, bool) {
 	return f.Quantities[i], true
 }
 
-func (f *Findings) notes() (notes []string) {
-	add := func(note string, when func(Quantity) bool) {
-		if slices.ContainsFunc(f.Quantities, when) {
-			notes = append(notes, note)
-		}
+// markUnbounded marks the findings that have no meaningful size: those that are
+// more likely than not infinite, and those that rest on an optimum which could be anywhere.
+func (f *Findings) markUnbounded(m *model.Model, rows [][]float64) {
+	type key struct{ name, species, variable string }
+	lost := map[key]bool{}
+	for _, trait := range caution.FarOptima(m, rows) {
+		v := m.Variables[trait]
+		lost[key{string(findings.Lag), v.Species, v.Name}], lost[key{string(findings.LagCost), v.Species, m.Variables[v.Density].Name}] = true, true
 	}
-	add("An interval that ends in ∞ means that the data allow that nothing limits it.", Quantity.unbounded)
-	add("A capacity of 0 means that the population would shrink at any density.", func(q Quantity) bool {
-		return (q.Name == string(findings.Capacity) || q.Name == string(findings.CapacityNow)) && q.Lower == 0
-	})
+	for i := range f.Quantities {
+		q := &f.Quantities[i]
+		q.Unbounded = lost[key{q.Name, q.Species, q.Variable}] || q.Lower < math.MaxFloat64 && q.unbounded() && (q.Lower == 0 || q.Median >= math.MaxFloat64)
+	}
+	for i := range f.Curves {
+		c := &f.Curves[i]
+		c.Unbounded = lost[key{c.Name, c.Species, c.Variable}] || !slices.ContainsFunc(c.Estimates, func(e Estimate) bool { return e.Median > 0 && e.Median < math.MaxFloat64 }) && c.Name == string(findings.Capacity)
+	}
+}
+
+func (f *Findings) notes() (notes []string) {
+	if slices.ContainsFunc(f.Quantities, func(q Quantity) bool { return q.isCapacity() && q.Lower == 0 && q.Upper > 0 && !q.Unbounded }) {
+		notes = append(notes, "A capacity of 0 means that the population would shrink at any density.")
+	}
 	return notes
+}
+
+func (q Quantity) isCapacity() bool {
+	return q.Name == string(findings.Capacity) || q.Name == string(findings.CapacityNow)
+}
+
+// cells writes the estimate and its interval, or says in words why there is none.
+func (q Quantity) cells() (estimate, interval string) {
+	switch {
+	case q.Unbounded:
+		return "", "the data cannot tell"
+	case q.isCapacity() && q.Upper == 0:
+		return "none", "it shrinks at any density"
+	case q.isCapacity() && q.Lower >= math.MaxFloat64:
+		return "none", "nothing limits it"
+	}
+	return q.words().Centre(), q.words().Interval()
 }
 
 // Table returns the quantities and the risks as rows of text, the header first.
@@ -164,7 +206,8 @@ func (f *Findings) Table() [][]string {
 	}
 	rows := [][]string{{"population", "species", "class", "to", "variable", "finding", "estimate", "90% interval", "meaning"}}
 	for _, q := range f.Quantities {
-		rows = append(rows, []string{q.Population, q.Species, q.Class, q.To, q.Variable, q.Name, q.words().Centre(), q.words().Interval(), q.Meaning})
+		estimate, interval := q.cells()
+		rows = append(rows, []string{q.Population, q.Species, q.Class, q.To, q.Variable, q.Name, estimate, interval, q.Meaning})
 		for _, r := range f.Outrun {
 			if q.Name == string(findings.CriticalRate) && r == (Risk{q.Population, q.Species, q.Variable, r.Probability}) {
 				rows = append(rows, []string{q.Population, q.Species, "", "", q.Variable, "outrun", text.Percent(r.Probability), "",
@@ -197,6 +240,8 @@ type Quantity struct {
 	// Class is "" for a Series without classes, and for all of them together. A
 	// rate of a life cycle leads from Class to To.
 	Class, To string
+	// Unbounded says that the data do not bound it, so that its numbers are the prior's.
+	Unbounded bool
 }
 
 func newQuantity(name, meaning, population string, v census.Variable, sample []float64) Quantity {
@@ -217,6 +262,8 @@ type Landscape struct {
 type Curve struct {
 	Name, Meaning string
 	Path
+	// Unbounded is as for a Quantity. A report does not draw such a curve.
+	Unbounded bool
 }
 
 // Risk is a probability that belongs to one trait.

@@ -64,8 +64,8 @@ func (d design) fitPosterior(ctx context.Context, f *filter.Filter) (*Result, er
 	r.complete()
 	r.Warnings, r.Cautions = publish(interrupted, r.convergenceWarnings(goal.MinESS), caution.Unexplored(run.Result),
 		caution.Undefined(f, r.draws), r.filterWarnings(false), caution.Short(f.Census), r.dataWarnings(), caution.Conflicts(run),
-		caution.Outliers(f, r.draws), caution.YearClasses(f.Model, r.draws), caution.Apparent(f.Model, r.draws),
-		caution.Traits(f.Model, r.draws), r.learningWarnings())
+		caution.Outliers(f, r.draws), caution.YearClasses(f.Model, r.draws), caution.Apparent(f.Model, r.draws))
+	_, r.Marks = publish(caution.Traits(f.Model, r.draws), r.learningMarks())
 	return r, err
 }
 

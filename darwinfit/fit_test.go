@@ -75,7 +75,7 @@ func TestDefaultFitConvergesAndNamesWhatItDidNotLearn(t *testing.T) {
 				t.Errorf("%s: fixed %t, R-hat %.3f, ESS %.0f", p.Name, p.Fixed, p.RHat, p.ESSBulk)
 			}
 		}
-		if !mentions(r.Warnings, "say little about", unlearnt) || mentions(r.Warnings, "converged") {
+		if !mentions(marks(r), "say little about", unlearnt) || mentions(r.Warnings, "converged") {
 			t.Errorf("warnings: %q", r.Warnings)
 		}
 		w := parameter(t, r, "w[mass]")
@@ -90,7 +90,7 @@ func TestAParameterThatPlaysNoPartIsNotLearned(t *testing.T) {
 		Priors: map[string]darwinfit.Prior{"u[mass]": darwinfit.Normal(40, 5), "sd_process[density]": darwinfit.LogUniform(1e-3, 10)},
 		Fixed:  map[string]float64{"sd_observation[density]": 0.1}})
 	idle, noise := parameter(t, r, "u[mass]"), parameter(t, r, "sd_process[density]")
-	if idle.Learned > 0.15 || noise.Learned < 0.7 || !mentions(r.Warnings, "say little", "u[mass]") || mentions(r.Warnings, "say little", noise.Name) {
+	if idle.Learned > 0.15 || noise.Learned < 0.7 || !mentions(marks(r), "say little", "u[mass]") || mentions(marks(r), "say little", noise.Name) {
 		t.Errorf("learned %.2f of u and %.2f of the noise, with warnings %q", idle.Learned, noise.Learned, r.Warnings)
 	}
 }
@@ -99,7 +99,7 @@ func TestParametersThatOnlyTradeOffAreNamed(t *testing.T) {
 	// The trait does not affect density, so only sigma/w² can be learned.
 	r := mustFit(t, following(t, 0, 60, 1), darwinfit.Options{ObservationError: darwinfit.NoObservationError,
 		Priors: map[string]darwinfit.Prior{"w[T]": darwinfit.LogNormal(100, 1), "sigma[T]": darwinfit.LogNormal(6000, 2)}})
-	if !mentions(r.Warnings, "w[T] and sigma[T] only trade off") || mentions(r.Warnings, "sd_process", "trade off") {
+	if !mentions(marks(r), "w[T] and sigma[T] only trade off") || mentions(marks(r), "sd_process", "trade off") {
 		t.Errorf("warnings: %q", r.Warnings)
 	}
 }
@@ -255,4 +255,11 @@ func TestReportHasItsJSONFormat(t *testing.T) {
 		next.Traits["mass"].Estimate != f.Fans[1].Estimates[1].Median || next.Chance != f.Fans[0].ChanceBelow(200)[1] {
 		t.Errorf("wrong forecast in %s", text)
 	}
+}
+
+func marks(r *darwinfit.Result) (sentences []string) {
+	for _, c := range r.Marks {
+		sentences = append(sentences, c.Text)
+	}
+	return sentences
 }

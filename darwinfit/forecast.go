@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/caution"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
@@ -46,22 +47,18 @@ type Fan struct {
 	// Extinct[k] is the probability that the population will have died out by
 	// Time[k]. It is nil unless the densities are whole numbers of animals.
 	Extinct []float64
+
+	// Unbounded marks the lag behind an optimum that the data do not bound. Tables and figures leave it out.
+	Unbounded bool
+
+	labels    []int     // the same for futures that share their parameters
+	lifetimes []float64 // the steps that each future lasts
 }
 
 // ChanceBelow returns, for each time, the chance that the variable will have
 // been observed below the level at least once by then.
 func (f Fan) ChanceBelow(level float64) []float64 {
-	chances := make([]float64, len(f.Draws))
-	fallen := map[int]bool{}
-	for k, draws := range f.Draws {
-		for i, v := range draws {
-			if v < level {
-				fallen[i] = true
-			}
-		}
-		chances[k] = float64(len(fallen)) / float64(len(draws))
-	}
-	return chances
+	return predict.ShareEnded(f.stepsAbove(level), len(f.Draws))
 }
 
 // Forecast simulates the observations of the given number of steps after each
@@ -121,17 +118,35 @@ func (r *Result) ForecastUnder(steps int, scenarios ...Scenario) (*Forecast, err
 }
 
 func (r *Result) forecast(steps int, scenarios []predict.Scenario) (*Forecast, error) {
-	const mostValues, mostFutures, leastFutures = 10_000_000, 4000, 200
-	r = r.orEmpty()
-	m := r.fitted
-	if m == nil {
+	if r = r.orEmpty(); r.fitted == nil {
 		return nil, errNotFitted
 	}
-	if most := MaxForecast / len(m.Populations) / len(scenarios); steps < 1 || steps > most {
-		return nil, fmt.Errorf("darwinfit: cannot forecast %d steps: give from 1 to %d, since the limit is %d over all populations and scenarios", steps, most, MaxForecast)
+	futures, err := r.futures(steps, len(scenarios))
+	if err != nil {
+		return nil, err
 	}
-	futures := min(mostFutures, max(mostValues/(steps*len(m.Variables)*len(m.Populations)*len(scenarios)), leastFutures))
-	f, now := &Forecast{TimeName: m.TimeName, step: m.Step}, predict.NewPresent(m, draws.Thin(r.draws, m.Affordable(1000)), r.Options.random(particleStream))
+	return r.forecastFrom(r.present(futures), steps, futures, scenarios)
+}
+
+// futures returns how many a forecast can afford.
+func (r *Result) futures(steps, scenarios int) (int, error) {
+	const mostValues, most, least = 10_000_000, 4000, 200
+	m := r.fitted
+	if most := MaxForecast / len(m.Populations) / scenarios; steps < 1 || steps > most {
+		return 0, fmt.Errorf("darwinfit: cannot forecast %d steps: give from 1 to %d, since the limit is %d over all populations and scenarios", steps, most, MaxForecast)
+	}
+	return min(most, max(mostValues/(steps*len(m.Variables)*len(m.Populations)*scenarios), least)), nil
+}
+
+// present returns the start of so many futures. Several share each draw, which shows how sure a risk is.
+func (r *Result) present(futures int) *predict.Present {
+	const sharing = 4
+	return predict.NewPresent(r.fitted, draws.Thin(r.draws, r.fitted.Affordable(futures/sharing)), r.Options.random(particleStream))
+}
+
+func (r *Result) forecastFrom(now *predict.Present, steps, futures int, scenarios []predict.Scenario) (*Forecast, error) {
+	m := r.fitted
+	f := &Forecast{TimeName: m.TimeName, step: m.Step}
 	for _, s := range scenarios {
 		forecaster, err := predict.NewForecaster(now, s, futures, r.Options.random(forecastStream), filter.NewYears(r.Options.Seed))
 		if err == nil {
@@ -142,9 +157,14 @@ func (r *Result) forecast(steps int, scenarios []predict.Scenario) (*Forecast, e
 		}
 		f.Notes = append(f.Notes, s.Notes(m.Census, steps)...)
 	}
+	for _, trait := range caution.FarOptima(m.Model, r.draws) {
+		for i, lag := range f.Lags {
+			f.Lags[i].Unbounded = lag.Unbounded || lag.Variable == m.Variables[trait].Name && lag.Species == m.Variables[trait].Species
+		}
+	}
 	f.noteSmallCounts(m.Census, now)
 	if slices.ContainsFunc(f.Fans, func(fan Fan) bool { return slices.ContainsFunc(fan.Estimates, Estimate.unbounded) }) {
-		f.Notes = append(f.Notes, "An interval that ends in ∞ holds futures in which nothing checks growth: forecast fewer steps.")
+		f.Notes = append(f.Notes, "An interval with no upper end holds futures in which nothing checks growth: forecast fewer steps.")
 	}
 	return f, nil
 }
@@ -159,8 +179,10 @@ func hasTotal(m *filter.Filter) bool {
 
 // add simulates every population under one scenario.
 func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenario string, steps, futures int) error {
+	var labels []int
+	lifetimes := map[int][]float64{} // of each species, which lasts as long as any of its sites and classes
 	newFan := func(p *census.Population, variable int, sample [][]float64) Fan {
-		fan := Fan{Path: newPath(p, m.Variables[variable]), Draws: sample[:steps], Scenario: scenario}
+		fan := Fan{Path: newPath(p, m.Variables[variable]), Draws: sample[:steps], Scenario: scenario, labels: labels}
 		for k, values := range fan.Draws {
 			fan.Time = append(fan.Time, p.Time[len(p.Time)-1]+float64(k+1)*m.Step)
 			fan.Observed, fan.Estimates = append(fan.Observed, math.NaN()), append(fan.Estimates, summarise(values))
@@ -185,10 +207,17 @@ func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenari
 		if err != nil {
 			return err
 		}
+		labels = out.Labels
 		for v, sample := range out.Measured {
 			fan := newFan(p, v, sample)
 			if out.Extinct[v] != nil {
-				fan.Extinct = out.Extinct[v][:steps]
+				fan.Extinct, fan.lifetimes = out.Extinct[v][:steps], out.Lifetimes[v]
+				if lifetimes[m.Senior(v)] == nil {
+					lifetimes[m.Senior(v)] = make([]float64, futures)
+				}
+				for i, own := range fan.lifetimes {
+					lifetimes[m.Senior(v)][i] = max(lifetimes[m.Senior(v)][i], own-float64(ahead))
+				}
 			}
 			if v == 0 {
 				f.noteEndings(fan, out, m.Delicate())
@@ -203,7 +232,7 @@ func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenari
 	}
 	for _, density := range slices.Sorted(maps.Keys(totals)) {
 		total := newFan(&census.Population{Time: []float64{last}}, density, totals[density])
-		total.Class = ""
+		total.Class, total.lifetimes = "", lifetimes[density]
 		f.Totals = append(f.Totals, total)
 	}
 	return nil

@@ -34,15 +34,18 @@ func groupFans(fans, lags []Fan) []fanGroup {
 }
 
 // Table returns the forecast as rows of text, the header first.
-func (f *Forecast) Table() [][]string {
+func (f *Forecast) Table() [][]string { return f.TableBelow(0) }
+
+// TableBelow is Table with the chances of falling below a level of density, if that is positive.
+func (f *Forecast) TableBelow(level float64) [][]string {
 	if f == nil {
 		return nil
 	}
-	return f.table(groupFans(f.Fans, f.Lags))
+	return f.table(groupFans(f.Fans, f.Lags), level)
 }
 
 // table has a column for each trait that any species has, and leaves out labels that no fan has.
-func (f *Forecast) table(groups []fanGroup) [][]string {
+func (f *Forecast) table(groups []fanGroup, below float64) [][]string {
 	const labels = 4
 	var columns []string
 	cells := make([]map[string]Fan, len(groups))
@@ -50,7 +53,9 @@ func (f *Forecast) table(groups []fanGroup) [][]string {
 		cells[i] = map[string]Fan{}
 		for j, fan := range slices.Concat([]Fan{g.density}, g.traits, g.lags) {
 			name := fan.Variable
-			if j > len(g.traits) {
+			if fan.Unbounded {
+				continue
+			} else if j > len(g.traits) {
 				name = "lag of " + name
 			}
 			if cells[i][name] = fan; !slices.Contains(columns, name) {
@@ -62,11 +67,19 @@ func (f *Forecast) table(groups []fanGroup) [][]string {
 	for _, name := range columns {
 		rows[0] = append(rows[0], name, "90% interval")
 	}
-	risky := atRisk(groups)
-	if risky {
-		rows[0] = append(rows[0], "extinct by then")
+	var risks []func(Fan) []Chance
+	if atRisk(groups) {
+		rows[0], risks = append(rows[0], "extinct by then", "its 90% interval"), append(risks, Fan.RiskExtinct)
+	}
+	if below > 0 {
+		rows[0] = append(rows[0], fmt.Sprintf("below %g by then", below), "its 90% interval")
+		risks = append(risks, func(fan Fan) []Chance { return fan.RiskBelow(below) })
 	}
 	for i, g := range groups {
+		var chances [][]Chance
+		for _, risk := range risks {
+			chances = append(chances, risk(g.density))
+		}
 		for k, time := range g.density.Time {
 			row := []string{g.density.Scenario, g.density.Population, g.density.Species, g.density.Class, census.Date(time, f.step)}
 			for _, name := range columns {
@@ -76,10 +89,12 @@ func (f *Forecast) table(groups []fanGroup) [][]string {
 					row = append(row, "", "")
 				}
 			}
-			if k < len(g.density.Extinct) && risky {
-				row = append(row, text.Chance(g.density.Extinct[k]))
-			} else if risky {
-				row = append(row, "")
+			for _, own := range chances {
+				if k < len(own) {
+					row = append(row, text.Chance(own[k].Probability), own[k].interval())
+				} else {
+					row = append(row, "", "")
+				}
 			}
 			rows = append(rows, row)
 		}
@@ -98,19 +113,7 @@ func (f *Forecast) String() string {
 // text adds the chances of falling below a level of density, if that is positive.
 func (f *Forecast) text(below float64) string {
 	var p text.Page
-	write := func(title string, groups []fanGroup) {
-		rows, next := f.table(groups), 1
-		if below > 0 {
-			rows[0] = append(rows[0], fmt.Sprintf("below %g by then", below))
-			for _, g := range groups {
-				for _, chance := range g.density.ChanceBelow(below) {
-					rows[next] = append(rows[next], text.Chance(chance))
-					next++
-				}
-			}
-		}
-		p.Table(title, rows)
-	}
+	write := func(title string, groups []fanGroup) { p.Table(title, f.table(groups, below)) }
 	write("Forecast of the next observations:", groupFans(f.Fans, f.Lags))
 	if f.Totals != nil {
 		p.WriteString("\n")

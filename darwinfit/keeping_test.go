@@ -51,7 +51,7 @@ func TestMeansAloneCannotTell(t *testing.T) {
 		s.Traits[0], s.AtRisk, s.Survived = darwinfit.Trait{Name: "day", Mean: own.Mean, SE: own.SE, SD: sd}, nil, nil
 		f := orFatal(mustFit(t, s, brief(darwinfit.Options{})).Findings())(t)
 		report := string(orFatal(json.Marshal(darwinfit.Report{Findings: f}))(t))
-		if !strings.Contains(report, `"keeps_up":"cannot tell"`) || !strings.Contains(report, `"probability":null`) || !strings.Contains(f.Conclusion, bring) ||
+		if !strings.Contains(report, `"keeps_up":"cannot tell"`) || !strings.Contains(report, `"probability":null`) || !strings.Contains(f.Limits, bring) ||
 			strings.Contains(report, "critical_rate") || strings.Contains(report, "change_by_selection") {
 			t.Errorf("the report is %s", report)
 		}

@@ -259,6 +259,7 @@ const (
 	findingsStream
 	particleStream
 	derivedStream
+	trendStream
 	transitionsStream = 0x7472616e73
 )
 

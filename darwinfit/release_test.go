@@ -3,7 +3,6 @@ package darwinfit
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -102,8 +101,18 @@ func missingFrom(got, want any, path string) string {
 func (p *pinned) withdraw() {
 	wrong := regexp.MustCompile(`.*\b(critical_rate|outrun|change_by_selection|change_by_noise)\b.*`)
 	p.text = wrong.ReplaceAllString(p.text, "")
+	// An interval of no width is now put in words, and no covariate means no plasticity.
+	p.text = regexp.MustCompile(`\S+ to \S+|.*change_by_plasticity +0 +0 to 0.*`).ReplaceAllStringFunc(p.text, func(found string) string {
+		if lower, upper, _ := strings.Cut(found, " to "); lower == upper || strings.Contains(found, "change_by_plasticity") {
+			return ""
+		}
+		return found
+	})
 	if findings, ok := p.Report.(map[string]any)["findings"].(map[string]any); ok {
-		findings["quantities"] = slices.DeleteFunc(findings["quantities"].([]any), func(q any) bool { return wrong.MatchString(q.(map[string]any)["name"].(string)) })
+		findings["quantities"] = slices.DeleteFunc(findings["quantities"].([]any), func(q any) bool {
+			own := q.(map[string]any)
+			return wrong.MatchString(own["name"].(string)) || own["name"] == "change_by_plasticity" && own["lower"] == own["upper"]
+		})
 		for _, key := range []string{"conclusion", "notes", "outrun"} {
 			delete(findings, key)
 		}
@@ -127,6 +136,13 @@ func TestReleasedFitsGiveTheirNumbers(t *testing.T) {
 			if report.Findings = findings; findings.KeepsUp != "cannot tell" || slices.ContainsFunc(findings.Outrun, func(r Risk) bool { return !math.IsNaN(r.Probability) }) {
 				t.Errorf("yearly means give a verdict: %s", findings.Conclusion)
 			}
+		}
+		// What the data do not bound is no longer shown, but must still be there.
+		for i := range report.Forecast.Lags {
+			report.Forecast.Lags[i].Unbounded = false
+		}
+		for i := 0; report.Findings != nil && i < len(report.Findings.Quantities); i++ {
+			report.Findings.Quantities[i].Unbounded = false
 		}
 		// Words may change and numbers be added, but each that was printed still is, in its order.
 		now := printed.FindAllString(report.String(), -1)
@@ -197,12 +213,10 @@ func TestNewFitsAgreeWithReleasedOnes(t *testing.T) {
 		}
 		o.Workers, o.Draws, o.MinESS = 1, 0, 0
 		// By default a covariate may now move the optimum too.
-		o.Fixed = map[string]float64{}
-		maps.Copy(o.Fixed, p.result.Options.Fixed)
 		if _, m, err := prepare(p.result.Series, o); err == nil {
 			for _, s := range m.Slots {
 				if _, had := p.LongRun[s.Name]; !had && s.Kind == model.Shift {
-					o.Fixed[s.Name] = 0
+					o = o.WithFixed(s.Name, 0)
 				}
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/internal/text"
 )
 
 // Report gathers a fit and what was derived from it, for printing and for
@@ -21,6 +22,8 @@ type Report struct {
 	// have been observed below this level.
 	Below    float64
 	Findings *Findings
+	RedList  *RedList
+	Catch    *Catch
 }
 
 // String returns the tables one after another.
@@ -43,6 +46,14 @@ func (r Report) String() string {
 	}
 	if r.Forecast != nil {
 		parts = append(parts, r.Forecast.text(r.Below))
+	}
+	if r.Catch != nil {
+		var p text.Page
+		p.Paragraph("", r.Catch.String())
+		parts = append(parts, p.String())
+	}
+	if r.RedList != nil {
+		parts = append(parts, r.RedList.String())
 	}
 	return strings.Join(parts, "\n")
 }
@@ -87,6 +98,7 @@ func (r Report) MarshalJSON() ([]byte, error) {
 		if res.fitted != nil && res.fitted.Measured() < len(res.fitted.Variables) {
 			out["hidden_trait"] = res.hiddenObjects()
 		}
+		out["marks"] = append([]Caution{}, res.Marks...)
 		warn(res.Warnings, res.Cautions)
 	}
 	if r.Checks != nil {
@@ -106,6 +118,12 @@ func (r Report) MarshalJSON() ([]byte, error) {
 	}
 	if r.Findings != nil {
 		out["findings"] = r.Findings.object()
+	}
+	if c := r.Catch; c != nil {
+		out["largest_catch"] = object{"removal": c.Removal, "risk": c.Risk.object(), "limit": c.Limit, "below": c.Below, "steps": c.Steps}
+	}
+	if r.RedList != nil {
+		out["red_list"] = r.RedList.object()
 	}
 	r.addSiteObjects(out)
 	out["warnings"], out["cautions"] = warnings, cautions
@@ -180,7 +198,11 @@ func (f *Forecast) addObjects(out object, below float64) {
 func fanObjects(fans, lags []Fan, below float64) []object {
 	list := []object{}
 	for _, g := range groupFans(fans, lags) {
-		chances := g.density.ChanceBelow(below)
+		var fallen []Chance
+		if below > 0 {
+			fallen = g.density.RiskBelow(below)
+		}
+		extinct := g.density.RiskExtinct()
 		for k, e := range g.density.Estimates {
 			byTrait := func(fans []Fan) object {
 				o := object{}
@@ -190,11 +212,10 @@ func fanObjects(fans, lags []Fan, below float64) []object {
 				return o
 			}
 			o := labelled(g.density.at(k, object{"density": e.object(), "traits": byTrait(g.traits)}), "", "", g.density.Scenario)
-			if below > 0 {
-				o["chance_below"] = chances[k]
-			}
-			if k < len(g.density.Extinct) {
-				o["chance_extinct"] = g.density.Extinct[k]
+			for key, chances := range map[string][]Chance{"chance_below": fallen, "chance_extinct": extinct} {
+				if k < len(chances) {
+					o[key], o[key+"_lower"], o[key+"_upper"] = chances[k].Probability, finiteOrNull(chances[k].Lower), finiteOrNull(chances[k].Upper)
+				}
 			}
 			if g.lags != nil {
 				o["lags"] = byTrait(g.lags)
@@ -210,16 +231,42 @@ func (f *Findings) object() object {
 	for _, q := range f.Quantities {
 		o := labelled(q.object(), q.Population, q.Species, "")
 		o["name"], o["variable"], o["meaning"] = q.Name, q.Variable, q.Meaning
+		if q.Unbounded {
+			o["unbounded"] = true
+		}
 		quantities = append(quantities, classed(classed(o, "class", q.Class), "to", q.To))
 	}
 	for _, r := range f.Outrun {
 		risks = append(risks, labelled(object{"variable": r.Variable, "probability": finiteOrNull(r.Probability)}, r.Population, r.Species, ""))
 	}
-	out := object{"conclusion": f.Conclusion, "keeps_up": f.KeepsUp, "quantities": quantities, "outrun": risks, "notes": append([]string{}, f.Notes...)}
+	out := object{"conclusion": f.Conclusion, "limits": f.Limits, "keeps_up": f.KeepsUp, "quantities": quantities, "outrun": risks, "notes": append([]string{}, f.Notes...)}
+	var trends []object
+	for _, t := range f.Trends {
+		var index []object
+		for k, e := range t.Estimates {
+			index = append(index, t.at(k, e.object()))
+		}
+		trends = append(trends, labelled(object{"category": t.Category, "index": index}, "", t.Species, ""))
+		out["trends"] = trends
+	}
 	if f.Stability != nil {
 		out["stability"] = f.Stability.object()
 	}
 	return out
+}
+
+func (c Chance) object() object {
+	return object{"probability": c.Probability, "lower": finiteOrNull(c.Lower), "upper": finiteOrNull(c.Upper)}
+}
+
+func (l *RedList) object() object {
+	var criteria []object
+	for _, c := range l.Criteria {
+		o := labelled(c.object(), "", c.Species, "")
+		o["criterion"], o["category"], o["event"], o["years"], o["met"] = c.Name, c.Category, c.Event, c.Years, c.Met
+		criteria = append(criteria, o)
+	}
+	return object{"generation_time": l.GenerationTime, "criteria": criteria, "notes": l.Notes}
 }
 
 func (s *Stability) object() object {

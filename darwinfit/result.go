@@ -122,10 +122,13 @@ type Result struct {
 	// were used.
 	Notes []string
 
-	// Warnings says what should not be trusted, and what the data left open.
+	// Warnings says which conclusions may be wrong, and what to do.
 	Warnings []string
 	// Cautions holds the same, each with its code.
 	Cautions []Caution
+	// Marks names the parameters that the data left open, which is usual, and
+	// changes no conclusion. The table marks them.
+	Marks []Caution
 
 	fitted *filter.Filter
 	// draws and prior hold rows of parameters, as the fitted model lays them out.
@@ -180,7 +183,7 @@ func summarise(sample []float64) Estimate { return Estimate(draws.Summarise(slic
 // words returns the estimate in the form that can write itself.
 func (e Estimate) words() draws.Estimate { return draws.Estimate(e) }
 
-// unbounded reports that the interval is written with an ∞.
+// unbounded reports that the interval has no upper end.
 func (e Estimate) unbounded() bool { return e.Upper >= math.MaxFloat64 }
 
 // beyondOneSD is the probability that a standard normal value exceeds 1.

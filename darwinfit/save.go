@@ -110,15 +110,15 @@ type savedFit struct {
 	LogEvidence, LogEvidenceError float64
 	Evaluations                   int
 	Notes, Warnings               []string
-	// Cautions is absent before format 3.
-	Cautions []Caution
+	// Cautions and Marks are absent before format 3.
+	Cautions, Marks []Caution
 	// OneCounting, absent before format 3 too, says that the census was not Stepwise.
 	OneCounting bool
 }
 
 func (r *Result) saved() savedFit {
 	f := savedFit{Series: r.Series, Options: r.Options, Frame: r.fitted.Frame, Rows: slices.Concat(r.draws...), PriorRows: slices.Concat(r.prior...),
-		Chains: r.chains, LogEvidence: r.LogEvidence, LogEvidenceError: r.LogEvidenceError, Evaluations: r.Evaluations, Notes: r.Notes, Warnings: r.Warnings, Cautions: r.Cautions}
+		Chains: r.chains, LogEvidence: r.LogEvidence, LogEvidenceError: r.LogEvidenceError, Evaluations: r.Evaluations, Notes: r.Notes, Warnings: r.Warnings, Cautions: r.Cautions, Marks: r.Marks}
 	f.OneCounting = !r.fitted.Stepwise
 	for _, s := range r.fitted.Slots {
 		f.Names = append(f.Names, s.Name)
@@ -235,7 +235,7 @@ func (f savedFit) restore(spec model.Spec) *Result {
 	}
 	r := d.newResult(fitted, rows, f.Chains)
 	r.LogEvidence, r.LogEvidenceError, r.Evaluations, r.Warnings = f.LogEvidence, f.LogEvidenceError, f.Evaluations, f.Warnings
-	r.Cautions = f.Cautions
+	r.Cautions, r.Marks = f.Cautions, f.Marks
 	for i := len(r.Cautions); i < len(r.Warnings); i++ {
 		r.Cautions = append(r.Cautions, cautionOf(warning.Saved.Say("%s", r.Warnings[i])))
 	}

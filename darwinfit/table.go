@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
@@ -16,7 +17,7 @@ func (r *Result) Table() [][]string {
 	rows := [][]string{{"parameter", "estimate", "90% interval", "learned", "R-hat", "ESS", "meaning"}}
 	errors := []string{"standard error"}
 	for _, p := range r.Parameters {
-		row := []string{p.Name, p.words().Centre(), p.words().Interval(), text.Percent(p.Learned), text.Fixed(p.RHat, 3), text.Fixed(p.ESSBulk, 0), p.Meaning}
+		row := []string{p.Name, p.words().Centre(), p.words().Interval(), text.Percent(p.Learned), text.Fixed(p.RHat, 3), text.Fixed(p.ESSBulk, 0), r.mark(p.Name) + p.Meaning}
 		se := strconv.FormatFloat(p.SE, 'g', 2, 64)
 		if p.Fixed {
 			copy(row[1:], []string{strconv.FormatFloat(p.Median, 'g', 6, 64), "fixed", "", "", ""})
@@ -30,19 +31,43 @@ func (r *Result) Table() [][]string {
 	return rows
 }
 
+// markWords returns what the table says for a kind of mark, or "" for one that concerns no parameter.
+func markWords(c Caution) string {
+	return map[warning.Code]string{warning.Unlearned: "[prior]", warning.TradeOff: "[trade-off]", warning.FarOptimum: "[extrapolated]"}[warning.Code(c.Code)]
+}
+
+// mark returns a parameter's first mark, and a space.
+func (r *Result) mark(name string) string {
+	if i := slices.IndexFunc(r.Marks, func(c Caution) bool { return slices.Contains(c.Parameters, name) }); i >= 0 {
+		return markWords(r.Marks[i]) + " "
+	}
+	return ""
+}
+
+// Legend returns the notes that explain the table's marks.
+func (r *Result) Legend() (notes []string) {
+	marked := false
+	for _, c := range r.orEmpty().Marks {
+		if marked = marked || markWords(c) != ""; markWords(c) == "" {
+			notes = append(notes, c.Text)
+		}
+	}
+	if marked {
+		notes = append(notes, "Do not report a marked parameter: it stays near its [prior], is known only in a [trade-off] with another, "+
+			"or is [extrapolated] far beyond the traits that were seen.")
+	}
+	return notes
+}
+
 // String returns the table of parameters, with the notes and warnings.
 func (r *Result) String() string {
 	r = r.orEmpty()
 	if r.fitted == nil {
 		return errNotFitted.Error()
 	}
-	notes := r.Notes
-	if slices.ContainsFunc(r.Parameters, func(p Parameter) bool { return p.unbounded() }) {
-		notes = append(slices.Clip(notes), "An interval that ends in ∞ has no upper limit that these data can find.")
-	}
 	var p text.Page
 	p.Table(r.title(), r.Table())
-	p.List("Notes", notes)
+	p.List("Notes", slices.Concat(r.Notes, r.Legend()))
 	p.List("Warnings", r.Warnings)
 	return p.String()
 }

@@ -77,8 +77,8 @@ func (r *Result) dataWarnings() (warnings []warning.Warning) {
 	return append(warnings, caution.Data(r.fitted.Model)...)
 }
 
-// learningWarnings names what the data left open.
-func (r *Result) learningWarnings() []warning.Warning {
+// learningMarks names what the data left open.
+func (r *Result) learningMarks() []warning.Warning {
 	var warnings, pairs []warning.Warning
 	var unlearnt []string
 	var loose []Parameter

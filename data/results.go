@@ -44,7 +44,7 @@ func estimateColumns[Row any](rows []Row, of func(Row) darwinfit.Estimate) []ser
 
 // Parameters returns a row for each parameter of a fit, with the columns
 // parameter, estimate, lower, upper, se, fixed, learned, rhat, ess_bulk,
-// ess_tail, meaning and warning. The last holds the fit's warnings that name
+// ess_tail, meaning and warning. The last holds the fit's warnings and marks that name
 // the parameter, so that they stay with its numbers.
 func Parameters(result *darwinfit.Result) dataframe.DataFrame {
 	if result == nil {
@@ -72,7 +72,7 @@ func Parameters(result *darwinfit.Result) dataframe.DataFrame {
 			ifFree("ess_bulk", sampled, func(p parameter) float64 { return p.ESSBulk }),
 			ifFree("ess_tail", sampled, func(p parameter) float64 { return p.ESSTail }),
 			resultColumn("meaning", rows, func(p parameter) string { return p.Meaning }),
-			resultColumn("warning", rows, func(p parameter) string { return warningsAbout(p, result.Cautions) }),
+			resultColumn("warning", rows, func(p parameter) string { return warningsAbout(p, slices.Concat(result.Cautions, result.Marks)) }),
 		})...)
 }
 
@@ -140,7 +140,8 @@ func States(result *darwinfit.Result) dataframe.DataFrame {
 // Forecast returns the columns scenario, population and species where there are
 // any, variable, time, estimate, lower and upper. If below is positive,
 // chance_below follows: in the rows of density, the chance of an observation
-// below that level by then. Counts of whole animals add chance_extinct.
+// below that level by then. Counts of whole animals add chance_extinct. Last
+// come their intervals, as in chance_below_lower and chance_below_upper.
 func Forecast(forecast *darwinfit.Forecast, below float64) dataframe.DataFrame {
 	if forecast == nil {
 		return noResult("forecast", "Forecast")
@@ -167,23 +168,27 @@ func ForecastLags(forecast *darwinfit.Forecast) dataframe.DataFrame {
 func fanFrame(fans []darwinfit.Fan, below float64) dataframe.DataFrame {
 	columns, rows := pathColumns(fans, func(f darwinfit.Fan) darwinfit.Path { return f.Path })
 	columns = append(labelColumn("scenario", rows, func(m moment) string { return fans[m.i].Scenario }), columns...)
-	ofDensity := func(name string, chancesOf func(darwinfit.Fan) []float64) {
-		var chances []float64
+	var intervals []series.Series
+	ofDensity := func(name string, chancesOf func(darwinfit.Fan) []darwinfit.Chance) {
+		var chances []darwinfit.Chance
 		for _, fan := range fans {
-			own := slices.Repeat([]float64{math.NaN()}, len(fan.Time))
+			own := slices.Repeat([]darwinfit.Chance{{Probability: math.NaN(), Lower: math.NaN(), Upper: math.NaN()}}, len(fan.Time))
 			if fan.Trait < 0 {
 				copy(own, chancesOf(fan))
 			}
 			chances = append(chances, own...)
 		}
-		columns = append(columns, series.New(chances, series.Float, name))
+		columns = append(columns, resultColumn(name, chances, func(c darwinfit.Chance) float64 { return c.Probability }))
+		intervals = append(intervals, resultColumn(name+"_lower", chances, func(c darwinfit.Chance) float64 { return c.Lower }),
+			resultColumn(name+"_upper", chances, func(c darwinfit.Chance) float64 { return c.Upper }))
 	}
 	if below > 0 {
-		ofDensity("chance_below", func(fan darwinfit.Fan) []float64 { return fan.ChanceBelow(below) })
+		ofDensity("chance_below", func(fan darwinfit.Fan) []darwinfit.Chance { return fan.RiskBelow(below) })
 	}
 	if slices.ContainsFunc(fans, func(fan darwinfit.Fan) bool { return fan.Extinct != nil }) {
-		ofDensity("chance_extinct", func(fan darwinfit.Fan) []float64 { return fan.Extinct })
+		ofDensity("chance_extinct", darwinfit.Fan.RiskExtinct)
 	}
+	columns = append(columns, intervals...)
 	return dataframe.New(columns...)
 }
 
@@ -210,7 +215,12 @@ func Findings(findings *darwinfit.Findings) dataframe.DataFrame {
 		labelColumn("to", rows, func(q quantity) string { return q.To }),
 		[]series.Series{resultColumn("finding", rows, func(q quantity) string { return q.Name })},
 		estimateColumns(rows, func(q quantity) darwinfit.Estimate { return q.Estimate }),
-		[]series.Series{resultColumn("meaning", rows, func(q quantity) string { return q.Meaning })})...)
+		[]series.Series{resultColumn("meaning", rows, func(q quantity) string {
+			if q.Unbounded {
+				return q.Meaning + " (the data cannot tell: do not report it)"
+			}
+			return q.Meaning
+		})})...)
 }
 
 func probability(p float64) darwinfit.Estimate {

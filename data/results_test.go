@@ -50,8 +50,8 @@ func TestStatesAndForecastsAreTidy(t *testing.T) {
 	mass.Variable, mass.Trait = "mass", 0
 	draws := [][]float64{{1, 5, 5, 5}, {5, 1, 5, 5}}
 	wantResultCSV(t, data.Forecast(&darwinfit.Forecast{Fans: []darwinfit.Fan{{Path: count, Draws: draws}, {Path: mass, Draws: draws}}}, 2),
-		"population,variable,time,estimate,lower,upper,chance_below",
-		"'@north,count,2011,5,4,6,0.25", "'@north,count,2012,8,7,9,0.5", "'@north,mass,2011,5,4,6,NA", "'@north,mass,2012,8,7,9,NA")
+		"population,variable,time,estimate,lower,upper,chance_below,chance_below_lower,chance_below_upper",
+		"'@north,count,2011,5,4,6,0.25,NA,NA", "'@north,count,2012,8,7,9,0.5,NA,NA", "'@north,mass,2011,5,4,6,NA,NA,NA", "'@north,mass,2012,8,7,9,NA,NA,NA")
 }
 
 func TestScenariosAndSpeciesGetColumns(t *testing.T) {
@@ -62,11 +62,12 @@ func TestScenariosAndSpeciesGetColumns(t *testing.T) {
 	forecast := &darwinfit.Forecast{Fans: fan("count", -1, 1), Totals: fan("count", -1, 2), Lags: fan("mass", 0, 3)}
 	const header = "scenario,species,variable,time,estimate,lower,upper"
 	wantResultCSV(t, data.Forecast(forecast, 0), header, "dry,DM,count,2011,1,0,9")
-	wantResultCSV(t, data.ForecastTotals(forecast, 2), header+",chance_below", "dry,DM,count,2011,2,0,9,0.5")
+	wantResultCSV(t, data.ForecastTotals(forecast, 2), header+",chance_below,chance_below_lower,chance_below_upper", "dry,DM,count,2011,2,0,9,0.5,NA,NA")
 	wantResultCSV(t, data.ForecastLags(forecast), header, "dry,DM,mass,2011,3,0,9")
 	forecast.Fans[0].Extinct = []float64{0.125}
 	forecast.Fans = append(forecast.Fans, forecast.Lags...)
-	wantResultCSV(t, data.Forecast(forecast, 0), header+",chance_extinct", "dry,DM,count,2011,1,0,9,0.125", "dry,DM,mass,2011,3,0,9,NA")
+	wantResultCSV(t, data.Forecast(forecast, 0), header+",chance_extinct,chance_extinct_lower,chance_extinct_upper",
+		"dry,DM,count,2011,1,0,9,0.125,NA,NA", "dry,DM,mass,2011,3,0,9,NA,NA,NA")
 }
 
 func TestFindingsAreTidy(t *testing.T) {

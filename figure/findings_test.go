@@ -45,9 +45,10 @@ func TestCurvesOfFindings(t *testing.T) {
 	if y := f.Plots[0].Y; y.Min < 1 || y.Max > 1000 {
 		t.Errorf("an unbounded capacity stretched the axis to [%g, %g]", y.Min, y.Max)
 	}
-	for _, f := range []*Figure{Selection(nil), Lag(&darwinfit.Findings{}), Capacity(nil, findings), TraitChange(findings), CriticalRate(findings)} {
+	for _, f := range []*Figure{Selection(nil), Lag(&darwinfit.Findings{}), Capacity(nil, findings), TraitChange(findings)} {
 		wantError(t, f, "findings")
 	}
+	wantError(t, CriticalRate(findings), "cannot give a critical rate")
 }
 
 func TestQuantitiesOfFindings(t *testing.T) {

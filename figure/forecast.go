@@ -72,11 +72,19 @@ func (s *sheet) addForecast(path darwinfit.Path, forecast *darwinfit.Forecast) {
 }
 
 // addChances adds a panel with a line for each scenario of one density.
-func (s *sheet) addChances(fans []darwinfit.Fan, label string, chances func(darwinfit.Fan) []float64) {
+func (s *sheet) addChances(fans []darwinfit.Fan, label string, chances func(darwinfit.Fan) []darwinfit.Chance) {
 	s.add(fans[0].Population, label, false, func(axes Axes) *Figure {
 		var layers []Layer
 		for n, fan := range fans {
-			layers = append(layers, nthScenario(n, fan.Scenario, fan.Time, chances(fan)))
+			lower, risk, upper := estimates(apply(func(c darwinfit.Chance) darwinfit.Estimate {
+				return darwinfit.Estimate{Median: c.Probability, Lower: c.Lower, Upper: c.Upper}
+			}, chances(fan)))
+			name := fan.Scenario
+			if name == "" && slices.ContainsFunc(upper, ruler.Finite) { // Several scenarios' bands would hide each other.
+				name = "the risk, and its own 90% interval"
+				layers = append(layers, Band(name, fan.Time, lower, upper).Colour(Red))
+			}
+			layers = append(layers, nthScenario(n, name, fan.Time, risk))
 		}
 		axes.YRange = [2]float64{-0.02, 1.02}
 		return Plot(axes, layers...)
@@ -94,10 +102,10 @@ func (s *sheet) addRisks(forecast *darwinfit.Forecast, below float64) {
 	for _, fans := range densitiesOf(forecast.Fans) {
 		whose := onlyIf(groupOf(fans[0].Path) != "", groupOf(fans[0].Path)+": ")
 		if below > 0 {
-			s.addChances(fans, fmt.Sprintf("%schance below %g by then", whose, below), func(fan darwinfit.Fan) []float64 { return fan.ChanceBelow(below) })
+			s.addChances(fans, fmt.Sprintf("%schance below %g by then", whose, below), func(fan darwinfit.Fan) []darwinfit.Chance { return fan.RiskBelow(below) })
 		}
 		if extinction && fans[0].Extinct != nil {
-			s.addChances(fans, whose+"chance extinct by then", func(fan darwinfit.Fan) []float64 { return fan.Extinct })
+			s.addChances(fans, whose+"chance extinct by then", darwinfit.Fan.RiskExtinct)
 		}
 	}
 }
@@ -136,7 +144,7 @@ func Scenarios(fit *darwinfit.Result, forecast *darwinfit.Forecast, below float6
 		s.addForecast(path, forecast)
 	}
 	for _, path := range fit.Paths {
-		if lags := fansOf(path, forecast.Lags); len(lags) > 0 {
+		if lags := fansOf(path, forecast.Lags); len(lags) > 0 && !lags[0].Unbounded {
 			s.add(path.Population, lagLabel(path), false, func(axes Axes) *Figure {
 				axes.YRange = withoutLongTail(slices.Concat(apply(func(f darwinfit.Fan) []darwinfit.Estimate { return f.Estimates }, lags)...))
 				return Plot(axes, append([]Layer{zeroLine()}, fanLayers(lags)...)...)

@@ -14,10 +14,10 @@ const mostFollowed = 12
 // suit files:
 //
 //   - of the fit, paths, posteriors, traces, pairs, sites and effects;
-//   - of its findings, capacity, selection, fitness, optimum, lag, trait_change, critical_rate and interactions;
+//   - of its findings, index, kobe, capacity, selection, fitness, optimum, lag, trait_change, critical_rate and interactions;
 //   - of a life cycle, classes, life_cycle and elasticities;
 //   - of its forecast, forecast, scenarios, risk and totals;
-//   - residuals, checks, comparison, backtest and horizons.
+//   - residuals, checks, comparison, backtest, horizons and red_list.
 func Report(r darwinfit.Report) map[string]*Figure {
 	figures := map[string]*Figure{}
 	add := func(name string, wanted bool, draw func() *Figure) {
@@ -38,11 +38,13 @@ func Report(r darwinfit.Report) map[string]*Figure {
 		if f := r.Findings; f != nil {
 			add("life_cycle", f.Cycle != nil, func() *Figure { return LifeCycle(f.Cycle) })
 			add("elasticities", f.Cycle != nil, func() *Figure { return FitElasticities(f) })
-			add("capacity", few && curvesOf(f, "capacity") != nil, func() *Figure { return Capacity(fit, f) })
+			add("index", f.Trends != nil && len(populationsOf(fit.Paths)) > 1, func() *Figure { return Index(f.Trends...) })
+			add("kobe", few && kobePaths(f) != nil, func() *Figure { return Kobe(f) })
+			add("capacity", few && bounded(f, "capacity"), func() *Figure { return Capacity(fit, f) })
 			add("selection", few && curvesOf(f, "selection_gradient") != nil, func() *Figure { return Selection(f) })
 			add("fitness", few && f.Landscapes != nil, func() *Figure { return Fitness(fit, f) })
 			add("optimum", few && curvesOf(f, "optimum") != nil, func() *Figure { return Optimum(fit, f) })
-			add("lag", few && curvesOf(f, "lag") != nil, func() *Figure { return Lag(f) })
+			add("lag", few && bounded(f, "lag"), func() *Figure { return Lag(f) })
 			add("interactions", f.Stability != nil && f.Stability.Species != nil, func() *Figure { return Interactions(f) })
 			add("trait_change", hasQuantity(f, "change", nil) && (f.Cycle == nil || hasQuantity(f, "change_by_composition", nil)), func() *Figure { return TraitChange(f) })
 			add("critical_rate", hasQuantity(f, "critical_rate", nil), func() *Figure { return CriticalRate(f) })
@@ -59,10 +61,16 @@ func Report(r darwinfit.Report) map[string]*Figure {
 		add("residuals", len(c.Residuals) > 0, func() *Figure { return Residuals(c) })
 		add("checks", len(c.Statistics) > 0, func() *Figure { return Checks(c) })
 	}
+	add("red_list", r.RedList != nil, func() *Figure { return RedList(r.RedList) })
 	add("comparison", r.Comparison != nil, func() *Figure { return Comparison(r.Comparison) })
 	if h := r.Hindcast; h != nil {
 		add("backtest", len(h.Paths) > 0, func() *Figure { return Backtest(h) })
 		add("horizons", slices.ContainsFunc(h.Skills, func(s darwinfit.Skill) bool { return s.Horizon > 1 }), func() *Figure { return Horizons(h) })
 	}
 	return figures
+}
+
+// bounded reports that there are curves of a name, and that the data bound them all.
+func bounded(f *darwinfit.Findings, name string) bool {
+	return curvesOf(f, name) != nil && !slices.ContainsFunc(f.Curves, func(c darwinfit.Curve) bool { return c.Name == name && c.Unbounded })
 }

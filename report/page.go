@@ -4,9 +4,11 @@ import (
 	"cmp"
 	_ "embed"
 	"encoding/base64"
+	"fmt"
 	"html/template"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -65,7 +67,10 @@ func title(s darwinfit.Series) string {
 	for _, trait := range s.Traits {
 		names = append(names, trait.Name)
 	}
-	return "A population model of " + text.Join(names)
+	if len(s.Time) == 0 {
+		return text.Join(names)
+	}
+	return fmt.Sprintf("%s, %.0f to %.0f", text.Join(names), math.Floor(slices.Min(s.Time)), math.Floor(slices.Max(s.Time)))
 }
 
 // image returns nil if the report has no such figure.

@@ -52,7 +52,11 @@ func tables(r darwinfit.Report) []File {
 	}
 	if r.Findings != nil {
 		list = append(list, table("findings.csv", func() dataframe.DataFrame { return data.Findings(r.Findings) }),
-			table("curves.csv", func() dataframe.DataFrame { return data.Curves(r.Findings) }))
+			table("curves.csv", func() dataframe.DataFrame { return data.Curves(r.Findings) }),
+			table("index.csv", func() dataframe.DataFrame { return data.Index(r.Findings.Trends...) }))
+	}
+	if r.RedList != nil {
+		list = append(list, table("red_list.csv", func() dataframe.DataFrame { return data.RedList(r.RedList) }))
 	}
 	if f := r.Forecast; f != nil {
 		list = append(list, table("forecast.csv", func() dataframe.DataFrame { return data.Forecast(f, r.Below) }))

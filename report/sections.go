@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
@@ -27,15 +26,15 @@ func sections(r darwinfit.Report, figures []string) []section {
 		cautions = []string{"There are none."}
 	}
 	list := []section{
-		{ID: "answer", Title: "The answer", Paragraphs: answer(r), Figures: []string{"paths", "classes"}},
+		{ID: "answer", Title: "The answer", Paragraphs: answer(r), Figures: []string{"index", "paths", "classes"}},
 		{ID: "warnings", Title: "Warnings", List: cautions},
 		{ID: "data", Title: "What was read", List: read},
 		{ID: "parameters", Title: "Parameters", Table: fit.Table(), Figures: []string{"posteriors", "sites", "effects"},
-			List: parameterNotes(fit, read)},
+			List: append(without(fit.Notes, read), fit.Legend()...)},
 	}
 	if f := r.Findings; f != nil {
 		list = append(list, section{ID: "findings", Title: "What follows from the fit", Table: f.Table(), List: f.Notes,
-			Figures: []string{"life_cycle", "elasticities", "capacity", "selection", "fitness", "optimum", "lag", "trait_change", "critical_rate"}})
+			Figures: []string{"life_cycle", "elasticities", "kobe", "capacity", "selection", "fitness", "optimum", "lag", "trait_change", "critical_rate"}})
 		if s := f.Stability; s != nil {
 			list = append(list, stability(s))
 		}
@@ -49,12 +48,19 @@ func sections(r darwinfit.Report, figures []string) []section {
 		if slices.Contains(figures, "scenarios") { // which holds both
 			figures, shown = without(figures, shown), []string{"scenarios"}
 		}
-		list = append(list, section{ID: "forecast", Title: "Forecast", Table: forecastTable(f, r.Below), List: f.Notes, Figures: shown,
+		list = append(list, section{ID: "forecast", Title: "Forecast", Table: f.TableBelow(r.Below), List: f.Notes, Figures: shown,
 			Paragraphs: []string{"The forecast is of the next observations, so it includes their errors of measurement."}})
 		if f.Totals != nil {
 			list = append(list, section{ID: "totals", Title: "The total", Figures: []string{"totals"},
-				Table: forecastTable(&darwinfit.Forecast{Fans: f.Totals, TimeName: f.TimeName}, r.Below)})
+				Table: (&darwinfit.Forecast{Fans: f.Totals, TimeName: f.TimeName}).TableBelow(r.Below)})
 		}
+	}
+	if r.Catch != nil {
+		list = append(list, section{ID: "catch", Title: "The largest catch", Paragraphs: []string{r.Catch.String()}})
+	}
+	if l := r.RedList; l != nil {
+		list = append(list, section{ID: "red-list", Title: "Red List criteria", Table: l.Table(), List: l.Notes, Figures: []string{"red_list"},
+			Paragraphs: []string{fmt.Sprintf("A generation is taken to be %.3g years.", l.GenerationTime)}})
 	}
 	if r.Hindcast != nil {
 		list = append(list, section{ID: "backtest", Title: "Past forecasts", Table: r.Hindcast.Table(), Figures: []string{"backtest", "horizons"},
@@ -115,15 +121,6 @@ func without(all, unwanted []string) []string {
 	return slices.DeleteFunc(slices.Clone(all), func(s string) bool { return slices.Contains(unwanted, s) })
 }
 
-// parameterNotes leaves out the notes that the page has already given.
-func parameterNotes(fit *darwinfit.Result, given []string) []string {
-	notes := without(fit.Notes, given)
-	if slices.ContainsFunc(fit.Parameters, func(p darwinfit.Parameter) bool { return p.Upper >= math.MaxFloat64 }) {
-		notes = append(notes, "An interval that ends in ∞ has no upper limit that these data can find.")
-	}
-	return notes
-}
-
 // warnings gathers those of all the parts, once each.
 func warnings(r darwinfit.Report) []string {
 	all := r.Result.Warnings
@@ -143,25 +140,4 @@ func warnings(r darwinfit.Report) []string {
 		}
 	}
 	return distinct
-}
-
-// forecastTable adds the chances of falling below a level, if that is positive.
-func forecastTable(f *darwinfit.Forecast, below float64) [][]string {
-	rows := f.Table()
-	if below <= 0 {
-		return rows
-	}
-	cells := []string{fmt.Sprintf("below %g by then", below)}
-	for _, fan := range f.Fans {
-		if fan.Trait >= 0 {
-			continue
-		}
-		for _, chance := range fan.ChanceBelow(below) {
-			cells = append(cells, text.Chance(chance))
-		}
-	}
-	for i := range min(len(rows), len(cells)) {
-		rows[i] = append(rows[i], cells[i])
-	}
-	return rows
 }

@@ -28,6 +28,9 @@ func withFindings(r darwinfit.Report) darwinfit.Report {
 func answer(r darwinfit.Report) (paragraphs []string) {
 	if r.Findings != nil {
 		paragraphs = append(paragraphs, r.Findings.Conclusion)
+		if r.Findings.Limits != "" {
+			paragraphs = append(paragraphs, r.Findings.Limits)
+		}
 	}
 	if r.Comparison != nil {
 		paragraphs = append(paragraphs, r.Comparison.Conclusion)

@@ -31,6 +31,7 @@ type study struct {
 
 	rHat, ess   float64 // the worst over the parameters
 	evaluations int
+	warnings    []string // their codes
 	skills      []darwinfit.Skill
 }
 
@@ -117,7 +118,10 @@ func (s *study) run(o darwinfit.Options, fitOnly bool) error {
 			s.rHat, s.ess = max(s.rHat, p.RHat), min(s.ess, p.ESSBulk)
 		}
 	}
-	line := fmt.Sprintf("series %3s: R-hat %.4f, ESS %5.0f, %7d evaluations", s.id, s.rHat, s.ess, s.evaluations)
+	for _, c := range fit.Cautions {
+		s.warnings = append(s.warnings, c.Code)
+	}
+	line := fmt.Sprintf("series %3s: R-hat %.4f, ESS %5.0f, %7d evaluations, warnings %v", s.id, s.rHat, s.ess, s.evaluations, s.warnings)
 	if !fitOnly {
 		h, err := darwinfit.Backtest(context.Background(), s.series, o)
 		if err != nil {
@@ -131,11 +135,12 @@ func (s *study) run(o darwinfit.Options, fitOnly bool) error {
 }
 
 func summarise(title string, studies []study) {
-	rHat, ess := 0.0, math.Inf(1)
+	rHat, ess, warned := 0.0, math.Inf(1), 0
 	for _, s := range studies {
+		warned += min(len(s.warnings), 1)
 		rHat, ess = max(rHat, s.rHat), min(ess, s.ess)
 	}
-	fmt.Printf("\n%s, %d series: largest R-hat %.4f, smallest bulk ESS %.0f\n", title, len(studies), rHat, ess)
+	fmt.Printf("\n%s, %d series: largest R-hat %.4f, smallest bulk ESS %.0f, %d with warnings\n", title, len(studies), rHat, ess, warned)
 	if len(studies) == 0 || studies[0].skills == nil {
 		return
 	}

@@ -3,7 +3,7 @@
 // The environment variable DARWINLAB_REFERENCE_DATA names the folder that holds
 // field-data.
 //
-//	go run ./bench/environment [-stable] learn|decade|albatross|declines|steady|stocks|seasons|quickstart|plasticity ...
+//	go run ./bench/environment [-stable] learn|decade|albatross|declines|steady|stocks|schemes|growth|seasons|quickstart|plasticity ...
 package main
 
 import (
@@ -27,7 +27,8 @@ func main() {
 		s.options.Environment = darwinfit.StableEnvironment
 	}
 	studies := map[string]func() error{"learn": s.learn, "decade": s.decade, "albatross": s.albatross, "declines": s.declines,
-		"steady": s.steady, "stocks": s.stocks, "seasons": s.seasons, "quickstart": s.quickstart, "plasticity": s.plasticity}
+		"steady": s.steady, "stocks": s.stocks, "schemes": s.schemes, "growth": s.growth,
+		"seasons": s.seasons, "quickstart": s.quickstart, "plasticity": s.plasticity}
 	for _, name := range flag.Args() {
 		if studies[name] == nil {
 			log.Fatalf("there is no study %q: see go doc ./bench/environment", name)

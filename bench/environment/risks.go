@@ -71,9 +71,13 @@ func (s study) steady() error {
 // stocks fits Ricker stocks that a rising catch has fished down for 40 years.
 func (s study) stocks() error {
 	const years, capacity, noise, surveyError = 40, 10_000, 0.05, 0.1
-	fmt.Println("| r | Median capacity over the truth | Intervals that hold it |\n|---|---|---|")
+	fmt.Println("| r | Median capacity over the truth | Intervals that hold it | Median yield over the truth | Intervals that hold it |\n|---|---|---|---|---|")
 	for _, r := range []float64{0.2, 0.5} {
-		inside := make([]float64, s.replicates)
+		inside, yields, yieldInside := make([]float64, s.replicates), make([]float64, s.replicates), make([]float64, s.replicates)
+		var yield float64
+		for escaped := 1.0; escaped < capacity; escaped++ {
+			yield = max(yield, escaped*math.Expm1(r*(1-escaped/capacity)))
+		}
 		ratios, err := each(s.replicates, func(i int) (float64, error) {
 			rng := rand.New(rand.NewPCG(uint64(i), 4))
 			var series darwinfit.Series
@@ -95,12 +99,14 @@ func (s study) stocks() error {
 			}
 			q, _ := findings.Quantity("capacity", "density")
 			inside[i] = one(holds(q.Estimate, capacity))
+			msy, _ := findings.Quantity("msy", "density")
+			yields[i], yieldInside[i] = msy.Median/yield, one(holds(msy.Estimate, yield))
 			return q.Median / capacity, nil
 		})
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %g | %.2f | %.0f%% |\n", r, median(ratios), 100*stat.Mean(inside, nil))
+		fmt.Printf("| %g | %.2f | %.0f%% | %.2f | %.0f%% |\n", r, median(ratios), 100*stat.Mean(inside, nil), median(yields), 100*stat.Mean(yieldInside, nil))
 	}
 	return nil
 }

@@ -42,6 +42,7 @@ func (o *output) askedFiles() (names []string) {
 		}
 	}
 	add("forecast", o.forecast > 0 || o.scenarioFiles != nil)
+	add("red_list", o.redList || o.generation > 0)
 	add("comparison", o.compare)
 	add("backtest", o.backtest)
 	return names

@@ -21,7 +21,8 @@ import (
 // output holds the flags that say what to derive from a fit, and where to put it.
 type output struct {
 	forecast, horizon        int
-	below                    float64
+	below, risk, generation  float64
+	redList                  bool
 	compare, check, backtest bool
 	scenarioFiles            []string
 	scenarioFormat           func(file, sheet string) data.Format
@@ -42,6 +43,9 @@ func (o *output) define(flags *pflag.FlagSet) {
 	countFlag(flags, &o.forecast, "forecast", "`STEPS` forecast this many observations", 0, darwinfit.MaxForecast)
 	flags.StringArrayVar(&o.scenarioFiles, "scenario", nil, "`FILE...` forecast under this table of future covariates or removals")
 	positiveFlag(flags, &o.below, "below", "`COUNT` add to a forecast the chance of falling below it")
+	positiveFlag(flags, &o.risk, "risk", "`CHANCE` find the largest catch that keeps --below to this chance")
+	flags.BoolVar(&o.redList, "red-list", false, "give the chances of the Red List's criteria A2 and E")
+	positiveFlag(flags, &o.generation, "generation-time", "`YEARS` for --red-list (default: from classes or survival)")
 	flags.BoolVar(&o.compare, "compare", false, "is evolution needed? Fit simpler rivals too")
 	flags.BoolVar(&o.check, "check", false, "add posterior predictive checks and one-step residuals")
 	flags.BoolVar(&o.backtest, "backtest", false, `score past forecasts against "same as last year"`)
@@ -70,6 +74,9 @@ var errFiguresNeedOut = misuse("--figures, --column-width and --font need --out,
 func (o *output) prepare(s darwinfit.Series) error {
 	if o.below > 0 && o.forecast == 0 && o.scenarioFiles == nil && o.plans == nil && !endsUncounted(s) {
 		return misuse("--below needs --forecast, to say how many steps to look ahead")
+	}
+	if o.risk > 0 && (o.risk >= 1 || o.below == 0 || o.forecast == 0) {
+		return misuse("--risk is a chance such as 0.1, and needs --below and --forecast, to say of what and by when")
 	}
 	if _, err := o.scenarios(s); err != nil {
 		return err
@@ -156,24 +163,20 @@ func (o *output) deliver(ctx context.Context, result *darwinfit.Result, c consol
 	return cmp.Or(errors.Join(failures...), ctx.Err())
 }
 
-// findingsAreQuick reports that they take little time beside the fit's. On a long
-// series they can take many times as long.
-func findingsAreQuick(result *darwinfit.Result) bool {
-	const mostRows = 1000
-	s := result.Series
-	return len(s.Time) <= mostRows || s.Population != nil && result.Options.Pooling == darwinfit.PartialPooling
-}
-
 func (o *output) report(ctx context.Context, result *darwinfit.Result, bar *progressBar) (darwinfit.Report, []error) {
 	defer bar.clear()
 	r := darwinfit.Report{Result: result, Below: o.below}
 	options := result.Options
 	options.Workers, options.Horizon = o.threads, o.horizon
-	var forecastErr, checkErr, compareErr, backtestErr error
-	if o.folder != "" || findingsAreQuick(result) {
-		r.Findings, _ = result.Findings() // A fit that has none says why in its warnings.
-	}
+	var forecastErr, catchErr, listErr, checkErr, compareErr, backtestErr error
+	r.Findings, _ = result.Findings() // A fit that has none says why in its warnings.
 	r.Forecast, forecastErr = o.forecastFrom(result)
+	if o.risk > 0 {
+		r.Catch, catchErr = result.LargestCatch(o.forecast, o.below, o.risk)
+	}
+	if o.redList || o.generation > 0 {
+		r.RedList, listErr = result.RedList(o.generation)
+	}
 	if o.check {
 		r.Checks, checkErr = result.Check()
 	}
@@ -185,5 +188,5 @@ func (o *output) report(ctx context.Context, result *darwinfit.Result, bar *prog
 		options.Progress = bar.of("backtest")
 		r.Hindcast, backtestErr = darwinfit.Backtest(ctx, result.Series, options)
 	}
-	return r, []error{forecastErr, checkErr, compareErr, backtestErr}
+	return r, []error{forecastErr, catchErr, listErr, checkErr, compareErr, backtestErr}
 }

@@ -33,7 +33,7 @@ func (*reportCommand) usage() string {
 
 Reopens a fit that "darwinlab fit --out DIR" saved, without sampling again. SAVED
 is that folder, or the file ` + savedFit + ` in it. If the folder of --out holds
-this fit, its forecast, checks, comparison and backtest are made again too.
+this fit, all that was derived from it is made again too.
 
 Examples:
   darwinlab report trout --forecast 10 --below 400
@@ -86,6 +86,8 @@ func (o *output) takeOver(file string) (err error) {
 	if err := cmp.Or(err, json.Unmarshal(summary, &had)); err != nil {
 		return fmt.Errorf("cannot tell from its summary.json what %s holds: choose another folder: %w", o.folder, err)
 	}
+	o.risk = cmp.Or(o.risk, had.Catch.Limit)
+	o.generation = cmp.Or(o.generation, had.RedList.GenerationTime)
 	o.check = o.check || had.Checks != nil
 	o.compare = o.compare || had.Comparison != nil
 	if len(had.Backtest) > 0 {
@@ -98,7 +100,11 @@ func (o *output) takeOver(file string) (err error) {
 type derived struct {
 	Checks, Comparison json.RawMessage
 	Backtest           []struct{ Horizon int }
-	Forecast           []struct {
+	Catch              struct{ Limit float64 } `json:"largest_catch"`
+	RedList            struct {
+		GenerationTime float64 `json:"generation_time"`
+	} `json:"red_list"`
+	Forecast []struct {
 		Population, Species, Class, Scenario string
 		ChanceBelow                          *float64 `json:"chance_below"`
 	}

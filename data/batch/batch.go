@@ -96,8 +96,11 @@ type Tables struct {
 	// could not be fitted has one row, with the reason there.
 	Parameters dataframe.DataFrame
 	// These have the columns of package data's functions of the same names. The
-	// last three have rows where Options.Derive gives them.
-	States, Forecast, ForecastTotals, Comparison, Backtest, Findings dataframe.DataFrame
+	// last four have rows where Options.Derive gives them.
+	States, Index, Forecast, ForecastTotals, Comparison, Backtest, Findings, RedList dataframe.DataFrame
+	// Indicator is the geometric mean of all the series' indices. It is empty for
+	// one shard of several, and where [darwinfit.Indicator] refuses their times.
+	Indicator darwinfit.Trend
 }
 
 // Run fits the series, and writes to the options' Folder, JSON and CSV. It keeps

@@ -339,3 +339,25 @@ func TestColumnsOfSomeSeriesKeepTheirPlace(t *testing.T) {
 		t.Errorf("the table is %q", got)
 	}
 }
+
+func TestTheIndicatorCarriesEachSpeciesOwnError(t *testing.T) {
+	// Four copies of one series have its index, with half its error.
+	text := "site,year,count\n"
+	for _, label := range []string{"a", "b", "c", "d"} {
+		random := rand.New(rand.NewPCG(1, 2))
+		for year := 2001; year <= 2012; year++ {
+			text += fmt.Sprintf("%s,%d,%.3f\n", label, year, 1000+100*random.NormFloat64())
+		}
+	}
+	parts, folder := must(data.ParseEach(strings.NewReader(text), data.Format{}, "site", data.Columns{})), t.TempDir()
+	tables := must(Fit(t.Context(), parts, Options{Fit: darwinfit.Options{Draws: 200}, Folder: folder}))
+	one := func(column string) float64 { return tables.Index.Col(column).Float()[0] }
+	all := tables.Indicator.PerStep
+	// The width from a hundred draws has an error of a tenth.
+	if ratio := (all.Upper - all.Lower) / (one("percent_per_step_upper") - one("percent_per_step_lower")); ratio < 0.33 || ratio > 0.7 {
+		t.Errorf("the indicator's interval is %.2f times as wide as one species'", ratio)
+	}
+	if all.Lower > one("percent_per_step") || all.Upper < one("percent_per_step") || filesIn(folder)[indicatorFile] != csvOf(t, data.Index(tables.Indicator)) {
+		t.Errorf("the indicator is %v, and one species' trend %g", tables.Indicator, one("percent_per_step"))
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/darwinlab/darwinlab/data"
 	"github.com/darwinlab/darwinlab/internal/folder"
 	"github.com/darwinlab/darwinlab/internal/safefile"
 )
@@ -14,10 +15,12 @@ import (
 // resultsFile holds what Options.JSON receives.
 const resultsFile = "results.jsonl"
 
+const indicatorFile = "indicator.csv"
+
 func tableFile(name string) string { return name + ".csv" }
 
 func outputFiles() []string {
-	names := []string{resultsFile}
+	names := []string{resultsFile, indicatorFile}
 	for _, name := range tableNames() {
 		names = append(names, tableFile(name))
 	}
@@ -105,6 +108,11 @@ func (j *journal) publish() error {
 		if headings[name] != nil {
 			files = append(files, folder.Stream(tableFile(name), func(w io.Writer) error { return j.writeTable(w, name, headings[name]) }))
 		}
+	}
+	if t, err := j.indicator(); err != nil {
+		return err
+	} else if t.Time != nil {
+		files = append(files, folder.Stream(indicatorFile, func(w io.Writer) error { return data.WriteCSV(w, data.Index(t)) }))
 	}
 	if _, err := j.writer.Replace(files); err != nil {
 		return err

@@ -23,12 +23,14 @@ const (
 	comparisonTable = "comparison"
 	backtestTable   = "backtest"
 	findingsTable   = "findings"
+	indexTable      = "index"
+	redListTable    = "red_list"
 	statesTable     = "states"
 	fitsTable       = "fits"
 )
 
 func tableNames() []string {
-	return []string{parametersTable, forecastTable, totalsTable, comparisonTable, backtestTable, findingsTable, statesTable, fitsTable}
+	return []string{parametersTable, forecastTable, totalsTable, comparisonTable, backtestTable, redListTable, findingsTable, indexTable, statesTable, fitsTable}
 }
 
 // A record is all that is kept of one series.
@@ -39,6 +41,7 @@ type record struct {
 	Fitted, Warned bool
 	Report         json.RawMessage
 	Tables         map[string]table
+	Histories      []history `json:",omitempty"`
 }
 
 func newRecord(index int, label string, report darwinfit.Report, failure error) record {
@@ -79,8 +82,19 @@ func newRecord(index int, label string, report darwinfit.Report, failure error) 
 	if report.Hindcast != nil {
 		add(backtestTable, tableOf(data.Backtest(report.Hindcast)))
 	}
+	if report.RedList != nil {
+		add(redListTable, tableOf(data.RedList(report.RedList)))
+	}
+	var trends []darwinfit.Trend
 	if report.Findings != nil {
 		add(findingsTable, tableOf(data.Findings(report.Findings)))
+		trends = report.Findings.Trends
+	} else {
+		trends, _ = report.Result.Trends() // A series with none is left out of the indicator.
+	}
+	add(indexTable, tableOf(data.Index(trends...)))
+	for _, t := range trends {
+		r.Histories = append(r.Histories, newHistory(t))
 	}
 	return r
 }

@@ -43,7 +43,7 @@ func (j *journal) writeTable(w io.Writer, name string, heading table) error {
 func (j *journal) printTables(w io.Writer) error {
 	headings, err := j.headings()
 	for _, name := range tableNames() {
-		if err != nil || headings[name] == nil || name == findingsTable || name == statesTable || name == fitsTable {
+		if err != nil || headings[name] == nil || name == findingsTable || name == indexTable || name == statesTable || name == fitsTable {
 			continue
 		}
 		if name != parametersTable {
@@ -73,5 +73,9 @@ func (t *Tables) fill(j *journal) error {
 	t.Fits, t.Parameters, t.States = whole[fitsTable].frame(), whole[parametersTable].frame(), whole[statesTable].frame()
 	t.Forecast, t.ForecastTotals = whole[forecastTable].frame(), whole[totalsTable].frame()
 	t.Comparison, t.Backtest, t.Findings = whole[comparisonTable].frame(), whole[backtestTable].frame(), whole[findingsTable].frame()
+	t.Index, t.RedList = whole[indexTable].frame(), whole[redListTable].frame()
+	if err == nil {
+		t.Indicator, err = j.indicator()
+	}
 	return err
 }

@@ -78,9 +78,11 @@ func remarks(result any) []string {
 	case interface{ Notes() []string }:
 		return r.Notes()
 	case *darwinfit.Result:
-		return slices.Concat(r.Notes, warnings(r.Warnings))
+		return slices.Concat(r.Notes, r.Legend(), warnings(r.Warnings))
 	case *darwinfit.Findings:
-		return append([]string{r.Conclusion}, r.Notes...)
+		return append([]string{strings.TrimSpace(r.Conclusion + " " + r.Limits)}, r.Notes...)
+	case *darwinfit.RedList:
+		return r.Notes
 	case *darwinfit.Forecast:
 		return r.Notes
 	case *darwinfit.Comparison:

@@ -96,36 +96,40 @@ func Outliers(f *filter.Filter, rows [][]float64) []warning.Warning {
 
 // Traits names those that the fit puts down to measurement error, and those
 // whose optimum may lie far from any value that was seen.
-func Traits(l *model.Model, rows [][]float64) []warning.Warning {
-	const (
-		mostlyNoise = 0.5 // of the trait's variance
-		farOptimum  = 20  // width of its interval, in the trait's standard deviations
-	)
-	var noisy, far []warning.Warning
+func Traits(l *model.Model, rows [][]float64) (marks []warning.Warning) {
+	const mostlyNoise = 0.5 // of the trait's variance
 	for _, v := range l.Census.Where(census.Variable.IsTrait) {
 		var variances []float64
 		for _, row := range draws.Thin(rows, 1000) {
 			variances = append(variances, errorVariance(l, row, v))
 		}
-		name := l.Variables[v].Title()
 		if draws.Summarise(variances).Lower > mostlyNoise {
-			noisy = append(noisy, warning.MostlyError.Say("Most of the variation in %s is put down to measurement error, "+
-				"so what the fit says about selection on it rests mainly on the counts.", name))
-		}
-		at := l.Shared(model.Optimum, v)
-		if at < 0 {
-			continue
-		} else if e := draws.Summarise(l.Column(rows, at)); e.Upper-e.Lower > farOptimum*l.Frame.Variables[v].Scale {
-			about := []string{l.Slots[at].Name}
-			if b0 := l.Shared(model.B0, l.Variables[v].Density); b0 >= 0 {
-				about = append(about, l.Slots[b0].Name)
-			}
-			far = append(far, warning.FarOptimum.Say("%s may lie far outside the observed range of %s, where selection would only push one way. "+
-				"It and b0 are then extrapolations: do not report them, or give %[1]s a prior.", l.Slots[at].Name, name).
-				About(about...))
+			marks = append(marks, warning.MostlyError.Say("Most of the variation in %s is put down to measurement error, "+
+				"so what the fit says about selection on it rests mainly on the counts.", l.Variables[v].Title()))
 		}
 	}
-	return append(noisy, far...)
+	for _, v := range FarOptima(l, rows) {
+		about := []string{l.Slots[l.Shared(model.Optimum, v)].Name}
+		if b0 := l.Shared(model.B0, l.Variables[v].Density); b0 >= 0 {
+			about = append(about, l.Slots[b0].Name)
+		}
+		marks = append(marks, warning.FarOptimum.Say("%s may lie far outside the observed range of %s, where selection would only push one way. "+
+			"It and b0 are then extrapolations: do not report them, or give %[1]s a prior.", about[0], l.Variables[v].Title()).About(about...))
+	}
+	return marks
+}
+
+// FarOptima returns the measured traits whose optimum the data do not bound.
+func FarOptima(l *model.Model, rows [][]float64) (traits []int) {
+	const far = 20 // width of its interval, in the trait's standard deviations
+	for _, v := range l.Census.Where(census.Variable.IsTrait) {
+		if at := l.Shared(model.Optimum, v); at >= 0 {
+			if e := draws.Summarise(l.Column(rows, at)); e.Upper-e.Lower > far*l.Frame.Variables[v].Scale {
+				traits = append(traits, v)
+			}
+		}
+	}
+	return traits
 }
 
 // SameStep names the traits whose shocks go with those to density in the same

@@ -3,7 +3,6 @@ package census
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -323,7 +322,7 @@ func (c *Census) Affordable(wanted int) int {
 
 // PerStep says "a year" where that is what a step is, and otherwise "a step".
 func (c *Census) PerStep() string {
-	if c.Step == 1 && strings.EqualFold(c.TimeName, "year") {
+	if c.Step == 1 && c.InYears() {
 		return "a year"
 	}
 	return "a step"

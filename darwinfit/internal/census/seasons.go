@@ -2,6 +2,7 @@ package census
 
 import (
 	"math"
+	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/mat"
@@ -37,6 +38,20 @@ func Date(year, step float64) string {
 
 // Date writes one of the census's times.
 func (c *Census) Date(year float64) string { return Date(year, c.Step) }
+
+// InYears reports that times count years: they are calendar years, or their column says so.
+func (c *Census) InYears() bool {
+	const anyShortStep = 0.1
+	return dated(c.Origin, anyShortStep) || strings.HasPrefix(strings.ToLower(c.TimeName), "year")
+}
+
+// StepsInYear returns their number where they are parts of a calendar year, and otherwise 1.
+func StepsInYear(year, step float64) int {
+	if !dated(year, step) {
+		return 1
+	}
+	return int(math.Round(1 / step))
+}
 
 // WaveCount returns the number of waves that the steps can tell apart.
 func (c *Census) WaveCount() int {

@@ -38,10 +38,23 @@ func (e Estimate) Map(f func(float64) float64) Estimate {
 }
 
 // Centre writes the median, with the digits that the interval justifies.
-func (e Estimate) Centre() string { return text.Within(e.Median, e.Upper-e.Lower) }
+func (e Estimate) Centre() string {
+	if e.Median >= math.MaxFloat64 {
+		return "not bounded"
+	}
+	return text.Within(e.Median, e.Upper-e.Lower)
+}
 
 // Interval writes the interval.
 func (e Estimate) Interval() string {
+	switch {
+	case e.Lower >= math.MaxFloat64:
+		return "no limit"
+	case e.Upper >= math.MaxFloat64:
+		return text.Within(e.Lower, 0) + " or more"
+	case e.Lower == e.Upper:
+		return "no spread"
+	}
 	return text.Within(e.Lower, e.Upper-e.Lower) + " to " + text.Within(e.Upper, e.Upper-e.Lower)
 }
 

@@ -57,6 +57,13 @@ func (k Kind) Meaning() string {
 		Plasticity:      "the part that the covariates caused directly",
 		Selection:       "the part that is an inherited response to selection",
 		Noise:           "the part that is left to chance",
+		PercentPerStep:  "trend of the true density, in percent a step",
+		PercentChange:   "its change over the series, in percent",
+		Yield:           "maximum sustainable yield: the most that can be taken in every step",
+		YieldStock:      "the density, before the catch, that gives that yield",
+		YieldRate:       "the share that is then taken",
+		RelativeStock:   "the last density over that at the maximum sustainable yield",
+		RelativeRate:    "the last share taken over that at the maximum sustainable yield",
 		Synchrony:       "share of the variance of density's shocks that sites have in common",
 	}[k]
 }
@@ -112,7 +119,7 @@ func (s *Site) addCurve(key Key, steps int, value func(lane int) float64) {
 // Find returns the findings in each population. The histories of the states come
 // from one source of random numbers, and all else from another.
 func Find(f *filter.Filter, rows [][]float64, histories, others *rand.Rand) []*Site {
-	lanes := max(len(f.Drivers)+1, 2*triedLags*len(f.Variables), landscapePoints)
+	lanes := max(len(f.Drivers)+1, 2*triedLags*len(f.Variables), landscapePoints, yieldLanes)
 	for _, t := range f.Tracks {
 		lanes = max(lanes, len(t.Time)+1)
 	}
@@ -139,6 +146,7 @@ func Find(f *filter.Filter, rows [][]float64, histories, others *rand.Rand) []*S
 		for _, in := range unharvested {
 			clear(in[f.RemovalInput(0):])
 		}
+		taken := harvested(f, t)
 		f.Histories(t, rows, histories, func(d int, states [][]float64) {
 			row := rows[d]
 			s.rows, states = append(s.rows, row), withMean(states)
@@ -149,6 +157,9 @@ func Find(f *filter.Filter, rows [][]float64, histories, others *rand.Rand) []*S
 				p.load(row, t.Site, states, unharvested)
 				capacities := p.capacities(len(states), i, states[steps][density])
 				s.addCurve(Key{Kind: Capacity, Variable: density}, steps, func(lane int) float64 { return f.Natural(density, capacities[lane]) })
+			}
+			if taken {
+				s.addHarvest(p, row, t, states, unharvested[steps])
 			}
 			p.load(row, t.Site, states, inputs)
 			p.evaluate(len(states))
@@ -176,7 +187,8 @@ func Find(f *filter.Filter, rows [][]float64, histories, others *rand.Rand) []*S
 // tidy drops the findings that some draw lacks, such as the lag of a fitness
 // function with no peak, and puts the rest in the order of a report.
 func (s *Site) tidy() {
-	order := []Kind{Lambda, GenerationTime, StableShare, ReproductiveValue, Rate, Sensitivity, Elasticity, Capacity, LagCost, Slope, WithinClasses, Composition,
+	order := []Kind{Lambda, GenerationTime, StableShare, ReproductiveValue, Rate, Sensitivity, Elasticity, Capacity,
+		Yield, YieldStock, YieldRate, RelativeStock, RelativeRate, LagCost, Slope, WithinClasses, Composition,
 		Gradient, RecruitGradient, Optimum, Lag, NetRate, CriticalRate, Change, Plasticity, Selection, Noise, CriticalTrend}
 	place := func(k Key) []int {
 		if k.Kind == Capacity {
@@ -237,7 +249,8 @@ func (s *Site) addTraits(p *probe, states [][]float64, rng *rand.Rand) {
 		}
 		curve(Gradient, force, 1/axis.Scale)
 		curve(Lag, lag, axis.Scale)
-		if !p.Classed() { // whose own trends act as plasticity does
+		// A class's own trend acts as plasticity does, so there it is not told apart.
+		if !p.Classed() && slices.ContainsFunc(p.Slots, func(s model.Slot) bool { return s.Kind == model.Plasticity && s.Variable == v }) {
 			add(Plasticity, direct)
 		}
 		if p.Placed(v) {

@@ -73,7 +73,8 @@ func expectations(s Spec) Expectations {
 	fished := func(usual, stock float64) float64 {
 		return usual * math.Pow(stock/usual, harvest*harvest/(harvest*harvest+telling*telling))
 	}
-	e.ReturnRate = bentLogNormal(fished(rate, 0.25), fished(rateWidth, 0.8))
+	// A stock that has only fallen hardly shows its rate, and too high a guess would advise too high a catch.
+	e.ReturnRate = bentLogNormal(fished(rate, 0.15), fished(rateWidth, 0.9))
 	e.MeanGrowth, e.Habitat, e.Drift = fished(e.MeanGrowth, 0.8), fished(e.Habitat, 0.01), fished(e.Drift, 0.02)
 	return e
 }

@@ -23,6 +23,10 @@ type Futures struct {
 	// was more than there was.
 	Extinct   [][]float64
 	Overdrawn []float64
+	// Lifetimes holds, beside Extinct, the steps that each future lasts. Labels
+	// is the same for the futures that share a draw of the parameters.
+	Lifetimes [][]float64
+	Labels    []int
 	// Broken is the share of the futures in which a step was not finite.
 	Broken float64
 }
@@ -64,10 +68,14 @@ func (c *Forecaster) Simulate(site, steps int) (Futures, error) {
 	if paths == nil {
 		return Futures{}, errors.New("darwinfit: the fitted model overflows on its own data, so it cannot forecast: see the fit's warnings")
 	}
+	labels := make([]int, len(paths))
 	for future := range paths {
 		paths[future].Steps = steps
+		if labels[future] = future; future > 0 && &paths[future].Row[0] == &paths[future-1].Row[0] {
+			labels[future] = labels[future-1]
+		}
 	}
-	out := Futures{Extinct: make([][]float64, len(f.Variables))}
+	out := Futures{Extinct: make([][]float64, len(f.Variables)), Lifetimes: make([][]float64, len(f.Variables)), Labels: labels}
 	// These hold the steps that each future lasts before it is first empty, or overdrawn.
 	alive, solvent := draws.Filled(len(f.Variables), c.count, float64(steps)), draws.Filled(1, c.count, float64(steps))[0]
 	for v := range f.Variables {
@@ -93,7 +101,7 @@ func (c *Forecaster) Simulate(site, steps int) (Futures, error) {
 			}
 		}})
 	for _, h := range filter.BirthDeaths(f.Model) {
-		out.Extinct[h.Density] = shareEnded(alive[h.Density], steps)
+		out.Extinct[h.Density], out.Lifetimes[h.Density] = ShareEnded(alive[h.Density], steps), alive[h.Density]
 		for _, counts := range out.Measured[h.Density] {
 			for i, count := range counts {
 				if h.Counting == census.Whole || count < census.FewAnimals { // whole already, but for the logarithm's rounding
@@ -112,15 +120,15 @@ func (c *Forecaster) Simulate(site, steps int) (Futures, error) {
 			out.Lags[v] = nil
 		}
 	}
-	out.Overdrawn = shareEnded(solvent, steps)
+	out.Overdrawn = ShareEnded(solvent, steps)
 	return out, nil
 }
 
-// shareEnded returns, for each step, the share of the lifetimes that have ended by it.
-func shareEnded(lifetimes []float64, steps int) []float64 {
+// ShareEnded returns, for each step, the share of the lifetimes that have ended by it.
+func ShareEnded(lifetimes []float64, steps int) []float64 {
 	shares := make([]float64, steps+1)
 	for _, k := range lifetimes {
-		shares[int(k)]++
+		shares[int(min(k, float64(steps)))]++
 	}
 	for k, ended := range floats.CumSum(shares, shares) {
 		shares[k] = ended / float64(len(lifetimes))

@@ -190,7 +190,7 @@ func (s *Simulator) fillRow() error {
 		s.known = append(s.known, slot.Names()...)
 		v := slot.Value
 		if slot.Kind == model.Free && !slot.Held() {
-			return fmt.Errorf("darwinfit: %s in the fitness function has no value: give it one among the simulation's values (in the command, --set %[1]s=1)", slot.Name)
+			return fmt.Errorf("darwinfit: %s in the fitness function has no value: give it one, as with WithValues(map[string]float64{%[1]q: 1}) or, in the command, --set %[1]s=1", slot.Name)
 		}
 		if !(slot.Min <= v && v <= slot.Max) || math.IsInf(v, 0) && slot.Form != model.Precision || v == 0 && (slot.Kind == model.B0 || slot.Form == model.Precision) {
 			return fmt.Errorf("darwinfit: cannot simulate with %s = %g: give a finite value between %g and %g", slot.Name, v, slot.Min, slot.Max)

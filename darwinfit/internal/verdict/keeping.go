@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
@@ -52,13 +53,17 @@ func KeepsUp(m *model.Model, sites []*findings.Site) Answer {
 	return CannotTell
 }
 
-// KeepingUp gives that answer in words, with what it turns on or what would
-// settle it. It is "" if no trait was measured.
-func KeepingUp(m *model.Model, sites []*findings.Site) string {
+// KeepingUp gives that answer in words, and then what it turns on or what would
+// settle it. Both are "" if no trait was measured.
+func KeepingUp(m *model.Model, sites []*findings.Site) (words, basis string) {
+	const cannot = "These data cannot tell whether it keeps up with its environment"
+	if m.Census.Where(census.Variable.IsTrait) == nil {
+		return "", ""
+	}
 	density, site, chance, whole := worst(m, sites)
 	answer := KeepsUp(m, sites)
 	if site < 0 || !whole && answer != No {
-		return lacking(m)
+		return cannot + ".", lacking(m)
 	}
 	odds := text.Percent(chance)
 	if chance < 0.01 {
@@ -70,12 +75,12 @@ func KeepingUp(m *model.Model, sites []*findings.Site) string {
 	if len(sites) > 1 || len(m.Seniors()) > 1 {
 		who = "the most exposed, " + m.Variables[density].Title() + text.InPopulation(m.Populations[site].Name) + ","
 	}
-	words := map[Answer]string{Yes: "It keeps up", No: "It does not keep up", CannotTell: "These data cannot tell whether it keeps up"}[answer]
+	words = map[Answer]string{Yes: "It keeps up with its environment", No: "It does not keep up with its environment", CannotTell: cannot}[answer]
 	words += fmt.Sprintf(": if today's trends go on, the probability that %s is outrun is %s.", who, odds)
 	if names := sites[site].TurnsOn(m, density); names != nil {
-		words += " That turns most on " + text.Join(names) + "."
+		basis = "Whether it keeps up turns most on " + text.Join(names) + "."
 	}
-	return words + tippingTrend(m, sites[site], site, density)
+	return words, strings.TrimSpace(basis + tippingTrend(m, sites[site], site, density))
 }
 
 // tippingTrend gives the trend of a covariate at which the odds are even: that
@@ -102,17 +107,14 @@ func tippingTrend(m *model.Model, s *findings.Site, site, density int) (words st
 // lacking says what to bring for an answer.
 func lacking(m *model.Model) string {
 	traits := m.Census.Where(census.Variable.IsTrait)
-	const cannot = "These data cannot tell whether it keeps up"
 	switch {
-	case traits == nil:
-		return ""
 	case slices.ContainsFunc(traits, func(v int) bool { return !m.Bounded(v) }):
-		return cannot + ", since yearly means show neither how fast a trait can evolve nor where its optimum lies. " +
+		return "Yearly means show neither how fast a trait can evolve nor where its optimum lies. " +
 			"Bring each individual's trait and recruits (--individuals, --recruits), and a pedigree or a known h2."
 	case slices.ContainsFunc(traits, func(v int) bool { return !m.Placed(v) }):
-		return cannot + ", since nothing shows where the optimum lies. Bring each individual's trait and recruits (--individuals, --recruits)."
+		return "Nothing shows where the optimum lies. Bring each individual's trait and recruits (--individuals, --recruits)."
 	case !slices.ContainsFunc(traits, m.Moving):
-		return cannot + ", since this model does not let the optimum move. Add a covariate, or let the environment drift."
+		return "This model does not let the optimum move. Add a covariate, or let the environment drift."
 	}
-	return cannot + ", since the fitness function may have no peak to follow."
+	return "The fitness function may have no peak to follow."
 }

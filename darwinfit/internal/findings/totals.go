@@ -1,0 +1,69 @@
+package findings
+
+import (
+	"math/rand/v2"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/trend"
+)
+
+// The findings of a trend.
+const (
+	PercentPerStep Kind = "percent_per_step"
+	PercentChange  Kind = "percent_change"
+)
+
+// Totals returns, for each species, draws of the logarithm of its true density
+// summed over all sites and classes, by calendar step. It shows visit each site's
+// own history on the way, to overwrite if it likes. A draw that fails at any site is left out, as all are if
+// some step has no site.
+func Totals(f *filter.Filter, rows [][]float64, rng *rand.Rand, visit func(site, species int, densities []float64)) [][][]float64 {
+	seniors, sites := f.Seniors(), make([]int, len(rows))
+	totals, classes := make([][]*trend.Total, len(seniors)), make([][]int, len(seniors))
+	for i, senior := range seniors {
+		classes[i] = f.Classes(senior)
+		for range rows {
+			totals[i] = append(totals[i], trend.NewTotal(f.End()+1))
+		}
+	}
+	for _, t := range f.Tracks {
+		densities := make([]float64, len(t.Time))
+		f.Histories(t, rows, rng, func(d int, states [][]float64) {
+			sites[d]++
+			for i := range seniors {
+				clear(densities)
+				for _, class := range classes[i] {
+					for k, state := range states {
+						densities[k] += f.Natural(class, state[class])
+					}
+				}
+				totals[i][d].Add(t.First, densities)
+				visit(t.Site, i, densities)
+			}
+		})
+	}
+	logs := make([][][]float64, len(seniors))
+	for i := range seniors {
+		for d, total := range totals[i] {
+			if history := total.Logs(rng); sites[d] == len(f.Tracks) && draws.AllFinite(history...) {
+				logs[i] = append(logs[i], history)
+			}
+		}
+	}
+	return logs
+}
+
+// Lasting reports that the trend of draws of ln density, by time, is more than
+// their own autocorrelated ups and downs could give.
+func Lasting(logs [][]float64, rng *rand.Rand) bool {
+	slopes, history := make([]float64, len(logs[0])), make([]float64, len(logs))
+	for d := range slopes {
+		for k := range history {
+			history[k] = logs[k][d]
+		}
+		slopes[d] = slope(history, rng)
+	}
+	e := draws.Summarise(slopes)
+	return e.Lower > 0 || e.Upper < 0
+}

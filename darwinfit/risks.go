@@ -1,0 +1,294 @@
+package darwinfit
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/trend"
+	"github.com/darwinlab/darwinlab/internal/text"
+)
+
+// Chance is the probability of an event. Lower and Upper hold 90% of the values
+// that it takes over the parameters: how sure the risk itself is. They are NaN
+// for an event in the past.
+type Chance struct {
+	Probability, Lower, Upper float64
+}
+
+func (c Chance) interval() string {
+	if math.IsNaN(c.Lower) || text.Percent(c.Lower) == text.Percent(c.Upper) {
+		return ""
+	}
+	return text.Percent(c.Lower) + " to " + text.Percent(c.Upper)
+}
+
+// chances returns, for each time, that of having come to the end of a lifetime, in steps.
+func (f Fan) chances(lifetimes []float64) []Chance {
+	labels := f.labels
+	if len(labels) != len(lifetimes) { // The fan is not a forecast's own.
+		labels = make([]int, len(lifetimes))
+		for i := range labels {
+			labels[i] = i
+		}
+	}
+	all := make([]Chance, len(f.Draws))
+	for k := range all {
+		c := &all[k]
+		c.Probability, c.Lower, c.Upper = predict.Chance(labels, func(i int) bool { return lifetimes[i] <= float64(k) })
+	}
+	return all
+}
+
+// RiskBelow is [Fan.ChanceBelow] with intervals.
+func (f Fan) RiskBelow(level float64) []Chance { return f.chances(f.stepsAbove(level)) }
+
+// stepsAbove returns the steps that each future lasts before it is first seen below a level.
+func (f Fan) stepsAbove(level float64) (lifetimes []float64) {
+	for k, values := range slices.Backward(f.Draws) {
+		for len(lifetimes) < len(values) {
+			lifetimes = append(lifetimes, math.Inf(1))
+		}
+		for i, v := range values {
+			if v < level {
+				lifetimes[i] = float64(k)
+			}
+		}
+	}
+	return lifetimes
+}
+
+// RiskExtinct is Extinct with intervals. For a total it is the chance that every site
+// and class has died out. It is nil unless the densities are whole animals.
+func (f Fan) RiskExtinct() []Chance {
+	if f.lifetimes == nil {
+		var given []Chance
+		for _, p := range f.Extinct {
+			given = append(given, Chance{p, math.NaN(), math.NaN()})
+		}
+		return given
+	}
+	return f.chances(f.lifetimes)
+}
+
+// RedList sets a fit against two criteria of the IUCN Red List. It informs an
+// assessment and is not one: that needs all mature individuals of the taxon.
+type RedList struct {
+	// GenerationTime is in years.
+	GenerationTime float64
+	// Criteria holds, for each species, A2 and then E, from Vulnerable to Critically Endangered.
+	Criteria []Criterion
+	// Notes says how far to trust them.
+	Notes []string
+}
+
+// Criterion is one row of a RedList.
+type Criterion struct {
+	// Name is "A2" or "E", and Category "VU", "EN" or "CR".
+	Species, Name, Category string
+	// Event says what happens within Years, past or to come.
+	Event string
+	Years float64
+	Chance
+	// Met is "yes", "no" or "cannot tell". For A2 it is settled by a probability above
+	// 0.9 or below 0.1, and for E by an interval on one side of the criterion's own risk.
+	Met string
+}
+
+// RedList returns the chance that each species' total fell by 30, 50 or 80% in ten
+// years or three generations, whichever is longer (A2), and that it dies out at all
+// its sites (E). A generation time of 0 takes the model's, which needs classes or survival.
+func (r *Result) RedList(generationTime float64) (*RedList, error) {
+	const century, longest, sure = 100, 1000, 0.9
+	trends, err := r.Trends()
+	if err != nil {
+		return nil, err
+	}
+	m := r.fitted
+	if generationTime == 0 {
+		generationTime = r.generationSteps() * m.Step
+	}
+	if !m.InYears() {
+		return nil, errors.New("darwinfit: the Red List counts in years: give times as calendar years or dates, or call their column year")
+	} else if !(generationTime > 0 && generationTime <= longest) {
+		return nil, fmt.Errorf("darwinfit: the Red List needs a generation time of up to %d years: give one, or fit classes or records of survival", longest)
+	}
+	stepsIn := func(years float64) int { return max(int(math.Round(years/m.Step)), 1) }
+	list, past, span := &RedList{GenerationTime: generationTime}, max(10, 3*generationTime), float64(m.End())*m.Step
+	future, err := r.Forecast(stepsIn(century))
+	if err != nil {
+		return nil, err
+	}
+	rng := r.Options.random(derivedStream)
+	for _, t := range trends {
+		changes, history := make([]float64, len(t.Logs[0])), make([]float64, len(t.Time))
+		for d := range changes {
+			for k := range history {
+				history[k] = t.Logs[k][d]
+			}
+			changes[d] = trend.Percent(trend.RecentChange(history, stepsIn(past), cycleOf(t.Time), rng))
+		}
+		slices.Sort(changes)
+		extinct := future.whole(t.Species).RiskExtinct()
+		var risks []Criterion
+		for _, c := range []struct {
+			category                       string
+			fall, years, generations, risk float64
+		}{{"VU", 30, century, 0, 0.1}, {"EN", 50, 20, 5, 0.2}, {"CR", 80, 10, 3, 0.5}} {
+			fallen, _ := slices.BinarySearch(changes, -c.fall)
+			share := float64(fallen) / float64(len(changes))
+			list.Criteria = append(list.Criteria, Criterion{t.Species, "A2", c.category, fmt.Sprintf("fell by %g%% or more", c.fall), past,
+				Chance{share, math.NaN(), math.NaN()}, answer(share > sure, share < 1-sure)})
+			if years := min(max(c.years, c.generations*generationTime), century); extinct != nil {
+				chance := extinct[stepsIn(years)-1]
+				risks = append(risks, Criterion{t.Species, "E", c.category, "dies out", years, chance, answer(chance.Lower >= c.risk, chance.Upper < c.risk)})
+			}
+		}
+		list.Criteria = append(list.Criteria, risks...)
+	}
+	list.note(past, span)
+	return list, nil
+}
+
+func answer(yes, no bool) string {
+	switch {
+	case yes:
+		return "yes"
+	case no:
+		return "no"
+	}
+	return "cannot tell"
+}
+
+func (l *RedList) note(past, span float64) {
+	l.Notes = []string{"This informs an assessment and is not one. It takes these populations for the whole taxon."}
+	if past > span {
+		l.Notes = append(l.Notes, fmt.Sprintf("The series spans %.3g of the %.3g years of A2, so its mean rate is carried back over the rest.", span, past))
+	}
+	if !slices.ContainsFunc(l.Criteria, func(c Criterion) bool { return c.Name == "E" }) {
+		l.Notes = append(l.Notes, "E is left out, since it needs counts of whole animals.")
+	} else if span < 100 {
+		l.Notes = append(l.Notes, fmt.Sprintf("E looks up to 100 years ahead from %.3g years of data. Beyond that length it rests on the model more than on the data: read its interval.", span))
+	}
+}
+
+// generationSteps returns the model's generation time, or NaN. Where all adults
+// survive alike and breed from their first step, it is 1/(1 − survival).
+func (r *Result) generationSteps() float64 {
+	if r.fitted.Classed() {
+		if f, err := r.Findings(); err == nil {
+			if i := slices.IndexFunc(f.Quantities, func(q Quantity) bool { return q.Name == "generation_time" }); i >= 0 {
+				return f.Quantities[i].Median
+			}
+		}
+	} else if survival, ok := r.Parameter("survival"); ok {
+		return 1 / (1 - survival.Median)
+	}
+	return math.NaN()
+}
+
+// whole returns the fan of a species' total over its sites and classes, or an empty one.
+func (f *Forecast) whole(species string) Fan {
+	fans := f.Totals
+	if fans == nil && f.Fans[0].Population == f.Fans[len(f.Fans)-1].Population {
+		fans = f.Fans
+	}
+	if i := slices.IndexFunc(fans, func(fan Fan) bool { return fan.Trait < 0 && fan.Species == species }); i >= 0 {
+		return fans[i]
+	}
+	return Fan{}
+}
+
+// Table returns the criteria as rows of text, the header first.
+func (l *RedList) Table() [][]string {
+	if l == nil {
+		return nil
+	}
+	rows := [][]string{{"species", "criterion", "category", "event", "within years", "probability", "its 90% interval", "met"}}
+	for _, c := range l.Criteria {
+		rows = append(rows, []string{c.Species, c.Name, c.Category, c.Event, fmt.Sprintf("%.3g", c.Years), text.Percent(c.Probability), c.interval(), c.Met})
+	}
+	return text.DropEmptyColumns(rows, 1)
+}
+
+// String returns the table and the notes.
+func (l *RedList) String() string {
+	if l == nil {
+		return "<nil>"
+	}
+	var p text.Page
+	p.Table(fmt.Sprintf("Red List criteria, for a generation of %.3g years:", l.GenerationTime), l.Table())
+	p.List("Notes", l.Notes)
+	return p.String()
+}
+
+// Catch is the largest constant removal that keeps a stated risk.
+type Catch struct {
+	// Removal is taken after the last count and each later one. It is 0 if even that is too risky.
+	Removal float64
+	// Risk is then the chance of a count below Below within Steps, and Limit the most that was allowed.
+	Risk         Chance
+	Below, Limit float64
+	Steps        int
+}
+
+// LargestCatch returns the largest constant removal under which the chance of a
+// count below a level, within so many steps, is at most the given risk.
+func (r *Result) LargestCatch(steps int, below, risk float64) (*Catch, error) {
+	const halvings = 11
+	m := r.orEmpty().fitted
+	switch {
+	case m == nil:
+		return nil, errNotFitted
+	case len(m.Populations) > 1 || len(m.Densities()) > 1:
+		return nil, errors.New("darwinfit: a largest catch is of one stock: fit it alone, or compare catches with scenarios")
+	case !(below > 0 && risk > 0 && risk < 1):
+		return nil, errors.New("darwinfit: a largest catch needs a level above 0, and a risk between 0 and 1, such as 0.1")
+	}
+	futures, err := r.futures(steps, 1)
+	if err != nil {
+		return nil, err
+	}
+	path, now := r.Paths[0], r.present(futures)
+	try := func(removal float64) (*Catch, error) {
+		s := predict.Scenario{Removals: slices.Repeat([]float64{removal}, steps)}
+		for k := range s.Removals {
+			s.Time = append(s.Time, path.Time[len(path.Time)-1]+float64(k)*m.Step)
+		}
+		f, err := r.forecastFrom(now, steps, futures, []predict.Scenario{s})
+		if err != nil {
+			return nil, err
+		}
+		return &Catch{removal, f.Fans[0].RiskBelow(below)[steps-1], below, risk, steps}, nil
+	}
+	best, err := try(0)
+	// The forecasts share their random numbers, so the risk rises with the catch.
+	low, high := 0.0, 2*path.Estimates[len(path.Time)-1].Upper
+	for i := 0; i < halvings && err == nil && best.Risk.Probability <= risk; i++ {
+		var next *Catch
+		if next, err = try((low + high) / 2); err == nil && next.Risk.Probability <= risk {
+			best, low = next, next.Removal
+		} else {
+			high = (low + high) / 2
+		}
+	}
+	return best, err
+}
+
+// String returns the advice in a sentence.
+func (c *Catch) String() string {
+	if c == nil {
+		return "<nil>"
+	}
+	event := fmt.Sprintf("the chance of a count below %g within %s", c.Below, text.Plural(c.Steps, "step"))
+	if c.Risk.Probability > c.Limit {
+		return fmt.Sprintf("Even with no catch, %s is %s, which is above %s.", event, text.Chance(c.Risk.Probability), text.Chance(c.Limit))
+	}
+	words := fmt.Sprintf("The largest constant catch that keeps %s to %s is %s a step.", event, text.Chance(c.Limit), text.Within(c.Removal, 0))
+	if interval := c.Risk.interval(); interval != "" {
+		words += " That risk may itself be " + interval + "."
+	}
+	return words
+}

@@ -1,0 +1,197 @@
+package darwinfit
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/findings"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/trend"
+	"github.com/darwinlab/darwinlab/internal/text"
+)
+
+// Trend is the change of a species' true density, summed over all its sites and
+// classes with the gaps filled. It says what happened at those sites, and not
+// whether that will go on.
+type Trend struct {
+	// Path is the index: the total as a percentage of that at the first time.
+	Path
+	// Logs[k][i] is the logarithm of the total at Time[k] in the i-th draw.
+	Logs [][]float64
+	// PerStep is the percent change in a step along the least-squares line through
+	// the logarithms. Change is that from the first time to the last or, where
+	// steps are parts of a year, from the first year to the last.
+	PerStep, Change Estimate
+	// Category is TRIM's: "strong increase", "moderate increase", "stable",
+	// "uncertain", "moderate decline" or "steep decline". It is "" unless times are years.
+	Category string
+
+	sites []Quantity // the same figures for each of several populations
+}
+
+// Trends returns one for each species. [Result.Findings] has them too.
+func (r *Result) Trends() ([]Trend, error) {
+	// Many sites get enough draws for a 95% interval, unless the series is too long to hold them.
+	const mostDraws, enough, mostValues = 500, 200, 2_000_000
+	r = r.orEmpty()
+	m := r.fitted
+	if m == nil {
+		return nil, errNotFitted
+	}
+	seniors, times := m.Seniors(), make([]float64, m.End()+1)
+	for k := range times {
+		times[k] = m.Origin + float64(k)*m.Step
+	}
+	slopes, changes := map[[2]int][]float64{}, map[[2]int][]float64{} // by site and species
+	totals := findings.Totals(m, draws.Thin(r.draws, max(m.Affordable(mostDraws), min(enough, mostValues/len(times)))), r.Options.random(trendStream),
+		func(site, species int, logs []float64) {
+			if key, own := [2]int{site, species}, m.Populations[site].Time; len(m.Populations) > 1 && len(own) > 1 {
+				for k, density := range logs {
+					logs[k] = math.Log(density)
+				}
+				slopes[key] = append(slopes[key], trend.Percent(trend.Slope(own, logs)*m.Step))
+				changes[key] = append(changes[key], trend.Percent(trend.Change(logs, cycleOf(own))))
+			}
+		})
+	var all []Trend
+	for i, histories := range totals {
+		if histories == nil {
+			return nil, errors.New("darwinfit: there is no total to follow, since some step has no population or the model overflows: fit periods that do not overlap apart")
+		}
+		v := m.Variables[seniors[i]]
+		v.Class = ""
+		t := newTrend(newPath(&census.Population{}, v), times, histories, m.InYears())
+		for site, p := range m.Populations {
+			if key := [2]int{site, i}; slopes[key] != nil {
+				t.sites = append(t.sites, percents(Path{Population: p.Name, Species: v.Species, Variable: v.Name}, summarise(slopes[key]), summarise(changes[key]))...)
+			}
+		}
+		all = append(all, t)
+	}
+	return all, nil
+}
+
+// cycleOf returns the number of steps in a year, if there are two whole years of several, and otherwise 1.
+func cycleOf(times []float64) int {
+	if steps := census.StepsInYear(times[0], times[1]-times[0]); 2*steps <= len(times) {
+		return steps
+	}
+	return 1
+}
+
+// newTrend sums up draws of the history of ln density.
+func newTrend(path Path, times []float64, histories [][]float64, inYears bool) Trend {
+	t := Trend{Path: path, Logs: draws.Filled(len(times), len(histories), 0)}
+	var yearly, perStep, changes []float64
+	step := (times[len(times)-1] - times[0]) / float64(len(times)-1)
+	for d, logs := range histories {
+		slope := trend.Slope(times, logs)
+		yearly, perStep = append(yearly, trend.Percent(slope)), append(perStep, trend.Percent(slope*step))
+		changes = append(changes, trend.Percent(trend.Change(logs, cycleOf(times))))
+		for k, v := range logs {
+			t.Logs[k][d] = v
+		}
+	}
+	t.Time, t.Observed = times, slices.Repeat([]float64{math.NaN()}, len(times))
+	for _, logs := range t.Logs {
+		since := draws.Summarise(floats.SubTo(make([]float64, len(logs)), logs, t.Logs[0]))
+		t.Estimates = append(t.Estimates, Estimate(since.Map(func(v float64) float64 { return 100 * math.Exp(v) })))
+	}
+	if t.PerStep, t.Change = summarise(perStep), summarise(changes); inYears {
+		t.Category = trend.Category(yearly)
+	}
+	return t
+}
+
+func percents(of Path, perStep, change Estimate) []Quantity {
+	quantity := func(kind findings.Kind, e Estimate) Quantity {
+		return Quantity{Name: string(kind), Meaning: kind.Meaning(), Population: of.Population, Species: of.Species, Variable: of.Variable, Estimate: e}
+	}
+	return []Quantity{quantity(findings.PercentPerStep, perStep), quantity(findings.PercentChange, change)}
+}
+
+// Table returns the index as rows of text, the header first.
+func (t Trend) Table() [][]string {
+	rows := [][]string{{"time", "index", "90% interval"}}
+	for k, e := range t.Estimates {
+		if rows = append(rows, []string{text.Time(t.Time[k]), e.words().Centre(), e.words().Interval()}); k == 0 {
+			rows[1][2] = "the base"
+		}
+	}
+	return rows
+}
+
+// String returns the trend in a sentence.
+func (t Trend) String() string {
+	if len(t.Time) < 2 {
+		return "There is no trend."
+	}
+	step, name, per := t.Time[1]-t.Time[0], census.Variable{Name: t.Variable, Species: t.Species}.Title(), "a step"
+	if step == 1 && t.Category != "" {
+		per = "a year"
+	}
+	words := fmt.Sprintf("From %s to %s, %s changed by %s. Its trend through all those times was %s %s", census.Date(t.Time[0], step), census.Date(t.Time[len(t.Time)-1], step),
+		name, inPercent(t.Change), inPercent(t.PerStep), per)
+	if t.Category != "" {
+		words += ": " + t.Category
+	}
+	return words + "."
+}
+
+// inPercent writes a percentage with its sign, and the digits that its interval justifies.
+func inPercent(e Estimate) string {
+	const mostDecimals = 3
+	decimals := int(min(max(1-math.Floor(math.Log10(e.Upper-e.Lower)), 0), mostDecimals))
+	return fmt.Sprintf("%+.*f%% (%+.*f%% to %+.*f%%)", decimals, e.Median, decimals, e.Lower, decimals, e.Upper)
+}
+
+// Indicator returns the geometric mean of several species' trends, with their
+// uncertainty carried through (Soldaat et al. 2017). Species may join late or
+// leave early. It goes through the trends twice, and reads only their Time, Logs
+// and Category. The interval is for these species, and not for others like them.
+func Indicator(trends iter.Seq[Trend]) (Trend, error) {
+	const count, mostTimes = 200, 5000
+	if trends == nil {
+		trends = slices.Values([]Trend{})
+	}
+	seen, inYears := map[float64]bool{}, true
+	for t := range trends {
+		if !t.whole() {
+			return Trend{}, errors.New("darwinfit: a trend lacks its draws: give those that Result.Trends returned")
+		}
+		for _, time := range t.Time {
+			seen[time] = true
+		}
+		inYears = inYears && t.Category != ""
+	}
+	if len(seen) == 0 || len(seen) > mostTimes {
+		return Trend{}, fmt.Errorf("darwinfit: an indicator needs trends with up to %d times between them, and these have %d: put them on the same steps", mostTimes, len(seen))
+	}
+	times := slices.Sorted(maps.Keys(seen))
+	mean := trend.NewIndicator(times, count)
+	for t := range trends {
+		mean.Add(t.Time, t.Logs)
+	}
+	histories := mean.Logs()
+	if gap := slices.IndexFunc(histories[0], math.IsNaN); gap >= 0 {
+		return Trend{}, fmt.Errorf("darwinfit: no species spans %s to %s: make an indicator for each period", text.Time(times[gap-1]), text.Time(times[gap]))
+	}
+	return newTrend(Path{Variable: "the indicator", Trait: -1}, times, histories, inYears), nil
+}
+
+// whole reports that the trend has rising times, and as many finite draws at each.
+func (t Trend) whole() bool {
+	for k, logs := range t.Logs {
+		if len(t.Time) != len(t.Logs) || len(logs) == 0 || len(logs) != len(t.Logs[0]) || !draws.AllFinite(logs...) || !draws.Finite(t.Time[k]) || k > 0 && t.Time[k] <= t.Time[k-1] {
+			return false
+		}
+	}
+	return len(t.Logs) > 1
+}
