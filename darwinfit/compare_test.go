@@ -148,7 +148,8 @@ func TestChecksPassTheRightModelAndCatchWrongOnes(t *testing.T) {
 	if r := mustFit(t, s, brief(darwinfit.Options{})); !mentions(r.Warnings, "density at 2051") {
 		t.Errorf("the fit alone passes a slipped decimal point:\n%v", r)
 	}
-	s.Density[50] /= 10
+	// A link can mimic much of this over a hundred steps.
+	s = fieldLike(t, 2*length, 1, 8)
 	for row, count := range s.Density {
 		s.Traits[0].Mean[row] -= 15 * math.Log(count)
 	}

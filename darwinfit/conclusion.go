@@ -196,3 +196,32 @@ func (w *writer) effects() {
 		w.open = append(w.open, "The data leave open how "+strings.Join(open, ", and how ")+".")
 	}
 }
+
+// classWords says how a life cycle grows, and what changed within its classes.
+func classWords(m *model.Model, quantities []Quantity) (sentences []string) {
+	if len(m.Populations) > 1 {
+		return []string{"The table gives each population's classes."}
+	}
+	f, count := Findings{Quantities: quantities}, m.Variables[0].Name
+	if lambda, ok := f.OfClass(string(findings.Lambda), count, ""); ok {
+		time, _ := f.OfClass(string(findings.GenerationTime), count, "")
+		sentences = append(sentences, fmt.Sprintf("At its mean density the population grows by a factor of %s in a step, and a generation takes %s steps.",
+			lambda.words().Words(), time.words().Words()))
+	}
+	for _, trait := range m.Traits(m.Senior(0)) {
+		name := m.Variables[trait].Name
+		var slopes []string
+		for _, q := range quantities {
+			if q.Name == string(findings.Slope) && q.Variable == name && q.Class != "" {
+				slopes = append(slopes, q.words().Words()+" in the class "+q.Class)
+			}
+		}
+		sentences = append(sentences, fmt.Sprintf("Mean %s changed %s by %s.", name, m.PerStep(), text.Join(slopes)))
+		if mix, ok := f.OfClass(string(findings.Composition), name, ""); ok {
+			within, _ := f.OfClass(string(findings.WithinClasses), name, "")
+			sentences = append(sentences, fmt.Sprintf("Over the series, the mean of all changed by %s within classes, and by %s through their shares.",
+				within.words().Words(), mix.words().Words()))
+		}
+	}
+	return sentences
+}

@@ -271,3 +271,28 @@ type Risk struct {
 	Population, Species, Variable string
 	Probability                   float64
 }
+
+// OfClass is Quantity for one class. With "" it looks among those of all classes together.
+func (f *Findings) OfClass(name, variable, class string) (Quantity, bool) {
+	i := slices.IndexFunc(f.Quantities, func(q Quantity) bool { return q.Name == name && q.Variable == variable && q.Class == class })
+	if i < 0 {
+		return Quantity{}, false
+	}
+	return f.Quantities[i], true
+}
+
+// medianCycle returns the life cycle with each rate at its median, or nil if there is none.
+func medianCycle(m *model.Model, site *findings.Site) *lifecycle.Analysis {
+	if site.Rates == nil {
+		return nil
+	}
+	medians, sample := make([]float64, len(m.Cycle)), make([]float64, len(site.Rates))
+	for k := range medians {
+		for d, rates := range site.Rates {
+			sample[d] = rates[k]
+		}
+		medians[k] = summarise(sample).Median
+	}
+	a, _ := findings.Matrix(m, medians).Analyse() // Each draw was accepted.
+	return a
+}

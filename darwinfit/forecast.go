@@ -14,6 +14,7 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
+	"github.com/darwinlab/darwinlab/internal/text"
 )
 
 // Forecast is the distribution of the next observations.
@@ -236,4 +237,78 @@ func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenari
 		f.Totals = append(f.Totals, total)
 	}
 	return nil
+}
+
+// Chance is the probability of an event. Lower and Upper hold 90% of the values
+// that it takes over the parameters: how sure the risk itself is. They are NaN
+// for an event in the past.
+type Chance struct {
+	Probability, Lower, Upper float64
+}
+
+func (c Chance) interval() string {
+	if math.IsNaN(c.Lower) || text.Percent(c.Lower) == text.Percent(c.Upper) {
+		return ""
+	}
+	return text.Percent(c.Lower) + " to " + text.Percent(c.Upper)
+}
+
+// chances returns, for each time, that of having come to the end of a lifetime, in steps.
+func (f Fan) chances(lifetimes []float64) []Chance {
+	labels := f.labels
+	if len(labels) != len(lifetimes) { // The fan is not a forecast's own.
+		labels = make([]int, len(lifetimes))
+		for i := range labels {
+			labels[i] = i
+		}
+	}
+	all := make([]Chance, len(f.Draws))
+	for k := range all {
+		c := &all[k]
+		c.Probability, c.Lower, c.Upper = predict.Chance(labels, func(i int) bool { return lifetimes[i] <= float64(k) })
+	}
+	return all
+}
+
+// RiskBelow is [Fan.ChanceBelow] with intervals.
+func (f Fan) RiskBelow(level float64) []Chance { return f.chances(f.stepsAbove(level)) }
+
+// stepsAbove returns the steps that each future lasts before it is first seen below a level.
+func (f Fan) stepsAbove(level float64) (lifetimes []float64) {
+	for k, values := range slices.Backward(f.Draws) {
+		for len(lifetimes) < len(values) {
+			lifetimes = append(lifetimes, math.Inf(1))
+		}
+		for i, v := range values {
+			if v < level {
+				lifetimes[i] = float64(k)
+			}
+		}
+	}
+	return lifetimes
+}
+
+// RiskExtinct is Extinct with intervals. For a total it is the chance that every site
+// and class has died out. It is nil unless the densities are whole animals.
+func (f Fan) RiskExtinct() []Chance {
+	if f.lifetimes == nil {
+		var given []Chance
+		for _, p := range f.Extinct {
+			given = append(given, Chance{p, math.NaN(), math.NaN()})
+		}
+		return given
+	}
+	return f.chances(f.lifetimes)
+}
+
+// whole returns the fan of a species' total over its sites and classes, or an empty one.
+func (f *Forecast) whole(species string) Fan {
+	fans := f.Totals
+	if fans == nil && f.Fans[0].Population == f.Fans[len(f.Fans)-1].Population {
+		fans = f.Fans
+	}
+	if i := slices.IndexFunc(fans, func(fan Fan) bool { return fan.Trait < 0 && fan.Species == species }); i >= 0 {
+		return fans[i]
+	}
+	return Fan{}
 }

@@ -47,7 +47,7 @@ func TestRecordsTellTheDoomedFromTheSafe(t *testing.T) {
 func TestMeansAloneCannotTell(t *testing.T) {
 	_, s := birds(t, 2)
 	own := s.Traits[0]
-	for bring, sd := range map[string][]float64{"a pedigree": nil, "nothing shows where the optimum lies": own.SD} {
+	for bring, sd := range map[string][]float64{"a pedigree": nil, "Nothing shows where the optimum lies": own.SD} {
 		s.Traits[0], s.AtRisk, s.Survived = darwinfit.Trait{Name: "day", Mean: own.Mean, SE: own.SE, SD: sd}, nil, nil
 		f := orFatal(mustFit(t, s, brief(darwinfit.Options{})).Findings())(t)
 		report := string(orFatal(json.Marshal(darwinfit.Report{Findings: f}))(t))

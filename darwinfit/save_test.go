@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -92,7 +93,9 @@ func TestFormat2StillLoads(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want, err := os.ReadFile("testdata/format2.txt"); err != nil || reportOf(t, r, 3).String() != string(want) {
+	// A risk has since got an interval, at the end of its row.
+	got := regexp.MustCompile(`(?m) +(its 90% interval|\d+% to \d+%)$`).ReplaceAllString(reportOf(t, r, 3).String(), "")
+	if want, err := os.ReadFile("testdata/format2.txt"); err != nil || got != string(want) {
 		t.Errorf("it prints\n%s\nwant\n%s (%v)", reportOf(t, r, 3), want, err)
 	}
 }

@@ -3,7 +3,9 @@ package data
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
@@ -239,4 +241,33 @@ func (c Columns) Explain(err error) error {
 		return err
 	}
 	return &darwinfit.SeriesError{Row: fault.Row, Column: name, Problem: fault.Problem}
+}
+
+// hints says which flag would use each column that the query leaves out, and that
+// by its name would answer more.
+func (c Columns) hints(names []string) (notes []string) {
+	traits := "(?:" + strings.Join(quoted(c.Traits), "|") + ")"
+	for _, h := range []struct {
+		pattern, remedy string
+		wanted          bool
+	}{
+		{traits + `[ _.]?(sd|std|stdev)|sd[ _.]?` + traits, "--trait-sd %q would bound how fast the trait can evolve", c.Traits != nil && c.TraitSDs == nil && !c.Individuals},
+		{`(n[ _.]?)?recruits?`, "--recruits %q would place the optimum, and so say whether it keeps up", c.Individuals && c.Traits != nil && c.Recruits == ""},
+		{`surviv(ed|al)`, "--survived %q would let generations overlap", c.Individuals && c.Survived == ""},
+		{`mother|dam|mum`, "--mother %q, with --id and --father, would show how much is inherited", c.Individuals && c.Traits != nil && c.Mother == "" && c.Pedigree == nil},
+		{`age|stage|age[ _.]?class`, "--class %q would tell year classes from selection", c.Class == ""},
+	} {
+		like := regexp.MustCompile(`(?i)^(?:` + h.pattern + `)$`)
+		if at := slices.IndexFunc(names, like.MatchString); at >= 0 && h.wanted {
+			notes = append(notes, fmt.Sprintf("The table could say more: "+h.remedy+".", names[at]))
+		}
+	}
+	return notes
+}
+
+func quoted(names []string) (patterns []string) {
+	for _, name := range names {
+		patterns = append(patterns, regexp.QuoteMeta(strings.ToValidUTF8(name, "")))
+	}
+	return patterns
 }

@@ -93,6 +93,9 @@ func choose(c grid.Contents, columns Columns, each string) (q query, chosen tabl
 		return q, all, err
 	}
 	all.Note("The table has %s of data.", phrase.Plural(len(all.Rows), "row"))
+	for _, hint := range q.hints(all.Names) {
+		all.Note("%s", hint)
+	}
 	conditions, err := subset.Parse(q.Where, q.Conditions)
 	if err != nil {
 		return q, all, err

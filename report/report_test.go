@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"html"
 	"os"
 	"path/filepath"
@@ -79,8 +80,8 @@ func TestThePageHoldsTheWholeReport(t *testing.T) {
 	for _, table := range [][][]string{r.Result.Table(), findings.Table(), r.Forecast.Table(), r.Comparison.Table(), must(r.Result.Check()).Table()} {
 		wanted = append(wanted, slices.Concat(table...)...)
 	}
-	for _, chance := range regexp.MustCompile(`[\d.]+%\n`).FindAllString(r.String()[strings.Index(r.String(), "below 500"):], -1) {
-		wanted = append(wanted, ">"+strings.TrimSpace(chance)+"<")
+	for _, chance := range r.Forecast.Fans[0].ChanceBelow(500) {
+		wanted = append(wanted, fmt.Sprintf(">%.1f%%<", 100*chance))
 	}
 	for _, want := range wanted {
 		if !strings.Contains(text, want) {

@@ -110,7 +110,7 @@ func TestARefusalNamesTheUsersColumn(t *testing.T) {
 		}
 	}
 	for _, c := range []struct{ table, flags, column string }{
-		{sites, "--population g", "g"},
+		{sites, "--population g --hidden-trait", "g"},
 		{species, "--species g", "g"},
 		{culls, "--population g --removals shot", "shot"},
 		{culls, "--population g --removals shot --each park", "shot"},

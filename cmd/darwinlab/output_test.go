@@ -66,7 +66,7 @@ func TestAnInterruptedComparisonKeepsTheFit(t *testing.T) {
 func TestAFitOfTheFirstReleaseGetsEveryFile(t *testing.T) {
 	folder := t.TempDir()
 	printed := succeed(t, "", "report ../../darwinfit/testdata/release1/populations.fit --forecast 2 --figures svg --out", folder)
-	if answer, _, _ := strings.Cut(printed, "\n\n"); !strings.Contains(answer, "populations") || strings.Contains(answer, "90% interval") {
+	if answer, _, _ := strings.Cut(printed, "\n\n"); !strings.Contains(answer, "populations") || strings.Contains(answer, "R-hat") {
 		t.Errorf("the output starts with %q", answer)
 	}
 	wantFiles(t, folder, "report.html", "parameters.csv", "states.csv", "findings.csv", "forecast.csv", "paths.svg", "selection.svg")
@@ -83,7 +83,8 @@ func TestScenariosAreForecastSideBySide(t *testing.T) {
 		return path
 	}
 	dry, wet := file("dry.csv", "year,summer_rain_mm\n2003,200\n2004,200\n"), file("wet.csv", "Year;summer_rain_mm\r\n2003;500\r\n2004;500\r\n")
-	const fit = "fit --example kangaroo-rats-rain --draws 400 --json --fix growth[summer_rain_mm]=0.002 --fix plasticity[weight_g,summer_rain_mm]=0 --below 300"
+	const fit = "fit --example kangaroo-rats-rain --draws 400 --json --fix growth[summer_rain_mm]=0.002 --fix plasticity[weight_g,summer_rain_mm]=0 " +
+		"--fix optimum[weight_g,summer_rain_mm]=0 --below 300"
 	got := decode(t, succeed(t, "", fit, "--scenario", dry, "--scenario", wet, "--figures", "svg", "--out", folder)).Forecast
 	// The rain of 2003 acts on the count of 2004, by a factor of exp(0.002·300).
 	if len(got) != 4 || math.Abs(math.Log(got[3].Density.Estimate/got[1].Density.Estimate)-0.6) > 0.1 || got[3].ChanceBelow >= got[1].ChanceBelow {

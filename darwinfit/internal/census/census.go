@@ -1,6 +1,7 @@
 package census
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -8,7 +9,6 @@ import (
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
-	"github.com/darwinlab/darwinlab/internal/text"
 )
 
 // Census holds observations with one row for every step of the model.
@@ -67,6 +67,9 @@ func (v Variable) IsDensity() bool { return v.Trait < 0 }
 
 // IsTrait reports that it is.
 func (v Variable) IsTrait() bool { return v.Trait >= 0 }
+
+// Group returns the label of the variable's species or class, or "". No census has both.
+func (v Variable) Group() string { return cmp.Or(v.Species, v.Class) }
 
 // Title names the variable in a sentence.
 func (v Variable) Title() string {
@@ -277,30 +280,6 @@ func (c *Census) Times() []float64 {
 	return slices.Compact(times)
 }
 
-// Before returns the census as it stood before a time.
-func (c *Census) Before(time float64) (*Census, error) {
-	past := *c
-	past.Populations = nil
-	for _, p := range c.Populations {
-		end, _ := slices.BinarySearch(p.Time, time)
-		for end > 0 && !slices.ContainsFunc(p.Values[end-1], draws.Finite) {
-			end--
-		}
-		if end == 0 {
-			continue
-		}
-		p.Time, p.Values, p.Noise, p.Shown, p.Covariates = p.Time[:end], p.Values[:end], p.Noise[:end], p.Shown[:end], slices.Clone(p.Covariates)
-		p.samples = samplesBefore(p.samples, end)
-		for j := range p.Covariates {
-			if !p.Covariates[j].fitLine(end) {
-				return nil, Faultf(-1, c.Covariates[j], "it has no value before %s", text.Time(time))
-			}
-		}
-		past.Populations = append(past.Populations, p)
-	}
-	return &past, nil
-}
-
 // Complete reports that every variable is known exactly at every step.
 func (c *Census) Complete() bool {
 	for _, p := range c.Populations {
@@ -318,38 +297,4 @@ func (c *Census) Complete() bool {
 func (c *Census) Affordable(wanted int) int {
 	const steps, least = 500_000, 40
 	return min(wanted, max(steps/c.Span(), least))
-}
-
-// PerStep says "a year" where that is what a step is, and otherwise "a step".
-func (c *Census) PerStep() string {
-	if c.Step == 1 && c.InYears() {
-		return "a year"
-	}
-	return "a step"
-}
-
-// List names moments, with runs of successive steps joined.
-func (c *Census) List(moments []Moment) string {
-	const mostRuns = 30
-	var runs []string
-	for i := 0; i < len(moments); {
-		if len(runs) == mostRuns {
-			runs = append(runs, text.Plural(len(moments)-i, "more time"))
-			break
-		}
-		first := moments[i]
-		last := first
-		for i++; i < len(moments) && moments[i].Population == last.Population && moments[i].Time-last.Time < 1.5*c.Step; i++ {
-			last = moments[i]
-		}
-		run := c.Date(first.Time)
-		if last != first {
-			run += " to " + c.Date(last.Time)
-		}
-		if first.Population != "" {
-			run += " (" + first.Population + ")"
-		}
-		runs = append(runs, run)
-	}
-	return text.Join(runs)
 }

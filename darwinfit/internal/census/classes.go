@@ -9,9 +9,6 @@ import (
 
 // Classes are laid out as species are: each has its density, and then its traits.
 
-// Group returns the label of the variable's species or class, or "". No census has both.
-func (v Variable) Group() string { return cmp.Or(v.Species, v.Class) }
-
 // Classed reports that the densities are those of one species' classes.
 func (all Variables) Classed() bool { return all[0].Class != "" }
 

@@ -124,3 +124,37 @@ func residualSquares(x mat.Matrix, y *mat.VecDense) (squares float64, rank int) 
 	misses.SubVec(&misses, y)
 	return mat.Dot(&misses, &misses), rank
 }
+
+// PerStep says "a year" where that is what a step is, and otherwise "a step".
+func (c *Census) PerStep() string {
+	if c.Step == 1 && c.InYears() {
+		return "a year"
+	}
+	return "a step"
+}
+
+// List names moments, with runs of successive steps joined.
+func (c *Census) List(moments []Moment) string {
+	const mostRuns = 30
+	var runs []string
+	for i := 0; i < len(moments); {
+		if len(runs) == mostRuns {
+			runs = append(runs, text.Plural(len(moments)-i, "more time"))
+			break
+		}
+		first := moments[i]
+		last := first
+		for i++; i < len(moments) && moments[i].Population == last.Population && moments[i].Time-last.Time < 1.5*c.Step; i++ {
+			last = moments[i]
+		}
+		run := c.Date(first.Time)
+		if last != first {
+			run += " to " + c.Date(last.Time)
+		}
+		if first.Population != "" {
+			run += " (" + first.Population + ")"
+		}
+		runs = append(runs, run)
+	}
+	return text.Join(runs)
+}

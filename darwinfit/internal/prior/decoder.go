@@ -9,27 +9,6 @@ import (
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
 
-// Decode returns a row of parameters as a function of the graph's inputs, of
-// which there is one for each free slot, and minus the log of their prior density.
-//
-// With fromPrior, an input is the parameter itself where it has a given prior,
-// and otherwise a standard normal number. The cost then only says whether the
-// point is possible.
-func Decode(m *model.Model, g *expr.Graph, fromPrior bool) (row []expr.Node, cost expr.Node) {
-	d := &decoder{Model: m, g: g, links: m.Links(), defaults: defaults(), fromPrior: fromPrior, cost: g.Const(0),
-		inputs: make([]expr.Node, len(m.Slots)), row: make([]expr.Node, len(m.Slots)),
-		families: map[model.Key]*family{}, summaries: map[[2]int]siteSummary{}}
-	for j, at := range m.Free() {
-		d.inputs[at] = g.Input(j)
-	}
-	for at := range m.Slots {
-		d.value(at)
-	}
-	d.requireCovariance()
-	d.toTypical()
-	return d.row, d.cost
-}
-
 // A decoder works out one row.
 //
 // The named parameters trade off along curved ridges, so the sampler moves in
@@ -64,7 +43,7 @@ func (d *decoder) value(at int) expr.Node {
 	case s.Held():
 		d.row[at] = d.g.Const(s.Standard(s.Value))
 	case s.Source == model.Derived:
-		d.row[at] = d.derived(s)
+		d.row[at] = d.defaults[fromOthers](d, s)
 	case s.HasPrior():
 		d.row[at] = d.given(at)
 	case s.Kind == model.Year: // which adds its own cost, as a site's value does
@@ -82,8 +61,8 @@ func (d *decoder) value(at int) expr.Node {
 	return d.row[at]
 }
 
-// ownValue stands among the defaults for a site's own value of any parameter.
-const ownValue model.Kind = "own value"
+// These stand among the defaults for a site's own value of any parameter, and for one that follows from others.
+const ownValue, fromOthers model.Kind = "own value", "from others"
 
 // weak is the default of a kind that has no other: about 0 or, if it must be
 // positive, about 1, in standard units.
