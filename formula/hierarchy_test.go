@@ -31,8 +31,8 @@ func checkScale(t *testing.T, source string, data formula.Data, covariance func(
 		normal, _ := distmv.NewNormal(make([]float64, len(y)), c, nil)
 		grid, weights = append(grid, logS), append(weights, s*math.Exp(normal.LogProb(y)-s*s/50))
 	}
-	// A funnel would take far more evaluations than this.
-	const ess, mostEvaluations = 1000, 150_000
+	// The slowest case takes about half of this budget, and running out of it warns.
+	const ess, mostEvaluations = 1000, 300_000
 	m := newModel(t, "s := param(0, inf)\n"+source+"\nreturn -normal_lpdf(s, 0, 5) - prior - sum(normal_lpdf(y, mean, se))", data)
 	res, draws := learn(t, m, sfpl.Options{Seed: 4, MinESS: ess, MaxEvaluations: mostEvaluations})
 	t.Log(res.Evaluations, "evaluations")

@@ -2,8 +2,9 @@
 // to vector code.
 //
 // A Graph holds each distinct expression once. Sums over rows and recursions
-// stay loops, however many rows they have. Compile folds what the data fix,
-// and returns a Program that runs on many points at once.
+// stay loops, however many rows they have, and a whole operation such as a
+// Cholesky factorisation is one call. Compile folds what the data fix, and
+// returns a Program that runs on many points at once.
 //
 // A mistake in building a graph, such as a column of the wrong length, is
 // remembered, and Compile returns it.

@@ -15,7 +15,7 @@ type evidence struct{ precision, centre float64 }
 
 const (
 	rounds              = 6
-	evaluationsPerRound = 150
+	evaluationsPerRound = 200
 	// probes is the number of pairs of points at which curvature is measured.
 	probes = 8
 	// weakest is the Iτ² below which an effect is plainly non-centred.
@@ -179,17 +179,23 @@ func (p *pilot) start() (u []float64, ok bool) {
 }
 
 func (p *pilot) descend(ctx context.Context, u []float64) []float64 {
-	const tolerance = 0.1
+	// The widths change fast at first, so they are measured twice.
+	const passes, steps, leastGain = 2, 25, 1e-3
 	objective := descent.Objective{
 		Costs: func(costs []float64, points [][]float64) {
-			for k, point := range points {
-				costs[k] = p.cost(point)
+			costs[0] = math.Inf(1)
+			if ctx.Err() == nil {
+				costs[0] = p.cost(points[0])
 			}
 		},
 		Gradient: p.gradient, Lower: p.lower, Upper: p.upper,
 	}
-	stop := func([]float64, float64) bool { return ctx.Err() != nil }
-	return descent.Minimize(objective, u, p.cost(u), descent.Settings{MaxEvaluations: evaluationsPerRound, Tolerance: tolerance, Stop: stop}).X
+	l := descent.NewLimited(objective, u, p.cost(u), 1)
+	for pass := 0; pass < passes && ctx.Err() == nil; pass++ {
+		l.Rescale()
+		l.Descend(steps, leastGain, evaluationsPerRound)
+	}
+	return l.X
 }
 
 // update sets the evidence from the curvature at u, and moves each z so that its
