@@ -97,12 +97,14 @@ func (d Domain) tests(v node, x []node) (tests []node) {
 }
 
 // Outside holds where v is outside the domain. x is all the arguments.
-func (d Domain) Outside(v node, x []node) node {
+func (d Domain) Outside(v expr.Node, x []expr.Node) expr.Node {
 	return anyOf(v, d.tests(v, x), func(node) bool { return true })
 }
 
 // OutsideByData holds where the data alone put v outside the domain.
-func (d Domain) OutsideByData(v node, x []node) node { return anyOf(v, d.tests(v, x), node.IsData) }
+func (d Domain) OutsideByData(v expr.Node, x []expr.Node) expr.Node {
+	return anyOf(v, d.tests(v, x), expr.Node.IsData)
+}
 
 func anyOf(like node, tests []node, counts func(node) bool) node {
 	holds := constant(like, 0)
@@ -116,7 +118,7 @@ func anyOf(like node, tests []node, counts func(node) bool) node {
 
 // AtEdge holds where the outcome is at an end of its support, at which the density
 // is 0 or infinite for almost every value of a shape that is to be learned.
-func (d *Distribution) AtEdge(x []node) node {
+func (d *Distribution) AtEdge(x []expr.Node) expr.Node {
 	holds := constant(x[0], 0)
 	for end := range d.shapes {
 		if !x[1+end].IsData() {
@@ -140,7 +142,7 @@ func Names() []string {
 }
 
 // Residual returns (y − location)/scale, or the outcome if there is no location.
-func (d *Distribution) Residual(x []node) node {
+func (d *Distribution) Residual(x []expr.Node) expr.Node {
 	y := x[0]
 	if d.Logarithmic {
 		y = y.Log()
@@ -152,10 +154,12 @@ func (d *Distribution) Residual(x []node) node {
 }
 
 // LogDensity returns the log density or probability, which is −∞ outside the support.
-func (d *Distribution) LogDensity(x []node) node { return d.LogDensityGiven(d.Residual(x), x) }
+func (d *Distribution) LogDensity(x []expr.Node) expr.Node {
+	return d.LogDensityGiven(d.Residual(x), x)
+}
 
 // LogDensityGiven is LogDensity for a residual that is known.
-func (d *Distribution) LogDensityGiven(residual node, x []node) node {
+func (d *Distribution) LogDensityGiven(residual expr.Node, x []expr.Node) expr.Node {
 	density := d.density(append([]node{residual}, x[1:]...))
 	if d.Logarithmic {
 		density = density.Sub(x[0].Log())
@@ -167,7 +171,7 @@ func (d *Distribution) LogDensityGiven(residual node, x []node) node {
 func (d *Distribution) HasTails() bool { return d.tails != nil }
 
 // LogTails returns ln P(Y ≤ y) and ln P(Y > y), for any y.
-func (d *Distribution) LogTails(x []node) (lower, upper node) {
+func (d *Distribution) LogTails(x []expr.Node) (lower, upper expr.Node) {
 	x = slices.Clone(x)
 	if d.Discrete {
 		x[0] = x[0].Floor()
@@ -191,7 +195,7 @@ func (d *Distribution) LogTails(x []node) (lower, upper node) {
 // Draw returns a random outcome for the parameters, or NaN if they are invalid.
 // It is fixed by the seed and the stream, and draws that differ in either are
 // independent.
-func (d *Distribution) Draw(seed, stream node, parameters []node) node {
+func (d *Distribution) Draw(seed, stream expr.Node, parameters []expr.Node) expr.Node {
 	x := append([]node{constant(seed, 0)}, parameters...)
 	args := []node{seed, stream}
 	for k, p := range parameters {

@@ -7,14 +7,14 @@ import (
 )
 
 // Expm1 returns eˣ − 1. Near 0 it is 2t/(1 − t), with t = tanh(x/2).
-func Expm1(x node) node {
+func Expm1(x expr.Node) expr.Node {
 	t := x.Scale(0.5).Tanh()
 	return expr.Where(below(x.Abs(), 1), t.Scale(2).Div(complement(t)), x.Exp().Shift(-1))
 }
 
 // Log1mExp returns ln(1 − eˣ), for x ≤ 0 (Mächler, Accurately computing
 // log(1 − exp(−|a|)), 2012).
-func Log1mExp(x node) node {
+func Log1mExp(x expr.Node) expr.Node {
 	return expr.Where(below(x, -math.Ln2), x.Exp().Neg().Log1p(), Expm1(x).Neg().Log())
 }
 
@@ -30,7 +30,7 @@ var erfcSeries = []float64{
 }
 
 // LogPhi returns the log of the standard normal CDF, with all its digits in both tails.
-func LogPhi(x node) node {
+func LogPhi(x expr.Node) expr.Node {
 	const farthest = 1e150 // beyond it the square overflows anyway
 	z := distance(x).Min(constant(x, farthest)).Scale(1 / math.Sqrt2)
 	t, series := complement(z.Shift(4).Inverse().Scale(8)), constant(x, 0)
@@ -55,14 +55,14 @@ func logRising(a, d node) node {
 }
 
 // LogBeta returns ln B(a, b), and keeps its digits where one is far the larger.
-func LogBeta(a, b node) node {
+func LogBeta(a, b expr.Node) expr.Node {
 	ordered := a.LessEq(b)
 	small, large := expr.Where(ordered, a, b), expr.Where(ordered, b, a)
 	return small.Lgamma().Sub(logRising(large, small)).Sub(small.Mul(large.Log()))
 }
 
 // LogChoose returns the log of the binomial coefficient.
-func LogChoose(n, k node) node {
+func LogChoose(n, k expr.Node) expr.Node {
 	edge := k.Not()
 	if n.IsData() && k.IsData() {
 		edge = or(edge, k.Equal(n))
@@ -73,10 +73,10 @@ func LogChoose(n, k node) node {
 }
 
 // LogFactorial returns ln n!.
-func LogFactorial(n node) node { return n.Shift(1).Lgamma() }
+func LogFactorial(n expr.Node) expr.Node { return n.Shift(1).Lgamma() }
 
 // Times returns count × logarithm, with 0 ln 0 taken as 0.
-func Times(count, logarithm node) node {
+func Times(count, logarithm expr.Node) expr.Node {
 	zero := constant(count, 0)
 	if count.IsData() {
 		return expr.Where(count, count.Mul(logarithm), zero)

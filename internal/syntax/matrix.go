@@ -245,7 +245,7 @@ func (in *interpreter) largeProduct(at ast.Node, a, b Value) (Value, bool) {
 	left, leftIsMatrix := a.(*matrix)
 	right, rightIsMatrix := b.(*matrix)
 	inner := length(at, b)
-	if inner <= shortVector || in.model == nil && !(isData(a) && isData(b)) {
+	if inner <= shortVector || in.model == nil && (!isData(a) || !isData(b)) {
 		return nil, false
 	}
 	if in.rolled != nil && slices.ContainsFunc(slices.Concat(pieces(a), pieces(b)), func(p expr.Piece) bool { return in.rolled.row.Varies(p.Node) }) {
