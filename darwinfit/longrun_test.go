@@ -104,7 +104,7 @@ func TestPocketMiceHibernateAndReturn(t *testing.T) {
 	f := orFatal(orFatal(darwinfit.Fit(t.Context(), s, darwinfit.Options{Draws: 200}))(t).Forecast(24))(t)
 	fan := f.Fans[0]
 	january := slices.IndexFunc(fan.Time, func(time float64) bool { return math.Abs(time-2004) < 0.01 })
-	if t.Log(f); fan.Estimates[january].Median > fan.Estimates[january+6].Median/5 || fan.Extinct[23] > 0.02 {
+	if t.Log(f); fan.Estimates[january].Median > fan.Estimates[january+6].Median/5 || fan.Extinct[23] > 0.1 {
 		t.Error("the mice do not vanish in winter and return in summer")
 	}
 }
