@@ -76,9 +76,11 @@ func (r *Result) Findings() (*Findings, error) {
 	f := &Findings{TimeName: m.TimeName}
 	f.Trends, _ = r.Trends()
 	for _, t := range f.Trends {
-		f.Quantities = slices.Concat(f.Quantities, percents(t.Path, t.PerStep, t.Change), t.sites)
+		f.Quantities = slices.Concat(f.Quantities, percents(t.Path, t.PerStep, t.Change), t.Sites)
 	}
-	sites := findings.Find(m, draws.Thin(r.draws, m.Affordable(1000)), r.Options.random(findingsStream), r.Options.random(derivedStream))
+	// A step costs several times the filter's here, and a long series has a narrow posterior.
+	const mostDraws, leastDraws, mostSteps = 1000, 60, 200_000
+	sites := findings.Find(m, draws.Thin(r.draws, min(m.Affordable(mostDraws), max(mostSteps/m.Span(), leastDraws))), r.Options.random(findingsStream), r.Options.random(derivedStream))
 	for i, site := range sites {
 		if site.Keys == nil {
 			return nil, errors.New("darwinfit: the fitted model overflows on its own data, so nothing follows from it: see the fit's warnings")

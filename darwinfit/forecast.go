@@ -32,8 +32,8 @@ type Forecast struct {
 	TimeName string
 	// Notes says what the forecast assumes.
 	Notes []string
-
-	step float64 // of the model
+	// Step is the length of a step, in the units of time.
+	Step float64
 }
 
 // Fan is the forecast of one variable of one population. Its Observed values
@@ -51,9 +51,10 @@ type Fan struct {
 
 	// Unbounded marks the lag behind an optimum that the data do not bound. Tables and figures leave it out.
 	Unbounded bool
-
-	labels    []int     // the same for futures that share their parameters
-	lifetimes []float64 // the steps that each future lasts
+	// Groups is the same for neighbouring futures that share their parameters, and
+	// Lifetimes holds the steps that each lasts. The risks' intervals come from these.
+	Groups    []int
+	Lifetimes []float64
 }
 
 // ChanceBelow returns, for each time, the chance that the variable will have
@@ -147,7 +148,7 @@ func (r *Result) present(futures int) *predict.Present {
 
 func (r *Result) forecastFrom(now *predict.Present, steps, futures int, scenarios []predict.Scenario) (*Forecast, error) {
 	m := r.fitted
-	f := &Forecast{TimeName: m.TimeName, step: m.Step}
+	f := &Forecast{TimeName: m.TimeName, Step: m.Step}
 	for _, s := range scenarios {
 		forecaster, err := predict.NewForecaster(now, s, futures, r.Options.random(forecastStream), filter.NewYears(r.Options.Seed))
 		if err == nil {
@@ -183,7 +184,7 @@ func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenari
 	var labels []int
 	lifetimes := map[int][]float64{} // of each species, which lasts as long as any of its sites and classes
 	newFan := func(p *census.Population, variable int, sample [][]float64) Fan {
-		fan := Fan{Path: newPath(p, m.Variables[variable]), Draws: sample[:steps], Scenario: scenario, labels: labels}
+		fan := Fan{Path: newPath(p, m.Variables[variable]), Draws: sample[:steps], Scenario: scenario, Groups: labels}
 		for k, values := range fan.Draws {
 			fan.Time = append(fan.Time, p.Time[len(p.Time)-1]+float64(k+1)*m.Step)
 			fan.Observed, fan.Estimates = append(fan.Observed, math.NaN()), append(fan.Estimates, summarise(values))
@@ -212,11 +213,11 @@ func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenari
 		for v, sample := range out.Measured {
 			fan := newFan(p, v, sample)
 			if out.Extinct[v] != nil {
-				fan.Extinct, fan.lifetimes = out.Extinct[v][:steps], out.Lifetimes[v]
+				fan.Extinct, fan.Lifetimes = out.Extinct[v][:steps], out.Lifetimes[v]
 				if lifetimes[m.Senior(v)] == nil {
 					lifetimes[m.Senior(v)] = make([]float64, futures)
 				}
-				for i, own := range fan.lifetimes {
+				for i, own := range fan.Lifetimes {
 					lifetimes[m.Senior(v)][i] = max(lifetimes[m.Senior(v)][i], own-float64(ahead))
 				}
 			}
@@ -233,7 +234,7 @@ func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenari
 	}
 	for _, density := range slices.Sorted(maps.Keys(totals)) {
 		total := newFan(&census.Population{Time: []float64{last}}, density, totals[density])
-		total.Class, total.lifetimes = "", lifetimes[density]
+		total.Class, total.Lifetimes = "", lifetimes[density]
 		f.Totals = append(f.Totals, total)
 	}
 	return nil
@@ -255,7 +256,7 @@ func (c Chance) interval() string {
 
 // chances returns, for each time, that of having come to the end of a lifetime, in steps.
 func (f Fan) chances(lifetimes []float64) []Chance {
-	labels := f.labels
+	labels := f.Groups
 	if len(labels) != len(lifetimes) { // The fan is not a forecast's own.
 		labels = make([]int, len(lifetimes))
 		for i := range labels {
@@ -291,14 +292,14 @@ func (f Fan) stepsAbove(level float64) (lifetimes []float64) {
 // RiskExtinct is Extinct with intervals. For a total it is the chance that every site
 // and class has died out. It is nil unless the densities are whole animals.
 func (f Fan) RiskExtinct() []Chance {
-	if f.lifetimes == nil {
+	if f.Lifetimes == nil {
 		var given []Chance
 		for _, p := range f.Extinct {
 			given = append(given, Chance{p, math.NaN(), math.NaN()})
 		}
 		return given
 	}
-	return f.chances(f.lifetimes)
+	return f.chances(f.Lifetimes)
 }
 
 // whole returns the fan of a species' total over its sites and classes, or an empty one.

@@ -32,8 +32,8 @@ type Trend struct {
 	// Category is TRIM's: "strong increase", "moderate increase", "stable",
 	// "uncertain", "moderate decline" or "steep decline". It is "" unless times are years.
 	Category string
-
-	sites []Quantity // the same figures for each of several populations
+	// Sites holds percent_per_step and percent_change for each of several populations.
+	Sites []Quantity
 }
 
 // Trends returns one for each species. [Result.Findings] has them too.
@@ -70,7 +70,7 @@ func (r *Result) Trends() ([]Trend, error) {
 		t := newTrend(newPath(&census.Population{}, v), times, histories, m.InYears())
 		for site, p := range m.Populations {
 			if key := [2]int{site, i}; slopes[key] != nil {
-				t.sites = append(t.sites, percents(Path{Population: p.Name, Species: v.Species, Variable: v.Name}, summarise(slopes[key]), summarise(changes[key]))...)
+				t.Sites = append(t.Sites, percents(Path{Population: p.Name, Species: v.Species, Variable: v.Name}, summarise(slopes[key]), summarise(changes[key]))...)
 			}
 		}
 		all = append(all, t)

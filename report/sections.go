@@ -52,7 +52,7 @@ func sections(r darwinfit.Report, figures []string) []section {
 			Paragraphs: []string{"The forecast is of the next observations, so it includes their errors of measurement."}})
 		if f.Totals != nil {
 			list = append(list, section{ID: "totals", Title: "The total", Figures: []string{"totals"},
-				Table: (&darwinfit.Forecast{Fans: f.Totals, TimeName: f.TimeName}).TableBelow(r.Below)})
+				Table: (&darwinfit.Forecast{Fans: f.Totals, TimeName: f.TimeName, Step: f.Step}).TableBelow(r.Below)})
 		}
 	}
 	if r.Catch != nil {
