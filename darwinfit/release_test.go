@@ -208,9 +208,6 @@ func TestNewFitsAgreeWithReleasedOnes(t *testing.T) {
 		} else if m.Chancy() || m.Removals {
 			return // whole counts and harvests have since got other models
 		}
-		if o.Environment == DriftingEnvironment { // its drift was not damped
-			o = o.WithFixed("damping", 0)
-		}
 		o.Workers, o.Draws, o.MinESS = 1, 0, 0
 		// By default a covariate may now move the optimum too.
 		if _, m, err := prepare(p.result.Series, o); err == nil {
@@ -219,6 +216,9 @@ func TestNewFitsAgreeWithReleasedOnes(t *testing.T) {
 					o = o.WithFixed(s.Name, 0)
 				}
 			}
+		}
+		if o.Environment == DriftingEnvironment { // its drift was not damped
+			o = o.WithFixed("damping", 0)
 		}
 		r, err := Fit(t.Context(), p.result.Series, o)
 		if err != nil {
