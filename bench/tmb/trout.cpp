@@ -14,9 +14,10 @@ Type lesser(Type a, Type b) {
 
 template <class Type>
 Type objective_function<Type>::operator()() {
-  DATA_MATRIX(rows);  // ln density, trait, and the trait's known variance
+  DATA_MATRIX(rows);  // ln density, trait, and the known variances of the trait and of ln density
   DATA_VECTOR(change);
   DATA_SCALAR(spread);
+  DATA_SCALAR(animals);
   DATA_VECTOR(known);
   PARAMETER_VECTOR(u);
   PARAMETER_MATRIX(state);
@@ -40,12 +41,13 @@ Type objective_function<Type>::operator()() {
 
   Type cost = (u * u).sum() / 2;
   for (int i = 0; i < rows.rows(); i++) {
-    cost -= dnorm(rows(i, 0), state(i, 0), sqrt(observation(0)), true);
+    cost -= dnorm(rows(i, 0), state(i, 0), sqrt(observation(0) + rows(i, 3)), true);
     cost -= dnorm(rows(i, 1), state(i, 1), sqrt(observation(1) + rows(i, 2)), true);
     if (i == 0) continue;
     Type y = state(i - 1, 0), trait = state(i - 1, 1);
     Type z = load * exp(y - kappa * trait), offset = trait - optimum;
-    cost -= dnorm(state(i, 0), y + growth - precision * offset * offset / 2 - z, sqrt(process(0)), true);
+    Type next = y + growth - precision * offset * offset / 2 - z, births = 1 / (1 + animals * exp(next));
+    cost -= dnorm(state(i, 0), next - births / 2, sqrt(process(0) + births), true);
     cost -= dnorm(state(i, 1), trait + sigma * (kappa * z - precision * offset), sqrt(process(1)), true);
   }
   return cost;

@@ -15,14 +15,16 @@ from harness.peers.targets import Target
 from harness.runs import Array, Run
 
 STABLE, DRIFTING = 10, 14  # parameters
+KEPT = 0.95  # of the drift, in each step
 
 
 class Series(NamedTuple):
     """The data in standard units, and the scales on which the priors are built."""
 
-    rows: Array  # ln density, trait, and the trait's known variance
+    rows: Array  # ln density, trait, and the known variances of the trait and of ln density
     change: Array
     spread: float
+    animals: float  # the mean count
     known: Array
     time: Array
     follows: Array  # the covariances of ln density and the trait with time
@@ -47,14 +49,15 @@ class Model(NamedTuple):
 
 def prepare(data: str) -> Series:
     """Read a file of year, count, mean trait and standard error, with no gaps."""
-    year, count, trait, error = np.loadtxt(data, delimiter=",", skiprows=1).T
+    year, count, trait, error = np.loadtxt(data, delimiter=",", skiprows=1, usecols=range(4)).T
     centre, scale = trait.mean(), trait.std(ddof=1)
-    rows = np.column_stack([np.log(count / count.mean()), (trait - centre) / scale, (error / scale) ** 2])
+    standard = [np.log(count / count.mean()), (trait - centre) / scale]
+    rows = np.column_stack([*standard, (error / scale) ** 2, 1 / (count + 0.5)])
     change = np.sqrt(np.mean(np.diff(rows[:, :2], axis=0) ** 2, axis=0))
-    spread, known = count.std(ddof=1) / count.mean(), np.array([0, rows[:, 2].mean()])
+    spread, known = count.std(ddof=1) / count.mean(), rows[:, [3, 2]].mean(axis=0)
     time = (year - year.mean()) * np.sqrt(12) / len(year)
     follows = time @ rows[:, :2] / (len(year) - 1) / time.std(ddof=1)
-    return Series(rows, change, spread, known, time, follows)
+    return Series(rows, change, spread, count.mean(), known, time, follows)
 
 
 def softplus(v: jax.Array) -> jax.Array:
@@ -101,7 +104,7 @@ def log_likelihood(m: Model, s: Series) -> jax.Array:
         y, trait, yy, yt, tt = state[:5]
         log_z, offset = m.log_c0 + y - m.kappa * trait, trait - m.optimum
         if drifting:
-            log_z, offset = log_z - m.habitat * row[3], offset - m.trend * row[3]
+            log_z, offset = log_z - m.habitat * row[4], offset - m.trend * row[4]
         z = jnp.exp(log_z)
         mean_z = z * (1 + (yy - 2 * m.kappa * yt + m.kappa**2 * tt) / 2)
         y += m.log_b0 - m.precision * (offset**2 + tt) / 2 - mean_z
@@ -116,12 +119,14 @@ def log_likelihood(m: Model, s: Series) -> jax.Array:
             (c * yy + 2 * d * yt) * c + d * d * tt + m.process[1],
         )
         if drifting:
-            (g, gy, gt, gg), hold = state[5:], row[4]
+            g, gy, gt, gg = state[5:]
             gy, gt = a * gy + b * gt, c * gy + d * gt
             y, yy, yt = y + g, yy + 2 * gy + gg, yt + gt + shared
-            g, gy, gt, gg = hold * g, hold * (gy + gg), hold * gt, hold * (hold * gg + m.drift)
+            g, gy, gt, gg = KEPT * g, KEPT * (gy + gg), KEPT * gt, KEPT**2 * gg + m.drift
+        births = 1 / (1 + s.animals * jnp.exp(y))  # the variance of chance births and deaths
+        y, yy = y - births / 2, yy + births
 
-        noise_y, noise_t = m.observation[0], m.observation[1] + row[2]
+        noise_y, noise_t = m.observation[0] + row[3], m.observation[1] + row[2]
         determinant = (yy + noise_y) * (tt + noise_t) - yt**2
         inverse_yy, inverse_yt, inverse_tt = (v / determinant for v in (tt + noise_t, -yt, yy + noise_y))
         miss_y, miss_t = row[0] - y, row[1] - trait
@@ -139,19 +144,16 @@ def log_likelihood(m: Model, s: Series) -> jax.Array:
             updated += g, noise_y * gain_y, noise_t * gain_t, gg
         return updated, miss_y * weight_y + miss_t * weight_t + jnp.log(determinant)
 
-    # The drift is 0 in the middle of the series, and a Brownian bridge before that.
-    middle = (len(s.rows) - 1) // 2
-    to_go = middle - np.arange(len(s.rows) - 1)
-    rows = np.column_stack([s.rows[1:], s.time[:-1], 1 - (to_go > 0) / np.maximum(to_go, 1)])
-    start = [*s.rows[0, :2], m.observation[0], 0.0, m.observation[1] + s.rows[0, 2]]
+    rows = np.column_stack([s.rows[1:], s.time[:-1]])
+    start = [*s.rows[0, :2], m.observation[0] + s.rows[0, 3], 0.0, m.observation[1] + s.rows[0, 2]]
     if drifting:
-        start += [0.0, 0.0, 0.0, middle * m.drift]
+        start += [0.0, 0.0, 0.0, m.drift / (1 - KEPT**2)]
     return -jnp.sum(jax.lax.scan(step, tuple(map(jnp.float64, start)), rows)[1]) / 2
 
 
 def trout(data: str, size: int) -> Target:
     """Return the posterior of the model with that many parameters."""
-    _, count, trait, _ = np.loadtxt(data, delimiter=",", skiprows=1).T
+    _, count, trait, _ = np.loadtxt(data, delimiter=",", skiprows=1, usecols=range(4)).T
     centre, scale, s = trait.mean(), trait.std(ddof=1), prepare(data)
 
     def report(u: jax.Array) -> jax.Array:

@@ -11,7 +11,7 @@ import (
 
 // Notes says what was done with the data, and what the model's terms rest on.
 func Notes(m *model.Model, rows [][]float64) []string {
-	notes := slices.Concat(m.Census.Notes, m.Missing(m.Drivers))
+	notes := slices.Concat(m.Notes, m.Missing(m.Drivers))
 	for _, t := range m.Terms {
 		notes = append(notes, t.Notes...)
 	}

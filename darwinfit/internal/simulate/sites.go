@@ -41,7 +41,7 @@ func (s *Simulator) vary(row, first []float64, rng *rand.Rand) {
 		} else {
 			row[at] += shift
 		}
-		if slot.Kind == model.Optimum && !s.World.Relative { // it leaves the site's size alone
+		if slot.Kind == model.Optimum && !s.Relative { // it leaves the site's size alone
 			row[s.Shared(model.C0, s.Variables[slot.Variable].Density)] += row[s.Shared(model.Kappa, slot.Variable)] * shift
 		}
 	}

@@ -169,7 +169,7 @@ func (s *Simulator) census() (*census.Census, error) {
 // spec returns the model with every term that a name might set. A lag comes
 // with the first name that has it.
 func (s *Simulator) spec(c *census.Census) model.Spec {
-	spec := model.Spec{Census: c, Fitness: s.Fitness, Relative: s.World.Relative, Drifting: true, Fixed: maps.Clone(s.Defaults)}
+	spec := model.Spec{Census: c, Fitness: s.Fitness, Relative: s.Relative, Drifting: true, Fixed: maps.Clone(s.Defaults)}
 	maps.Copy(spec.Fixed, s.Values)
 	names := slices.Collect(maps.Keys(s.Values))
 	for _, covariate := range c.Covariates {
