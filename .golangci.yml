@@ -144,6 +144,7 @@ linters:
             - github.com/darwinlab/darwinlab/darwinfit/internal/draws
             - github.com/darwinlab/darwinlab/darwinfit/internal/warning
             - github.com/darwinlab/darwinlab/darwinfit/internal/census
+            - github.com/darwinlab/darwinlab/darwinfit/internal/units
             - github.com/darwinlab/darwinlab/darwinfit/internal/model
             - github.com/darwinlab/darwinlab/darwinfit/internal/dynamics
         fit-draws:

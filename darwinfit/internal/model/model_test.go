@@ -68,7 +68,7 @@ func TestPriorsMapScoresToTheirQuantiles(t *testing.T) {
 		{"uniform", -1, 4, false, distuv.Uniform{Min: -1, Max: 4}.CDF},
 		{"uniform", -1, 4, true, distuv.Uniform{Min: 0, Max: 4}.CDF},
 		{"loguniform", 0.1, 10, true, func(x float64) float64 { return (math.Log10(x) + 1) / 2 }},
-		{"beta", 1, 3, true, func(x float64) float64 { return 1 - math.Pow(1-x, 3) }},
+		{"beta", 1, 3, true, func(x float64) float64 { return 1 - (1-x)*(1-x)*(1-x) }},
 	} {
 		p := model.Prior{Family: c.family, A: c.a, B: c.b}
 		for z := -6.0; z <= 6; z += 0.5 {

@@ -43,7 +43,7 @@ func TestSigmaIsAShareOfTheVariance(t *testing.T) {
 	table.Traits[0].SD = slices.Repeat([]float64{2}, len(table.Time))
 	for _, fixed := range []map[string]float64{nil, {"sigma[mass]": 1}, {"h2[mass]": 0.3}} {
 		v, _ := decode(fixture.Model(t, model.Spec{Census: fixture.Census(t, table, false), Fixed: fixed}), 0.4)
-		if want := v["h2[mass]"] * math.Pow(v["sd_phenotype[mass]"], 2); math.Abs(v["sigma[mass]"]/want-1) > 1e-9 {
+		if want := v["h2[mass]"] * v["sd_phenotype[mass]"] * v["sd_phenotype[mass]"]; math.Abs(v["sigma[mass]"]/want-1) > 1e-9 {
 			t.Errorf("with %v fixed, sigma is %g, want %g", fixed, v["sigma[mass]"], want)
 		}
 	}
