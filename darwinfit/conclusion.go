@@ -42,7 +42,7 @@ func conclude(r *Result, f *Findings, sites []*findings.Site) (conclusion, limit
 	}
 	for _, v := range w.Variables[:w.Measured()] {
 		if w.Classed() {
-			w.core = append(w.core, classWords(w.Model, f.Quantities)...)
+			w.classes()
 			break
 		} else if v.IsDensity() {
 			w.density(v)
@@ -197,15 +197,17 @@ func (w *writer) effects() {
 	}
 }
 
-// classWords says how a life cycle grows, and what changed within its classes.
-func classWords(m *model.Model, quantities []Quantity) (sentences []string) {
+// classes says how a life cycle grows, and what changed within its classes.
+func (w *writer) classes() {
+	m, quantities := w.Model, w.found.Quantities
 	if len(m.Populations) > 1 {
-		return []string{"The table gives each population's classes."}
+		w.extra = append(w.extra, "The table gives each population's classes.")
+		return
 	}
-	f, count := Findings{Quantities: quantities}, m.Variables[0].Name
+	f, count := w.found, m.Variables[0].Name
 	if lambda, ok := f.OfClass(string(findings.Lambda), count, ""); ok {
 		time, _ := f.OfClass(string(findings.GenerationTime), count, "")
-		sentences = append(sentences, fmt.Sprintf("At its mean density the population grows by a factor of %s in a step, and a generation takes %s steps.",
+		w.extra = append(w.extra, fmt.Sprintf("At its mean density the population grows by a factor of %s in a step, and a generation takes %s steps.",
 			lambda.words().Words(), time.words().Words()))
 	}
 	for _, trait := range m.Traits(m.Senior(0)) {
@@ -216,12 +218,11 @@ func classWords(m *model.Model, quantities []Quantity) (sentences []string) {
 				slopes = append(slopes, q.words().Words()+" in the class "+q.Class)
 			}
 		}
-		sentences = append(sentences, fmt.Sprintf("Mean %s changed %s by %s.", name, m.PerStep(), text.Join(slopes)))
+		w.core = append(w.core, fmt.Sprintf("Mean %s changed %s by %s.", name, m.PerStep(), text.Join(slopes)))
 		if mix, ok := f.OfClass(string(findings.Composition), name, ""); ok {
 			within, _ := f.OfClass(string(findings.WithinClasses), name, "")
-			sentences = append(sentences, fmt.Sprintf("Over the series, the mean of all changed by %s within classes, and by %s through their shares.",
+			w.extra = append(w.extra, fmt.Sprintf("Over the series, the mean of all changed by %s within classes, and by %s through their shares.",
 				within.words().Words(), mix.words().Words()))
 		}
 	}
-	return sentences
 }

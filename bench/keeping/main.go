@@ -2,7 +2,7 @@
 // up, on worlds from the simulator of individuals, and prints the tables in
 // docs/individuals.md.
 //
-//	go run ./bench/keeping [-worlds N] [-first SEED] [-v] records|pedigree|misled|means|uninherited ...
+//	go run ./bench/keeping [-worlds N] [-first SEED] [-v] records|classes|pedigree|misled|means|uninherited ...
 package main
 
 import (
@@ -15,6 +15,8 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+
+	"github.com/go-gota/gota/series"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/darwinfit/individuals"
@@ -39,7 +41,8 @@ func main() {
 	flag.Parse()
 	log.SetFlags(0)
 	for _, study := range flag.Args() {
-		kinds := map[string][]kind{"records": {doomed, safe}, "pedigree": {doomed, safe}, "misled": {doomed}, "means": {doomed}, "uninherited": {uninherited}}[study]
+		kinds := map[string][]kind{"records": {doomed, safe}, "classes": {doomed, safe}, "pedigree": {doomed, safe},
+			"misled": {doomed}, "means": {doomed}, "uninherited": {uninherited}}[study]
 		if kinds == nil {
 			log.Fatalf("there is no study %q: see go doc ./bench/keeping", study)
 		}
@@ -55,7 +58,7 @@ func main() {
 			printVerdicts(study, k, outcomes, *verbose)
 			all = append(all, outcomes...)
 		}
-		if len(kinds) > 1 {
+		if len(kinds) > 1 && study != "classes" { // whose parameters are each class's own
 			printCoverage(all)
 		}
 	}
@@ -69,6 +72,9 @@ func try(study string, k kind, seed uint64) (o outcome, err error) {
 		return o, err
 	}
 	set := data.Simulated(history, trait)
+	if study == "classes" {
+		set = withAges(set)
+	}
 	series, err := set.Series()
 	if err != nil {
 		return o, err
@@ -80,7 +86,10 @@ func try(study string, k kind, seed uint64) (o outcome, err error) {
 			series.Covariates[0].Values[k] = rng.NormFloat64()
 		}
 		fallthrough
-	case "records":
+	case "records", "classes":
+		if study == "classes" {
+			options.Transitions = []string{"young>adult", "adult>adult", "adult>young", "young>>young"}
+		}
 		options.Fixed = map[string]float64{"h2[day]": history.World.Heritability}
 	case "pedigree":
 		family, records, err := (&data.Table{Frame: set.Frame}).Relatives(set.Columns)
@@ -107,6 +116,19 @@ func try(study string, k kind, seed uint64) (o outcome, err error) {
 		o.findings, err = o.fit.Findings()
 	}
 	return o, err
+}
+
+// withAges calls an animal young in its first year. The founders' year is left out, since their ages are not known.
+func withAges(set data.Dataset) data.Dataset {
+	var stages []string
+	seen := map[string]bool{}
+	for _, id := range set.Frame.Col("id").Records() {
+		stages = append(stages, map[bool]string{false: "young", true: "adult"}[seen[id]])
+		seen[id] = true
+	}
+	set.Frame = set.Frame.Mutate(series.New(stages, series.String, "stage"))
+	set.Columns.Class, set.Columns.Density, set.Columns.Conditions = "stage:young,adult", "", []string{"year>1"}
+	return set
 }
 
 func printVerdicts(study string, k kind, outcomes []outcome, verbose bool) {
