@@ -98,7 +98,7 @@ var edits = []edit{
 		files:   map[string]string{"broods.csv": broods()},
 		want: func(t *testing.T, printed, _ string) {
 			wantNumber(t, printed, `\nw\[day\] +(\S+)`, 10, 1.5)
-			wantNumber(t, printed, `\noptimum\[day\] +(\S+)`, 120, 1)
+			wantNumber(t, printed, `\nsd_phenotype\[day\] +(\S+)`, 5, 0.2)
 		},
 	},
 	{
@@ -128,7 +128,7 @@ func nests() string {
 func ages() string {
 	random, young, adults, table := rand.New(rand.NewPCG(1, 2)), 400.0, 300.0, []string{"year,age,count"}
 	for year := 1991; year <= 2020; year++ {
-		table = append(table, fmt.Sprintf("%d,0,%.0f\n%[1]d,1,%[3].0f", year, young, adults))
+		table = append(table, fmt.Sprintf("%d,0,%.0f\n%d,1,%.0f", year, young, year, adults))
 		young, adults = 400*math.Exp(0.6*random.NormFloat64()), (0.3*young+0.6*adults)*math.Exp(0.03*random.NormFloat64())
 	}
 	return strings.Join(table, "\n")

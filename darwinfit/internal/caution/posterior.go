@@ -119,12 +119,17 @@ func Traits(l *model.Model, rows [][]float64) (marks []warning.Warning) {
 	return marks
 }
 
-// FarOptima returns the measured traits whose optimum the data do not bound.
+// FarOptima returns the measured traits whose optimum the data do not bound: its
+// interval is wide beside the spread of the means, and beside that among individuals.
 func FarOptima(l *model.Model, rows [][]float64) (traits []int) {
-	const far = 20 // width of its interval, in the trait's standard deviations
+	const ofMeans, ofIndividuals = 20, 6 // standard deviations
 	for _, v := range l.Census.Where(census.Variable.IsTrait) {
+		far := ofMeans * l.Frame.Variables[v].Scale
+		if at := l.Shared(model.Phenotype, v); at >= 0 {
+			far = max(far, ofIndividuals*l.Value(rows[0], at))
+		}
 		if at := l.Shared(model.Optimum, v); at >= 0 {
-			if e := draws.Summarise(l.Column(rows, at)); e.Upper-e.Lower > far*l.Frame.Variables[v].Scale {
+			if e := draws.Summarise(l.Column(rows, at)); e.Upper-e.Lower > far {
 				traits = append(traits, v)
 			}
 		}
