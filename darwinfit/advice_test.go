@@ -74,6 +74,9 @@ func TestAnIndicatorIsTheGeometricMeanOfItsSpecies(t *testing.T) {
 }
 
 func TestTheRedListTellsADeclineFromASteadyPopulation(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	// Over three generations of 5 years, a loss of 6% a year leaves 40%, and over three of 10 it leaves 16%.
 	for _, c := range []struct {
 		loss, generation float64

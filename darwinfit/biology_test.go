@@ -143,6 +143,9 @@ const predation = `where(is(prey),
 	a*density(prey)*exp(-mean(size, prey))/2 - 0.3 - density/400 - size*size)`
 
 func TestFormulaOfSpeciesAndTraits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	truth := map[string]float64{"r@prey": 1, "cost@prey": 0.5, "a": 0.005}
 	values := withNoise(truth, 60)
 	values["sd_process[size]"], values["sd_observation[size]"], values["sigma[size]"] = 0.03, 0.01, 0.2
@@ -336,6 +339,9 @@ func TestEffortAndSurveyErrors(t *testing.T) {
 }
 
 func TestExtinction(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	zeros := make([]float64, 8)
 	for name, c := range map[string]struct {
 		counts      []float64

@@ -81,6 +81,9 @@ func simulateFrom(t *testing.T, sim Simulation, rng *rand.Rand) (Series, error) 
 // The default priors are built on the data's scales, which calibration must
 // hold still. So this runs Fit in units that are given.
 func TestDefaultFitIsCalibrated(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	const length = 25
 	weather := noiseSeries(1).Traits[0].Mean
 	weather = append(weather, weather[3:8]...)
@@ -147,6 +150,9 @@ func TestDefaultFitIsCalibrated(t *testing.T) {
 }
 
 func TestFitWithGivenPriorsIsCalibrated(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	names := []string{"b0", "w[T]", "kappa[T]", "sd_process[T]"}
 	priors := map[string]Prior{"b0": LogNormal(2.5, 0.2), "w[T]": Uniform(8, 20), "kappa[T]": Normal(0.05, 0.03), "sd_process[T]": LogUniform(0.5, 2)}
 	fixed := map[string]float64{"c0": 0.004, "u[T]": 35, "optimum[T]": 30, "sigma[T]": 15, "sd_process[density]": 0.1}

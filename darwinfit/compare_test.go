@@ -35,6 +35,9 @@ func mustCompare(t *testing.T, s darwinfit.Series, o darwinfit.Options) *darwinf
 
 // bench/power measures the rates of these verdicts.
 func TestCompareFindsALinkOnlyWhereThereIsOne(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	o := darwinfit.Options{ObservationError: darwinfit.NoObservationError}
 	c := mustCompare(t, following(t, 12, 60, 1), o)
 	rivals := map[string]darwinfit.Rival{}
@@ -79,6 +82,9 @@ func TestRandomWalksEvidenceIsExact(t *testing.T) {
 }
 
 func TestBacktestSeesOnlyThePast(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	s := fieldLike(t, 16, 1, 7)
 	s.Traits[0].Mean[12] = math.NaN()
 	backtest := func() *darwinfit.Hindcast {
@@ -123,6 +129,9 @@ func TestBacktestSeesOnlyThePast(t *testing.T) {
 }
 
 func TestChecksPassTheRightModelAndCatchWrongOnes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	check := func(s darwinfit.Series) *darwinfit.Checks {
 		c, err := mustFit(t, s, brief(darwinfit.Options{Environment: darwinfit.StableEnvironment})).Check()
 		if err != nil {

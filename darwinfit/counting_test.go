@@ -59,6 +59,9 @@ func TestAnExpectedZeroSaysNothing(t *testing.T) {
 }
 
 func TestAnEffortOfOnesChangesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	s := countsOf(9, 10, 10, 11, 9, 8, 9, 10, 11, 10, 9, 9, 8, 10, 11, 10, 9, 10, 8, 9, 10, 11, 10, 9, 10)
 	without := fanOf(t, s, 10)
 	s.Effort = slices.Repeat([]float64{1}, 25)
@@ -69,6 +72,9 @@ func TestAnEffortOfOnesChangesNothing(t *testing.T) {
 }
 
 func TestNoJumpAtTwentyOrAtAFraction(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	for _, c := range []struct{ mean, from, to float64 }{{30, 20, 19}, {12, 9, 9.5}} {
 		s := steadyCounts(c.mean, 2)
 		for k, count := range s.Density {

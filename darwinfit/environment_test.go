@@ -50,6 +50,9 @@ func TestAMissingCovariateDropsNoRow(t *testing.T) {
 }
 
 func TestCovariatesThatCannotBeToldApartAreNamed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	s, _ := weathered(t, 20, 3, map[string]float64{"growth[rain]": 0.1, "growth[wind]": 0})
 	rain := s.Covariates[0].Values
 	twin, clock := slices.Clone(rain), slices.Clone(s.Time)
@@ -168,6 +171,9 @@ func TestASteadyDeclineIsForecastToGoOn(t *testing.T) {
 }
 
 func TestYearClassesGetNoVerdict(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	s := following(t, 12, 30, 1)
 	for row, count := range s.Density {
 		s.Traits[0].Mean[row] -= 10 * math.Log(count)
@@ -178,6 +184,9 @@ func TestYearClassesGetNoVerdict(t *testing.T) {
 }
 
 func TestCovariatesAddRivals(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	s, _ := weathered(t, 13, 7, map[string]float64{"growth[rain]": 0.3, "plasticity[T,rain]": 1, "sigma[T]": 400, "w[T]": 40})
 	c := mustCompare(t, s, brief(darwinfit.Options{}))
 	evidence := map[string]float64{}

@@ -24,6 +24,9 @@ func birds(t *testing.T, multiple float64) (individuals.World, darwinfit.Series)
 }
 
 func TestRecordsTellTheDoomedFromTheSafe(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	for want, multiple := range map[string]float64{"yes": 0.2, "no": 2} {
 		w, s := birds(t, multiple)
 		fit := mustFit(t, s, brief(darwinfit.Options{Fixed: map[string]float64{"h2[day]": w.Heritability}}))
@@ -45,6 +48,9 @@ func TestRecordsTellTheDoomedFromTheSafe(t *testing.T) {
 }
 
 func TestMeansAloneCannotTell(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	_, s := birds(t, 2)
 	own := s.Traits[0]
 	for bring, sd := range map[string][]float64{"a pedigree": nil, "Nothing shows where the optimum lies": own.SD} {
@@ -75,6 +81,9 @@ func known(t *testing.T, oneSex bool, values map[string]float64) *darwinfit.Find
 }
 
 func TestTheCriticalRateHasItsClosedForm(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	// (1 − s)·Σ·√(2 ln R0/(w² + P)), where each trait's variance costs a factor w/√(w² + P).
 	closed := func(s float64) float64 { return (1 - s) * 0.4 * 25 * math.Sqrt(2*math.Log(1.5*144/169/(1-s))/169) }
 	for name, c := range map[string]struct {
@@ -118,6 +127,9 @@ func TestATypedFitnessIsAveragedOverIndividuals(t *testing.T) {
 }
 
 func TestATypedFitnessLearnsFromRecords(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	w, s := birds(t, 2)
 	fit := mustFit(t, s, brief(darwinfit.Options{Fitness: "a - density/room - pow((day-best)/width, 2)/2", Fixed: map[string]float64{"h2[day]": w.Heritability},
 		Priors: map[string]darwinfit.Prior{"a": darwinfit.Normal(0.5, 1), "room": darwinfit.LogNormal(300, 1), "best": darwinfit.Normal(15, 15), "width": darwinfit.LogNormal(15, 1)}}))
@@ -129,6 +141,9 @@ func TestATypedFitnessLearnsFromRecords(t *testing.T) {
 
 // The intervals are those of one conditional regression of all the broods.
 func TestGreatTitsAgreeWithTheirBroods(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	fit := mustFit(t, orFatal(data.GreatTits().Series())(t), brief(darwinfit.Options{}))
 	for name, within := range map[string][2]float64{"w[lay_date]": {14.1, 19.3}, "optimum[lay_date,spring_temperature]": {-8, -4.6}, "plasticity[lay_date,spring_temperature]": {-6.1, -4.7}} {
 		if p := parameter(t, fit, name); p.Median < within[0] || p.Median > within[1] {

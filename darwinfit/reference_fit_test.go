@@ -57,6 +57,9 @@ func TestFitAgreesWithTheBenchmarkPosterior(t *testing.T) {
 
 // Cycling counts tempt a hidden trait into the aliases that its priors rule out.
 func TestCyclingCountsConverge(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	folder := os.Getenv("DARWINLAB_REFERENCE_DATA")
 	if folder == "" {
 		t.Skip("DARWINLAB_REFERENCE_DATA is not set")
@@ -72,6 +75,9 @@ func TestCyclingCountsConverge(t *testing.T) {
 // Series 305 has a wild value in both columns, and the counts of 581 lie on a
 // smooth curve. Both tempt the model to treat the trait as unmeasured.
 func TestAwkwardFieldSeriesConverge(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	folder := os.Getenv("DARWINLAB_REFERENCE_DATA")
 	if folder == "" {
 		t.Skip("DARWINLAB_REFERENCE_DATA is not set")

@@ -123,6 +123,9 @@ func (p *pinned) withdraw() {
 var printed = regexp.MustCompile(`-?\d[\d.]*(?:e[-+]\d+)?`)
 
 func TestReleasedFitsGiveTheirNumbers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	check := func(t *testing.T, p pinned, r *Result) {
 		report := reportOf(t, r, 4)
 		report.Below = 100
@@ -198,6 +201,9 @@ func TestReleasedLikelihoodsAgree(t *testing.T) {
 }
 
 func TestNewFitsAgreeWithReleasedOnes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	eachPinned(t, func(t *testing.T, p pinned) {
 		o := p.result.Options
 		if o.Method == Posterior && o.Environment == StableEnvironment {

@@ -61,6 +61,9 @@ func TestASkippedYearIsAnEmptyRow(t *testing.T) {
 }
 
 func TestRowsMayComeInAnyOrder(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	s := fieldLike(t, 12, 3, 4)
 	wantSameFit(t, s, rowsOf(s, rand.New(rand.NewPCG(1, 1)).Perm(len(s.Time))...))
 }

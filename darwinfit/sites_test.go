@@ -141,6 +141,9 @@ func TestShortSeriesOfUnlikeSizeAreSeenToBeRegulated(t *testing.T) {
 }
 
 func TestLargeSitesWithLargeTraitsAreNoEvidenceOfALink(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	// Between the sites, ln size changes by 0.3 for each unit of mass: up, and then down.
 	var kappas []darwinfit.Parameter
 	for _, step := range []float64{3, -3} {
@@ -159,6 +162,9 @@ func TestLargeSitesWithLargeTraitsAreNoEvidenceOfALink(t *testing.T) {
 }
 
 func TestChecksNameANoisySiteAndIgnoredSynchrony(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	sites := manySites(5, 25)
 	sites[2].noise = 4
 	s, o := rickerSites(4, 0, sites...), stableRicker()
@@ -188,6 +194,9 @@ func TestChecksNameANoisySiteAndIgnoredSynchrony(t *testing.T) {
 }
 
 func TestBacktestScoresEachSiteAndTheTotal(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	s := rickerSites(6, 0.1, site{"A", 100, 1, 16, 0}, site{"B", 1000, 1, 16, 0}, site{"C", 300, 1, 14, 0})
 	h, err := darwinfit.Backtest(t.Context(), s, stableRicker())
 	if err != nil {
@@ -230,6 +239,9 @@ func wantKey(t *testing.T, r darwinfit.Report, key string, entries int) {
 }
 
 func TestComparisonScoresEachSite(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	s := rickerSites(7, 0.05, site{"A", 100, 1, 15, 0}, site{"B", 5000, 1, 15, 0}, site{"ended", 700, 1, 10, 0})
 	c, err := darwinfit.Compare(t.Context(), s, brief(darwinfit.Options{Environment: darwinfit.StableEnvironment, Seed: 1,
 		Fixed: map[string]float64{"kappa[hidden]": 0, "sd_observation[density]": 0.03}}))

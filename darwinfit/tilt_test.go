@@ -12,6 +12,9 @@ import (
 
 // With one free parameter, the particles' likelihood on draws from the prior gives the posterior.
 func TestParticlesCorrectTheParameters(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	s := yearly(3, 0, 5, 1, 0, 0, 4, 1, 6, 0, 2, 0, 0, 3, 7, 1, 0, 2, 0, 4)
 	r, err := Fit(t.Context(), s, Options{Fitness: "ricker", Environment: StableEnvironment, Priors: map[string]Prior{"sd_observation[density]": LogNormal(0.5, 0.6)},
 		Fixed: map[string]float64{"r": 0.8, "K": 4, "sd_process[density]": 0.1}})

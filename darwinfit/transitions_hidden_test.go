@@ -22,6 +22,9 @@ func countsAlone(t *testing.T, seed uint64, change func(*darwinfit.Simulation)) 
 }
 
 func TestCountsAloneGiveWAndKappa(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	const studies = 9
 	for _, populations := range []int{1, 20} {
 		var w, kappa []float64
@@ -61,6 +64,9 @@ func TestCountsAloneAreExactOnExactDataUpToSign(t *testing.T) {
 }
 
 func TestCountsAloneGiveHonestIntervalsAndBands(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	const fits = 25
 	for name, noise := range map[string][2]float64{"observation": {0, 0.01}, "process": {0.01, 0}, "both": {0.01, 0.01}} {
 		t.Run(name, func(t *testing.T) {

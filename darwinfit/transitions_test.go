@@ -28,6 +28,9 @@ func byTransitions(t *testing.T, s darwinfit.Series, o darwinfit.Options) *darwi
 }
 
 func TestTransitionsRecoverThePapersSystems(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	const systems, eta = 350, 0.001
 	var correct, underflowed int
 	var worst float64
@@ -89,6 +92,9 @@ func keepNamed(values map[string]float64, keep func(name string) bool) map[strin
 func isU(name string) bool { return strings.HasPrefix(name, "u[") }
 
 func TestTransitionsAreExactOnExactDataWhateverIsFixed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	rng := rand.New(rand.NewPCG(1, 1))
 	for trial := range 120 {
 		c := darwinfit.Competition(trial % 2)
@@ -150,6 +156,9 @@ func (c *coverage) check(t *testing.T, fits int) {
 }
 
 func TestTransitionsIntervalsCoverTheTruth(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	for n, fits := range map[int]int{1: 100, 2: 60, 5: 24} {
 		for name, c := range bothCompetitions {
 			t.Run(fmt.Sprint(n, " traits, ", name), func(t *testing.T) {

@@ -230,6 +230,9 @@ func TestTextIsNotMisread(t *testing.T) {
 }
 
 func TestWorkbooksAreNotMisread(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	three := sheetOf(t, threeRows)
 	zero := func(xml string) string { return strings.Replace(xml, "<v>15</v>", "<f>B2+3</f><v>0</v>", 1) }
 	checkCases(t, map[string][]tableCase{

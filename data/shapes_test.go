@@ -165,6 +165,9 @@ func (s *scribe) settle(cause string) bool {
 }
 
 func TestAnyShapeGivesTheSeriesOrItsCause(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	const trials = 1500
 	refused := 0
 	for seed := range uint64(trials) {

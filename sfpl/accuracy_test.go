@@ -30,6 +30,9 @@ func readJSON(t *testing.T, path string, value any) {
 
 // Each limit is about one and a half times the median that bench/accuracy measures.
 func TestLearnAccuracyOnHardShapes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	slow(t)
 	for _, test := range []struct {
 		target targets.Target
@@ -84,6 +87,9 @@ func TestLearnWarnsWhenChainsDisagree(t *testing.T) {
 
 // The posterior of bench/data is narrow in its box, in each of nine parameters.
 func TestLearnTheDarwinianPosterior(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	slow(t)
 	file, err := os.ReadFile("../bench/data/darwin.csv")
 	if err != nil {
@@ -134,6 +140,9 @@ func TestLearnTheDarwinianPosterior(t *testing.T) {
 
 // TestLearnReferencePosteriors runs three models of posteriordb.
 func TestLearnReferencePosteriors(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	slow(t)
 	root := os.Getenv("DARWINLAB_REFERENCE_DATA")
 	if root == "" {

@@ -96,6 +96,9 @@ func compare(t *testing.T, name string, known func(value string, percent int) (f
 }
 
 func TestDeclaredPosteriorsMatchTheirReferences(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	for name, values := range map[string]int{
 		"ar-k": 7, "arma": 4, "correlated-regression": 6, "diamonds": 26, "earnings": 3, "eight-schools": 18,
 		"eight-schools.centred": 10, "gauss-mix": 5, "gp-poisson": 13, "hmm": 6, "kidiq": 3, "mesquite": 8,
@@ -117,6 +120,9 @@ func TestDeclaredPosteriorsMatchTheirReferences(t *testing.T) {
 }
 
 func TestCentredRadonMatchesTheNonCentred(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	reference := sample(t, "radon.non-centred", 6, referenceESS)
 	compared := compare(t, "radon", func(value string, percent int) (float64, bool) {
 		return stat.Quantile(float64(percent)/100, stat.Empirical, reference[value].sorted, nil), true
@@ -129,6 +135,9 @@ func TestCentredRadonMatchesTheNonCentred(t *testing.T) {
 // The animals' effects are integrated out by quadrature, which leaves a grid of
 // three parameters.
 func TestCaptureRecaptureMatchesQuadrature(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	const name, cells, nodes, occasions = "capture-recapture", 80, 60, 5
 	data, err := ReadData(filepath.Join(folderOf(t, name), "data.json"))
 	check(t, err)

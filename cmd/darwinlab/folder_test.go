@@ -79,6 +79,9 @@ func TestSavedConditionsOfFormat1Open(t *testing.T) {
 }
 
 func TestWhatIsInTheWayStopsARunBeforeItsFit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	folder := t.TempDir()
 	succeed(t, "", quickFit+" --forecast 2 --figures svg --out", folder)
 	cancelled, cancel := context.WithCancel(t.Context()) // A fit would fail with another message.

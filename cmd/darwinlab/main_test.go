@@ -119,6 +119,9 @@ func TestFieldFilesAreFitted(t *testing.T) {
 }
 
 func TestSavedTableGivesTheSameFit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	const flags = " --json --draws 400 --trait length_mm "
 	clean := succeed(t, "", "series")
 	lines := strings.Split(strings.NewReplacer(",", ";", ".", ",", "year", "Year ").Replace(clean), "\n")

@@ -64,6 +64,9 @@ func TestAnInterruptedComparisonKeepsTheFit(t *testing.T) {
 }
 
 func TestAFitOfTheFirstReleaseGetsEveryFile(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	folder := t.TempDir()
 	printed := succeed(t, "", "report ../../darwinfit/testdata/release1/populations.fit --forecast 2 --figures svg --out", folder)
 	if answer, _, _ := strings.Cut(printed, "\n\n"); !strings.Contains(answer, "populations") || strings.Contains(answer, "R-hat") {

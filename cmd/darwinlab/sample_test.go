@@ -53,6 +53,9 @@ func inSampleFolder(t *testing.T) {
 }
 
 func TestSampleWritesWhatItPrints(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	inSampleFolder(t)
 	s := sampleJSON(t, "", "flat.model", "line.model", "--data", "d.csv", "--ess", "400", "--out", "out", "--figures", "svg")
 	b := s.Models["line"].Parameters["b"]

@@ -24,6 +24,9 @@ var learners = map[string]boltzmann.Options{
 }
 
 func TestSupervisedErrorFallsAsOneOverRootM(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	const runs = 16
 	for _, name := range []string{"full", "stochastic"} {
 		var scaled []float64 // the root mean square error, times √M
@@ -72,6 +75,9 @@ func checkLearners(t *testing.T, truth []float64, learn func(boltzmann.Options) 
 }
 
 func TestSupervisedLearnersRecoverWAndK(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	// Theorem 1 is conditional on x, so samples may be chosen by their x.
 	samples := slices.DeleteFunc(must(boltzmann.Sample(twoTraits, 6000, 1)), func(s darwinfit.State) bool { return s.LogDensity < 1.5 })
 	checkLearners(t, slices.Concat(twoTraits.W, twoTraits.Kappa), func(o boltzmann.Options) (*boltzmann.Result, error) {
@@ -87,6 +93,9 @@ func TestUnsupervisedLearnersRecoverSAndC(t *testing.T) {
 }
 
 func TestStandardErrorsMatchTheScatter(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	const runs = 60
 	squares := make([]float64, 4)
 	for seed := range uint64(runs) {

@@ -142,6 +142,9 @@ func plan() darwinfit.Simulation {
 }
 
 func TestModelFisherPredictsTheScatterOfEstimates(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	const studies = 150
 	sim := plan()
 	f := must(info.ModelFisher(t.Context(), sim))

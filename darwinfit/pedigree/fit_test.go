@@ -123,6 +123,9 @@ func midpoints(n int) (points []float64) {
 }
 
 func TestPosteriorMatchesTheDenseLikelihood(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	skipIfShort(t)
 	for mostRecords, permanentShares := range map[int][]float64{1: {0}, 3: midpoints(20)} {
 		const ess = 8000
@@ -174,6 +177,9 @@ func fieldRows(t *testing.T, file string) [][]string {
 
 // The reference is the 95% interval of Wilson et al.'s (2010) teaching data.
 func TestGryphons(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	skipIfShort(t)
 	var rows []Parentage
 	for _, row := range fieldRows(t, "gryphon-pedigree.csv") {
@@ -215,6 +221,9 @@ func simulated(t *testing.T, w individuals.World) (rows []Parentage, r Records, 
 }
 
 func TestEvolutionIsToldFromPlasticity(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	skipIfShort(t)
 	for _, lag := range []float64{0, 15} {
 		w := individuals.Songbirds()

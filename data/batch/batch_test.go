@@ -148,6 +148,9 @@ func TestEachResultIsThatOfItsSeriesAlone(t *testing.T) {
 }
 
 func TestAStoppedRunResumes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	want := unbroken(t)
 	for name, c := range map[string]struct {
 		harm    func(journal []byte) []byte

@@ -221,6 +221,9 @@ func checkLines(t *testing.T, name string, m *Machine, points [][]float64) {
 }
 
 func TestBackendsAgreeOnRandomGraphs(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	t.Log("back ends:", simd.Backends())
 	for seed := range uint64(100) {
 		cost, points := randomCase(seed, 19)

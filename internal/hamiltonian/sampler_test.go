@@ -129,6 +129,9 @@ var nearWall = target{6, func(grad, x []float64) float64 {
 }, nil}
 
 func TestClosedForms(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	const chains = 16
 	for _, c := range []struct {
 		name string

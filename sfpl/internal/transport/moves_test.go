@@ -79,6 +79,9 @@ func repeated(times int, m run.Move) func(*Walker) {
 
 // Points that start as exact draws must still be exact draws after any move.
 func TestEachMoveLeavesTheTargetUnchanged(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	const count = 12_000
 	// Kolmogorov's statistic for two samples exceeds this once in 30,000 trials.
 	limit := 2.35 * math.Sqrt(2.0/count)
