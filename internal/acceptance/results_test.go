@@ -68,7 +68,10 @@ func findObject(list any, members object) object {
 next:
 	for _, element := range list.([]any) {
 		for key, value := range members {
-			if got := element.(object)[key]; got != value && fmt.Sprint("#", got) != strings.TrimSuffix(fmt.Sprint(value), ".0") {
+			// A label that the JSON leaves out is an empty cell, which pandas reads as nan.
+			if got := element.(object)[key]; got == nil && (value == "" || value == "nan") {
+				continue
+			} else if got != value && fmt.Sprint("#", got) != strings.TrimSuffix(fmt.Sprint(value), ".0") {
 				continue next
 			}
 		}
