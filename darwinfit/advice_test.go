@@ -156,3 +156,11 @@ func TestSwingsAreNotTakenForALastingTrend(t *testing.T) {
 		}
 	}
 }
+
+func TestACatchInAnotherUnitGetsNoAdvice(t *testing.T) {
+	s := falling(50_000, 0.01, 1)
+	s.Removals = slices.Repeat([]float64{8}, len(s.Time))
+	if f := orFatal(quickFit(t, s).Findings())(t); strings.Contains(f.Conclusion, "yield") || !strings.Contains(f.Limits, "one unit") {
+		t.Errorf("the answer is %q, and then %q", f.Conclusion, f.Limits)
+	}
+}

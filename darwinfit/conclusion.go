@@ -33,6 +33,9 @@ func conclude(r *Result, f *Findings, sites []*findings.Site) (conclusion, limit
 	if r.Options.Method == Posterior && r.convergenceWarnings(r.Options.goal().MinESS) != nil {
 		w.core = append(w.core, "The chains have not converged, so do not rely on what follows.")
 	}
+	if f.Trends == nil {
+		w.core = append(w.core, "There is no trend of the total, since the populations do not span every step between them.")
+	}
 	for _, t := range f.Trends {
 		words := t.String()
 		if (t.PerStep.Lower > 0 || t.PerStep.Upper < 0) && !findings.Lasting(t.Logs, r.Options.random(derivedStream)) {
@@ -97,7 +100,9 @@ func (w *writer) density(v census.Variable) {
 	}
 	if yield := w.own(v, findings.Yield); yield != nil {
 		stock, rate := w.own(v, findings.RelativeStock), w.own(v, findings.RelativeRate)
-		if yield[0].Unbounded || stock == nil || rate == nil {
+		if w.warns(warning.SlightRemovals) {
+			w.open = append(w.open, "The catch is too slight beside the stock to show a sustainable yield: check that they are in one unit.")
+		} else if yield[0].Unbounded || stock == nil || rate == nil {
 			w.open = append(w.open, "The data cannot pin down a sustainable yield: that takes both a fall under the catch and a recovery.")
 		} else {
 			w.core = append(w.core, fmt.Sprintf("The maximum sustainable yield is %s %s. The stock is now %s times that which gives this yield, and the share taken %s times.",

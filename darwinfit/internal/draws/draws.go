@@ -59,7 +59,12 @@ func (e Estimate) Interval() string {
 }
 
 // Words writes the median, and the interval in brackets.
-func (e Estimate) Words() string { return e.Centre() + " (" + e.Interval() + ")" }
+func (e Estimate) Words() string {
+	if e.Lower == e.Upper {
+		return e.Centre()
+	}
+	return e.Centre() + " (" + e.Interval() + ")"
+}
 
 // Quantile interpolates between sorted values, which may be infinite.
 func Quantile(sorted []float64, p float64) float64 {
