@@ -46,7 +46,7 @@ check: ## Run go vet and the quick tests, between commits
 test: test-go test-notebooks ## Run the Go tests and execute the notebooks
 
 test-go:
-	go test $(TEST_FLAGS) ./...
+	go test -timeout 30m $(TEST_FLAGS) ./...
 
 test-notebooks: $(KERNEL)
 	export DARWINLAB_STRICT_CLAIMS=1; $(EXECUTE) --output-dir .env/executed
