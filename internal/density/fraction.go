@@ -36,10 +36,11 @@ func inverse(z complex128) complex128 {
 }
 
 // settled reports whether a relative change matters to neither the value nor
-// the derivative. It holds of NaN too.
-func settled(change complex128) bool {
+// the derivative. It holds of NaN too. The derivative's change may be what is left
+// of two terms of the given size, which fused multiply-adds do not cancel exactly.
+func settled(change complex128, size float64) bool {
 	const precision = 1e-15
-	return !(math.Abs(real(change)) > precision || math.Abs(imag(change)) > precision*imaginaryStep)
+	return !(math.Abs(real(change)) > precision || math.Abs(imag(change)) > precision*(imaginaryStep+size))
 }
 
 // lentz returns 1/(b₀ + a₁/(b₁ + a₂/(b₂ + …))) (Lentz, Applied Optics 15, 1976).
@@ -50,10 +51,11 @@ func lentz(first complex128, term func(k int) (a, b complex128)) complex128 {
 		a, b := term(k)
 		c, d = b+a*inverse(c), inverse(b+a*d)
 		value *= c * d
-		if quiet && settled(c*d-1) {
+		still := settled(c*d-1, math.Abs(imag(c)*real(d)))
+		if quiet && still {
 			return inverse(value)
 		}
-		quiet = settled(c*d - 1)
+		quiet = still
 	}
 	return complex(math.NaN(), math.NaN())
 }
@@ -73,7 +75,7 @@ var gammaFraction rational = func(args [3]complex128) complex128 {
 	for k := 1; k < maxTerms; k++ {
 		term *= x * inverse(a+complex(float64(k), 0))
 		sum += term
-		if settled(term * inverse(sum)) {
+		if settled(term*inverse(sum), 0) {
 			return sum
 		}
 	}
