@@ -30,7 +30,7 @@ check-arviz: .env/bench/installed ## Check that ArviZ reads our draws and agrees
 
 .PHONY: bench-pedigree
 
-bench-pedigree: .env/mcmcglmm/installed ## Time the animal model beside MCMCglmm, for docs/individuals.md
+bench-pedigree: .env/mcmcglmm/installed ## Time the animal model beside MCMCglmm, for docs/accuracy.md
 	go run ./bench/pedigree -rscript .env/mcmcglmm/bin/Rscript gryphons scaling coverage
 
 .env/mcmcglmm/installed: bench/pedigree/requirements.txt

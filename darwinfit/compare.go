@@ -75,6 +75,11 @@ type Rival struct {
 //
 // The evidence comes first, and the scores take longer. If ctx is cancelled
 // between the two, Compare returns ctx's error with all but the scores.
+//
+// A rival that the data or the fixed values make the same as another is left out. For
+// the scores, draws are reweighted as each time arrives, and the model is refitted when
+// fewer than a fifth of them are effective. With several sites that is at most times,
+// since each new year's effect is unknown.
 func Compare(ctx context.Context, s Series, o Options) (*Comparison, error) {
 	if ctx == nil {
 		return nil, errNoContext

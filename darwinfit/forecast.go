@@ -272,6 +272,10 @@ func (f Fan) chances(lifetimes []float64) []Chance {
 }
 
 // RiskBelow is [Fan.ChanceBelow] with intervals.
+//
+// Several futures share each draw of the parameters, and how often they agree gives the
+// risk's variance. The interval is that of the beta distribution with that mean and
+// variance.
 func (f Fan) RiskBelow(level float64) []Chance { return f.chances(f.stepsAbove(level)) }
 
 // stepsAbove returns the steps that each future lasts before it is first seen below a level.

@@ -155,7 +155,7 @@ type Options struct {
 	BySite []string
 
 	// Fitness replaces the Darwinian model by a named one, or by a formula
-	// for an individual's log fitness. docs/fitness.md has the language.
+	// for an individual's log fitness. docs/model.md has the language.
 	Fitness string
 
 	// Horizon is how many steps ahead Backtest scores. The default is 1.

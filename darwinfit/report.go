@@ -75,7 +75,7 @@ func (e Estimate) object() object {
 	return object{"estimate": finiteOrNull(e.Median), "lower": finiteOrNull(e.Lower), "upper": finiteOrNull(e.Upper)}
 }
 
-// MarshalJSON writes the report in the format that docs/results.md describes.
+// MarshalJSON writes the report in the format that docs/command.md describes.
 // A number that is not finite becomes null.
 func (r Report) MarshalJSON() ([]byte, error) {
 	out, warnings, cautions := object{"format": reportFormat, "forecast": []object{}}, []string{}, []Caution{}

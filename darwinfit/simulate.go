@@ -116,6 +116,9 @@ type Ensemble struct {
 }
 
 // Simulate iterates the model. The same Simulation always gives the same Ensemble.
+//
+// It runs in ln x, so a collapse stays finite, and holds at most 100 traits and ten
+// million values.
 func Simulate(ctx context.Context, sim Simulation) (*Ensemble, error) {
 	if ctx == nil {
 		return nil, errNoContext

@@ -17,7 +17,7 @@ import (
 
 // Caution is a warning in a form that programs can read.
 type Caution struct {
-	// Code names its kind, such as "unconverged". docs/results.md lists them.
+	// Code names its kind, such as "unconverged". docs/command.md lists them.
 	Code string `json:"code"`
 	// Parameters names those that it concerns, if any.
 	Parameters []string `json:"parameters,omitempty"`
@@ -40,7 +40,7 @@ func (r *Result) warns(code warning.Code) bool {
 	return slices.ContainsFunc(r.Cautions, func(c Caution) bool { return c.Code == string(code) })
 }
 
-// Thresholds of the warnings. docs/results.md explains each.
+// Thresholds of the warnings. docs/command.md explains each.
 const (
 	maxRHat      = 1.01
 	trustedESS   = 400
@@ -127,6 +127,18 @@ type FilterCheck struct {
 // CheckFilter runs the particle filter on draws from the fit, over at most the
 // first 400 steps of the data. Fit does so itself, and keeps the warning, if
 // there are small counts, removals or a fitness function. Check always does.
+//
+// The fast filter takes chance births and sightings as normal. The particle filter has
+// whole animals and the exact step. If a series has a zero before a positive count,
+// animals reach an empty site at a rate that is 0, or from 0.02 to 2 in a step, with
+// equal prior odds.
+//
+// Fit also corrects its draws by that filter, in full if some count is 10 or less, and
+// not at all from 20 on. The log ratio of the two likelihoods, on 160 draws, is
+// regressed on the parameters' ranks, and each chain is resampled by the fitted
+// weights. Forecasts of such counts start from the particles, and weigh the draws by
+// what is left of the ratio. If the weights' effective share is below 15%, they are
+// flattened, and a note says so. Past 400 steps there are no weights.
 func (r *Result) CheckFilter() (FilterCheck, error) {
 	const tolerable, compared = 1, 32
 	r = r.orEmpty()

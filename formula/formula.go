@@ -12,7 +12,42 @@
 // text. [NewModel] reads such a text, and [Compile] is the short way for a cost
 // on a box.
 //
-// docs/formula.md describes the language, its functions and its limits.
+// docs/engine.md describes the language, its functions and its limits.
+//
+// # What is folded
+//
+// The compiler computes what the data fix once, takes what does not change out of
+// loops, and shares common parts. It replaces these sums over rows by sufficient
+// statistics:
+//
+//   - Functions of the parameters times functions of the data, as for a gamma, beta,
+//     binomial or Poisson sample, become sums of the data alone.
+//   - Weighted squares of a residual that is linear in such terms become the squared
+//     length of R·c, where R is from the design's QR factorisation. Unlike XᵀX, that
+//     keeps the digits of a small residual.
+//   - Such squares with one more term, such as b*exp(c*x), on 256 rows or more, become
+//     a few sums that depend only on that term's parameters. Where those would cancel
+//     to fewer than about ten digits, the squares are summed as written.
+//
+// Rows are divided by up to three conditions, such as isnan(y), if that lets both sides
+// fold. Squares with a random effect z[site] are not folded, nor are those whose rows
+// times the square of their columns pass 10⁹. Folding uses Go's own arithmetic, which
+// fuses multiplies and adds on arm64 and with GOAMD64=v3, so the last bits may differ
+// between builds.
+//
+// # What is written out
+//
+// A loop stays a loop, however many rows it has. It is written out, with one copy of
+// its body for each row, if it
+//
+//   - has at most 8 rows, or is inside a loop that stays one;
+//   - has a break or a return, or solves a differential equation;
+//   - carries more than 100 values in one variable, or sets elements of a large matrix;
+//   - keeps each step of a recursion in a vector, as cumsum does too;
+//   - gives a value that it carries to observe, to an _rng, or to a tail of a Student,
+//     Cauchy, gamma, beta or count distribution;
+//   - has at most 100 rows, and that lets a loop or a sum in it, over ten times as
+//     long, stay a loop.
 package formula
 
 import (

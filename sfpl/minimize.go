@@ -82,6 +82,11 @@ func (m *Minimum) String() string {
 //
 // It needs no gradient, and uses one if the problem has it. If ctx ends, it
 // returns ctx's error with the best point so far, or with nil if there is none.
+//
+// The first descent begins at any Start. MaxEvaluations is never exceeded, and a run on
+// a very rugged cost often uses them all. A NaN counts as +Inf, with a warning if it
+// lies beside the minimum or the search did not settle. Options that only Learn uses
+// get a warning. The limits on parameters and bounds are Learn's.
 func Minimize(ctx context.Context, problem Problem, opts Options) (*Minimum, error) {
 	found, err := minimize.Run(ctx, target.Problem(problem), run.Options(opts))
 	if found == nil {

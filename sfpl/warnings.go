@@ -24,7 +24,7 @@ type Warning struct {
 // WarningCode is the kind of a warning, for programs.
 type WarningCode string
 
-// The kinds of warning, which docs/sampler.md explains.
+// The kinds of warning, which docs/engine.md explains.
 const (
 	WarnDisagree     WarningCode = "chains_disagree"
 	WarnFewDraws     WarningCode = "few_draws"

@@ -1,7 +1,23 @@
-// Command accuracy prints the tables of docs/sampler.md. The first has the CDF
+// Command accuracy measures the sampler for docs/accuracy.md. It prints the CDF
 // error of sfpl.Learn on six targets after 100,000 evaluations, beside that of
-// axis moves and of ideal independent draws. With -coverage it prints the second:
+// axis moves and of ideal independent draws. With -coverage it prints
 // how often twice CDFError bounds the true error.
+//
+// The error is taken at the percentiles 1 to 99, and warm-up counts. Axis moves have 32
+// nodes. The box is ±10 unless it is given below.
+//
+//   - The normal has unit variances, and a correlation of 0.95 in each pair.
+//   - The regressions have 30 simulated rows for each covariate, correlations of 0.8 to
+//     the power of their distance, and N(0, 2²) priors. The truth is from 2,000,000 and
+//     500,000 importance draws, whose own error is in the figures.
+//   - The two modes are 30% of N(−3, 0.5²) and 70% of N(3, 1), on the diagonal.
+//   - The banana is x₁ ~ N(0, 1) on ±6, and x₂ ~ N(x₁², 0.1²) on −5 to 40.
+//   - The funnel is Neal's: x₁ ~ N(0, 3²) on ±15, and the rest N(0, exp x₁) on ±1000.
+//
+// Coverage scores the first parameter of 40 runs of each of nine targets, with and
+// without a gradient, by default and to a MinESS of 1,000. They are the four above that
+// are not regressions, Lognormal(3) on 0 to 1e9, Gamma(0.1) and Gamma(2) on 0 to 50,
+// Beta(0.1, 0.1) and Beta(0.5, 3).
 package main
 
 import (

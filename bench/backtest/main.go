@@ -1,5 +1,5 @@
 // Backtest fits and backtests every long series of vertebrate-series.csv on
-// default settings, and prints the table in docs/forecasts.md. The environment
+// default settings, and prints the table in docs/accuracy.md. The environment
 // variable DARWINLAB_REFERENCE_DATA names the folder that holds field-data.
 package main
 

@@ -1,5 +1,11 @@
 // Biology measures fits of named models, species and small counts on simulated
-// series, and prints the tables in docs/fitness.md.
+// series, and prints the tables in docs/accuracy.md.
+//
+// Each series of the table of recovery has its own true values. Those of the particle
+// filter's table are Poisson counts from Ricker's model with r = 0.5, 12 for each
+// capacity and noise. Where every count is 20 or more, both filters take density as
+// continuous, so only the error from the model's curvature shows. It takes about six
+// minutes of CPU time.
 package main
 
 import (

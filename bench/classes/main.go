@@ -1,4 +1,4 @@
-// Classes measures fits of life cycles, and prints the figures in docs/classes.md.
+// Classes measures fits of life cycles, and prints the figures in docs/accuracy.md.
 package main
 
 import (

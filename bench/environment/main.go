@@ -1,9 +1,14 @@
 // Environment measures how well darwinfit's forecasts and intervals hold in a
-// changing world, and prints the tables in docs/forecasts.md and docs/model.md.
+// changing world, and prints the tables in docs/accuracy.md.
 // The environment variable DARWINLAB_REFERENCE_DATA names the folder that holds
 // field-data.
 //
 //	go run ./bench/environment [-stable] learn|decade|albatross|declines|steady|stocks|schemes|growth|seasons|quickstart|plasticity ...
+//
+// learn sets the priors of one series of counts. A plain copy of the model samples each
+// series' posterior, and each number moves a step at a time while the forecasts' score
+// improves. The product makes the widths of the trends half as large again, and has a
+// fading of 0.02 in place of the learned 0.05, so that declines are understated less.
 package main
 
 import (

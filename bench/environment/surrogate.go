@@ -13,7 +13,7 @@ import (
 // This file is the default model of one population's counts in plain Go, with no
 // chance births or sightings. It takes its priors as a value, which Fit does not.
 
-// The coordinates of the model, as docs/model.md defines them.
+// The coordinates of the model, as darwinfit/internal/prior defines them.
 const (
 	noise      = iota // ln of the total sd, in typical changes
 	errorShare        // ln of the observation sd over the process sd

@@ -1,6 +1,6 @@
 // Keeping measures how often darwinfit says rightly whether a population keeps
 // up, on worlds from the simulator of individuals, and prints the tables in
-// docs/individuals.md.
+// docs/accuracy.md.
 //
 //	go run ./bench/keeping [-worlds N] [-first SEED] [-v] records|classes|pedigree|misled|means|uninherited ...
 package main

@@ -1,4 +1,4 @@
-// Pedigree measures the animal model, and prints the tables in docs/individuals.md.
+// Pedigree measures the animal model, and prints the tables in docs/accuracy.md.
 // The environment variable DARWINLAB_REFERENCE_DATA names the folder that holds
 // field-data. Run it from the top of the checkout, by "make bench-pedigree" or as
 //

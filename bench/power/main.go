@@ -1,5 +1,15 @@
 // Power measures how often darwinfit.Compare claims a link between trait and
-// density on simulated series, and prints the tables in docs/comparison.md.
+// density on simulated series, and prints the tables in docs/accuracy.md.
+//
+// Each series with no link draws its own settings: return rates of 0.1–1.2 for density
+// and 0.1–1 for the trait, a process sd of 0.05–0.4 in ln density, and measurement
+// errors of 0–1.5 times the process sd. Shared weather is given as a covariate, and
+// half of the mistyped rows are the first.
+//
+// At a strength of 1, one sd of density moves the trait by one process sd in a step, or
+// the trait's cost to growth varies by one process sd of ln density. Density returns to
+// its mean at 0.5 a step, and the trait at 0.4. The process sd of ln density is 0.15,
+// and measurement errors are half the process sd.
 package main
 
 import (

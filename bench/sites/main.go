@@ -1,4 +1,4 @@
-// Sites measures partial pooling, and prints the tables in docs/sites.md. The
+// Sites measures partial pooling, and prints the tables in docs/accuracy.md. The
 // environment variable DARWINLAB_REFERENCE_DATA names the folder that holds field-data.
 //
 //	go run ./bench/sites [-replicates N] capacity|shared|synchrony|field|scaling ...

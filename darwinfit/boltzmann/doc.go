@@ -11,4 +11,7 @@
 //
 // Only C0, W, Kappa, U, Optimum and Competition enter E, so a Model given to
 // this package may leave out B0 and Sigma.
+//
+// Stochastic learning averages over six passes or more. The negative phase from
+// sfpl.Learn is slower and noisier than the exact one.
 package boltzmann

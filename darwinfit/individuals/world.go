@@ -12,6 +12,10 @@
 // value is its parents' mean, plus a normal deviation with half the founders'
 // additive variance. That deviation does not shrink with inbreeding, so the
 // variance lasts, as if mutation or immigrants renewed it.
+//
+// The command's --set names the fields of a [World]. In five kinds of world, 3,000
+// adults lasted 1,000 years at 0.75 times the critical rate of [World.Truth], and died
+// out at 1.25 times.
 package individuals
 
 import (

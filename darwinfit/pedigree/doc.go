@@ -13,4 +13,8 @@
 //
 // A sweep of the sampler takes time and memory in proportion to the animals and
 // their records, however deep or tangled the pedigree is.
+//
+// It then moves the variances together with the breeding values. Four chains run until
+// h² has an R-hat under 1.01 and the effective size that was asked for. Inbreeding is
+// worked out once, in a time that can grow as the square of the animals.
 package pedigree

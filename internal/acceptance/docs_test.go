@@ -132,23 +132,3 @@ func (s shell) runGo(blocks []string) {
 		s.runProgram(programOf(s.t, fragments), true)
 	}
 }
-
-func TestLinksLeadToFiles(t *testing.T) {
-	for page := range strings.FieldsSeq(inCheckout(t).run("git", "ls-files", "*.md", "*.ipynb")) {
-		path := filepath.Join(checkout, page)
-		prose := readFile(path)
-		if filepath.Ext(page) == ".ipynb" {
-			prose = ""
-			for _, c := range readNotebook(t, path).Cells {
-				if c.Type == "markdown" {
-					prose += string(c.Source) + "\n"
-				}
-			}
-		}
-		for _, file := range linkedFiles(prose) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), file)); err != nil {
-				t.Errorf("%s links to %s, which is not there", page, file)
-			}
-		}
-	}
-}

@@ -3,6 +3,22 @@
 // Several kinds of search take turns, each ending in a local descent. Each
 // gets an equal share of the evaluations, and a turn that lowers the best cost
 // is free, so the kind that suits the problem soon does most of the work.
+//
+//   - Drawing each parameter in turn from its conditional, as D falls to 0, suits
+//     rugged, nearly separable costs. That is Berrones' proposal.
+//   - The lowest point on each axis through the best point, on ever finer grids, suits
+//     the same with narrow trenches.
+//   - A random point, spread over values or over orders of magnitude, suits least
+//     squares in a wide box.
+//   - A hop from a good minimum, at random or by the gap between two others, suits
+//     minima that lie in clusters.
+//   - A Gaussian cloud that shrinks from the whole box (CMA-ES), larger each time,
+//     suits ripples that lie across the axes.
+//   - A small cloud from the best point suits kinks, steps and curved edges.
+//
+// Clouds are left out above 100 parameters, and the searches along axes above 2,000. A
+// descent stops early if it is heading for a worse minimum than the best. With a
+// gradient and more than 128 parameters it is L-BFGS.
 package anneal
 
 import (

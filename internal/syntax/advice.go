@@ -146,7 +146,7 @@ func (in *interpreter) adviseOnFunction(name string) string {
 			return "did you mean " + guess + "?"
 		}
 	}
-	return "docs/formula.md lists the functions; the distributions are " + strings.Join(density.Names(), ", ")
+	return "docs/engine.md lists the functions; the distributions are " + strings.Join(density.Names(), ", ")
 }
 
 // nearestName returns the known name that a slip of the fingers may have turned

@@ -1,6 +1,6 @@
 // Package syntax reads formulas, which are the bodies of Go functions on
 // scalars, vectors and matrices, and turns them into graphs of expressions.
-// docs/formula.md describes the language.
+// docs/engine.md describes the language.
 package syntax
 
 import (

@@ -43,6 +43,10 @@ import (
 // An error or an interrupt fails the cell and keeps nothing. Restarting the
 // kernel empties the cache. Outside a notebook, compute runs once, when it is
 // first needed.
+//
+// Of a struct literal of the notebook's own type, such as its settings, only the fields
+// that the work reads count. A cell that assigns to a variable that the work uses gets
+// a result of its own.
 func Cache[T any](compute func() (T, error), files ...string) func() T {
 	_, source, line, _ := runtime.Caller(1)
 	listedFiles.Store(line, files)

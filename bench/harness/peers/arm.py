@@ -1,4 +1,4 @@
-"""The default Bayesian network of docs/networks.md, 2–16–2, in JAX."""
+"""The default Bayesian network of package sfpl/neural, 2–16–2, in JAX."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The state-space model of docs/model.md, for one trait, in JAX.
+"""The state-space model of docs/model.md and darwinfit/internal/prior, for one trait, in JAX.
 
 It uses the coordinates that darwinfit samples in, which straighten the
 posterior's ridges for NUTS just as they do for us.

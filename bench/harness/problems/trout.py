@@ -34,7 +34,7 @@ def compare(environment: str) -> list[list[str]]:
     found = distances(own, peer)
     if not disagreement(own, peer) <= 1:
         by_name = dict(zip(own[0].names, found.round(3).tolist(), strict=True))
-        raise RuntimeError(f"the CDFs differ: make peers/trout.py follow docs/model.md: {by_name}")
+        raise RuntimeError(f"the CDFs differ: make peers/trout.py follow darwinfit: {by_name}")
     times = [[seconds_to_ess(run, ESS) for run in runs] for runs in (own, peer)]
     ratio = f"{number(median(times[1]) / median(times[0]))}×"
     rows = [

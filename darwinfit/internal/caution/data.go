@@ -1,5 +1,5 @@
 // Package caution says in words what should not be trusted in a fit, and which
-// conventions it rests on. docs/results.md explains each threshold.
+// conventions it rests on. docs/command.md explains each threshold.
 package caution
 
 import (

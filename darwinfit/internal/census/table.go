@@ -1,5 +1,25 @@
 // Package census checks a table of observations, and lays it out on the
 // model's steps, in the data's own units.
+//
+// # Zeros
+//
+// Let z be half the counts' common unit, but at least a twentieth of the smallest
+// positive count, and let the site's mean ρ lead one to expect s·z at a zero's effort.
+// The zero stands as ρ/(1+s), with an extra log variance of 2·ln(1+s)/s, or (ln 2)² if
+// that is more. It then pulls as a Poisson zero does.
+//
+// # Whole animals
+//
+// Let D be the mean of (change in count)²/count, or half of that for the change of the
+// change if that is less, as under a trend. Poisson births and sightings together would
+// make D = 3. So births and deaths get the share D/3 of Poisson's variance, from 0.05
+// to 1, and sightings (D − 1)/2, from 0.01 to 1 and nearer 1 the further the effort is
+// from its median. The shares fade as the whole counts fall from three quarters to half
+// of all.
+//
+// With standard errors, or with no observation error, sightings get none, and an uneven
+// effort makes the counts plain densities. In the second case births and deaths get D,
+// from the changes.
 package census
 
 import (

@@ -2,6 +2,16 @@
 // with a second-order extended Kalman filter. It holds the likelihood, the
 // smoother and the simulator, which all take the step that package model gives.
 // Everything here is in standard units.
+//
+// The predicted mean is right to second order: E z = z·(1 + Var(ln z)/2), and E θ² = θ²
+// + Var θ. The covariance is right to first order, and ln x also gains Σᵢⱼ
+// Cov(θᵢ,θⱼ)²/(2wᵢ²wⱼ²), the rest of the variance of selection's cost. Without that
+// term, a poorly measured trait near its optimum gives the likelihood false peaks.
+//
+// The state starts at the first row, with that row's measurement variance, and the row
+// is not scored. A value that is missing there has the variable's variance over the
+// series. Given the shared parameters and the year effects, sites are independent, so
+// the cost is linear in their number.
 package filter
 
 import (

@@ -12,6 +12,9 @@ import (
 )
 
 // Path is one simulated future of one population.
+//
+// In a Result, each interval is the normal one, on the log scale for density, with the
+// mean and variance of the smoother over 200 draws.
 type Path struct {
 	Track *Track
 	// Row is the draw of the parameters, and Start its belief at the step From.

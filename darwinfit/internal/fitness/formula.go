@@ -1,5 +1,5 @@
 // Package fitness reads a user's fitness function, or a named model's, against
-// the columns of a census. docs/fitness.md has the language.
+// the columns of a census. docs/model.md has the language.
 package fitness
 
 import (

@@ -1,5 +1,14 @@
 // Package leastsquares is the transitions method: weighted least squares on
 // one-step predictions, by Levenberg–Marquardt, in the data's own units.
+//
+// Each equation is weighted by its own noise, which makes the sum the KL divergence
+// from the observed steps to the model's. The search starts from linear regressions,
+// and works in 1/w², c0 and Σ. On exact data the noise is taken to be that of rounding.
+// The draws come in mirrored pairs, so each median is the estimate or close to it.
+//
+// With a hidden trait, each prediction starts from a blend of the last count and the
+// last prediction, which also gives sd_observation[density]. Exact measurements switch
+// the blend off.
 package leastsquares
 
 import (

@@ -7,6 +7,9 @@
 //
 // Only this package knows which [Spec] a model came from. The filter, the
 // simulator, the equilibria and the findings read the value.
+//
+// With individuals, the built-in fitness has w² + P in place of w², and competition at
+// the mean trait. A typed one is averaged at four Gauss–Hermite nodes along each trait.
 package model
 
 import (

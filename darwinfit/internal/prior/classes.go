@@ -7,7 +7,7 @@ import (
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
 
-// The default priors of a life cycle. docs/classes.md gives them in words.
+// The default priors of a life cycle. doc.go gives them in words.
 const (
 	inflowWidth    = 0.5 // a class's growth at the means, in its typical changes
 	sourceWidth    = 1.2 // the share of a class that comes by one passage; logit scale

@@ -1,5 +1,3 @@
-// Package prior turns the sampler's coordinates into a model's parameters, and
-// gives their prior density. docs/model.md has the default priors in words.
 package prior
 
 import (

@@ -5,7 +5,7 @@ import (
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
 
-// The default priors of the noises. docs/model.md gives them in words.
+// The default priors of the noises. doc.go gives them in words.
 const (
 	noiseCentre, noiseWidth = 0.7, 1.0    // total sd, in typical changes; log scale
 	shareWidth              = 0.6         // of observation sd over process sd; log scale

@@ -7,7 +7,7 @@ import (
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
 
-// The default priors of selection and competition. docs/model.md gives them in words.
+// The default priors of selection and competition. doc.go gives them in words.
 const (
 	// The rates at which density and a trait return to their means, before
 	// softplus makes them positive.

@@ -6,7 +6,7 @@ import (
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
 
-// The default priors of partial pooling. docs/sites.md gives them in words.
+// The default priors of partial pooling. doc.go gives them in words.
 //
 // The other default priors are built on the data's means. Here they hold for the
 // average of the sites and years at hand, which is what the decoder's get returns.

@@ -4,7 +4,7 @@ package warning
 
 import "fmt"
 
-// Code names the kind of a warning. docs/results.md explains each.
+// Code names the kind of a warning. docs/command.md explains each.
 type Code string
 
 // The codes.
