@@ -19,6 +19,10 @@ const (
 	memoryCentre, memoryWidth   = 0.35, 0.45 // persistence; atanh scale
 )
 
+// The prior of ln R0, on the log scale. A sparse population of birds grows about
+// e-fold in a generation, however long that is (Niel and Lebreton 2005).
+const generationCentre, generationWidth = 1, 0.7
+
 // varies reports that a trait has a variance among individuals.
 func (d *decoder) varies(trait int) bool { return d.Has(model.Phenotype, trait) }
 

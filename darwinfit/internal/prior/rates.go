@@ -41,9 +41,16 @@ func thetaPrior(d *decoder, s model.Slot) expr.Node {
 
 // baseLoad is z at the mean density and traits. A c0 that is given holds at U
 // and not at the means, and serves as it is for the priors of κ and w.
+//
+// Where generations overlap z is ln R0, which differs far less between species
+// than a rate for one step does. Such a rate would make the long-lived seem able
+// to follow almost any change.
 func (d *decoder) baseLoad(density int) expr.Node {
 	if !d.byDefault(model.C0, density) {
 		return d.of(model.C0, density).Exp()
+	}
+	if d.Has(model.Survival, density) {
+		return model.LogNormal(d.scoreOf(model.C0, density), generationCentre, generationWidth).Div(d.theta(density))
 	}
 	return d.Expected.ReturnRate(d.scoreOf(model.C0, density)).Div(d.theta(density).Mul(d.turnover(density)))
 }
