@@ -94,21 +94,19 @@ func predict(p model.Population, b belief, in []expr.Node) (next belief, jacobia
 	}
 	t := p.Step(state, in)
 	hessian := func(f expr.Node) [][]expr.Node {
-		if !p.Curved() {
-			f = g.Const(0)
-		}
 		return symmetric(n, func(i, j int) expr.Node { return g.Derivative(g.Derivative(f, state[j]), state[i]) })
 	}
 
 	// slopes[j] holds the forces' derivatives by component j.
 	expected, slopes := slices.Clone(t.Forces), make([][]expr.Node, n)
-	for i, force := range t.Forces {
-		for j, row := range hessian(force) {
-			slopes[j] = append(slopes[j], g.Derivative(force, state[j]))
-			expected[i] = expected[i].Add(row[j].Mul(b.covariance[j][j]).Scale(0.5))
-			for k := range j {
-				expected[i] = expected[i].Add(row[k].Mul(b.covariance[j][k]))
-			}
+	for _, force := range t.Forces {
+		for j, by := range state {
+			slopes[j] = append(slopes[j], g.Derivative(force, by))
+		}
+	}
+	if p.Curved() {
+		for i, curvature := range g.Curvatures(t.Forces, state, b.covariance) {
+			expected[i] = expected[i].Add(curvature.Scale(0.5))
 		}
 	}
 	jacobian = timesTranspose(t.Response, slopes)
