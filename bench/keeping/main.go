@@ -17,6 +17,8 @@ import (
 	"slices"
 
 	"github.com/go-gota/gota/series"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/darwinfit/individuals"
@@ -32,6 +34,7 @@ type outcome struct {
 	world    individuals.World
 	fit      *darwinfit.Result
 	findings *darwinfit.Findings
+	ideal    float64 // see idealChance
 }
 
 func main() {
@@ -79,7 +82,7 @@ func try(study string, k kind, seed uint64) (o outcome, err error) {
 	if err != nil {
 		return o, err
 	}
-	options := darwinfit.Options{Seed: seed, Workers: 1}
+	options, ideal := darwinfit.Options{Seed: seed, Workers: 1}, idealChance(history.World, series)
 	switch study {
 	case "misled": // the covariate has nothing to do with the optimum
 		for k, rng := 0, rand.New(rand.NewPCG(seed, 0)); k < len(series.Time); k++ {
@@ -111,11 +114,20 @@ func try(study string, k kind, seed uint64) (o outcome, err error) {
 			series.Covariates = nil
 		}
 	}
-	o.world = history.World
+	o.world, o.ideal = history.World, ideal
 	if o.fit, err = darwinfit.Fit(ctx, series, options); err == nil {
 		o.findings, err = o.fit.Findings()
 	}
 	return o, err
+}
+
+// idealChance is the chance of being outrun for one who knows all of a world's
+// biology, and must estimate only its warming from the weather.
+func idealChance(w individuals.World, s darwinfit.Series) float64 {
+	_, slope := stat.LinearRegression(s.Time, s.Covariates[0].Values, nil, false)
+	warming := distuv.Normal{Mu: slope, Sigma: w.WeatherSD / stat.StdDev(s.Time, nil) / math.Sqrt(float64(len(s.Time)-1))}
+	critical := w.Truth().CriticalRate / math.Abs(w.Plasticity-w.OptimumSlope)
+	return warming.CDF(-critical) + warming.Survival(critical)
 }
 
 // withAges calls an animal young in its first year. The founders' year is left out, since their ages are not known.
@@ -133,11 +145,12 @@ func withAges(set data.Dataset) data.Dataset {
 
 func printVerdicts(study string, k kind, outcomes []outcome, verbose bool) {
 	answers := map[string]int{}
-	var above, below, slight, blamed, unconverged int
+	var above, below, slight, blamed, unconverged, idealAbove, idealBelow int
 	for _, o := range outcomes {
 		chance := o.findings.Outrun[0].Probability
 		answers[o.findings.KeepsUp]++
 		above, below, slight = above+one(chance > 0.5), below+one(chance < 0.3), slight+one(chance < 0.1)
+		idealAbove, idealBelow = idealAbove+one(o.ideal > 0.5), idealBelow+one(o.ideal < 0.3)
 		selected, given := o.findings.Quantity("change_by_selection", trait)
 		change, _ := o.findings.Quantity("change", trait)
 		blamed += one(given && selected.Median/change.Median > 0.5)
@@ -153,6 +166,9 @@ func printVerdicts(study string, k kind, outcomes []outcome, verbose bool) {
 	fmt.Printf("%s, %d %s worlds: yes %d, no %d, cannot tell %d. The chance of being outrun is above 0.5 in %d, under 0.3 in %d and under 0.1 in %d. "+
 		"The change is mostly put down to selection in %d. %d did not converge.\n",
 		study, len(outcomes), k, answers["yes"], answers["no"], answers["cannot tell"], above, below, slight, blamed, unconverged)
+	if study == "records" {
+		fmt.Printf("  With all but the warming known, it would be above 0.5 in %d, and under 0.3 in %d.\n", idealAbove, idealBelow)
+	}
 }
 
 func printCoverage(outcomes []outcome) {

@@ -48,3 +48,13 @@ func TestSigmaIsAShareOfTheVariance(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLongLivedAreNotExpectedToLeaveMoreYoung(t *testing.T) {
+	table := fixture.Counts(310.5, 400, 380, 520)
+	for _, survival := range []float64{0.1, 0.95} {
+		v, _ := decode(fixture.Model(t, model.Spec{Census: fixture.Census(t, table, false), Fixed: map[string]float64{"survival": survival}}), 0)
+		if lifetime := v["b0"] / (1 - survival); math.Abs(lifetime/math.E-1) > 1e-9 {
+			t.Errorf("with a survival of %g, R0 is expected to be %g, want e", survival, lifetime)
+		}
+	}
+}

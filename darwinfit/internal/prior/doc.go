@@ -104,6 +104,8 @@
 //	sd_lasting             0.04√P·exp(0.8t)
 //	sd_optimum             0.5√P·exp(0.8t)
 //
+// With a survival, C is ln R0, and its prior is exp(0.7t) whatever the kind of study.
+//
 // # Classes
 //
 // The rates into a class about replace it, to within half its typical change, and their
