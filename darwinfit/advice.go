@@ -152,8 +152,11 @@ func (l *RedList) String() string {
 
 // Catch is the largest constant removal that keeps a stated risk.
 type Catch struct {
-	// Removal is taken after the last count and each later one. It is 0 if even that is too risky.
+	// Removal is taken after each count from the last on. It is 0 if even that is too risky.
 	Removal float64
+	// Taken is what the series records after its last count, if anything. That
+	// cannot be undone, so Removal then starts a step later.
+	Taken float64
 	// Risk is then the chance of a count below Below within Steps, and Limit the most that was allowed.
 	Risk         Chance
 	Below, Limit float64
@@ -178,16 +181,23 @@ func (r *Result) LargestCatch(steps int, below, risk float64) (*Catch, error) {
 		return nil, err
 	}
 	path, now := r.Paths[0], r.present(futures)
+	taken, first := 0.0, 0
+	if p := m.Populations[0]; m.Removals && p.Removals[0].Given(len(p.Time)-1) > 0 {
+		taken, first = p.Removals[0].Given(len(p.Time)-1), 1
+	}
+	if steps <= first {
+		return nil, errors.New("darwinfit: the catch after the last count is recorded already, so a largest catch needs a forecast of two steps or more")
+	}
 	try := func(removal float64) (*Catch, error) {
-		s := predict.Scenario{Removals: slices.Repeat([]float64{removal}, steps)}
+		s := predict.Scenario{Removals: slices.Repeat([]float64{removal}, steps-first)}
 		for k := range s.Removals {
-			s.Time = append(s.Time, path.Time[len(path.Time)-1]+float64(k)*m.Step)
+			s.Time = append(s.Time, path.Time[len(path.Time)-1]+float64(first+k)*m.Step)
 		}
 		f, err := r.forecastFrom(now, steps, futures, []predict.Scenario{s})
 		if err != nil {
 			return nil, err
 		}
-		return &Catch{removal, f.Fans[0].RiskBelow(below)[steps-1], below, risk, steps}, nil
+		return &Catch{removal, taken, f.Fans[0].RiskBelow(below)[steps-1], below, risk, steps}, nil
 	}
 	best, err := try(0)
 	// The forecasts share their random numbers, so the risk rises with the catch.
@@ -209,10 +219,14 @@ func (c *Catch) String() string {
 		return "<nil>"
 	}
 	event := fmt.Sprintf("the chance of a count below %g within %s", c.Below, text.Plural(c.Steps, "step"))
-	if c.Risk.Probability > c.Limit {
-		return fmt.Sprintf("Even with no catch, %s is %s, which is above %s.", event, text.Chance(c.Risk.Probability), text.Chance(c.Limit))
+	after := ""
+	if c.Taken > 0 {
+		after = fmt.Sprintf(" after the last recorded one of %g", c.Taken)
 	}
-	words := fmt.Sprintf("The largest constant catch that keeps %s to %s is %s a step.", event, text.Chance(c.Limit), text.Within(c.Removal, 0))
+	if c.Risk.Probability > c.Limit {
+		return fmt.Sprintf("Even with no catch%s, %s is %s, which is above %s.", after, event, text.Chance(c.Risk.Probability), text.Chance(c.Limit))
+	}
+	words := fmt.Sprintf("The largest constant catch%s that keeps %s to %s is %s a step.", after, event, text.Chance(c.Limit), text.Within(c.Removal, 0))
 	if interval := c.Risk.interval(); interval != "" {
 		words += " That risk may itself be " + interval + "."
 	}

@@ -122,6 +122,11 @@ func TestTheYieldHasItsClosedForm(t *testing.T) {
 	if c := orFatal(fit.LargestCatch(5, 5000, 0.1))(t); c.Removal != 0 || !strings.HasPrefix(c.String(), "Even with no catch") {
 		t.Errorf("for a level above the capacity: %v", c)
 	}
+	// The last catch has been taken, so no advice can spare the next count.
+	next := growth * (last - taken) / (1 + (last-taken)/half)
+	if c := orFatal(fit.LargestCatch(5, next+20, 0.1))(t); c.Removal != 0 || c.Taken != taken || c.Risk.Probability < 0.9 {
+		t.Errorf("for a level that the last catch has already passed: %v", c)
+	}
 }
 
 func TestTheAnswerIsShortAndPrintsNoEmptyNumber(t *testing.T) {
