@@ -250,6 +250,7 @@ linters:
             - github.com/go-gota/gota
             - github.com/darwinlab/darwinlab/darwinfit$
             - github.com/darwinlab/darwinlab/data$
+            - github.com/darwinlab/darwinlab/figure$
             - github.com/darwinlab/darwinlab/internal
         figure:
           files: ["**/figure/*.go", "!$test"]

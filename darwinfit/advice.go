@@ -134,7 +134,7 @@ func (l *RedList) Table() [][]string {
 	}
 	rows := [][]string{{"species", "criterion", "category", "event", "within years", "probability", "its 90% interval", "met"}}
 	for _, c := range l.Criteria {
-		rows = append(rows, []string{c.Species, c.Name, c.Category, c.Event, fmt.Sprintf("%.3g", c.Years), text.Percent(c.Probability), c.interval(), c.Met})
+		rows = append(rows, []string{c.Species, c.Name, c.Category, c.Event, fmt.Sprintf("%.3g", c.Years), text.Odds(c.Probability), c.interval(), c.Met})
 	}
 	return text.DropEmptyColumns(rows, 1)
 }

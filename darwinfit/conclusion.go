@@ -12,6 +12,7 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/findings"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/trend"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/verdict"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 	"github.com/darwinlab/darwinlab/internal/text"
@@ -22,61 +23,156 @@ type writer struct {
 	*Result
 	*model.Model
 	found *Findings
-	// core must be said, and extra is said as far as there is room. open is what the data cannot tell.
-	core, extra, open []string
+	// sentences holds what was found, in the order of its telling.
+	sentences []sentence
+	// unknown ends the sentence "These data cannot tell", and open says why, and what would settle it.
+	unknown, open []string
+	// changed reports that some trait has a clear trend.
+	changed bool
+}
+
+// A sentence gets into the first paragraph if those of a lower rank leave it room.
+type sentence struct {
+	rank  int
+	words string
+}
+
+// The ranks.
+const (
+	essential = iota
+	wanted
+	optional
+)
+
+func (w *writer) say(rank int, format string, args ...any) {
+	w.sentences = append(w.sentences, sentence{rank, fmt.Sprintf(format, args...)})
 }
 
 // conclude returns a Conclusion and its Limits.
 func conclude(r *Result, f *Findings, sites []*findings.Site) (conclusion, limits string) {
-	const mostWords = 120
 	w := &writer{Result: r, Model: r.fitted.Model, found: f}
-	if r.Options.Method == Posterior && r.convergenceWarnings(r.Options.goal().MinESS) != nil {
-		w.core = append(w.core, "The chains have not converged, so do not rely on what follows.")
-	}
-	if f.Trends == nil {
-		w.core = append(w.core, "There is no trend of the total, since the populations do not span every step between them.")
-	}
-	for _, t := range f.Trends {
-		words := t.String()
-		if (t.PerStep.Lower > 0 || t.PerStep.Upper < 0) && !findings.Lasting(t.Logs, r.Options.random(derivedStream)) {
-			words += " Its ups and downs alone could give such a trend."
+	w.doubts()
+	w.trends()
+	if w.Classed() {
+		w.classes()
+	} else {
+		for _, v := range w.Census.Where(census.Variable.IsTrait) {
+			w.trait(w.Variables[v])
 		}
-		w.core = append(w.core, words)
 	}
-	for _, v := range w.Variables[:w.Measured()] {
-		if w.Classed() {
-			w.classes()
-			break
-		} else if v.IsDensity() {
-			w.density(v)
-		} else {
-			w.trait(v)
-		}
+	if w.changed && !slices.ContainsFunc(f.Quantities, func(q Quantity) bool { return q.Name == string(findings.Selection) }) {
+		w.unknown = append(w.unknown, "whether the trait's change is evolution")
 	}
 	answer, basis := verdict.KeepingUp(w.Model, sites)
-	w.core, w.open = append(w.core, answer), slices.Insert(w.open, 0, basis)
-	w.outlook()
+	if answer == "" && basis != "" {
+		w.unknown = append(w.unknown, "whether the population keeps up with its environment")
+	}
+	w.open = append(w.open, basis)
 	w.effects()
+	w.say(essential, "%s", answer)
+	for _, v := range w.Densities() {
+		if !w.Classed() {
+			w.density(w.Variables[v])
+		}
+	}
+	w.outlook()
 	if caution.SameStep(w.Model, r.draws) != nil {
 		w.open = append(w.open, "Trait and density change together within a step, as year classes would make them, so what looks like selection may not be.")
 	}
-	if r.warns(warning.OddFirst) {
-		w.open = append(w.open, "The change over the series rests on a first value that is far from the next, and may be mistyped.")
+	if slices.ContainsFunc(r.Paths, func(p Path) bool { return p.Unbounded }) {
+		w.unknown = append(w.unknown, "how a hidden trait changed")
 	}
-	first, rest := []string{}, []string{}
-	const key = "Brackets hold 90% intervals."
-	room := mostWords - len(strings.Fields(key))
-	for _, sentence := range slices.Concat(w.core, w.extra) {
-		if words := len(strings.Fields(sentence)); words <= room {
-			first, room = append(first, sentence), room-words
+	return w.paragraphs()
+}
+
+// paragraphs fills the first as far as there is room, and leaves the rest to the second.
+func (w *writer) paragraphs() (first, second string) {
+	const mostWords, mostOnUnknowns, key = 120, 32, "Brackets hold 90% intervals."
+	length := func(words ...string) int { return len(strings.Fields(strings.Join(words, " "))) }
+	named := len(w.unknown)
+	for named > 0 && length(w.unknown[:named]...) > mostOnUnknowns {
+		named--
+	}
+	ending := []string{cannot("These data cannot tell", w.unknown[:named]), key}
+	w.open = append(w.open, cannot("The data also leave open", w.unknown[named:]))
+	room, fits := mostWords-length(ending...), make([]bool, len(w.sentences))
+	for rank := essential; rank <= optional; rank++ {
+		for i, s := range w.sentences {
+			if s.rank == rank && length(s.words) <= room {
+				fits[i], room = true, room-length(s.words)
+			}
+		}
+	}
+	var said, rest []string
+	for i, s := range w.sentences {
+		if fits[i] {
+			said = append(said, s.words)
 		} else {
-			rest = append(rest, sentence)
+			rest = append(rest, s.words)
 		}
 	}
 	join := func(sentences []string) string {
 		return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
 	}
-	return join(append(first, key)), join(append(rest, w.open...))
+	return join(append(said, ending...)), join(append(rest, w.open...))
+}
+
+// cannot returns a sentence that lists some unknowns, or "" for none.
+func cannot(opening string, unknowns []string) string {
+	last := len(unknowns) - 1
+	if last < 0 {
+		return ""
+	} else if last > 0 {
+		opening += " " + strings.Join(unknowns[:last], ", ") + ", or"
+	}
+	return opening + " " + unknowns[last] + "."
+}
+
+// doubts leads with the warning, if any, that bears on every number.
+func (w *writer) doubts() {
+	switch {
+	case w.Options.Method == Posterior && w.convergenceWarnings(w.Options.goal().MinESS) != nil:
+		w.say(essential, "The chains have not converged, so do not rely on what follows.")
+	case w.warns(warning.Unexplored), w.warns(warning.RoughLikelihood), w.warns(warning.PriorConflict):
+		w.say(essential, "The fit has a warning, so take what follows as rough.")
+	case w.warns(warning.ShortSeries):
+		w.say(essential, "The series is short, so the priors shape what follows.")
+	}
+}
+
+func (w *writer) trends() {
+	if w.found.Trends == nil {
+		w.say(essential, "There is no trend of the total, since the populations do not span every step between them.")
+	}
+	for _, t := range w.found.Trends {
+		name := t.title()
+		if len(w.Populations) > 1 {
+			name = fmt.Sprintf("%s, summed over %d populations,", name, len(w.Populations))
+		}
+		words := t.rate(name, w.When(t.Time[0]), w.PerStep())
+		if t.PerStep.clear() && !findings.Lasting(t.Logs, w.Options.random(derivedStream)) {
+			words += ", though perhaps only as a passing swing"
+		}
+		w.say(essential, "%s.", words)
+		switch {
+		case slices.ContainsFunc(w.Cautions, func(c Caution) bool {
+			return c.Code == string(warning.OddFirst) && strings.HasPrefix(c.Text, t.Variable+" ")
+		}):
+			w.open = append(w.open, t.ends())
+		case t.reversed():
+			w.say(essential, "%s", t.ends())
+		case t.Change.clear() && len(w.found.Trends) == 1:
+			w.say(wanted, "%s", t.ends())
+		default:
+			w.say(optional, "%s", t.ends())
+		}
+		if rates := slices.DeleteFunc(slices.Clone(t.Sites), func(q Quantity) bool { return q.Name != string(findings.PercentPerStep) }); len(rates) > 0 {
+			w.say(wanted, "Taken singly, %s %s.", t.title(), tally(rates))
+		}
+	}
+	if w.warns(warning.OddFirst) {
+		w.open = append(w.open, "A change from first to last rests on a first value that is far from the next, and may be mistyped.")
+	}
 }
 
 // own returns a variable's findings of one kind, in each population.
@@ -89,40 +185,45 @@ func (w *writer) own(v census.Variable, kind findings.Kind) []Quantity {
 
 func (w *writer) density(v census.Variable) {
 	if len(w.Populations) > 1 {
-		if sites := slices.DeleteFunc(w.own(v, findings.PercentPerStep), func(q Quantity) bool { return q.Population == "" }); len(sites) > 0 {
-			rose, fell := clearly(sites)
-			w.core = append(w.core, fmt.Sprintf("Of the %d populations in the total of %s, %d clearly rose and %d clearly fell.", len(sites), v.Title(), rose, fell))
-		}
 		for _, q := range w.own(v, findings.Synchrony) {
-			w.extra = append(w.extra, fmt.Sprintf("The populations share %s (%s to %s) of their chance ups and downs.", text.Percent(q.Median), text.Percent(q.Lower), text.Percent(q.Upper)))
+			w.say(optional, "The populations share %s (%s to %s) of their chance ups and downs.", text.Percent(q.Median), text.Percent(q.Lower), text.Percent(q.Upper))
 		}
 		return
 	}
 	if yield := w.own(v, findings.Yield); yield != nil {
 		stock, rate := w.own(v, findings.RelativeStock), w.own(v, findings.RelativeRate)
 		if w.warns(warning.SlightRemovals) {
+			w.unknown = append(w.unknown, "what catch is sustainable")
 			w.open = append(w.open, "The catch is too slight beside the stock to show a sustainable yield: check that they are in one unit.")
 		} else if yield[0].Unbounded || stock == nil || rate == nil {
-			w.open = append(w.open, "The data cannot pin down a sustainable yield: that takes both a fall under the catch and a recovery.")
+			w.unknown = append(w.unknown, "what catch is sustainable")
+			w.open = append(w.open, "A sustainable yield shows only in both a fall under the catch and a recovery.")
 		} else {
-			w.core = append(w.core, fmt.Sprintf("The maximum sustainable yield is %s %s. The stock is now %s times that which gives this yield, and the share taken %s times.",
-				yield[0].words().Words(), w.PerStep(), stock[0].words().Words(), rate[0].words().Words()))
+			w.say(essential, "The maximum sustainable yield is %s %s. The stock is %s times the size that gives that yield, "+
+				"and is harvested at %s times the rate that does.", yield[0].words().Words(), w.PerStep(), stock[0].brief("", ""), rate[0].brief("", ""))
 		}
 		return
 	}
-	const widest = 10 // times the lower end
+	name := "carrying capacity"
+	if v.Species != "" {
+		name += " of " + v.Species
+	}
 	switch capacity := w.own(v, findings.CapacityNow)[0]; {
 	case capacity.Median == 0:
-		w.extra = append(w.extra, "As things are now, "+v.Title()+" more likely than not shrinks at any density.")
-	case capacity.Unbounded || capacity.Upper > widest*capacity.Lower:
-		w.open = append(w.open, "The data cannot pin down the carrying capacity of "+v.Title()+".")
+		w.say(wanted, "As things are now, %s more likely than not shrinks at any density.", v.Title())
+	case capacity.Unbounded || capacity.vague():
+		w.unknown = append(w.unknown, "what the "+name+" is")
+		if why := "A capacity shows only where growth slows as numbers rise: that takes more years, or a wider range of numbers."; !slices.Contains(w.open, why) {
+			w.open = append(w.open, why)
+		}
 	default:
-		w.extra = append(w.extra, "The carrying capacity of "+v.Title()+" is now "+capacity.words().Words()+".")
+		w.say(optional, "The %s is now %s.", name, capacity.words().Words())
 	}
 }
 
-// clearly counts the rates whose intervals are all above 0, and all below.
-func clearly(rates []Quantity) (rose, fell int) {
+// tally says in how many populations a rate's interval is all above 0, and all below.
+func tally(rates []Quantity) string {
+	var rose, fell int
 	for _, q := range rates {
 		if q.Lower > 0 {
 			rose++
@@ -130,23 +231,31 @@ func clearly(rates []Quantity) (rose, fell int) {
 			fell++
 		}
 	}
-	return rose, fell
+	of := fmt.Sprintf(" of the %d populations", len(rates))
+	switch {
+	case rose+fell == 0:
+		return "had no clear trend in any" + of
+	case fell == 0:
+		return fmt.Sprintf("clearly rose in %d%s, and fell in none", rose, of)
+	case rose == 0:
+		return fmt.Sprintf("clearly fell in %d%s, and rose in none", fell, of)
+	}
+	return fmt.Sprintf("clearly rose in %d%s, and fell in %d", rose, of, fell)
 }
 
 func (w *writer) trait(v census.Variable) {
 	slopes := w.own(v, findings.Slope)
-	rose, fell := clearly(slopes)
-	switch {
-	case slopes == nil:
-	case len(w.Populations) > 1:
-		w.core = append(w.core, fmt.Sprintf("Mean %s clearly rose in %d and fell in %d of the %d populations.", v.Title(), rose, fell, len(slopes)))
-	case rose+fell == 0:
-		w.core = append(w.core, fmt.Sprintf("Mean %s had no clear trend: %s %s.", v.Title(), slopes[0].words().Words(), w.PerStep()))
-	default:
-		w.core = append(w.core, fmt.Sprintf("Mean %s changed by %s %s.", v.Title(), slopes[0].words().Words(), w.PerStep()))
+	w.changed = w.changed || slices.ContainsFunc(slopes, func(q Quantity) bool { return q.clear() })
+	if len(slopes) > 1 {
+		w.say(essential, "Mean %s %s.", v.Title(), tally(slopes))
+	} else if slopes != nil {
+		w.say(essential, "Mean %s %s.", v.Title(), slopes[0].moved("", w.PerStep()))
 	}
-	if selected := w.own(v, findings.Selection); len(selected) == 1 {
-		w.extra = append(w.extra, fmt.Sprintf("Over the series, inherited responses to selection moved %s by %s.", v.Title(), selected[0].words().Words()))
+	if selected := w.own(v, findings.Selection); len(selected) == 1 && selected[0].clear() {
+		w.say(wanted, "Evolution by selection %s %s by %s in all.",
+			selected[0].sense("raised", "lowered"), v.Title(), selected[0].size(""))
+	} else if len(selected) == 1 {
+		w.unknown = append(w.unknown, "whether "+v.Title()+" evolved")
 	}
 }
 
@@ -170,35 +279,43 @@ func (w *writer) outlook() {
 		if fan.Time == nil || fan.Estimates[steps-1].unbounded() {
 			continue
 		}
-		now, name := draws.Summarise(slices.Clone(t.Logs[len(t.Logs)-1])).Median, census.Variable{Name: t.Variable, Species: t.Species}.Title()
-		words := fmt.Sprintf("From about %s now, %s is forecast at %s in %s", text.Within(math.Exp(now), 0), name, fan.Estimates[steps-1].words().Words(), w.Date(fan.Time[steps-1]))
+		last := len(t.Time) - 1
+		now := math.Exp(draws.Summarise(slices.Clone(t.Logs[last])).Median)
+		words := fmt.Sprintf("From about %s %s, %s is forecast at %s %s",
+			text.Within(now, 0), w.AtTime(t.Time[last]), t.title(), fan.Estimates[steps-1].words().Words(), w.AtTime(fan.Time[steps-1]))
 		if w.Removals && w.StepsAhead() == 0 {
 			words += " if nothing more is taken"
 		}
 		if risks := fan.RiskExtinct(); risks != nil && risks[steps-1].Probability >= worthNaming {
-			words += ", with a " + text.Percent(risks[steps-1].Probability) + " chance of dying out"
+			words += "; the chance that it has died out by then is " + text.Odds(risks[steps-1].Probability)
 		}
-		w.core = append(w.core, words+".")
+		w.say(essential, "%s.", words)
 	}
 }
 
 // effects names those of covariates and of other species, by whether their sign is clear.
 func (w *writer) effects() {
-	var open, settled []string
+	var causes []string
+	open := map[string][]string{} // by cause
 	for i, p := range w.Parameters {
 		s := w.Slots[w.slots[i]]
-		if p.Fixed || s.Hierarchical() || s.Role != model.Forcing {
+		// Where nothing places the optimum, its shift only echoes the trait's.
+		if p.Fixed || s.Hierarchical() || s.Role != model.Forcing || s.Kind == model.Shift && !w.Placed(s.Variable) {
 			continue
 		}
 		what, of := w.Effect(s)
-		if p.Lower > 0 || p.Upper < 0 {
-			settled = append(settled, fmt.Sprintf("One more unit of %s changes %s by %s.", of, what, p.words().Words()))
-		} else {
-			open = append(open, of+" affects "+what)
+		e, unit := p.Estimate, ""
+		if s.Kind == model.Growth || s.Kind == model.Interaction {
+			e, unit = Estimate(e.words().Map(trend.Percent)), "%"
+		}
+		if e.clear() {
+			w.say(wanted, "Each unit of %s %s %s by %s.", of, e.sense("raises", "lowers"), what, e.size(unit))
+		} else if open[of] = slices.Insert(open[of], 0, what); len(open[of]) == 1 {
+			causes = append(causes, of)
 		}
 	}
-	if w.extra = append(settled, w.extra...); open != nil {
-		w.open = append(w.open, "The data leave open how "+strings.Join(open, ", and how ")+".")
+	for _, of := range causes {
+		w.unknown = append(w.unknown, "how "+of+" affects "+strings.Join(open[of], " or "))
 	}
 }
 
@@ -206,28 +323,34 @@ func (w *writer) effects() {
 func (w *writer) classes() {
 	m, quantities := w.Model, w.found.Quantities
 	if len(m.Populations) > 1 {
-		w.extra = append(w.extra, "The table gives each population's classes.")
+		w.say(optional, "The table gives each population's classes.")
 		return
 	}
 	f, count := w.found, m.Variables[0].Name
 	if lambda, ok := f.OfClass(string(findings.Lambda), count, ""); ok {
 		time, _ := f.OfClass(string(findings.GenerationTime), count, "")
-		w.extra = append(w.extra, fmt.Sprintf("At its mean density the population grows by a factor of %s in a step, and a generation takes %s steps.",
-			lambda.words().Words(), time.words().Words()))
+		steps := "steps"
+		if m.StepName() != "" {
+			steps = m.StepName() + "s"
+		}
+		w.say(optional, "At its mean density the population multiplies by %s %s, and a generation takes %s %s.",
+			lambda.brief("", ""), w.PerStep(), time.brief("", ""), steps)
 	}
 	for _, trait := range m.Traits(m.Senior(0)) {
 		name := m.Variables[trait].Name
 		var slopes []string
 		for _, q := range quantities {
 			if q.Name == string(findings.Slope) && q.Variable == name && q.Class != "" {
-				slopes = append(slopes, q.words().Words()+" in the class "+q.Class)
+				slopes, w.changed = append(slopes, q.moved("", m.PerStep()+" in the class “"+q.Class+"”")), w.changed || q.clear()
 			}
 		}
-		w.core = append(w.core, fmt.Sprintf("Mean %s changed %s by %s.", name, m.PerStep(), text.Join(slopes)))
+		if slopes != nil {
+			w.say(essential, "Mean %s %s.", name, strings.Join(slopes, "; it "))
+		}
 		if mix, ok := f.OfClass(string(findings.Composition), name, ""); ok {
 			within, _ := f.OfClass(string(findings.WithinClasses), name, "")
-			w.extra = append(w.extra, fmt.Sprintf("Over the series, the mean of all changed by %s within classes, and by %s through their shares.",
-				within.words().Words(), mix.words().Words()))
+			w.say(wanted, "Overall, mean %s moved by %s within classes, and by %s as their mix changed.",
+				name, within.brief("+", ""), mix.brief("+", ""))
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/darwinlab/darwinlab/darwinfit/internal/findings"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/verdict"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 	"github.com/darwinlab/darwinlab/darwinfit/lifecycle"
 	"github.com/darwinlab/darwinlab/internal/text"
 )
@@ -87,7 +88,7 @@ func (r *Result) Findings() (*Findings, error) {
 		}
 		f.add(m.Model, &m.Populations[i], site)
 	}
-	f.markUnbounded(m.Model, r.draws)
+	f.markUnbounded(r)
 	for _, density := range m.Densities() {
 		if v := m.Variables[density]; m.Has(model.YearSD, density) {
 			f.Quantities = append(f.Quantities, newQuantity(string(findings.Synchrony), findings.Synchrony.Meaning(), "", v,
@@ -158,23 +159,47 @@ func (f *Findings) Quantity(name, variable string) (Quantity, bool) {
 	return f.Quantities[i], true
 }
 
-// markUnbounded marks the findings that have no meaningful size: those that are
-// more likely than not infinite, and those that rest on an optimum which could be anywhere.
-func (f *Findings) markUnbounded(m *model.Model, rows [][]float64) {
-	type key struct{ name, species, variable string }
-	lost := map[key]bool{}
-	for _, trait := range caution.FarOptima(m, rows) {
+// markUnbounded marks the findings that have no meaningful size: those that may well be
+// infinite, those that rest on an optimum which could be anywhere, and a yield in doubtful units.
+func (f *Findings) markUnbounded(r *Result) {
+	type key struct {
+		kind              findings.Kind
+		species, variable string
+	}
+	m, lost := r.fitted.Model, map[key]bool{}
+	for _, trait := range caution.FarOptima(m, r.draws) {
 		v := m.Variables[trait]
-		lost[key{string(findings.Lag), v.Species, v.Name}], lost[key{string(findings.LagCost), v.Species, m.Variables[v.Density].Name}] = true, true
+		lost[key{findings.Lag, v.Species, v.Name}], lost[key{findings.Optimum, v.Species, v.Name}] = true, true
+		lost[key{findings.LagCost, v.Species, m.Variables[v.Density].Name}] = true
+	}
+	for _, kind := range []findings.Kind{findings.Yield, findings.YieldStock, findings.YieldRate, findings.RelativeStock, findings.RelativeRate} {
+		lost[key{kind, m.Variables[0].Species, m.Variables[0].Name}] = r.warns(warning.SlightRemovals)
 	}
 	for i := range f.Quantities {
 		q := &f.Quantities[i]
-		q.Unbounded = lost[key{q.Name, q.Species, q.Variable}] || q.Lower < math.MaxFloat64 && q.unbounded() && (q.Lower == 0 || q.Median >= math.MaxFloat64)
+		ofNumbers := q.isCapacity() || q.Name == string(findings.Yield) || q.Name == string(findings.YieldStock)
+		endless := ofNumbers && q.endless() || q.unbounded() && (q.Lower == 0 || q.Median >= math.MaxFloat64)
+		q.Unbounded = lost[key{findings.Kind(q.Name), q.Species, q.Variable}] || q.Lower < math.MaxFloat64 && endless
 	}
 	for i := range f.Curves {
 		c := &f.Curves[i]
-		c.Unbounded = lost[key{c.Name, c.Species, c.Variable}] || !slices.ContainsFunc(c.Estimates, func(e Estimate) bool { return e.Median > 0 && e.Median < math.MaxFloat64 }) && c.Name == string(findings.Capacity)
+		c.Unbounded = lost[key{findings.Kind(c.Name), c.Species, c.Variable}] || c.mostlyOpen()
 	}
+}
+
+// mostlyOpen reports that at most times a curve's interval would fill any axis that showed its medians.
+func (c *Curve) mostlyOpen() bool {
+	const reach = 10 // times the medians, or the intervals' shorter sides
+	size, open := 0.0, 0
+	for _, e := range c.Estimates {
+		size = max(size, math.Abs(e.Median), min(e.Median-e.Lower, e.Upper-e.Median))
+	}
+	for _, e := range c.Estimates {
+		if c.Name == string(findings.Capacity) && (e.vague() || e.Median == 0 || e.unbounded()) || max(-e.Lower, e.Upper) > reach*size {
+			open++
+		}
+	}
+	return 2*open > len(c.Estimates)
 }
 
 func (f *Findings) notes() (notes []string) {
@@ -192,7 +217,7 @@ func (q Quantity) isCapacity() bool {
 func (q Quantity) cells() (estimate, interval string) {
 	switch {
 	case q.Unbounded:
-		return "", "the data cannot tell"
+		return "", cannotTell
 	case q.isCapacity() && q.Upper == 0:
 		return "none", "it shrinks at any density"
 	case q.isCapacity() && q.Lower >= math.MaxFloat64:
@@ -212,7 +237,7 @@ func (f *Findings) Table() [][]string {
 		rows = append(rows, []string{q.Population, q.Species, q.Class, q.To, q.Variable, q.Name, estimate, interval, q.Meaning})
 		for _, r := range f.Outrun {
 			if q.Name == string(findings.CriticalRate) && r == (Risk{q.Population, q.Species, q.Variable, r.Probability}) {
-				rows = append(rows, []string{q.Population, q.Species, "", "", q.Variable, "outrun", text.Percent(r.Probability), "",
+				rows = append(rows, []string{q.Population, q.Species, "", "", q.Variable, "outrun", text.Odds(r.Probability), "",
 					"probability that the net rate exceeds the critical rate"})
 			}
 		}
@@ -264,8 +289,6 @@ type Landscape struct {
 type Curve struct {
 	Name, Meaning string
 	Path
-	// Unbounded is as for a Quantity. A report does not draw such a curve.
-	Unbounded bool
 }
 
 // Risk is a probability that belongs to one trait.

@@ -49,8 +49,6 @@ type Fan struct {
 	// Time[k]. It is nil unless the densities are whole numbers of animals.
 	Extinct []float64
 
-	// Unbounded marks the lag behind an optimum that the data do not bound. Tables and figures leave it out.
-	Unbounded bool
 	// Groups is the same for neighbouring futures that share their parameters, and
 	// Lifetimes holds the steps that each lasts. The risks' intervals come from these.
 	Groups    []int

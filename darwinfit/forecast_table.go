@@ -114,11 +114,11 @@ func (f *Forecast) String() string {
 func (f *Forecast) text(below float64) string {
 	var p text.Page
 	write := func(title string, groups []fanGroup) { p.Table(title, f.table(groups, below)) }
-	write("Forecast of the next observations:", groupFans(f.Fans, f.Lags))
 	if f.Totals != nil {
+		write("Forecast of the total of all "+map[bool]string{false: "populations:", true: "classes:"}[f.Fans[0].Class != ""], groupFans(f.Totals, nil))
 		p.WriteString("\n")
-		write("The total of all "+map[bool]string{false: "populations:", true: "classes:"}[f.Fans[0].Class != ""], groupFans(f.Totals, nil))
 	}
+	write("Forecast of the next observations:", groupFans(f.Fans, f.Lags))
 	p.List("Notes", f.Notes)
 	return p.String()
 }

@@ -108,6 +108,8 @@ func (p *pinned) withdraw() {
 		}
 		return found
 	})
+	// Sites' rows and the total's forecast have moved. The JSON still pins their numbers.
+	p.text = regexp.MustCompile(`(?m)^\S+@.*|The total of all.*\n\n(.+\n)+`).ReplaceAllString(p.text, "")
 	if findings, ok := p.Report.(map[string]any)["findings"].(map[string]any); ok {
 		findings["quantities"] = slices.DeleteFunc(findings["quantities"].([]any), func(q any) bool {
 			own := q.(map[string]any)
@@ -141,6 +143,11 @@ func TestReleasedFitsGiveTheirNumbers(t *testing.T) {
 			}
 		}
 		// What the data do not bound is no longer shown, but must still be there.
+		shown := *r
+		shown.Parameters, report.Result = slices.Clone(r.Parameters), &shown
+		for i := range shown.Parameters {
+			shown.Parameters[i].Unbounded = false
+		}
 		for i := range report.Forecast.Lags {
 			report.Forecast.Lags[i].Unbounded = false
 		}

@@ -138,6 +138,9 @@ func (r *Result) objects() object {
 	for _, p := range r.Parameters {
 		o := p.object()
 		o["fixed"], o["meaning"] = p.Fixed, p.Meaning
+		if p.Unbounded {
+			o["unbounded"] = true
+		}
 		if !p.Fixed {
 			o["se"] = finiteOrNull(p.SE)
 		}

@@ -36,6 +36,9 @@ type Parameter struct {
 	// Positive reports that the parameter cannot be negative, so that a
 	// logarithmic axis suits it.
 	Positive bool
+	// Unbounded reports that the data do not bound it, so that its numbers are the
+	// prior's. Tables then give none, and figures draw it only if it is named.
+	Unbounded bool
 
 	Estimate
 	// SE is the standard error: half the width of the central 68% of the
@@ -93,6 +96,8 @@ type Path struct {
 	Species string
 	// Class is "" for a Series without classes, and for their total.
 	Class string
+	// Unbounded reports that the data do not bound it. A report neither prints nor draws it.
+	Unbounded bool
 }
 
 // Result is a fitted model. Its methods read its fields, so leave them as
@@ -186,6 +191,42 @@ func (e Estimate) words() draws.Estimate { return draws.Estimate(e) }
 // unbounded reports that the interval has no upper end.
 func (e Estimate) unbounded() bool { return e.Upper >= math.MaxFloat64 }
 
+// vague reports that the interval of a positive quantity spans more than a factor of ten.
+func (e Estimate) vague() bool { return e.Upper > 10*e.Lower }
+
+// endless reports that the interval of a positive quantity ends so far above its median that the end is the prior's.
+func (e Estimate) endless() bool { return e.unbounded() || e.Median > 0 && e.Upper > 1000*e.Median }
+
+// clear reports that the interval leaves out 0.
+func (e Estimate) clear() bool { return e.Lower > 0 || e.Upper < 0 }
+
+// sense returns the word for the median's sign.
+func (e Estimate) sense(positive, negative string) string {
+	if e.Median < 0 {
+		return negative
+	}
+	return positive
+}
+
+// brief writes the estimate for a sentence. sign is "+" to show it on positive numbers too.
+func (e Estimate) brief(sign, unit string) string { return e.words().Brief(sign, unit) }
+
+// size is brief for the magnitude of a clear estimate.
+func (e Estimate) size(unit string) string {
+	if e.Median < 0 {
+		e = Estimate{-e.Median, -e.Upper, -e.Lower}
+	}
+	return e.brief("", unit)
+}
+
+// moved writes a rate as the predicate of a sentence.
+func (e Estimate) moved(unit, per string) string {
+	if !e.clear() {
+		return "had no clear trend, at " + e.brief("+", unit) + " " + per
+	}
+	return e.sense("rose", "fell") + " by " + e.size(unit) + " " + per
+}
+
 // beyondOneSD is the probability that a standard normal value exceeds 1.
 const beyondOneSD = 0.15865525393145707
 
@@ -239,9 +280,35 @@ func (r *Result) complete() {
 			r.Paths[site*n+v] = observedPath(f.Model, site, v, estimates)
 		}
 	})
+	r.markUnbounded()
 	r.Notes = slices.Concat(r.Series.Notes, caution.Notes(f.Model, r.draws))
 	if r.Options.Method == Posterior {
 		r.compareWith(posterior.PriorRows(f.Model, priorDraws, r.Options.random(priorStream)))
+	}
+}
+
+// markUnbounded marks the parameters that have no meaningful size, and a hidden
+// trait whose path is lost in its own interval.
+func (r *Result) markUnbounded() {
+	const leastMovement = 0.1 // of the interval's width
+	m := r.fitted.Model
+	far := caution.FarOptima(m, r.draws)
+	for i, at := range r.slots {
+		s, p := m.Slots[at], &r.Parameters[i]
+		extrapolated := slices.ContainsFunc(far, func(trait int) bool {
+			return s.Kind == model.Optimum && s.Variable == trait || s.Kind == model.B0 && s.Variable == m.Variables[trait].Density
+		})
+		p.Unbounded = !p.Fixed && (extrapolated || p.Positive && p.endless())
+	}
+	for i, p := range r.Paths {
+		if i%len(m.Variables) < m.Measured() {
+			continue
+		}
+		low, high, narrowest := math.Inf(1), math.Inf(-1), math.Inf(1)
+		for _, e := range p.Estimates {
+			low, high, narrowest = min(low, e.Median), max(high, e.Median), min(narrowest, e.Upper-e.Lower)
+		}
+		r.Paths[i].Unbounded = high-low < leastMovement*narrowest
 	}
 }
 

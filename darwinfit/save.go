@@ -164,6 +164,7 @@ func readSaved(content envelope.Content) *Result {
 		return nil
 	}
 	r.Notes = f.Notes
+	r.markUnbounded()
 	r.compareWith(prior)
 	return r
 }

@@ -11,22 +11,74 @@ import (
 	"github.com/darwinlab/darwinlab/internal/text"
 )
 
-// Table returns the parameters as rows of text, the header first.
+// cannotTell stands in a table for the numbers of what is Unbounded.
+const cannotTell = "the data cannot tell"
+
+// Table returns the parameters as rows of text, the header first. Those of single
+// sites are left to [Result.SiteTable].
 func (r *Result) Table() [][]string {
 	r = r.orEmpty()
 	rows := [][]string{{"parameter", "estimate", "90% interval", "learned", "R-hat", "ESS", "meaning"}}
 	errors := []string{"standard error"}
-	for _, p := range r.Parameters {
+	for i, p := range r.Parameters {
+		if r.siteOf(i) != model.AllSites {
+			continue
+		}
 		row := []string{p.Name, p.words().Centre(), p.words().Interval(), text.Percent(p.Learned), text.Fixed(p.RHat, 3), text.Fixed(p.ESSBulk, 0), r.mark(p.Name) + p.Meaning}
 		se := strconv.FormatFloat(p.SE, 'g', 2, 64)
 		if p.Fixed {
 			copy(row[1:], []string{strconv.FormatFloat(p.Median, 'g', 6, 64), "fixed", "", "", ""})
 			se = ""
+		} else if p.Unbounded {
+			row[1], row[2], se = "", cannotTell, ""
 		}
 		rows, errors = append(rows, row), append(errors, se)
 	}
 	for i := 0; i < len(rows) && r.Options.Method == Transitions; i++ {
 		rows[i] = slices.Replace(rows[i], 3, 6, errors[i])
+	}
+	return rows
+}
+
+// siteOf returns the one of several sites to which the i-th parameter belongs, or model.AllSites.
+func (r *Result) siteOf(i int) int {
+	if r.fitted == nil || len(r.fitted.Populations) == 1 || i >= len(r.slots) {
+		return model.AllSites
+	}
+	return r.fitted.Slots[r.slots[i]].Site
+}
+
+// SiteTable returns each site's own parameters as a row of text, the header first,
+// or nil if no parameter belongs to one site.
+func (r *Result) SiteTable() [][]string {
+	r = r.orEmpty()
+	var names []string
+	cells := map[[2]int]string{} // by site and column
+	for i, p := range r.Parameters {
+		site := r.siteOf(i)
+		if site == model.AllSites {
+			continue
+		}
+		name := strings.TrimSuffix(p.Name, "@"+r.fitted.Populations[site].Name)
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+		cell := p.words().Words()
+		if p.Unbounded {
+			cell = cannotTell
+		}
+		cells[[2]int{site, slices.Index(names, name)}] = cell
+	}
+	if names == nil {
+		return nil
+	}
+	rows := [][]string{append([]string{"population"}, names...)}
+	for site, p := range r.fitted.Populations {
+		row := []string{p.Name}
+		for j := range names {
+			row = append(row, cells[[2]int{site, j}])
+		}
+		rows = append(rows, row)
 	}
 	return rows
 }
@@ -59,7 +111,7 @@ func (r *Result) Legend() (notes []string) {
 	return notes
 }
 
-// String returns the table of parameters, with the notes and warnings.
+// String returns the table of parameters, with the notes and warnings, and then that of the sites.
 func (r *Result) String() string {
 	r = r.orEmpty()
 	if r.fitted == nil {
@@ -69,6 +121,10 @@ func (r *Result) String() string {
 	p.Table(r.title(), r.Table())
 	p.List("Notes", slices.Concat(r.Notes, r.Legend()))
 	p.List("Warnings", r.Warnings)
+	if rows := r.SiteTable(); rows != nil {
+		p.WriteString("\n")
+		p.Table("Each site's own parameters, with their 90% intervals:", rows)
+	}
 	return p.String()
 }
 

@@ -128,28 +128,52 @@ func (t Trend) Table() [][]string {
 	return rows
 }
 
-// String returns the trend in a sentence.
+// String returns the trend in two sentences.
 func (t Trend) String() string {
 	if len(t.Time) < 2 {
 		return "There is no trend."
 	}
-	step, name, per := t.Time[1]-t.Time[0], census.Variable{Name: t.Variable, Species: t.Species}.Title(), "a step"
+	step, per := t.Time[1]-t.Time[0], "a step"
 	if step == 1 && t.Category != "" {
 		per = "a year"
 	}
-	words := fmt.Sprintf("From %s to %s, %s changed by %s. Its trend through all those times was %s %s", census.Date(t.Time[0], step), census.Date(t.Time[len(t.Time)-1], step),
-		name, inPercent(t.Change), inPercent(t.PerStep), per)
-	if t.Category != "" {
-		words += ": " + t.Category
-	}
-	return words + "."
+	return t.rate(t.title(), census.Date(t.Time[0], step), per) + ". " + t.ends()
 }
 
-// inPercent writes a percentage with its sign, and the digits that its interval justifies.
-func inPercent(e Estimate) string {
-	const mostDecimals = 3
-	decimals := int(min(max(1-math.Floor(math.Log10(e.Upper-e.Lower)), 0), mostDecimals))
-	return fmt.Sprintf("%+.*f%% (%+.*f%% to %+.*f%%)", decimals, e.Median, decimals, e.Lower, decimals, e.Upper)
+func (t Trend) title() string { return census.Variable{Name: t.Variable, Species: t.Species}.Title() }
+
+// rate gives the change in a step, and its category, as a sentence with no end.
+func (t Trend) rate(name, from, per string) string {
+	words := fmt.Sprintf("From %s to %s, %s %s", from, census.Date(t.Time[len(t.Time)-1], t.Time[1]-t.Time[0]), name, t.PerStep.moved("%", per))
+	if t.PerStep.clear() {
+		words += " on average"
+	}
+	switch {
+	case t.Category == "" || t.Category == "uncertain":
+		return words
+	case t.Category != "stable":
+		return words + ": a " + t.Category
+	case t.PerStep.clear(): // The category takes a 95% interval.
+		return words + ", which still counts as stable"
+	}
+	return words + ", which counts as stable"
+}
+
+// reversed reports that the last time is clearly on the other side of the first from where the trend points.
+func (t Trend) reversed() bool {
+	return t.PerStep.clear() && t.Change.clear() && t.PerStep.Median*t.Change.Median < 0
+}
+
+// ends sets the last time against the first.
+func (t Trend) ends() string {
+	if !t.Change.clear() {
+		return fmt.Sprintf("At the end, %s was not clearly above or below its starting level: %s.", t.title(), t.Change.brief("+", "%"))
+	}
+	opening := "At"
+	if t.reversed() {
+		opening = "Yet at"
+	}
+	return fmt.Sprintf("%s the end, %s was %s %s its starting level.", opening, t.title(), t.Change.size("%"), t.Change.sense("above", "below"))
 }
 
 // Indicator returns the geometric mean of several species' trends, with their

@@ -247,11 +247,13 @@ func (c Columns) Explain(err error) error {
 // by its name would answer more.
 func (c Columns) hints(names []string) (notes []string) {
 	traits := "(?:" + strings.Join(quoted(c.Traits), "|") + ")"
+	// Beside summaries of selection, a spread is read without its flag.
+	summarised := slices.ContainsFunc(c.Traits, func(trait string) bool { return slices.Contains(names, trait+"_gradient") })
 	for _, h := range []struct {
 		pattern, remedy string
 		wanted          bool
 	}{
-		{traits + `[ _.]?(sd|std|stdev)|sd[ _.]?` + traits, "--trait-sd %q would bound how fast the trait can evolve", c.Traits != nil && c.TraitSDs == nil && !c.Individuals},
+		{traits + `[ _.]?(sd|std|stdev)|sd[ _.]?` + traits, "--trait-sd %q would bound how fast the trait can evolve", c.Traits != nil && c.TraitSDs == nil && !c.Individuals && !summarised},
 		{`(n[ _.]?)?recruits?`, "--recruits %q would place the optimum, and so say whether it keeps up", c.Individuals && c.Traits != nil && c.Recruits == ""},
 		{`surviv(ed|al)`, "--survived %q would let generations overlap", c.Individuals && c.Survived == ""},
 		{`mother|dam|mum`, "--mother %q, with --id and --father, would show how much is inherited", c.Individuals && c.Traits != nil && c.Mother == "" && c.Pedigree == nil},

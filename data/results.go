@@ -85,6 +85,8 @@ func warningsAbout(p darwinfit.Parameter, cautions []darwinfit.Caution) string {
 	}
 	if max(-p.Lower, p.Upper) >= math.MaxFloat64 {
 		about = append(about, "The interval has no finite end, because the data put no bound on it there.")
+	} else if p.Unbounded {
+		about = append(about, "The data do not bound it: do not report it.")
 	}
 	return strings.Join(about, " ")
 }

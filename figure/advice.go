@@ -81,5 +81,5 @@ func RedList(list *darwinfit.RedList) *Figure {
 		}
 		return darwinfit.Estimate{Median: c.Probability, Lower: c.Lower, Upper: c.Upper}
 	}, list.Criteria)
-	return Forest(Axes{X: "probability", XRange: [2]float64{-0.03, 1.03}}, labels, values)
+	return forest(Axes{X: "probability", XRange: [2]float64{-0.03, 1.03}}, "the probability, and for E its own 90% interval", labels, values)
 }

@@ -87,7 +87,7 @@ func Comparison(c *darwinfit.Comparison) *Figure {
 	f := Grid(2,
 		panel(Axes{Title: "Evidence", X: "log evidence, less the best", YNames: names},
 			func(r darwinfit.Rival) (float64, float64) { return r.LogEvidence, r.LogEvidenceError }),
-		panel(Axes{Title: "Out-of-sample prediction", X: "log score, less the best", YNames: slices.Repeat([]string{" "}, len(names))},
+		panel(Axes{Title: "Out-of-sample prediction", X: "log score, less the best", YNames: names},
 			func(r darwinfit.Rival) (float64, float64) { return r.Score, r.ScoreError }))
 	f.Height = vg.Length(max(2.5, 1.4+0.35*float64(len(rivals)))) * vg.Inch
 	return f

@@ -32,15 +32,25 @@ type sampled struct {
 	chains    func() [][]float64
 	log       bool
 	local     bool // to one site
+	unbounded bool
 	rHat, ess float64
 }
 
-// choose returns the named parameters, or with no names all that sites share.
+// bounded leaves out the parameters that the data do not bound, unless that is all of them.
+func bounded(free []sampled) []sampled {
+	if kept := slices.DeleteFunc(slices.Clone(free), func(p sampled) bool { return p.unbounded }); len(kept) > 0 {
+		return kept
+	}
+	return free
+}
+
+// choose returns the named parameters, or with no names all that sites share and the data bound.
 func choose(free []sampled, names []string) ([]sampled, error) {
 	if len(free) == 0 {
 		return nil, errors.New("figure: the result has no free parameter to draw")
 	}
 	if len(names) == 0 {
+		free = bounded(free)
 		if shared := slices.DeleteFunc(slices.Clone(free), func(p sampled) bool { return p.local }); len(shared) > 0 {
 			return shared, nil
 		}
@@ -65,6 +75,10 @@ func eachParameter(free []sampled, names []string, draw func(p sampled, firstCol
 		return &Figure{err: err}
 	}
 	title := firstOf(maxPanels, len(chosen), "parameters")
+	lost := slices.DeleteFunc(slices.Clone(free), func(p sampled) bool { return !p.unbounded || p.local })
+	if title == "" && len(names) == 0 && len(lost) > 0 && len(lost) < len(free) {
+		title = "Not bounded by the data, and so not drawn: " + strings.Join(apply(func(p sampled) string { return p.name }, lost), ", ")
+	}
 	chosen = chosen[:min(len(chosen), maxPanels)]
 	columns, inches := 4, vg.Length(1.8)
 	switch n := len(chosen); {
@@ -195,7 +209,7 @@ func freeOfFit(fit *darwinfit.Result) (free []sampled) {
 		if !p.Fixed {
 			free = append(free, sampled{
 				index: i, name: p.Name, chains: func() [][]float64 { return p.Draws },
-				log: p.Positive && p.Lower > 0, rHat: p.RHat, ess: p.ESSBulk, local: siteOf(p.Name, sites) != "",
+				log: p.Positive && p.Lower > 0, rHat: p.RHat, ess: p.ESSBulk, local: siteOf(p.Name, sites) != "", unbounded: p.Unbounded,
 			})
 		}
 	}
@@ -246,9 +260,10 @@ func priorView(x ruler.Scale, posterior, prior []float64) []float64 {
 func FitTraces(fit *darwinfit.Result, names ...string) *Figure {
 	const many, shown = 12, 9
 	free := freeOfFit(fit)
-	if len(names) > 0 || len(free) <= many {
+	if len(names) > 0 || len(bounded(free)) <= many {
 		return traces(free, names)
 	}
+	free = bounded(free)
 	slices.SortStableFunc(free, func(p, q sampled) int { return cmp.Compare(p.ess, q.ess) })
 	f := traces(free, apply(func(p sampled) string { return p.name }, free[:shown]))
 	f.Title = fmt.Sprintf("The %d of %d parameters that mixed most slowly", shown, len(free))

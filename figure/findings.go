@@ -93,7 +93,8 @@ func Capacity(fit *darwinfit.Result, findings *darwinfit.Findings, populations .
 		}
 		y, counts := ruler.Scale{Log: true}, path.Observed
 		lower, _, upper := estimates(curve.Estimates)
-		if least, most := y.Extent(counts); least <= most {
+		// The usual range serves unless the band goes far beyond the counts.
+		if least, most := y.Extent(counts); least <= most && (slices.Min(lower) < least/reach || slices.Max(upper) > most*reach) {
 			axes.YRange[0], axes.YRange[1] = y.Widen(max(min(least, slices.Min(lower)), least/reach), min(max(most, slices.Max(upper)), most*reach), 0.03)
 		}
 		return Plot(axes, append(estimatedBand("carrying capacity: "+medianAndInterval, curve), observed(path)...)...)

@@ -211,7 +211,18 @@ func TestReportDrawsThePartsThatItHas(t *testing.T) {
 		t.Skip("it draws many pictures")
 	}
 	fit := must(t, fieldFit)
-	figures := Report(darwinfit.Report{Result: fit, Checks: must(t, fit.Check), Findings: must(t, fit.Findings)})
+	findings := must(t, fit.Findings)
+	mark := func(unbounded bool) {
+		for i := range findings.Curves {
+			findings.Curves[i].Unbounded = unbounded
+		}
+	}
+	mark(true)
+	if figures := Report(darwinfit.Report{Result: fit, Findings: findings}); figures["capacity"] != nil || figures["lag"] != nil {
+		t.Error("a curve that the data do not bound is drawn")
+	}
+	mark(false)
+	figures := Report(darwinfit.Report{Result: fit, Checks: must(t, fit.Check), Findings: findings})
 	if got, want := slices.Sorted(maps.Keys(figures)), []string{"capacity", "checks", "lag", "pairs", "paths", "posteriors", "residuals", "selection", "traces", "trait_change"}; !slices.Equal(got, want) {
 		t.Errorf("got figures %q, want %q", got, want)
 	}

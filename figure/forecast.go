@@ -45,6 +45,16 @@ func fanLayers(fans []darwinfit.Fan) (layers []Layer) {
 			first, third = append(first, quantile(sorted, 0.25)), append(third, quantile(sorted, 0.75))
 		}
 		layers = append(layers, Band(name, fan.Time, lower, upper).Colour(Red), Band(name, fan.Time, first, third), Line(name, fan.Time, median))
+		if fan.Trait < 0 && slices.Contains(median, 0) { // which a line on a log axis cannot show
+			zeros := Points("forecast: a median of zero", fan.Time, apply(func(v float64) float64 {
+				if v > 0 {
+					return math.NaN()
+				}
+				return 0
+			}, median)).Colour(Red)
+			zeros.offScale = true
+			layers = append(layers, zeros)
+		}
 	}
 	return layers
 }
@@ -75,19 +85,30 @@ func (s *sheet) addForecast(path darwinfit.Path, forecast *darwinfit.Forecast) {
 func (s *sheet) addChances(fans []darwinfit.Fan, label string, chances func(darwinfit.Fan) []darwinfit.Chance) {
 	s.add(fans[0].Population, label, false, func(axes Axes) *Figure {
 		var layers []Layer
+		top := 0.04
 		for n, fan := range fans {
 			lower, risk, upper := estimates(apply(func(c darwinfit.Chance) darwinfit.Estimate {
 				return darwinfit.Estimate{Median: c.Probability, Lower: c.Lower, Upper: c.Upper}
 			}, chances(fan)))
-			name := fan.Scenario
+			name, shown := fan.Scenario, risk
 			if name == "" && slices.ContainsFunc(upper, ruler.Finite) { // Several scenarios' bands would hide each other.
 				name = "the risk, and its own 90% interval"
-				layers = append(layers, Band(name, fan.Time, lower, upper).Colour(Red))
+				layers, shown = append(layers, Band(name, fan.Time, lower, upper).Colour(Red)), slices.Concat(risk, upper)
 			}
+			_, most := ruler.Scale{}.Extent(shown)
+			top = max(top, most)
 			layers = append(layers, nthScenario(n, name, fan.Time, risk))
 		}
-		axes.YRange = [2]float64{-0.02, 1.02}
+		top = min(1.25*top, 1)
+		axes.YRange = [2]float64{-0.02 * top, 1.02 * top}
 		return Plot(axes, layers...)
+	})
+}
+
+// mayFallBelow reports that some future has a density below a positive level.
+func mayFallBelow(forecast *darwinfit.Forecast, level float64) bool {
+	return level > 0 && slices.ContainsFunc(forecast.Fans, func(fan darwinfit.Fan) bool {
+		return fan.Trait < 0 && slices.ContainsFunc(fan.ChanceBelow(level), func(chance float64) bool { return chance >= 0.001 })
 	})
 }
 

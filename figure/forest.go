@@ -57,13 +57,18 @@ const maxForestRows = 120
 // Forest draws a row for each label, from the top down, with its estimate as a
 // dot and its interval as a bar. Past 120 rows it leaves the labels out.
 func Forest(axes Axes, labels []string, values []darwinfit.Estimate, behind ...Layer) *Figure {
+	return forest(axes, medianAndInterval, labels, values, behind...)
+}
+
+// forest is Forest with the legend's name for its dots and bars.
+func forest(axes Axes, name string, labels []string, values []darwinfit.Estimate, behind ...Layer) *Figure {
 	if len(labels) != len(values) || len(labels) == 0 {
 		return failed("a forest plot has %d labels and %d estimates: give one of each for every row", len(labels), len(values))
 	}
 	lower, median, upper := estimates(values)
 	rows := apply(func(row float64) float64 { return float64(len(labels)) - row }, counting(len(labels)))
-	dots := Points(medianAndInterval, median, rows).Colour(Blue)
-	bars := newLayer(xBars, medianAndInterval, lower, rows).upTo(upper).Colour(Blue)
+	dots := Points(name, median, rows).Colour(Blue)
+	bars := newLayer(xBars, name, lower, rows).upTo(upper).Colour(Blue)
 	if axes.YNames = []string{}; len(labels) <= maxForestRows {
 		axes.YNames = slices.Clone(labels)
 		slices.Reverse(axes.YNames)
@@ -103,7 +108,7 @@ func siteOf(parameter string, sites []string) (site string) {
 func localParameters(fit *darwinfit.Result) (names []string, bySite map[string]map[string]darwinfit.Estimate) {
 	sites, bySite := populationsOf(fit.Paths), map[string]map[string]darwinfit.Estimate{}
 	for _, p := range fit.Parameters {
-		if site := siteOf(p.Name, sites); site != "" {
+		if site := siteOf(p.Name, sites); site != "" && !p.Unbounded {
 			name := strings.TrimSuffix(p.Name, "@"+site)
 			if bySite[name] == nil {
 				names, bySite[name] = append(names, name), map[string]darwinfit.Estimate{}
@@ -129,7 +134,7 @@ func Sites(fit *darwinfit.Result) *Figure {
 	return forests(apply(func(name string) *Figure {
 		var behind []Layer
 		typical, found := fit.Parameter(name)
-		if found {
+		if found && !typical.Unbounded {
 			behind = append(behind, VLine("the typical site", typical.Median))
 		}
 		values := apply(func(site string) darwinfit.Estimate {

@@ -43,6 +43,51 @@ func (f *Figure) size() (width, height vg.Length) {
 	return cmp.Or(f.Width, f.defaultWidth, width), cmp.Or(f.Height, min(vg.Length(rows)*rowHeight+0.5*vg.Inch, maxSide))
 }
 
+// ForPhone returns a copy of the figure whose lettering can be read on a screen 360
+// pixels wide, with its panels one or two abreast. It returns nil if they cannot be
+// moved, as those of [Pairs] cannot, or are too many.
+func (f *Figure) ForPhone() *Figure {
+	const width, tallestPlot = 4.4 * vg.Inch, 2.6 * vg.Inch
+	if f == nil || f.err != nil || len(f.Plots) == 0 || f.Width != 0 {
+		return nil
+	}
+	rows, columns := f.shape()
+	narrow := *f
+	narrow.Plots, narrow.panels, narrow.Columns, narrow.Width = nil, map[*plot.Plot]*panel{}, 1, width
+	if columns > 2 && !slices.ContainsFunc(f.Plots, func(p *plot.Plot) bool { return f.panels[p] != nil && f.panels[p].hasLongNames() }) {
+		narrow.Columns = 2
+	}
+	for i, p := range f.Plots {
+		if p == nil {
+			continue
+		}
+		// A label that served a row or a column must now go with each panel.
+		own := *p
+		if first := f.Plots[i-i%columns]; own.Y.Label.Text == "" && first != nil {
+			own.Y.Label.Text = first.Y.Label.Text
+		}
+		for below := i; own.X.Label.Text == "" && below < len(f.Plots) && f.Plots[below] != nil; below += columns {
+			own.X.Label.Text = f.Plots[below].X.Label.Text
+		}
+		narrow.Plots, narrow.panels[&own] = append(narrow.Plots, &own), f.panels[p]
+	}
+	_, height := f.size()
+	rowHeight := (height - 0.5*vg.Inch) / vg.Length(rows)
+	if f.rowHeight == 0 && f.Height == 0 {
+		rowHeight = min(rowHeight, tallestPlot)
+	}
+	rows, _ = narrow.shape()
+	if narrow.Height = vg.Length(rows)*rowHeight + 0.8*vg.Inch; narrow.Height > maxSide {
+		return nil
+	}
+	return &narrow
+}
+
+// hasLongNames reports that the labels of a panel's rows would take much of half a phone's width.
+func (n *panel) hasLongNames() bool {
+	return slices.ContainsFunc(n.axes.YNames, func(name string) bool { return len(name) > 8 })
+}
+
 func (f *Figure) draw(c draw.Canvas) {
 	c.SetColor(color.White)
 	c.Fill(c.Path())

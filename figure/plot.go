@@ -83,6 +83,7 @@ type panel struct {
 	xs, ys   [][]float64 // what the axes must span
 	filled   bool        // a surface reaches the edges
 	grounded bool        // a density stands on the x axis
+	thickest float64     // of the bands' mean heights, on the y axis's scale
 }
 
 func (n *panel) add(p *plot.Plot, layers []Layer) error {
@@ -112,17 +113,33 @@ func (n *panel) add(p *plot.Plot, layers []Layer) error {
 		}
 		n.filled = n.filled || l.shape == heat || l.shape == contour
 		n.grounded = n.grounded || l.shape == area
+		if l.shape == band {
+			n.thickest = max(n.thickest, meanHeight(y, l))
+		}
 	}
-	spare := 0.03
-	if n.filled {
-		spare = 0
+	spare, spareY := 0.03, 0.03
+	if low, high := y.Extent(n.ys...); n.filled {
+		spare, spareY = 0, 0
+	} else if low < high && n.thickest > 0.7*(y.Forward(high)-y.Forward(low)) {
+		spareY = 0.25 // A band that fills its panel reads as a block, and not as a band.
 	}
 	setAxis(&p.X, ruler.Ticker{Scale: x, Horizontal: true}, n.xs, spare, n.axes.XRange, n.axes.XNames)
-	setAxis(&p.Y, ruler.Ticker{Scale: y}, n.ys, spare, n.axes.YRange, n.axes.YNames)
+	setAxis(&p.Y, ruler.Ticker{Scale: y}, n.ys, spareY, n.axes.YRange, n.axes.YNames)
 	if low, _ := y.Extent(n.ys...); n.grounded && low == 0 && n.axes.YRange == [2]float64{} {
 		p.Y.Min = 0
 	}
 	return nil
+}
+
+// meanHeight returns that of a band, where the scale holds both its edges.
+func meanHeight(y ruler.Scale, l Layer) float64 {
+	var sum float64
+	for i := range l.y {
+		if y.Holds(l.y[i]) && y.Holds(l.upper[i]) {
+			sum += math.Abs(y.Forward(l.upper[i])-y.Forward(l.y[i])) / float64(len(l.y))
+		}
+	}
+	return sum
 }
 
 func setAxis(axis *plot.Axis, t ruler.Ticker, data [][]float64, spare float64, ends [2]float64, names []string) {

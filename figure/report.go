@@ -18,6 +18,8 @@ const mostFollowed = 12
 //   - of a life cycle, classes, life_cycle and elasticities;
 //   - of its forecast, forecast, scenarios, risk and totals;
 //   - residuals, checks, comparison, backtest, horizons and red_list.
+//
+// It draws nothing that is Unbounded, and no risk that is all but nil.
 func Report(r darwinfit.Report) map[string]*Figure {
 	figures := map[string]*Figure{}
 	add := func(name string, wanted bool, draw func() *Figure) {
@@ -25,8 +27,9 @@ func Report(r darwinfit.Report) map[string]*Figure {
 			figures[name] = draw()
 		}
 	}
+	r = withoutUnbounded(r)
 	if fit := r.Result; fit != nil {
-		free, few := len(freeOfFit(fit)), len(populationsOf(fit.Paths)) <= mostFollowed
+		free, few := len(bounded(freeOfFit(fit))), len(populationsOf(fit.Paths)) <= mostFollowed
 		local, _ := localParameters(fit)
 		figures["paths"] = Paths(fit)
 		add("posteriors", free > 0, func() *Figure { return Posteriors(fit) })
@@ -40,17 +43,17 @@ func Report(r darwinfit.Report) map[string]*Figure {
 			add("elasticities", f.Cycle != nil, func() *Figure { return FitElasticities(f) })
 			add("index", f.Trends != nil && len(populationsOf(fit.Paths)) > 1, func() *Figure { return Index(f.Trends...) })
 			add("kobe", few && kobePaths(f) != nil, func() *Figure { return Kobe(f) })
-			add("capacity", few && bounded(f, "capacity"), func() *Figure { return Capacity(fit, f) })
+			add("capacity", few && curvesOf(f, "capacity") != nil, func() *Figure { return Capacity(fit, f) })
 			add("selection", few && curvesOf(f, "selection_gradient") != nil, func() *Figure { return Selection(f) })
 			add("fitness", few && f.Landscapes != nil, func() *Figure { return Fitness(fit, f) })
 			add("optimum", few && curvesOf(f, "optimum") != nil, func() *Figure { return Optimum(fit, f) })
-			add("lag", few && bounded(f, "lag"), func() *Figure { return Lag(f) })
+			add("lag", few && curvesOf(f, "lag") != nil, func() *Figure { return Lag(f) })
 			add("interactions", f.Stability != nil && f.Stability.Species != nil, func() *Figure { return Interactions(f) })
 			add("trait_change", hasQuantity(f, "change", nil) && (f.Cycle == nil || hasQuantity(f, "change_by_composition", nil)), func() *Figure { return TraitChange(f) })
 			add("critical_rate", hasQuantity(f, "critical_rate", nil), func() *Figure { return CriticalRate(f) })
 		}
 		if f := r.Forecast; f != nil {
-			risky := r.Below > 0 || mayDieOut(f)
+			risky := mayFallBelow(f, r.Below) || mayDieOut(f)
 			figures["forecast"] = Forecast(fit, f)
 			add("scenarios", few && hasScenarios(f) && (f.Lags != nil || risky), func() *Figure { return Scenarios(fit, f, r.Below) })
 			add("risk", risky, func() *Figure { return Risk(f, r.Below) })
@@ -70,7 +73,15 @@ func Report(r darwinfit.Report) map[string]*Figure {
 	return figures
 }
 
-// bounded reports that there are curves of a name, and that the data bound them all.
-func bounded(f *darwinfit.Findings, name string) bool {
-	return curvesOf(f, name) != nil && !slices.ContainsFunc(f.Curves, func(c darwinfit.Curve) bool { return c.Name == name && c.Unbounded })
+// withoutUnbounded returns a report that lacks the paths and curves which the data do not bound.
+func withoutUnbounded(r darwinfit.Report) darwinfit.Report {
+	if r.Result != nil {
+		fit := *r.Result
+		fit.Paths, r.Result = slices.DeleteFunc(slices.Clone(fit.Paths), func(p darwinfit.Path) bool { return p.Unbounded }), &fit
+	}
+	if r.Findings != nil {
+		f := *r.Findings
+		f.Curves, r.Findings = slices.DeleteFunc(slices.Clone(f.Curves), func(c darwinfit.Curve) bool { return c.Unbounded }), &f
+	}
+	return r
 }

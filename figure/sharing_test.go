@@ -85,3 +85,24 @@ func TestJournalWidthAndLettering(t *testing.T) {
 		}
 	}
 }
+
+func TestAPhoneGetsPanelsTwoAbreastWithTheirLabels(t *testing.T) {
+	var panels []*Figure
+	for i := range 8 {
+		panels = append(panels, Plot(Axes{X: onlyIf(i >= 4, "year"), Y: onlyIf(i%4 == 0, "pairs")}, Line("", nil, []float64{1, 3, 2})))
+	}
+	wide := Grid(4, panels...)
+	narrow := wide.ForPhone()
+	// 358 pixels are left of a screen of 390, and the smallest lettering has 9 points.
+	if pixels := 9 * 358 / narrow.Width; narrow.Columns != 2 || pixels < 10 {
+		t.Errorf("there are %d columns, with lettering of %.1f pixels", narrow.Columns, pixels)
+	}
+	for i, p := range narrow.Plots {
+		if p.X.Label.Text != "year" || p.Y.Label.Text != "pairs" {
+			t.Errorf("panel %d has the labels %q and %q", i, p.X.Label.Text, p.Y.Label.Text)
+		}
+	}
+	if wide.Width = 8 * vg.Inch; wide.Plots[1].Y.Label.Text != "" || wide.ForPhone() != nil {
+		t.Error("the wide figure was changed, or one of a chosen shape was rearranged")
+	}
+}

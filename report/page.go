@@ -38,7 +38,9 @@ func WriteHTML(w io.Writer, r darwinfit.Report, options Options) error {
 
 // An image is a figure within the page, or the reason why it is not there.
 type image struct {
-	Source  template.URL
+	Source template.URL
+	// Narrow is the same laid out for a phone. Without it the figure scrolls there.
+	Narrow  template.Srcset
 	Alt     string
 	Failure error
 }
@@ -79,12 +81,23 @@ func (g gallery) image(name string) *image {
 	if p == nil {
 		return nil
 	}
+	source, err := p.inline()
+	shown := &image{Source: template.URL(source), Alt: p.AltText(), Failure: err}
+	if narrow := p.ForPhone(); narrow != nil && err == nil {
+		source, shown.Failure = (&picture{Figure: narrow, missing: p.missing}).inline()
+		shown.Narrow = template.Srcset(source)
+	}
+	return shown
+}
+
+// inline returns the picture as a data URL.
+func (p *picture) inline() (string, error) {
 	kind, encode := "png", p.screenPNG
 	if p.missing != "" {
 		kind, encode = "svg+xml", p.SVG // which the browser letters in its own fonts
 	}
 	content, err := encode()
-	return &image{template.URL("data:image/" + kind + ";base64," + base64.StdEncoding.EncodeToString(content)), p.AltText(), err}
+	return "data:image/" + kind + ";base64," + base64.StdEncoding.EncodeToString(content), err
 }
 
 // sentenceColumns marks the columns that hold sentences, which may break into lines.

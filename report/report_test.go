@@ -94,6 +94,10 @@ func TestThePageHoldsTheWholeReport(t *testing.T) {
 	if len(images) < 8 || len(images) != strings.Count(page, "<img") {
 		t.Fatalf("%d of the %d figures are in the page with alternative text", len(images), strings.Count(page, "<img"))
 	}
+	// All but the pairs are laid out again for a phone.
+	if narrow := regexp.MustCompile(`srcset="data:image/[a-z+]+;base64,`).FindAllString(text, -1); len(narrow) != len(images)-1 {
+		t.Errorf("%d of the %d figures have a form for a phone", len(narrow), len(images))
+	}
 	if paths := string(must(base64.StdEncoding.DecodeString(images[0][2]))); images[0][1] != "svg+xml" || !strings.Contains(paths, html.EscapeString(awkwardName)) {
 		t.Errorf("the first figure is a %s without the trait's name", images[0][1])
 	}

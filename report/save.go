@@ -51,9 +51,13 @@ func tables(r darwinfit.Report) []File {
 		table("states.csv", func() dataframe.DataFrame { return data.States(r.Result) }),
 	}
 	if r.Findings != nil {
-		list = append(list, table("findings.csv", func() dataframe.DataFrame { return data.Findings(r.Findings) }),
-			table("curves.csv", func() dataframe.DataFrame { return data.Curves(r.Findings) }),
-			table("index.csv", func() dataframe.DataFrame { return data.Index(r.Findings.Trends...) }))
+		list = append(list, table("findings.csv", func() dataframe.DataFrame { return data.Findings(r.Findings) }))
+	}
+	if f := r.Findings; f != nil && len(f.Curves) > 0 {
+		list = append(list, table("curves.csv", func() dataframe.DataFrame { return data.Curves(f) }))
+	}
+	if f := r.Findings; f != nil && len(f.Trends) > 0 {
+		list = append(list, table("index.csv", func() dataframe.DataFrame { return data.Index(f.Trends...) }))
 	}
 	if r.RedList != nil {
 		list = append(list, table("red_list.csv", func() dataframe.DataFrame { return data.RedList(r.RedList) }))
@@ -97,7 +101,7 @@ func Prepare(path string, options Options, names ...string) error {
 	if err := options.validate(); err != nil {
 		return err
 	}
-	names = append(slices.Clip(names), pageFile, "paths."+options.format(), "posteriors."+options.format())
+	names = append(slices.Clip(names), pageFile, "curves.csv", "index.csv", "paths."+options.format(), "posteriors."+options.format())
 	for _, file := range tables(darwinfit.Report{Findings: new(darwinfit.Findings)}) {
 		names = append(names, file.Name)
 	}

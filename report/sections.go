@@ -29,8 +29,12 @@ func sections(r darwinfit.Report, figures []string) []section {
 		{ID: "answer", Title: "The answer", Paragraphs: answer(r), Figures: []string{"index", "paths", "classes"}},
 		{ID: "warnings", Title: "Warnings", List: cautions},
 		{ID: "data", Title: "What was read", List: read},
-		{ID: "parameters", Title: "Parameters", Table: fit.Table(), Figures: []string{"posteriors", "sites", "effects"},
+		{ID: "parameters", Title: "Parameters", Table: fit.Table(), Figures: []string{"posteriors", "effects"},
 			List: append(without(fit.Notes, read), fit.Legend()...)},
+	}
+	if rows := fit.SiteTable(); rows != nil {
+		list = append(list, section{ID: "sites", Title: "Each site", Table: rows, Figures: []string{"sites"},
+			Paragraphs: []string{"These are each site's own parameters, with their 90% intervals."}})
 	}
 	if f := r.Findings; f != nil {
 		list = append(list, section{ID: "findings", Title: "What follows from the fit", Table: f.Table(), List: f.Notes,

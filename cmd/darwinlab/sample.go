@@ -87,7 +87,11 @@ func (cmd *sampleCommand) run(ctx context.Context, _ string, c console) error {
 	}
 	for i, m := range models {
 		var mistake *formula.Error
-		if models[i].Model, err = formula.NewModel(ctx, m.source, nil, variables); errors.As(err, &mistake) {
+		models[i].Model, err = formula.NewModel(ctx, m.source, nil, variables)
+		for errors.As(err, &mistake) && inAnotherCase(mistake, variables, &notes) {
+			models[i].Model, err = formula.NewModel(ctx, m.source, nil, variables)
+		}
+		if errors.As(err, &mistake) {
 			return fmt.Errorf("%s: line %d, column %d: %s", m.path, mistake.Line, mistake.Column, mistake.Cause)
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", m.path, err)
@@ -110,6 +114,20 @@ func (cmd *sampleCommand) run(ctx context.Context, _ string, c console) error {
 		c.note("%s", note)
 	}
 	return cmp.Or(err, ctx.Err())
+}
+
+// inAnotherCase gives a name that a model lacks the data of the one variable that differs
+// from it only in case, and reports whether it did. A single letter is left alone, since
+// in mathematics n is not N.
+func inAnotherCase(mistake *formula.Error, variables formula.Data, notes *[]string) bool {
+	cause, unknown := strings.CutPrefix(mistake.Cause, "unknown name ")
+	name, _, _ := strings.Cut(cause, ":")
+	alike := slices.DeleteFunc(slices.Collect(maps.Keys(variables)), func(known string) bool { return !strings.EqualFold(known, name) })
+	if !unknown || len([]rune(name)) < 2 || len(alike) != 1 || alike[0] == name {
+		return false
+	}
+	variables[name], *notes = variables[alike[0]], append(*notes, fmt.Sprintf("The data's %s was taken as the model's %s.", alike[0], name))
+	return true
 }
 
 // prepare reads the models, and finds before a long run what would fail after it.

@@ -177,3 +177,16 @@ func TestSampleMatchesTheReferencePosteriors(t *testing.T) {
 		})
 	}
 }
+
+func TestSampleReadsAHeaderInAnotherCase(t *testing.T) {
+	const rows = "1,2.1\n2,3.9\n3,6.2\n4,7.8\n"
+	want := succeed(t, "", "sample --minimize testdata/line.model --data", tableFile(t, "lower.csv", "time,density\n"+rows))
+	got := succeed(t, "", "sample --minimize testdata/line.model --data", tableFile(t, "upper.csv", "TIME,Density\n"+rows))
+	if table, _, _ := strings.Cut(want, "\nNotes"); !strings.HasPrefix(got, table) || !strings.Contains(got, "Density was taken as") {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+	model := "a := param()\nreturn square(a - sum(n))"
+	if _, stderr, _ := darwinlab(t.Context(), model, "sample - --data", tableFile(t, "letters.csv", "x,N\n"+rows)); !strings.Contains(stderr, "unknown name n") {
+		t.Errorf("n was taken for N: %s", stderr)
+	}
+}

@@ -363,4 +363,7 @@ func TestTheIndicatorCarriesEachSpeciesOwnError(t *testing.T) {
 	if all.Lower > one("percent_per_step") || all.Upper < one("percent_per_step") || filesIn(folder)[indicatorFile] != csvOf(t, data.Index(tables.Indicator)) {
 		t.Errorf("the indicator is %v, and one species' trend %g", tables.Indicator, one("percent_per_step"))
 	}
+	if !strings.HasPrefix(filesIn(folder)[indicatorFigure], "\x89PNG") {
+		t.Error("the indicator has no figure")
+	}
 }

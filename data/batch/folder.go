@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/darwinlab/darwinlab/data"
+	"github.com/darwinlab/darwinlab/figure"
 	"github.com/darwinlab/darwinlab/internal/folder"
 	"github.com/darwinlab/darwinlab/internal/safefile"
 )
@@ -15,12 +16,12 @@ import (
 // resultsFile holds what Options.JSON receives.
 const resultsFile = "results.jsonl"
 
-const indicatorFile = "indicator.csv"
+const indicatorFile, indicatorFigure = "indicator.csv", "indicator.png"
 
 func tableFile(name string) string { return name + ".csv" }
 
 func outputFiles() []string {
-	names := []string{resultsFile, indicatorFile}
+	names := []string{resultsFile, indicatorFile, indicatorFigure}
 	for _, name := range tableNames() {
 		names = append(names, tableFile(name))
 	}
@@ -112,7 +113,11 @@ func (j *journal) publish() error {
 	if t, err := j.indicator(); err != nil {
 		return err
 	} else if t.Time != nil {
-		files = append(files, folder.Stream(indicatorFile, func(w io.Writer) error { return data.WriteCSV(w, data.Index(t)) }))
+		picture, err := figure.Index(t).PNG()
+		if err != nil {
+			return err
+		}
+		files = append(files, folder.Stream(indicatorFile, func(w io.Writer) error { return data.WriteCSV(w, data.Index(t)) }), folder.Bytes(indicatorFigure, picture))
 	}
 	if _, err := j.writer.Replace(files); err != nil {
 		return err

@@ -57,6 +57,16 @@ func Chance(p float64) string {
 	return Fixed(100*p, 1) + "%"
 }
 
+// Odds writes a probability as a whole percentage that claims no certainty, or nothing for NaN.
+func Odds(p float64) string {
+	if p < 0.01 {
+		return "below 1%"
+	} else if p > 0.99 {
+		return "above 99%"
+	}
+	return Percent(p)
+}
+
 // BayesFactor writes a Bayes factor, given its logarithm.
 func BayesFactor(logFactor float64) string {
 	switch factor := math.Exp(logFactor); {

@@ -29,7 +29,8 @@ func Data(l *model.Model) []warning.Warning {
 				seen, last = seen+1, k
 			}
 		}
-		if longest > max(seen, leastGap) {
+		// Where another site was counted meanwhile, the gap is only a lapse.
+		if longest > max(seen, leastGap) && !countedBetween(l.Census, p.Time[after], p.Time[after+longest]) {
 			warnings = append(warnings, warning.LongGap.Say("The gap from %s to %s%s is longer than all the observed steps together: check those times.",
 				l.Date(p.Time[after]), l.Date(p.Time[after+longest]), text.InPopulation(p.Name)))
 		}
@@ -38,6 +39,20 @@ func Data(l *model.Model) []warning.Warning {
 		warnings = append(warnings, t.Warnings...)
 	}
 	return append(warnings, collinear(l)...)
+}
+
+// countedBetween reports that some population's own observations fill much of the time between two others.
+func countedBetween(c *census.Census, from, to float64) bool {
+	const leastShare = 0.25
+	return slices.ContainsFunc(c.Populations, func(p census.Population) bool {
+		seen := 0.0
+		for k, row := range p.Values {
+			if from < p.Time[k] && p.Time[k] < to && slices.ContainsFunc(row, draws.Finite) {
+				seen += c.Step
+			}
+		}
+		return seen >= leastShare*(to-from)
+	})
 }
 
 // Short warns of a series so short that the priors matter.

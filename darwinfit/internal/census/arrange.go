@@ -295,7 +295,9 @@ func (a *arranger) addCovariates(p *Population, rows []placed) error {
 }
 
 func (a *arranger) writeNotes() {
-	if a.Step != 1 {
+	if name := a.StepName(); a.Step != 1 && name != "" {
+		a.Notes = append(a.Notes, "One step of the model is a "+name+", and all rates are for one step.")
+	} else if a.Step != 1 {
 		a.Notes = append(a.Notes, fmt.Sprintf("One step of the model is %.6g units of %s, and all rates are for one step.", a.Step, a.TimeName))
 	}
 	a.Notes = append(a.Notes, a.log.describe(a.Census)...)

@@ -1,7 +1,10 @@
 package census
 
 import (
+	"cmp"
+	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -127,10 +130,54 @@ func residualSquares(x mat.Matrix, y *mat.VecDense) (squares float64, rank int) 
 
 // PerStep says "a year" where that is what a step is, and otherwise "a step".
 func (c *Census) PerStep() string {
-	if c.Step == 1 && c.InYears() {
-		return "a year"
+	if name := c.StepName(); name != "" {
+		return "a " + name
+	} else if unit := c.timeUnit(); unit != "" {
+		return fmt.Sprintf("every %.3g %ss", c.Step, unit)
 	}
 	return "a step"
+}
+
+// timeUnit returns what times count, or "" if their column does not say.
+func (c *Census) timeUnit() string {
+	if c.InYears() {
+		return "year"
+	} else if name := strings.TrimSuffix(strings.ToLower(c.TimeName), "s"); slices.Contains([]string{"month", "week", "day", "hour", "generation"}, name) {
+		return name
+	}
+	return ""
+}
+
+// StepName returns the length of a step in one word, or "" if there is none.
+func (c *Census) StepName() string {
+	if c.Step == 1 {
+		return c.timeUnit()
+	} else if !c.InYears() {
+		return ""
+	}
+	for name, inYear := range map[string]float64{"quarter": 4, "month": 12, "fortnight": 26.09, "week": 52.18, "day": 365.25} {
+		if math.Abs(c.Step*inYear-1) < 0.01 {
+			return name
+		}
+	}
+	return ""
+}
+
+// When is Date with the time's name, where the number alone would not read as a time.
+func (c *Census) When(time float64) string {
+	const anyShortStep = 0.1
+	if dated(c.Origin, anyShortStep) {
+		return c.Date(time)
+	}
+	return cmp.Or(c.TimeName, "time") + " " + c.Date(time)
+}
+
+// AtTime is When with its preposition.
+func (c *Census) AtTime(time float64) string {
+	if c.InYears() {
+		return "in " + c.When(time)
+	}
+	return "at " + c.When(time)
 }
 
 // List names moments, with runs of successive steps joined.

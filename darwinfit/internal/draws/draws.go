@@ -52,7 +52,7 @@ func (e Estimate) Interval() string {
 		return "no limit"
 	case e.Upper >= math.MaxFloat64:
 		return text.Within(e.Lower, 0) + " or more"
-	case e.Lower == e.Upper:
+	case e.exact():
 		return "no spread"
 	}
 	return text.Within(e.Lower, e.Upper-e.Lower) + " to " + text.Within(e.Upper, e.Upper-e.Lower)
@@ -60,10 +60,47 @@ func (e Estimate) Interval() string {
 
 // Words writes the median, and the interval in brackets.
 func (e Estimate) Words() string {
-	if e.Lower == e.Upper {
+	if e.exact() {
 		return e.Centre()
 	}
 	return e.Centre() + " (" + e.Interval() + ")"
+}
+
+// exact reports that the interval's ends differ by no more than rounding.
+func (e Estimate) exact() bool {
+	return e.Lower == e.Upper || e.Upper < math.MaxFloat64 && e.Upper-e.Lower < 1e-12*math.Abs(e.Median)
+}
+
+// Brief is Words as an abstract would have it: all three numbers have the decimals
+// that give two digits of the interval's width. sign is "+" to show it on positive
+// numbers too, and unit follows each.
+func (e Estimate) Brief(sign, unit string) string {
+	const mostDecimals, largest = 6, 1e7
+	// A clear sign must not be rounded away.
+	fine := e.Upper - e.Lower
+	if e.Lower > 0 || e.Upper < 0 {
+		fine = min(fine, 10*min(math.Abs(e.Lower), math.Abs(e.Upper)))
+	}
+	decimals := max(1-math.Floor(math.Log10(fine)), 0)
+	if e.exact() {
+		e.Lower, e.Upper, decimals = e.Median, e.Median, math.Inf(1)
+	}
+	write := func(v float64) string {
+		digits := text.Within(v, e.Upper-e.Lower)
+		if decimals <= mostDecimals && math.Abs(v) < largest {
+			digits = text.Fixed(v, int(decimals))
+		}
+		if v > 0 {
+			digits = sign + digits
+		}
+		return digits + unit
+	}
+	if e.exact() {
+		return write(e.Median)
+	} else if e.Upper >= math.MaxFloat64 {
+		return e.Words() + unit
+	}
+	return write(e.Median) + " (" + write(e.Lower) + " to " + write(e.Upper) + ")"
 }
 
 // Quantile interpolates between sorted values, which may be infinite.

@@ -27,3 +27,16 @@ func TestSeparationIsOneLessTheOverlap(t *testing.T) {
 		t.Errorf("the separations are %g and %g", same, apart)
 	}
 }
+
+func TestBriefKeepsTheDigitsThatMatter(t *testing.T) {
+	for want, e := range map[string]Estimate{
+		"+152% (+114% to +197%)":       {152.3, 113.9, 197.2},
+		"-0.46% (-0.89% to -0.01%)":    {-0.456, -0.894, -0.0139},
+		"+2.310% (+0.004% to +4.060%)": {2.31, 0.004, 4.06},
+		"-18.7%":                       {-18.74, -18.74 - 1e-14, -18.74},
+	} {
+		if got := e.Brief("+", "%"); got != want {
+			t.Errorf("%v is %q, want %q", e, got, want)
+		}
+	}
+}

@@ -174,11 +174,11 @@ func (b *builder) effectWords(on Kind, target string) string {
 func (m *Model) Effect(s Slot) (on, of string) {
 	on = m.Variables[s.Variable].Title()
 	if s.Kind == Interaction {
-		return "the log growth of " + on, m.Variables[s.Other].Title()
+		return "the growth of " + on, m.Variables[s.Other].Title()
 	}
 	d := m.Drivers[s.Driver]
 	if of = m.Covariates[d.Covariate]; d.Lag > 0 {
 		of += ", " + text.Plural(d.Lag, "step") + " before,"
 	}
-	return map[Kind]string{Growth: "the log growth of ", Shift: "the best "}[s.Kind] + on, of
+	return map[Kind]string{Growth: "the growth of ", Shift: "the optimal "}[s.Kind] + on, of
 }

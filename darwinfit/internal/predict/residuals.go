@@ -85,11 +85,11 @@ func Outliers(all []Residuals, chance float64) (outliers []Outlier, limit float6
 // firstScore judges a variable's first value, which the filter takes on trust,
 // by Student's t of the first change against the later ones. A population that
 // starts far from its equilibrium goes on moving, so a change that the next one
-// continues scores 0.
+// continues scores 0. So does one that it undoes, since the second value is then the odd one.
 func firstScore(p *census.Population, variable int) (time, score float64) {
-	const leastLater, continued = 5, 0.3
+	const leastLater, continued, undone = 5, 0.3, -0.6
 	_, changes := p.Observations(variable)
-	if len(changes) <= leastLater || changes[1]/changes[0] > continued {
+	if len(changes) <= leastLater || changes[1]/changes[0] > continued || changes[1]/changes[0] < undone {
 		return 0, 0
 	}
 	later := changes[1:]

@@ -53,30 +53,27 @@ func KeepsUp(m *model.Model, sites []*findings.Site) Answer {
 	return CannotTell
 }
 
-// KeepingUp gives that answer in words, and then what it turns on or what would
-// settle it. Both are "" if no trait was measured.
+// KeepingUp gives that answer in words, or "" if there is not even a probability, and then
+// what it turns on or what would settle it. Both are "" if no trait was measured.
 func KeepingUp(m *model.Model, sites []*findings.Site) (words, basis string) {
-	const cannot = "These data cannot tell whether it keeps up with its environment"
 	if m.Census.Where(census.Variable.IsTrait) == nil {
 		return "", ""
 	}
 	density, site, chance, whole := worst(m, sites)
 	answer := KeepsUp(m, sites)
 	if site < 0 || !whole && answer != No {
-		return cannot + ".", lacking(m)
+		return "", lacking(m)
 	}
-	odds := text.Percent(chance)
-	if chance < 0.01 {
-		odds = "below 1%"
-	} else if chance > 0.99 {
-		odds = "above 99%"
-	}
-	who := "the population"
+	who := "it"
 	if len(sites) > 1 || len(m.Seniors()) > 1 {
 		who = "the most exposed, " + m.Variables[density].Title() + text.InPopulation(m.Populations[site].Name) + ","
 	}
-	words = map[Answer]string{Yes: "It keeps up with its environment", No: "It does not keep up with its environment", CannotTell: cannot}[answer]
-	words += fmt.Sprintf(": if today's trends go on, the probability that %s is outrun is %s.", who, odds)
+	words = map[Answer]string{
+		Yes:        "The population probably keeps up with its environment",
+		No:         "The population probably does not keep up with its environment",
+		CannotTell: "Whether the population keeps up with its environment is open",
+	}[answer]
+	words += fmt.Sprintf(": if today's trends last, the chance that they are too fast for %s to persist is %s.", who, text.Odds(chance))
 	if names := sites[site].TurnsOn(m, density); names != nil {
 		basis = "Whether it keeps up turns most on " + text.Join(names) + "."
 	}
