@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/caution"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
@@ -200,7 +201,7 @@ func (w *writer) density(v census.Variable) {
 			w.open = append(w.open, "A sustainable yield shows only in both a fall under the catch and a recovery.")
 		} else {
 			w.say(essential, "The maximum sustainable yield is %s %s. The stock is %s times the size that gives that yield, "+
-				"and is harvested at %s times the rate that does.", yield[0].words().Words(), w.PerStep(), stock[0].brief("", ""), rate[0].brief("", ""))
+				"and is harvested at %s times the rate that does.", amount(yield[0].Estimate), w.PerStep(), stock[0].brief("", ""), rate[0].brief("", ""))
 		}
 		return
 	}
@@ -217,7 +218,7 @@ func (w *writer) density(v census.Variable) {
 			w.open = append(w.open, why)
 		}
 	default:
-		w.say(optional, "The %s is now %s.", name, capacity.words().Words())
+		w.say(optional, "The %s is now %s.", name, amount(capacity.Estimate))
 	}
 }
 
@@ -243,13 +244,33 @@ func tally(rates []Quantity) string {
 	return fmt.Sprintf("clearly rose in %d%s, and fell in %d", rose, of, fell)
 }
 
+// meanOf puts the word before a trait's name, unless the name has it already.
+func meanOf(word, name string) string {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
+	if slices.ContainsFunc(words, func(w string) bool { return w == "mean" || w == "avg" || w == "average" }) {
+		return name
+	}
+	return word + " " + name
+}
+
+// amount writes a number of animals, with no fraction from ten up.
+func amount(e Estimate) string {
+	const whole, leastWidth = 10, 3
+	return e.words().Map(func(v float64) float64 {
+		if v >= whole && (e.Upper-e.Lower > leastWidth || e.Upper == e.Lower) {
+			return math.Round(v)
+		}
+		return v
+	}).Words()
+}
+
 func (w *writer) trait(v census.Variable) {
 	slopes := w.own(v, findings.Slope)
 	w.changed = w.changed || slices.ContainsFunc(slopes, func(q Quantity) bool { return q.clear() })
 	if len(slopes) > 1 {
-		w.say(essential, "Mean %s %s.", v.Title(), tally(slopes))
+		w.say(essential, "%s %s.", meanOf("Mean", v.Title()), tally(slopes))
 	} else if slopes != nil {
-		w.say(essential, "Mean %s %s.", v.Title(), slopes[0].moved("", w.PerStep()))
+		w.say(essential, "%s %s.", meanOf("Mean", v.Title()), slopes[0].moved("", w.PerStep()))
 	}
 	if selected := w.own(v, findings.Selection); len(selected) == 1 && selected[0].clear() {
 		w.say(wanted, "Evolution by selection %s %s by %s in all.",
@@ -282,7 +303,7 @@ func (w *writer) outlook() {
 		last := len(t.Time) - 1
 		now := math.Exp(draws.Summarise(slices.Clone(t.Logs[last])).Median)
 		words := fmt.Sprintf("From about %s %s, %s is forecast at %s %s",
-			text.Within(now, 0), w.AtTime(t.Time[last]), t.title(), fan.Estimates[steps-1].words().Words(), w.AtTime(fan.Time[steps-1]))
+			amount(Estimate{now, now, now}), w.AtTime(t.Time[last]), t.title(), amount(fan.Estimates[steps-1]), w.AtTime(fan.Time[steps-1]))
 		if w.Removals && w.StepsAhead() == 0 {
 			words += " if nothing more is taken"
 		}
@@ -345,12 +366,12 @@ func (w *writer) classes() {
 			}
 		}
 		if slopes != nil {
-			w.say(essential, "Mean %s %s.", name, strings.Join(slopes, "; it "))
+			w.say(essential, "%s %s.", meanOf("Mean", name), strings.Join(slopes, "; it "))
 		}
 		if mix, ok := f.OfClass(string(findings.Composition), name, ""); ok {
 			within, _ := f.OfClass(string(findings.WithinClasses), name, "")
-			w.say(wanted, "Overall, mean %s moved by %s within classes, and by %s as their mix changed.",
-				name, within.brief("+", ""), mix.brief("+", ""))
+			w.say(wanted, "Over the series, %s moved by %s within classes, and by %s as their mix changed.",
+				meanOf("mean", name), within.brief("+", ""), mix.brief("+", ""))
 		}
 	}
 }

@@ -109,7 +109,7 @@ func (p *pinned) withdraw() {
 		return found
 	})
 	// Sites' rows and the total's forecast have moved. The JSON still pins their numbers.
-	p.text = regexp.MustCompile(`(?m)^\S+@.*|The total of all.*\n\n(.+\n)+`).ReplaceAllString(p.text, "")
+	p.text = regexp.MustCompile(`(?m)^\S+@.*|^start\[hidden,.*|The total of all.*\n\n(.+\n)+`).ReplaceAllString(p.text, "")
 	if findings, ok := p.Report.(map[string]any)["findings"].(map[string]any); ok {
 		findings["quantities"] = slices.DeleteFunc(findings["quantities"].([]any), func(q any) bool {
 			own := q.(map[string]any)

@@ -59,7 +59,11 @@ func (r *Result) SiteTable() [][]string {
 		if site == model.AllSites {
 			continue
 		}
-		name := strings.TrimSuffix(p.Name, "@"+r.fitted.Populations[site].Name)
+		label := r.fitted.Populations[site].Name
+		name, found := strings.CutSuffix(p.Name, "@"+label)
+		if !found { // as in start[hidden,SITE]
+			name = strings.Replace(p.Name, ","+label+"]", "]", 1)
+		}
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}

@@ -45,6 +45,13 @@ func TestYearlyMeansOfBisonGiveNoLagAndNoPlasticity(t *testing.T) {
 	}
 }
 
+func TestMeansSayNothingOfTheOptimumsMovement(t *testing.T) {
+	table := succeed(t, "", "simulate --trait mean_mass --length 30 --set start[density]=100 --set sd_process[density]=0.1 "+
+		"--set sd_process[mean_mass]=0.1 --set plasticity[mean_mass,rain]=1 --set growth[rain]=0.2")
+	answer, _, _ := strings.Cut(succeed(t, table, "fit - --trait mean_mass --covariate rain --draws 200"), "Darwinian model")
+	wantPatterns(t, answer, map[string]bool{`Each unit of rain raises mean_mass by`: true, `optimal|Mean mean`: false, `about \d\d+\.`: false})
+}
+
 func TestACollapsedPopulationHasNoCapacityInWords(t *testing.T) {
 	table := counts("year", 30, func(k int, noise float64) (string, float64) {
 		return fmt.Sprint(1990 + k), 1e5 * math.Exp(-0.25*float64(k)) * noise
@@ -77,6 +84,9 @@ func TestSitesFollowTheAnswerInATableOfTheirOwn(t *testing.T) {
 	if rows := regexp.MustCompile(`(?m)^\d+ +[\d.]+ \([\d.]+ to [\d.]+\)$`).FindAllString(sites, -1); len(rows) != 55 {
 		t.Errorf("%d of the 55 sites have a row in\n%s", len(rows), sites)
 	}
+	table = succeed(t, "", "simulate --populations 3 --length 12 --set sd_process[density]=0.1 --set start[density]=100")
+	wantPatterns(t, succeed(t, table, "fit - --population population --hidden-trait --environment stable --pooling complete --draws 200"),
+		map[string]bool{`\npopulation start\[hidden\]\n`: true, `\nstart\[`: false})
 }
 
 // A founded population starts far below its capacity, and that is no slip of the pen.

@@ -81,7 +81,7 @@ func checkPicture(t *testing.T, path string) {
 	t.Helper()
 	file, err := os.Open(path)
 	noError(t, err)
-	defer file.Close()
+	defer func() { _ = file.Close() }() // it was only read
 	picture, err := png.Decode(file)
 	noError(t, err)
 	name, panels := filepath.Base(path), panelsOf(picture)
