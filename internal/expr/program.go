@@ -33,6 +33,9 @@ func (p *Program) Work() int64 { return p.work }
 // Machine runs a Program on one goroutine.
 type Machine = machine.Machine
 
+// Lanes is a Machine's own memory for some points.
+type Lanes = machine.Lanes
+
 // NewMachine returns a Machine for p.
 func (p *Program) NewMachine() *Machine { return machine.New(p.values, p.cost, p.gradient) }
 
