@@ -14,6 +14,8 @@ const (
 	blockRows = 4
 	// shortBody is the number of operations up to which a row gains from that.
 	shortBody = 150
+	// leastPaired is the number of tiles from which they are taken two at a time, for the same reason.
+	leastPaired = 8
 )
 
 // total is a term, and where its values are added up.
@@ -136,7 +138,7 @@ func (p *planner) addTiled(key jobKey, sums []id) {
 	var t table
 	column := func(n Node) int { return t.number(n.id, func() []float64 { return g.column(n.id, s.Rows) }) }
 	k, numbers := new(simd.Kernel), map[id]int{}
-	accumulate(k, inSlots(terms, 0), 1, func(n Node) simd.Address {
+	address := func(n Node) simd.Address {
 		if n.def().inRow() {
 			return simd.Address{Space: simd.Tile, Slot: column(n)}
 		}
@@ -144,7 +146,8 @@ func (p *planner) addTiled(key jobKey, sums []id) {
 			numbers[n.id], s.Arguments = len(s.Arguments), append(s.Arguments, p.slot(n))
 		}
 		return simd.Address{Space: simd.Argument, Slot: numbers[n.id]}
-	})
+	}
+	accumulate(k, inSlots(terms, 0), 1, address)
 	s.Stride = len(t.columns) * simd.TileLanes
 	k.DataStride, s.Tiles = s.Stride, simd.Aligned(s.TileCount()*s.Stride)
 	for c, values := range t.columns {
@@ -153,6 +156,11 @@ func (p *planner) addTiled(key jobKey, sums []id) {
 		}
 	}
 	p.TileKernels, p.TileSlots = append(p.TileKernels, k), max(p.TileSlots, len(sums))
+	if k.Len() <= shortBody && s.TileCount() >= leastPaired {
+		pair := &simd.Kernel{DataStride: 2 * s.Stride}
+		accumulate(pair, inSlots(terms, 0), 2, address)
+		s.Pair, p.TileKernels = len(p.TileKernels), append(p.TileKernels, pair)
+	}
 	p.Stages = append(p.Stages, s)
 	if len(t.columns) >= leastWide && key.condition == 0 {
 		p.addWide(s, terms, &t)

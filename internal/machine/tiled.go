@@ -15,6 +15,7 @@ import (
 type TiledSums struct {
 	Rows      int
 	Number    int   // of its kernel among the plan's TileKernels
+	Pair      int   // the same of a kernel for two tiles, or 0
 	Arguments []int // the slots that the terms read
 	Totals    []int // the slots of the sums
 	Condition int   // the slot that is 0 for points that need no sums, or −1
@@ -107,7 +108,13 @@ func (s *TiledSums) runTiles(t *tileSpace, sum *lastSum) {
 			}
 			m.Data, count = m.Data[s.Stride:], count-1
 		}
-		t.code.Run(s.Number, count, &m)
+		if s.Pair != 0 {
+			t.code.Run(s.Number, count%2, &m)
+			m.Data = m.Data[count%2*s.Stride:]
+			t.code.Run(s.Pair, count/2, &m)
+		} else {
+			t.code.Run(s.Number, count, &m)
+		}
 		for j, total := range sum.totals {
 			for _, v := range partial[j*t.lanes:][:t.lanes] {
 				total += v

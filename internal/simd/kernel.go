@@ -81,10 +81,12 @@ type Address struct {
 }
 
 // Further returns a's address the given number of scalars further on in the data.
-// Only Row and Indirect addresses move.
+// Only addresses in the data move.
 func (a Address) Further(scalars int) Address {
 	if a.Space == Row || a.Space == Indirect {
 		a.Slot += scalars
+	} else if a.Space == Tile {
+		a.Slot += scalars / TileLanes
 	}
 	return a
 }
