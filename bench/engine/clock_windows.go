@@ -16,3 +16,6 @@ func cpuSeconds() float64 {
 	origin := new(syscall.Filetime).Nanoseconds()
 	return time.Duration(kernel.Nanoseconds() - origin + user.Nanoseconds() - origin).Seconds()
 }
+
+// peakMegabytes is not measured on Windows.
+func peakMegabytes() float64 { return 0 }

@@ -50,7 +50,7 @@ func learnModel(ctx context.Context, req request, rep *reply) error {
 		return err
 	}
 	rep.Evaluations, rep.Warnings = res.Evaluations, res.Warnings
-	for j, name := range model.Names {
+	for j, name := range model.Names[:model.Parameters] {
 		column := make([]float64, len(rows))
 		for i, row := range rows {
 			column[i] = row[j]

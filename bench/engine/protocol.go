@@ -34,6 +34,7 @@ func (r request) options() sfpl.Options {
 
 type reply struct {
 	Wall, CPU   float64 // seconds in timed calls
+	Megabytes float64 // the process's peak, before the draws are copied for the harness
 	Evaluations int
 	Names       []string
 	Chains      int
@@ -50,6 +51,7 @@ func timed[T any](rep *reply, work func() (T, error)) (T, error) {
 	result, err := work()
 	rep.Wall += time.Since(wall).Seconds()
 	rep.CPU += cpuSeconds() - cpu
+	rep.Megabytes = peakMegabytes()
 	return result, err
 }
 

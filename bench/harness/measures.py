@@ -18,9 +18,18 @@ def least_ess(run: Run) -> float:
     return run.extra["ess"]
 
 
+def least_tail_ess(run: Run) -> float:
+    """Return the smallest ESS of any parameter's 5% and 95% quantiles, by ArviZ."""
+    if "tail" not in run.extra:
+        sizes = arviz.ess(run.draws, method="tail", prob=(0.05, 0.95), chain_axis=0, draw_axis=1)
+        run.extra["tail"] = float(np.min(sizes))
+    return run.extra["tail"]
+
+
 def condense(run: Run) -> Run:
     """Note a run's ESS, and thin its draws to what comparing CDFs needs."""
     least_ess(run)
+    least_tail_ess(run)
     run.draws = run.draws[:, :: max(run.draws[..., 0].size // KEPT_DRAWS, 1)].copy()
     return run
 
@@ -74,17 +83,22 @@ class Curve:
     seconds: Array
     errors: Array
     warm_up: float = 0.0
+    warned: tuple[bool, ...] = ()  # of each point, if it is a run of its own
+
+    def below(self, goal: float) -> list[int]:
+        """Return the points whose error is at most goal, and that gave no warning."""
+        return [int(k) for k in np.flatnonzero(self.errors <= goal) if not (self.warned and self.warned[k])]
 
     def reaches(self, goal: float) -> bool:
         """Report whether the run was long enough."""
-        return bool(self.errors.min() <= goal)
+        return bool(self.below(goal))
 
     def seconds_to(self, goal: float) -> float:
         """Return when the error first falls to goal, extrapolating by 1/√n if it does not."""
-        below = np.flatnonzero(self.errors <= goal)
+        below = self.below(goal)
         if len(below) == 0:
-            return float(self.warm_up + (self.seconds[-1] - self.warm_up) * (self.errors[-1] / goal) ** 2)
-        if below[0] == 0:
-            return float(self.seconds[0])
+            return float(self.warm_up + (self.seconds[-1] - self.warm_up) * max(self.errors[-1] / goal, 1) ** 2)
+        if below[0] == 0 or self.errors[below[0] - 1] <= goal:
+            return float(self.seconds[below[0]])
         pair = [below[0], below[0] - 1]
         return float(np.exp(np.interp(np.log(goal), np.log(self.errors[pair]), np.log(self.seconds[pair]))))

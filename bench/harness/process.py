@@ -83,7 +83,7 @@ def run_engine(
         finished = launch(*prefix, WORK / program, cores=workers, stdin=json.dumps(request))
         reply = json.loads(finished.output)
         run = Run(Seconds(reply["Wall"], reply["CPU"]), evaluations=reply["Evaluations"], extra=reply["Extra"] or {})
-        run.megabytes, run.names = finished.megabytes, reply["Names"] or []
+        run.megabytes, run.names = reply["Megabytes"] or finished.megabytes, reply["Names"] or []
         run.warnings = reply["Warnings"] or []
         if run.names:
             run.draws = np.fromfile(draws.name, "<f8").reshape(len(run.names), reply["Chains"], -1).transpose(1, 2, 0)

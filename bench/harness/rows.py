@@ -24,6 +24,7 @@ class Row:
     simulate: Callable[[], dict[str, Array]] | None = None  # or else the data are posteriordb's
     folds: bool = False  # whether its rows reduce to sufficient statistics
     settings: dict[str, Any] = field(default_factory=dict)  # NumPyro's, where they are not the usual
+    task: str = "formula"  # of bench/engine, or "model" for a text that declares its parameters
 
 
 def simulate_logistic(size: int) -> dict[str, Array]:
@@ -43,6 +44,8 @@ def simulate_counts() -> dict[str, Array]:
 USUAL = {"draws": 10_000, "warm_up": 100}
 # Where the mode and its curvature mislead, NumPyro learns a diagonal metric.
 DIAGONAL = {"laplace": False, "dense": False, "warm_up": 300}
+# A curved ridge needs a dense one, and short steps.
+CURVED = {"laplace": False, "warm_up": 500, "accept": 0.95}
 ROWS = {
     "ar-k": Row("ar-k", folds=True),
     "arma": Row("arma"),
@@ -54,6 +57,9 @@ ROWS = {
     "hmm": Row("hmm"),
     "kidiq": Row("kidiq", folds=True),
     "mesquite": Row("mesquite", folds=True),
+    "radon": Row("radon", folds=True, settings=DIAGONAL | {"draws": 4_000}, task="model"),
+    "gp-poisson": Row("gp-poisson", settings=CURVED | {"draws": 2_000}, task="model"),
+    "capture-recapture": Row("capture-recapture", settings=DIAGONAL | {"draws": 5_000}, task="model"),
     **{
         f"logistic-{n}": Row("logistic", partial(simulate_logistic, n), settings={"draws": 5_000})
         for n in (3, 10, 30, 100)

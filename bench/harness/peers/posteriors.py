@@ -179,10 +179,66 @@ def random_effects(t: Table) -> Target:
     return Target(log_density, lambda u: u.at[2].set(jnp.exp(u[2])), np.append([0, 0, -1], np.zeros(sites)))
 
 
+def radon(t: Table, folded: bool) -> Target:
+    """Return the intercepts by county, non-centred by hand.
+
+    Folded, the rows are replaced by each county's means and the products of the differences from them.
+    """
+    county, rows = t["county_idx"].astype(int) - 1, np.array([t["log_radon"], t["log_uppm"], t["floor_measure"]])
+    counts = np.bincount(county)
+    means = np.array([np.bincount(county, row) for row in rows]) / counts
+    products = (rows - means[:, county]) @ (rows - means[:, county]).T
+
+    def report(u: jax.Array) -> jax.Array:
+        return jnp.concatenate([u[-5] + jnp.exp(u[-2]) * u[:-5], u[-5:-2], jnp.exp(u[-2:])])
+
+    def squares(a: jax.Array, b: jax.Array) -> jax.Array:
+        if not folded:
+            return jnp.sum((rows[0] - a[county] - b[0] * rows[1] - b[1] * rows[2]) ** 2)
+        weights = jnp.append(1, -b)
+        return weights @ products @ weights + jnp.sum(counts * (means[0] - a - b[0] * means[1] - b[1] * means[2]) ** 2)
+
+    def log_density(u: jax.Array) -> jax.Array:
+        x = report(u)
+        prior = u[-2] + u[-1] - (u[:-5] @ u[:-5] + x[-2:] @ x[-2:]) / 2 - x[-5:-2] @ x[-5:-2] / 200
+        return prior - len(county) * u[-1] - squares(x[:-5], x[-4:-2]) / (2 * x[-1] ** 2)
+
+    return Target(log_density, report, np.append(np.zeros(len(counts)), [1, 0, 0, -1, 0]))
+
+
+def gp_poisson(t: Table) -> Target:
+    """Return counts whose log mean is a Gaussian process, non-centred."""
+    squares, jitter = (t["x"][:, None] - t["x"]) ** 2, 1e-10 * np.eye(len(t["x"]))
+
+    def log_density(u: jax.Array) -> jax.Array:
+        (rho, alpha), z = jnp.exp(u[:2]), u[2:]
+        f = jnp.linalg.cholesky(alpha**2 * jnp.exp(-squares / (2 * rho**2)) + jitter) @ z
+        return 25 * u[0] - 4 * rho + u[1] - alpha**2 / 8 - z @ z / 2 + jnp.sum(t["k"] * f - jnp.exp(f))
+
+    return Target(log_density, lambda u: u.at[:2].set(jnp.exp(u[:2])), np.append([1.8, 0.5], np.zeros(len(t["x"]))))
+
+
+def capture_recapture(t: Table) -> Target:
+    """Return a closed population whose animals differ in how easily they are caught."""
+
+    def report(u: jax.Array) -> jax.Array:
+        return u.at[:3].set(jax.nn.sigmoid(u[:3]) * np.array([1, 1, 5]))
+
+    def log_density(u: jax.Array) -> jax.Array:
+        shares, e = jax.nn.sigmoid(u[:3]), u[3:]
+        odds = u[1] + 5 * shares[2] * e
+        chance = shares[0] / (1 + jnp.exp(odds)) ** int(t["T"]) + (t["y"] == 0) * (1 - shares[0])
+        return jnp.sum(jnp.log(shares * (1 - shares))) - e @ e / 2 + jnp.sum(t["y"] * odds + jnp.log(chance))
+
+    return Target(log_density, report, np.zeros(3 + len(t["y"])))
+
+
 MODELS = {
     "arma": arma,
+    "capture-recapture": capture_recapture,
     "eight-schools": eight_schools,
     "gauss-mix": gauss_mix,
+    "gp-poisson": gp_poisson,
     "hmm": hmm,
     "logistic": logistic,
     "random-effects": random_effects,
@@ -192,6 +248,8 @@ MODELS = {
 def run(model: str, data: str, folded: bool = False, **settings: Any) -> list[Run]:
     """Sample a posterior with NUTS."""
     table = {name: np.array(values, float) for name, values in json.loads(Path(data).read_text()).items()}
+    if model == "radon":
+        return nuts.sample(radon(table, folded), **settings)
     return nuts.sample(
         MODELS[model](table) if model in MODELS else regression(*linear(model, table), folded), **settings
     )

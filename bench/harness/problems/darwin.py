@@ -50,14 +50,18 @@ class Entry:
 def ours(name: str, task: str, knob: str, sizes: Array) -> Entry:
     """Run our engine afresh at each size, since its result is more than its draws."""
 
-    def point(seed: int, size: int) -> tuple[float, float]:
+    def point(seed: int, size: int) -> tuple[float, float, bool]:
         request: dict[str, Any] = {knob: size, "at": REFERENCE.quantiles.tolist()}
         run = run_engine(task, seed, case="darwin", data=DATA, **request)
         assert run.cdf is not None
-        return run.total.cpu, REFERENCE.error_of_cdf(run.cdf)
+        return run.total.cpu, REFERENCE.error_of_cdf(run.cdf), bool(run.warnings)
+
+    def curve(seed: int) -> Curve:
+        seconds, errors, warned = zip(*(point(seed, int(size)) for size in sizes), strict=True)
+        return Curve(np.array(seconds), np.array(errors), warned=warned)
 
     def entry() -> Entry:
-        curves = [Curve(*np.array([point(seed, int(size)) for size in sizes]).T) for seed in SEEDS]
+        curves = [curve(seed) for seed in SEEDS]
         return Entry(name, [run_engine(task, seed, case="darwin", data=DATA, draws=DRAWS) for seed in SEEDS], curves)
 
     return kept("ours", f"darwin-{task}", "curves", entry)
@@ -120,7 +124,7 @@ def plot(entries: list[Entry]) -> None:
 def measure() -> None:
     """Time every sampler to the goal and for its ESS."""
     engines = [
-        ours("sfpl.Learn, formula", "formula", "evaluations", np.geomspace(8_000, 90_000, 8)),
+        ours("sfpl.Learn, formula", "formula", "evaluations", np.geomspace(7_000, 70_000, 10)),
         ours("darwinfit.Fit", "fit", "draws", np.geomspace(5_000, 80_000, 5)),
         ours("sfpl.Learn, plain Go cost", "plain", "evaluations", np.geomspace(10_000, 40_000, 3)),
     ]

@@ -6,7 +6,7 @@ from statistics import median
 import numpy as np
 from scipy.integrate import solve_ivp
 
-from harness.measures import condense, disagreement, seconds_to_ess
+from harness.measures import condense, disagreement, least_ess, least_tail_ess, seconds_to_ess
 from harness.process import run_engine, run_peer
 from harness.report import number, publish, spread, table
 from harness.runs import SEEDS, WORK, Array, Run
@@ -61,14 +61,16 @@ def measure() -> None:
         runs, peer = both(name)
         own, other = ([seconds_to_ess(run, ESS) for run in side] for side in (runs, peer))
         compiling = 1000 * median(run.extra["compiling"] for run in runs)
-        lines.append([name, spread(own), spread(other), f"{number(median(other) / median(own))}×", number(compiling)])
+        tails = (number(median(least_tail_ess(run) * ESS / least_ess(run) for run in side)) for side in (runs, peer))
+        ratio = f"{number(median(other) / median(own))}×"
+        lines.append([name, spread(own), spread(other), ratio, *tails, number(compiling)])
         for seed, run in zip(SEEDS, runs, strict=True):
             faults += [f"On {name}, seed {seed} warns: {warning}." for warning in run.warnings]
             if not disagreement([run], peer) <= 1:
                 faults.append(f"On {name}, seed {seed} disagrees with NumPyro.")
     publish(
         "operations",
-        table(("Posterior", "Formula, s", "NumPyro, s", "Ratio", "Our compiling, ms"), lines),
+        table(("Posterior", "Formula, s", "NumPyro, s", "Ratio", "Our tail ESS", "NumPyro's", "Our compiling, ms"), lines),
         " ".join(faults)
         or "No run of ours gave a warning, and each agrees with NumPyro's draws within sampling error.",
     )

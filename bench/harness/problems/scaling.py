@@ -1,4 +1,4 @@
-"""How our time changes with the rows and the traits."""
+"""How our time changes with the rows, the traits and the workers."""
 
 from functools import partial
 from statistics import median
@@ -7,10 +7,12 @@ from typing import Any
 from harness.problems.darwin import DATA, DRAWS
 from harness.process import launch, run_engine
 from harness.report import memory, number, publish, spread, table
+from harness.rows import ROWS, data_of
 from harness.runs import SEEDS, WORK
 from harness.store import kept
 
 DARWIN = {"case": "darwin", "data": DATA, "draws": DRAWS}
+SHARED = (("plain Go", "plain", "logistic-10"), ("formula", "formula", "random-effects"))
 
 
 def rows_row(work: str, **request: Any) -> list[str]:
@@ -40,11 +42,23 @@ def traits_row(count: int) -> list[str]:
     return [str(count), *map(spread, times)]
 
 
+def workers_row(title: str, task: str, name: str) -> list[str]:
+    """Compare the wall times of one worker and of two."""
+    request: dict[str, Any] = {"case": ROWS[name].model, "data": data_of(name), "ess": 10_000}
+
+    def walls() -> list[list[float]]:
+        return [[run_engine(task, s, workers=n, **request).total.wall for s in SEEDS[:3]] for n in (1, 2)]
+
+    one, two = kept("ours", "workers", name, walls)
+    return [f"{name}, {title}", spread(one), spread(two), f"{number(median(one) / median(two))}×"]
+
+
 def measure() -> None:
-    """Multiply the rows by ten, and add traits."""
+    """Multiply the rows by ten, add traits, and add a worker."""
     rows = [rows_row("Darwinian posterior", **DARWIN)]
     publish(
         "scaling",
         table(("Fit", "Seconds", "With ten times the rows", "Ratio", "Peak MB, ten times"), rows),
         table(("Traits", "Drifting, s", "Stable, s"), map(traits_row, (1, 2, 5))),
+        table(("ESS 10,000", "One worker, wall s", "Two", "Ratio"), (workers_row(*case) for case in SHARED)),
     )
