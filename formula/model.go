@@ -141,15 +141,34 @@ func (m *Model) Replicates(points [][]float64, seed uint64) ([][]float64, error)
 func (m *Model) evaluate(r report, points [][]float64, seed uint64) ([][]float64, error) {
 	const stream = 0x666f726d756c61 // any but the sampler's own
 	rng := rand.New(rand.NewPCG(seed, stream))
-	seeded, rows := make([][]float64, len(points)), make([][]float64, len(points))
+	// The points are given their seeds a few at a time, so that they stay in the cache.
+	const batch = 64
+	n := len(m.Problem.Bounds)
+	seeded, rows := matrix(batch, n+1), matrix(len(points), r.length)
 	for k, x := range points {
 		if len(x) != len(m.Problem.Bounds) {
 			return nil, fmt.Errorf("formula: point %d has %d coordinates, and the model's Problem has %d: give that problem's draws", k, len(x), len(m.Problem.Bounds))
 		}
-		seeded[k], rows[k] = append(slices.Clip(x), rng.Float64()), make([]float64, r.length)
 	}
-	if r.program != nil {
-		r.program.NewMachine().Eval(rows, seeded)
+	if r.program == nil {
+		return rows, nil
+	}
+	machine := r.program.NewMachine()
+	for first := 0; first < len(points); first += batch {
+		part := points[first:min(first+batch, len(points))]
+		for k, x := range part {
+			copy(seeded[k], x)
+			seeded[k][n] = rng.Float64()
+		}
+		machine.Eval(rows[first:], seeded[:len(part)])
 	}
 	return rows, nil
+}
+
+func matrix(rows, length int) [][]float64 {
+	m, values := make([][]float64, rows), make([]float64, rows*length)
+	for k := range m {
+		m[k] = values[k*length:][:length:length]
+	}
+	return m
 }

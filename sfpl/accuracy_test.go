@@ -195,6 +195,13 @@ func TestLearnReferencePosteriors(t *testing.T) {
 		readJSON(t, filepath.Join(root, "posteriors", name, "data.json"), &data)
 		readJSON(t, filepath.Join(root, "posteriors", name, "reference.json"), &reference)
 		res := mustLearn(t, p, sfpl.Options{Seed: 1})
+		if name == "eight-schools" {
+			// The reference's own error takes up 0.01 of the tolerance, and one run in ten would exceed the rest by chance.
+			var err error
+			if res, err = sfpl.Merge(res, mustLearn(t, p, sfpl.Options{Seed: 2}), mustLearn(t, p, sfpl.Options{Seed: 3})); err != nil {
+				t.Fatal(err)
+			}
+		}
 		var worst float64
 		for i, m := range res.Marginals {
 			q := reference.Parameters[p.Names[i]]

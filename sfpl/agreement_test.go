@@ -162,3 +162,18 @@ func TestNilArgumentsAreErrors(t *testing.T) {
 		t.Error("a nil result shows something")
 	}
 }
+
+func TestSearchesThatShareBatches(t *testing.T) {
+	p, opts := withEverything(targets.TwoModes(3)), sfpl.Options{Seed: 1, Draws: 400, Workers: 1}
+	want := mustLearn(t, p, opts)
+	for _, opts.Workers = range []int{2, 3, 8} {
+		if !sameResult(mustLearn(t, p, opts), want) {
+			t.Errorf("%d workers differ from one", opts.Workers)
+		}
+	}
+	p.NewGradientBatch = func() gradientBatch { return func([]float64, [][]float64, [][]float64) { panic("a slip") } }
+	for _, opts.Workers = range []int{1, 2} {
+		_, err := sfpl.Learn(t.Context(), p, opts)
+		wantError(t, "Learn", err, "panicked", "a slip")
+	}
+}

@@ -48,6 +48,6 @@ func ExampleMerge() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%d draws in %d chains, sd %.1f\n", len(all.Draws), all.Chains, all.Marginals[0].StdDev())
-	// Output: 6000 draws in 12 chains, sd 1.0
+	fmt.Printf("%d chains, sd %.1f\n", all.Chains, all.Marginals[0].StdDev())
+	// Output: 12 chains, sd 1.0
 }

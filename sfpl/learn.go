@@ -50,6 +50,9 @@ func Resume(ctx context.Context, problem Problem, from *Result, opts Options) (*
 	if from == nil || len(from.runs) != 1 {
 		return nil, errors.New("sfpl: Resume needs the result of one run: resume the runs one by one, and merge them afterwards")
 	}
+	if err := from.checkDraws(); err != nil {
+		return nil, err
+	}
 	r := *from.runs[0]
 	opts.D, opts.Method, opts.Nodes, opts.Chains = r.D, r.Method, r.Nodes, len(r.Chains)
 	j, err := run.NewJob(ctx, target.Problem(problem), run.Options(opts))
@@ -77,7 +80,7 @@ func conclude(j *run.Job) (*Result, error) {
 	if end == nil {
 		return nil, err
 	}
-	res := summarise(j.Problem.Labels(), []*run.Run{j.Run}, end.Length, end.Digests, j.Options.Workers)
+	res := summarise(j.Problem.Labels(), []*run.Run{j.Run}, end.Length, end.Digests, j.Options.Workers, true)
 	var w warnings
 	if err != nil {
 		w.add(WarnCancelled, "the run was cancelled, and these results rest on the draws so far: Resume can go on from here")
@@ -97,6 +100,9 @@ func Merge(results ...*Result) (*Result, error) {
 	for k, res := range results {
 		if res == nil || len(res.runs) == 0 {
 			return nil, fmt.Errorf("sfpl: result %d to merge did not come from Learn, Resume, Merge or Load", k)
+		}
+		if err := res.checkDraws(); err != nil {
+			return nil, err
 		}
 		for _, r := range res.runs {
 			if !r.SameSettings(results[0].runs[0]) || !slices.Equal(res.Names, results[0].Names) {
@@ -118,5 +124,5 @@ func Merge(results ...*Result) (*Result, error) {
 	for _, r := range runs {
 		length = min(length, run.Shortest(r.Chains))
 	}
-	return summarise(slices.Clone(results[0].Names), runs, length, nil, runtime.GOMAXPROCS(0)), nil
+	return summarise(slices.Clone(results[0].Names), runs, length, nil, runtime.GOMAXPROCS(0), false), nil
 }

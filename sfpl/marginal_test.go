@@ -3,6 +3,7 @@ package sfpl_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -130,5 +131,24 @@ func TestDiagnose(t *testing.T) {
 	}
 	if d := sfpl.Diagnose([][]float64{{1, 2, 3}}); !math.IsNaN(d.RHat) {
 		t.Errorf("three draws give %+v", d)
+	}
+}
+
+func TestCDFErrorAllowsForDrawsThatBalanceEachOther(t *testing.T) {
+	const trials = 100
+	rng, covered := rand.New(rand.NewPCG(1, 2)), 0
+	for range trials {
+		chains := autoregression(4, 1000, -0.7, rng)
+		sorted, largest := slices.Sorted(slices.Values(slices.Concat(chains...))), 0.0
+		for k, x := range sorted {
+			largest = max(largest, math.Abs(normalCDF(0, 1)(x)-(float64(k)+0.5)/float64(len(sorted))))
+		}
+		if largest < 2*sfpl.Diagnose(chains).CDFError {
+			covered++
+		}
+	}
+	// The aim is 95, with a standard error of 2.2.
+	if covered < 86 {
+		t.Errorf("twice CDFError covered the error in %d of %d trials", covered, trials)
 	}
 }

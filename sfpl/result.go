@@ -21,7 +21,8 @@ type Result struct {
 
 	// Draws holds one point in each row: all of the first chain, then all of
 	// the second, and so on. The chains are of equal length. A long run is
-	// thinned to bound its memory.
+	// thinned to bound its memory. Above a million numbers they are the run's only
+	// copy, so Save, Resume and Merge refuse a result in which they were changed.
 	Draws [][]float64
 	// Costs holds V at each draw.
 	Costs []float64

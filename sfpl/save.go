@@ -68,10 +68,20 @@ func (r *Result) MarshalBinary() ([]byte, error) {
 	if r == nil || len(r.runs) == 0 || r.Chains < 1 {
 		return nil, errors.New("sfpl: only a result of Learn, Resume, Merge or Load can be saved")
 	}
+	if err := r.checkDraws(); err != nil {
+		return nil, err
+	}
 	s := savedResult[*run.Run]{
 		Names: r.Names, Diagnostics: r.Diagnostics, Length: len(r.Draws) / r.Chains,
 		LogEvidence: r.LogEvidence, LogEvidenceError: r.LogEvidenceError,
-		Evaluations: r.Evaluations, Conditionals: r.Conditionals, Repairs: r.Repairs, Warnings: r.Warnings, Cautions: r.Cautions, Runs: r.runs,
+		Evaluations: r.Evaluations, Conditionals: r.Conditionals, Repairs: r.Repairs, Warnings: r.Warnings, Cautions: r.Cautions,
+	}
+	for _, each := range r.runs {
+		saved, err := each.Saved()
+		if err != nil {
+			return nil, err
+		}
+		s.Runs = append(s.Runs, saved)
 	}
 	for _, m := range r.Marginals {
 		s.Marginals = append(s.Marginals, m.saved())
@@ -125,8 +135,11 @@ func decodeResult[R any](content envelope.Content, migrate func(R) *run.Run) (*R
 	if !valid || slices.ContainsFunc(r.Marginals, func(m Marginal) bool { return !m.valid() }) {
 		return nil, errors.New("the saved result contradicts itself: save it again, without changing its fields")
 	}
+	for _, each := range r.runs {
+		each.Restore()
+	}
 	r.History = r.runs[0].Chains[0].History
-	r.setDraws(s.Length)
+	r.setDraws(s.Length, true)
 	return r, nil
 }
 

@@ -148,3 +148,23 @@ func TestResumeNeedsTheGradientThatTheRunHad(t *testing.T) {
 		t.Errorf("got error %v, want one that names the gradient", err)
 	}
 }
+
+func TestALargeResultGuardsTheDrawsThatItShares(t *testing.T) {
+	slow(t)
+	p, opts := inLanes(targets.Gaussian(150, 0)), sfpl.Options{Seed: 1, Draws: 7000}
+	res := mustLearn(t, p, opts)
+	opts.Draws += 8
+	longer, err := sfpl.Resume(t.Context(), p, res, opts)
+	if err != nil || !sameResult(savedAndLoaded(t, res), res) {
+		t.Fatalf("resuming gave the error %v, or saving changed the result", err)
+	}
+	if res.Draws[3][5]++; longer.Draws[3][5] == res.Draws[3][5] {
+		t.Error("a resumed run shares its draws with the first")
+	}
+	_, saving := res.MarshalBinary()
+	_, resuming := sfpl.Resume(t.Context(), p, res, opts)
+	_, merging := sfpl.Merge(res)
+	for name, err := range map[string]error{"Save": saving, "Resume": resuming, "Merge": merging} {
+		wantError(t, name, err, "changed in place", "copy")
+	}
+}

@@ -1,9 +1,11 @@
 package sfpl
 
 import (
+	"errors"
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/darwinlab/darwinlab/internal/diagnostics"
 	"github.com/darwinlab/darwinlab/internal/parallel"
 	"github.com/darwinlab/darwinlab/sfpl/internal/box"
 	"github.com/darwinlab/darwinlab/sfpl/internal/bridge"
@@ -15,8 +17,8 @@ import (
 )
 
 // summarise turns runs into a result with length draws in each chain. It
-// digests the free parameters' draws unless that has been done.
-func summarise(names []string, runs []*run.Run, length int, digests []sampling.Digest, workers int) *Result {
+// digests the free parameters' draws unless that has been done. Own is as in setDraws.
+func summarise(names []string, runs []*run.Run, length int, digests []sampling.Digest, workers int, own bool) *Result {
 	first := runs[0]
 	res := &Result{Names: names, History: first.Chains[0].History, runs: runs}
 	free, bounds := box.FreeParameters(first.Bounds)
@@ -26,16 +28,16 @@ func summarise(names []string, runs []*run.Run, length int, digests []sampling.D
 		digests = make([]sampling.Digest, len(free))
 	}
 	const draws, evidence, parameters = 0, 1, 2 // the jobs, none of which can fail
-	diagnosers := make([]diagnostics.Diagnoser, min(workers, parameters+len(free)))
+	digesters := make([]sampling.Digester, min(workers, parameters+len(free)))
 	_ = parallel.ForWorker(parameters+len(free), workers, func(worker, job int) error {
 		switch i := job - parameters; job {
 		case draws:
-			res.setDraws(length)
+			res.setDraws(length, own)
 		case evidence:
 			res.LogEvidence, res.LogEvidenceError = bridge.LogEvidence(runs)
 		default:
 			if !done {
-				digests[i] = sampling.NewDigest(runs, i, bounds[i], sampling.ThinnedTrace(runs, i, length), 0, &diagnosers[worker])
+				digests[i] = digesters[worker].Digest(runs, i, bounds[i], length, 0)
 			}
 			res.Diagnostics[free[i]] = Diagnostic(digests[i].Diagnostic)
 			if first.Method == Adaptive {
@@ -105,35 +107,57 @@ func averagedMarginal(runs []*run.Run, i int, bounds Interval) Marginal {
 	return m
 }
 
-// setDraws fills in Draws, Costs and Chains from the runs.
-func (r *Result) setDraws(length int) {
-	// Turning a few rows at a time from columns keeps both in the cache.
-	const block = 16
+// mostCopied is the most numbers that a result copies from its runs into Draws.
+const mostCopied = 1_000_000
+
+// setDraws fills in Draws, Costs and Chains from the runs. If no other result has
+// those, many draws stay where they are.
+func (r *Result) setDraws(length int, own bool) {
 	r.Chains = 0
 	for _, each := range r.runs {
 		r.Chains += len(each.Chains)
 	}
-	free, _ := box.FreeParameters(r.runs[0].Bounds)
-	r.Draws, r.Costs = numeric.Matrix(r.Chains*length, len(r.Names)), make([]float64, 0, r.Chains*length)
-	for i, b := range r.runs[0].Bounds {
-		for k := 0; b.Width() == 0 && k < len(r.Draws); k++ {
-			r.Draws[k][i] = b.Min
-		}
+	bounds := r.runs[0].Bounds
+	free, _ := box.FreeParameters(bounds)
+	count, whole := r.Chains*length, len(free) == len(bounds)
+	lend := own && whole && count*len(bounds) > mostCopied
+	if r.Costs = make([]float64, 0, count); lend {
+		r.Draws = make([][]float64, count)
+	} else {
+		r.Draws = numeric.Matrix(count, len(bounds))
 	}
 	for _, each := range r.runs {
 		stride := run.Shortest(each.Chains) / length
 		for _, c := range each.Chains {
-			rows := r.Draws[len(r.Costs):][:length]
-			for first := 0; first < length; first += block {
-				for i, column := range c.Columns {
-					for k := first; k < min(first+block, length); k++ {
-						rows[k][free[i]] = column[k*stride]
+			for k := range length {
+				switch row, draw := c.Row(k*stride), &r.Draws[len(r.Costs)]; {
+				case lend:
+					*draw = row
+				case whole:
+					copy(*draw, row)
+				default:
+					for i, b := range bounds {
+						(*draw)[i] = b.Min
+					}
+					for j, i := range free {
+						(*draw)[i] = row[j]
 					}
 				}
-			}
-			for k := range length {
 				r.Costs = append(r.Costs, c.Costs[k*stride]*each.D)
+			}
+			if lend {
+				c.Lend()
 			}
 		}
 	}
+}
+
+// checkDraws returns an error if the user has changed draws that the runs share.
+func (r *Result) checkDraws() error {
+	for _, each := range r.runs {
+		if slices.ContainsFunc(each.Chains, (*run.Chain).Altered) {
+			return errors.New("sfpl: Result.Draws was changed in place, and a large result keeps no other copy: change a copy of the rows instead")
+		}
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/darwinlab/darwinlab/internal/diagnostics"
+	"github.com/darwinlab/darwinlab/sfpl/internal/nuts"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
 	"github.com/darwinlab/darwinlab/sfpl/internal/sampling"
 	"github.com/darwinlab/darwinlab/sfpl/internal/target"
@@ -172,10 +173,9 @@ func (r *Result) cautions(free []int, digests []sampling.Digest) (w warnings) {
 
 // trajectoryWarnings describes what went wrong in the runs by NUTS.
 func trajectoryWarnings(runs []*run.Run) (w warnings) {
-	// Rarer divergences than this come from steep sides, which hold no mass to
-	// speak of. Jumps enter where trajectories diverge, so with them only very many
+	// Jumps enter where trajectories diverge, so with them only very many divergences
 	// are a fault. Saturated trajectories only slow the run.
-	const rareDivergence, rareWithJumps, rareSaturation = 0.001, 0.1, 0.2
+	const rareWithJumps, rareSaturation = 0.1, 0.2
 	var all, divergences, saturated int
 	var harmless float64
 	for _, r := range runs {
@@ -187,7 +187,7 @@ func trajectoryWarnings(runs []*run.Run) (w warnings) {
 		if s.Jumps {
 			harmless += rareWithJumps * float64(s.Trajectories)
 		} else {
-			harmless += rareDivergence * float64(s.Trajectories)
+			harmless += nuts.RareDivergence * float64(s.Trajectories)
 		}
 	}
 	if float64(divergences) > harmless {

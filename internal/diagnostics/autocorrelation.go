@@ -36,7 +36,7 @@ func centre(x []float64, length int) (within, pooled float64) {
 	means := make([]float64, 0, len(x)/length)
 	for c := range slices.Chunk(x, length) {
 		mean := stat.Mean(c, nil)
-		floats.AddConst(-mean, c)
+		kernel.Affine(c, -mean, []float64{1}, [][]float64{c})
 		means = append(means, mean)
 	}
 	squares := kernel.Dot(x, x)

@@ -4,6 +4,7 @@ package diagnostics
 import (
 	"math"
 
+	"github.com/darwinlab/darwinlab/internal/kernel"
 	"github.com/darwinlab/darwinlab/internal/order"
 )
 
@@ -44,14 +45,12 @@ func (g *Diagnoser) Diagnose(chains [][]float64, least float64) Diagnostic {
 	}
 
 	// The CDF at a quantile p is the mean of an indicator, with the variance p(1−p)/ESS.
+	// Draws that balance each other place the median well, and err most at the quartiles.
 	dropped := middles(chains, length)
-	for _, p := range [...]float64{0.05, 0.5, 0.95} {
-		quantile, work := g.upToQuantile(p, dropped), g.work[:len(g.split)]
-		for i, x := range g.split {
-			work[i] = float64(oneIf(x <= quantile))
-		}
+	for _, p := range [...]float64{0.05, 0.25, 0.5, 0.75, 0.95} {
+		kernel.AtMost(g.work, g.split, g.upToQuantile(p, dropped))
 		size := EffectiveSize(g.work, length)
-		if d.CDFError = max(d.CDFError, math.Sqrt(p*(1-p)/size)); p != 0.5 {
+		if d.CDFError = max(d.CDFError, math.Sqrt(p*(1-p)/size)); p == 0.05 || p == 0.95 {
 			d.ESSTail = min(d.ESSTail, size)
 		}
 	}

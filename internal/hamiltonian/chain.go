@@ -25,10 +25,10 @@ type Chain struct {
 	Random rand.PCG
 	Stats  Stats
 	WarmUp History
-	// Halfway says that the next draw has had the first of its quarter turns.
-	Halfway bool
+	// Turned counts the quarter turns that the next draw has had.
+	Turned int
 
-	trajectory
+	*trajectory // nil until the chain first runs
 }
 
 // Position returns the latest draw. The chain goes on using the slice.
@@ -70,10 +70,10 @@ type trajectory struct {
 	step         leapfrog
 	maxDepth     int
 	quarterTurns bool
-	twoTurns     bool
+	turns        int
 	laps         int
+	slowness     float64
 
-	rng      *rand.Rand
 	rewind   rand.PCG // the generator before this trajectory
 	energy   float64  // at the start
 	ends     [2]*state
@@ -91,17 +91,21 @@ type trajectory struct {
 	slots     []*state
 	proposal  candidate
 
-	work, amounts []float64
+	work  []float64
+	spare scratch
+}
+
+// prepare gives a chain the memory to run in, if it has none.
+func (c *Chain) prepare() {
+	if n := padded(c.Size); c.trajectory == nil {
+		c.trajectory = &trajectory{ends: [2]*state{newState(c.Size), newState(c.Size)}, work: make([]float64, n)}
+		c.chosen.kept, c.proposal.kept = make([]float64, len(c.At)), make([]float64, len(c.At))
+	}
 }
 
 // wake prepares a chain to run under a metric, and begins a trajectory.
 func (c *Chain) wake(m *Metric) {
 	n := padded(c.Size)
-	if c.rng == nil {
-		c.rng, c.ends = rand.New(&c.Random), [2]*state{newState(c.Size), newState(c.Size)}
-		c.chosen.kept, c.proposal.kept = make([]float64, len(c.At)), make([]float64, len(c.At))
-		c.work, c.amounts = make([]float64, n), make([]float64, n)
-	}
 	c.metric = m
 	c.whiten(c.At[2*n:], c.At[n:2*n])
 	c.begin()
@@ -113,7 +117,7 @@ func (c *Chain) whiten(slope, gradient []float64) {
 		kernel.Mul(slope, c.metric.Scale, gradient)
 		return
 	}
-	c.metric.stretch(slope, kernel.Mul(c.work, c.metric.Scale, gradient), c.amounts)
+	c.metric.stretch(slope, kernel.Mul(c.work, c.metric.Scale, gradient), &c.spare)
 }
 
 // begin starts a trajectory from the latest draw, with a fresh momentum.
@@ -122,13 +126,7 @@ func (c *Chain) begin() {
 	start := c.ends[0]
 	copy(start.all, c.At)
 	clear(start.z)
-	squares := 0.0
-	for i := range start.momentum[:c.Size] {
-		p := c.rng.NormFloat64()
-		start.momentum[i] = p
-		squares += p * p
-	}
-	c.energy = c.Cost + squares/2
+	c.energy = c.Cost + kernel.Normals(start.momentum[:c.Size], c.Random.Uint64())/2
 	c.chosen.cost, c.chosen.weight = math.NaN(), 1
 	c.depth, c.leaps, c.accepted, c.diverged = 0, 0, 0, false
 	if !c.planTurn() {
@@ -161,25 +159,17 @@ func (c *Chain) slot(leaf int) int {
 	return 2*bits.TrailingZeros(^uint(leaf)) - 1
 }
 
-// drift makes the first half of a leapfrog step. It returns the new position,
-// and the place for the gradient there.
-func (c *Chain) drift() (x, gradient []float64) {
+// drift makes the first half of a leapfrog step, in z.
+func (c *Chain) drift() {
 	next := c.tip
 	if c.planned == 0 {
 		next = c.slots[c.slot(c.leaf)]
 	}
 	c.next = next
 	kernel.Drift(next.z, next.momentum, c.tip.z, c.tip.momentum, c.tip.slope, c.signed.kick, c.signed.drift)
-	shift := next.z
-	if !c.metric.isDiagonal() {
-		shift = c.work
-		c.metric.stretch(shift, next.z, c.amounts)
-	}
-	kernel.MulAdd(next.x, c.metric.Scale, shift, c.At)
-	return next.x[:c.Size:c.Size], next.gradient[:c.Size:c.Size]
 }
 
-// land completes the step, and reports whether the trajectory goes on.
+// land completes the step, whose slope is in place, and reports whether the trajectory goes on.
 func (c *Chain) land(cost float64) bool {
 	if c.extend(cost) {
 		return true
@@ -193,21 +183,21 @@ func (c *Chain) land(cost float64) bool {
 
 func (c *Chain) extend(cost float64) bool {
 	next := c.next
-	c.whiten(next.slope, next.gradient)
 	rise := cost + kernel.Kick(next.momentum, next.slope, c.signed.kick)/2 - c.energy
 	c.leaps++
 	if !(rise < maxEnergyError) || math.IsInf(rise, -1) {
 		c.diverged = true
 		return false
 	}
-	weight := math.Exp(min(-rise, maxLogWeight))
-	c.accepted += min(weight, 1)
-	if c.planned > 0 {
-		if c.leaps == c.planned {
-			c.endTurn(cost, weight)
-		}
-		return c.leaps < c.planned
+	if c.leaps < c.planned {
+		return true
 	}
+	weight := math.Exp(min(-rise, maxLogWeight))
+	if c.planned > 0 {
+		c.endTurn(cost, weight)
+		return false
+	}
+	c.accepted += min(weight, 1)
 	// Within a branch, each state is drawn in proportion to its weight.
 	if c.proposal.weight += weight; c.uniform()*c.proposal.weight <= weight {
 		copy(c.proposal.kept, next.all)
@@ -273,9 +263,10 @@ func (c *Chain) count() bool {
 	if c.diverged {
 		s.Divergences++
 	}
-	if c.Halfway = c.planned > 0 && c.twoTurns && !c.Halfway; c.Halfway {
+	if c.Turned++; c.planned > 0 && c.Turned < c.turns {
 		return false
 	}
+	c.Turned = 0
 	s.Draws++
 	s.Acceptance += (c.acceptance() - s.Acceptance) / float64(s.Draws)
 	if c.depth == c.maxDepth {

@@ -42,9 +42,10 @@ func (s *sample) add(x, g [][]float64) {
 
 func centred(rows [][]float64) [][]float64 {
 	// Measuring from the first row gives an exact 0 if the rows are all the same.
-	out, mean := make([][]float64, len(rows)), make([]float64, len(rows[0]))
+	n := len(rows[0])
+	out, mean, values := make([][]float64, len(rows)), make([]float64, n), make([]float64, n*len(rows))
 	for r, row := range rows {
-		out[r] = floats.SubTo(make([]float64, len(row)), row, rows[0])
+		out[r] = floats.SubTo(values[r*n:][:n:n], row, rows[0])
 		floats.AddScaled(mean, 1/float64(len(rows)), out[r])
 	}
 	for _, row := range out {
@@ -171,19 +172,26 @@ func solveFisher(x, g [][]float64, extra float64) (variances []float64, axes *ma
 	}
 	var u, inverse mat.TriDense
 	cholesky.UTo(&u)
-	var product, factor mat.Dense
-	product.Mul(&u, covariance(x, extra))
-	product.Mul(&product, u.T())
 	n := len(x[0])
-	values, v, ok := principalAxes(mat.NewSymDense(n, product.RawMatrix().Data))
+	upper, spread := mat.DenseCopyOf(&u), mat.DenseCopyOf(covariance(x, extra))
+	values, v, ok := principalAxes(mat.NewSymDense(n, dotRows(dotRows(upper, spread), upper).RawMatrix().Data))
 	if !ok || inverse.InverseTri(&u) != nil {
 		return nil, nil, false
 	}
 	for j, value := range values {
 		floats.Scale(math.Sqrt(math.Sqrt(value)), v.RawRowView(j))
 	}
-	factor.Mul(&inverse, v.T())
-	return principalAxes(gram(factor.RawMatrix().Data, n))
+	return principalAxes(gram(dotRows(mat.DenseCopyOf(&inverse), v).RawMatrix().Data, n))
+}
+
+// dotRows returns A·Bᵀ for square matrices, several times sooner than gonum does.
+func dotRows(a, b *mat.Dense) *mat.Dense {
+	n, _ := a.Dims()
+	product := mat.NewDense(n, n, nil)
+	for i := range n {
+		kernel.Dots(product.RawRowView(i), a.RawRowView(i), b.RawMatrix().Data)
+	}
+	return product
 }
 
 // covariance returns that of centred rows, with extra added to its diagonal.

@@ -76,16 +76,39 @@ func (m *Metric) Kind() string {
 
 func (m *Metric) isDiagonal() bool { return len(m.Dense) == 0 && len(m.Gains) == 0 }
 
-// stretch stores B·v in dst. Amounts is scratch space.
-func (m *Metric) stretch(dst, v, amounts []float64) {
+// scratch is the memory that stretching takes.
+type scratch struct {
+	weights []float64
+	columns [][]float64
+}
+
+// stretch stores B·v in dst.
+func (m *Metric) stretch(dst, v []float64, s *scratch) {
 	if len(m.Dense) > 0 {
 		kernel.Combine(dst, v, m.Dense)
 		return
 	}
-	amounts = amounts[:len(m.Gains)]
-	kernel.Dots(amounts, v, m.Directions)
-	kernel.Combine(dst, kernel.Mul(amounts, amounts, m.Gains), m.Directions)
-	floats.Add(dst, v)
+	rank := len(m.Gains)
+	if len(s.weights) != rank+1 {
+		s.weights, s.columns = make([]float64, rank+1), make([][]float64, rank+1)
+	}
+	kernel.Dots(s.weights[:rank], v, m.Directions)
+	for j, gain := range m.Gains {
+		s.weights[j], s.columns[j] = gain*s.weights[j], m.Directions[j*len(v):][:len(v)]
+	}
+	s.weights[rank], s.columns[rank] = 1, v
+	kernel.Affine(dst, 0, s.weights, s.columns)
+}
+
+// stretchEach is stretch for several vectors. They share the reading of a dense matrix.
+func (m *Metric) stretchEach(dst, vectors [][]float64, s *scratch) {
+	if len(m.Dense) > 0 {
+		kernel.CombineEach(dst, vectors, m.Dense)
+		return
+	}
+	for k, v := range vectors {
+		m.stretch(dst[k], v, s)
+	}
 }
 
 // Normal describes the metric of n coordinates as a normal distribution. Colour
@@ -110,10 +133,10 @@ func (m *Metric) Normal(n int) (colour, whiten func(v []float64), logDet float64
 			logDet = math.NaN()
 		}
 	}
-	in, out, amounts := make([]float64, stride), make([]float64, stride), make([]float64, len(m.Gains))
+	in, out, spare := make([]float64, stride), make([]float64, stride), new(scratch)
 	stretch := func(by *Metric, v []float64) {
 		copy(in, v)
-		by.stretch(out, in, amounts)
+		by.stretch(out, in, spare)
 		copy(v, out)
 	}
 	colour = func(v []float64) {

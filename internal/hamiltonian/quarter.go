@@ -40,6 +40,37 @@ func (s *Sampler) suitsQuarterTurns() bool {
 	return true
 }
 
+// slowness returns the share by which quarter turns should last longer, for a
+// coordinate that turns slowly, as one with a long tail does. On a normal, z and its
+// slope have a correlation ρ of 1, and the variance of z goes as 1/ρ. The steps are
+// as much shorter, since such a target also has narrow places.
+func (s *Sampler) slowness() float64 {
+	// The few draws of warm-up miss much of a tail.
+	const most, missed, noise = 0.2, 2, 0.04
+	n, c := s.Chains[0].Size, s.Chains[0]
+	if n >= manyParameters {
+		return 0
+	}
+	window, slope, products := s.window(), make([]float64, padded(n)), make([]float64, n)
+	_, whiten, _ := s.Metric.Normal(n)
+	for r, z := range window.x {
+		whiten(z)
+		copy(slope, window.g[r])
+		c.whiten(slope, slope)
+		copy(window.g[r], slope)
+		for i := range products {
+			products[i] += z[i] * slope[i]
+		}
+	}
+	found, squaresZ, squaresG := 0.0, columnSquares(window.x), columnSquares(window.g)
+	for i, product := range products {
+		if excess := math.Pow(squaresZ[i]*squaresG[i]/(product*product), 0.25) - 1 - noise; missed*excess > found {
+			found = missed * excess
+		}
+	}
+	return min(found, most)
+}
+
 // laps returns the number of half periods to add to a quarter turn. A low-rank
 // metric cannot wholly whiten a direction that it knows only roughly, and short
 // paths would cross that one as a random walk. The others still end a quarter
@@ -67,18 +98,18 @@ func (s *Sampler) laps() int {
 // planTurn chooses the length of the next trajectory, and reports whether it is
 // a quarter turn. That moves one state along in place.
 func (c *Chain) planTurn() bool {
-	if c.planned = 0; !c.quarterTurns || !c.Halfway && c.uniform() >= turnShare {
+	if c.planned = 0; !c.quarterTurns || c.Turned == 0 && c.uniform() >= turnShare {
 		return false
 	}
-	duration := shortestTurn + (longestTurn-shortestTurn)*c.uniform() + math.Pi*float64(c.laps)
-	c.planned = int(min(max(math.Ceil(duration/c.step.angle-roundDown), 1), float64(int(1)<<(c.maxDepth-1))))
+	duration := (1+c.slowness)*(shortestTurn+(longestTurn-shortestTurn)*c.uniform()) + math.Pi*float64(c.laps)
+	c.planned = int(min(max(math.Ceil(duration/c.step.angle-roundDown), 1), float64(max(1<<c.maxDepth/max(c.turns, 2), 1))))
 	c.tip, c.signed = c.ends[0], newLeapfrog(min(duration/float64(c.planned), (1+roundDown)*c.step.angle))
 	return true
 }
 
 // endTurn takes the end of a quarter turn as the draw, by Metropolis' rule.
 func (c *Chain) endTurn(cost, weight float64) {
-	if c.uniform() < weight {
+	if c.accepted = min(weight, 1) * float64(c.leaps); c.uniform() < weight {
 		copy(c.chosen.kept, c.tip.all)
 		c.chosen.cost = cost
 	}

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/darwinlab/darwinlab/internal/kernel"
 	"github.com/darwinlab/darwinlab/internal/parallel"
 )
 
@@ -45,14 +46,19 @@ type Sampler struct {
 	Options Options
 	// Metric may be set before the first Tune, as a head start.
 	Metric Metric
+	// Informed says that the head start had correlations.
+	Informed bool
 	// Step is the leapfrog step after warm-up. It may be changed between calls.
 	Step   float64
 	Chains []*Chain
-	// QuarterTurns says that most trajectories have a set length, and TwoTurns
-	// that a draw is made of two such. Warm-up decides both.
-	QuarterTurns, TwoTurns bool
+	// QuarterTurns says that most trajectories have a set length, and a draw is
+	// made of Turns such, or at least one. Warm-up decides both.
+	QuarterTurns bool
+	Turns        int
 	// Laps is the number of half periods that such a trajectory runs on for.
 	Laps int
+	// Slowness is the share by which it lasts longer, and by which its steps are shorter.
+	Slowness float64
 	// Tunings counts the iterations of warm-up so far.
 	Tunings int
 }
@@ -94,8 +100,9 @@ func (s *Sampler) Draw(ctx context.Context, gradients []Gradient, total int, kee
 		}
 	}
 	for _, c := range s.Chains {
-		c.step, c.maxDepth = newLeapfrog(min(s.Step, longestStep)), s.Options.MaxDepth
-		c.quarterTurns, c.twoTurns, c.laps = s.QuarterTurns, s.TwoTurns, s.Laps
+		c.prepare()
+		c.step, c.maxDepth, c.slowness = newLeapfrog((1-s.Slowness)*min(s.Step, longestStep)), s.Options.MaxDepth, s.Slowness
+		c.quarterTurns, c.turns, c.laps = s.QuarterTurns, min(s.Turns, 1<<c.maxDepth), s.Laps
 	}
 	return s.run(ctx, gradients, func(c *Chain) bool { return c.Stats.Draws < total }, func(k int, c *Chain) {
 		if c.count() {
@@ -109,7 +116,17 @@ func (s *Sampler) Draw(ctx context.Context, gradients []Gradient, total int, kee
 func (s *Sampler) Valid(n int) bool {
 	broken := func(c *Chain) bool { return c == nil || c.Size != n || len(c.At) != keptVectors*padded(n) }
 	return s.Tuned() && s.Step > 0 && 0 < s.Options.MaxDepth && s.Options.MaxDepth <= defaultDepth &&
-		s.Metric.fits(n) && len(s.Chains) > 0 && !slices.ContainsFunc(s.Chains, broken)
+		s.Turns <= mostTurns && 0 <= s.Slowness && s.Slowness < 1 && s.Metric.fits(n) && len(s.Chains) > 0 && !slices.ContainsFunc(s.Chains, broken)
+}
+
+// Clone returns a copy of a tuned sampler, which goes on to make the same draws.
+func (s *Sampler) Clone() *Sampler {
+	clone := *s
+	clone.Chains = make([]*Chain, len(s.Chains))
+	for k, c := range s.Chains {
+		clone.Chains[k] = &Chain{Size: c.Size, At: slices.Clone(c.At), Cost: c.Cost, Random: c.Random, Stats: c.Stats, Turned: c.Turned}
+	}
+	return &clone
 }
 
 // Stats returns the totals of all the chains.
@@ -143,8 +160,7 @@ func (s *Sampler) run(ctx context.Context, gradients []Gradient, busy func(*Chai
 // runLanes is one worker's part of run. A chain that is done gives its lane
 // to one that is waiting.
 func (s *Sampler) runLanes(ctx context.Context, gradient Gradient, waiting []int, busy func(*Chain) bool, ended func(int, *Chain)) error {
-	var costs [Lanes]float64
-	var grads, points [Lanes][]float64
+	var l lanes
 	active := make([]int, 0, Lanes)
 	for {
 		for ; len(active) < Lanes && len(waiting) > 0; waiting = waiting[1:] {
@@ -160,14 +176,11 @@ func (s *Sampler) runLanes(ctx context.Context, gradient Gradient, waiting []int
 			}
 			return err
 		}
-		for lane, k := range active {
-			points[lane], grads[lane] = s.Chains[k].drift()
-		}
-		gradient(costs[:len(active)], grads[:len(active)], points[:len(active)])
+		s.leap(&l, gradient, active)
 		for lane := len(active) - 1; lane >= 0; lane-- {
 			k := active[lane]
 			c := s.Chains[k]
-			if c.land(costs[lane]) {
+			if c.land(l.costs[lane]) {
 				continue
 			}
 			if ended(k, c); busy(c) {
@@ -176,6 +189,45 @@ func (s *Sampler) runLanes(ctx context.Context, gradient Gradient, waiting []int
 				active = slices.Delete(active, lane, lane+1)
 			}
 		}
+	}
+}
+
+// lanes is the scratch space of chains that step together.
+type lanes struct {
+	costs                   [Lanes]float64
+	grads, points, from, to [Lanes][]float64
+}
+
+// leap moves the active chains to their next points, and finds the costs and slopes there.
+func (s *Sampler) leap(l *lanes, gradient Gradient, active []int) {
+	m, count, spare := &s.Metric, len(active), &s.Chains[active[0]].spare
+	diagonal := m.isDiagonal()
+	for lane, k := range active {
+		c := s.Chains[k]
+		c.drift()
+		l.from[lane], l.to[lane] = c.next.z, c.work
+	}
+	shifts := &l.from
+	if !diagonal {
+		m.stretchEach(l.to[:count], l.from[:count], spare)
+		shifts = &l.to
+	}
+	for lane, k := range active {
+		c := s.Chains[k]
+		kernel.MulAdd(c.next.x, m.Scale, shifts[lane], c.At)
+		l.points[lane], l.grads[lane] = c.next.x[:c.Size:c.Size], c.next.gradient[:c.Size:c.Size]
+	}
+	gradient(l.costs[:count], l.grads[:count], l.points[:count])
+	for lane, k := range active {
+		c := s.Chains[k]
+		if diagonal {
+			kernel.Mul(c.next.slope, m.Scale, c.next.gradient)
+		} else {
+			l.from[lane], l.to[lane] = kernel.Mul(c.work, m.Scale, c.next.gradient), c.next.slope
+		}
+	}
+	if !diagonal {
+		m.stretchEach(l.to[:count], l.from[:count], spare)
 	}
 }
 

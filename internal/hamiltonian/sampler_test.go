@@ -193,7 +193,7 @@ func TestClosedForms(t *testing.T) {
 func TestWorkersCancellingAndGobChangeNothing(t *testing.T) {
 	t.Run("NUTS", func(t *testing.T) { checkSameDraws(t, nearWall, false) })
 	t.Run("quarter turns", func(t *testing.T) { checkSameDraws(t, spiked(6, 10, 50), true) })
-	t.Run("two turns a draw", func(t *testing.T) { checkSameDraws(t, hierarchy(2*manyParameters), true) })
+	t.Run("several turns a draw", func(t *testing.T) { checkSameDraws(t, hierarchy(2*manyParameters), true) })
 }
 
 func checkSameDraws(t *testing.T, problem target, quarterTurns bool) {
@@ -216,8 +216,8 @@ func checkSameDraws(t *testing.T, problem target, quarterTurns bool) {
 				if !s.Valid(problem.size) || s.Valid(problem.size+1) {
 					t.Error("want a sampler that is valid for its own size alone")
 				}
-				if s.QuarterTurns != quarterTurns || s.TwoTurns != (problem.size > manyParameters) {
-					t.Errorf("QuarterTurns is %t and TwoTurns %t", s.QuarterTurns, s.TwoTurns)
+				if s.QuarterTurns != quarterTurns || (s.Turns > 1) != (problem.size > manyParameters) {
+					t.Errorf("QuarterTurns is %t and Turns %d", s.QuarterTurns, s.Turns)
 				}
 				return draws, s.Stats()
 			}

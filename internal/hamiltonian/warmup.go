@@ -47,12 +47,13 @@ func (s *Sampler) Tune(ctx context.Context, gradients []Gradient) error {
 		if err := s.evaluateStarts(gradients[0]); err != nil {
 			return err
 		}
-		if s.Metric.Scale == nil {
+		if s.Informed = !s.Metric.isDiagonal(); s.Metric.Scale == nil {
 			s.Metric = s.firstMetric()
 		}
 		s.restartSteps(s.naturalStep())
 	}
 	for _, c := range s.Chains {
+		c.prepare()
 		c.step = newLeapfrog(c.WarmUp.Step.current())
 		c.maxDepth = min(s.Options.MaxDepth, earlyDepth+int(math.Log2(float64(s.Tunings+firstRefit))))
 	}
@@ -112,8 +113,12 @@ func (s *Sampler) adapt() {
 	}
 	if s.Tuned() {
 		if s.QuarterTurns = s.suitsQuarterTurns(); s.QuarterTurns {
-			s.Laps = s.laps()
-			s.TwoTurns = s.hastenHubs()
+			s.Laps, s.Slowness = s.laps(), s.slowness()
+			// A draw of several turns loses less by one refusal, so it can risk longer steps.
+			const bolder = 1.2
+			if s.Turns = s.hastenHubs(); s.Turns > 1 && s.Laps == 0 {
+				s.Step *= bolder
+			}
 		}
 		for _, c := range s.Chains {
 			c.WarmUp = History{}
@@ -137,7 +142,7 @@ func (s *Sampler) refit(late bool) {
 	case s.Options.Diagonal:
 	case window.determines():
 		window.fitDense(&m)
-	case len(s.Metric.Dense) > 0:
+	case s.Informed || len(s.Metric.Dense) > 0:
 		m = s.Metric // a head start is better than what these few draws can give
 	case late:
 		window.fitLowRank(&m)

@@ -14,6 +14,22 @@ func Combine(dst, weights, columns []float64) {
 	combineGo(dst, weights, columns, done)
 }
 
+// CombineEach is Combine for each dst[k] and weights[k], with the same results. The
+// length of every dst[k] is one multiple of four, and every weights[k] has one length.
+func CombineEach(dst, weights [][]float64, columns []float64) {
+	for ; vectorised && len(dst) >= 4; dst, weights = dst[4:], weights[4:] {
+		rows, count := len(dst[0]), len(weights[0])
+		var to, by [4]*float64
+		for k := range to {
+			to[k], by[k] = &dst[k][:rows][0], &weights[k][:count][0]
+		}
+		combineFourAVX2(&to, &by, &columns[:rows*count][0], rows, count)
+	}
+	for k := range dst {
+		Combine(dst[k], weights[k], columns)
+	}
+}
+
 func combineGo(dst, weights, columns []float64, from int) {
 	rest := dst[from:]
 	if len(rest) == 0 {

@@ -39,6 +39,11 @@ func distancesAVX2(dst []float64, columns [][]float64, centre []float64, lower [
 //go:noescape
 func combineAVX2(dst []float64, weights []float64, columns []float64)
 
+// combineFourAVX2 is Combine for four sets of weights.
+//
+//go:noescape
+func combineFourAVX2(dst *[4]*float64, weights *[4]*float64, columns *float64, rows int, count int)
+
 // dotsAVX2 is Dots for whole groups of four rows.
 //
 //go:noescape
@@ -68,3 +73,13 @@ func spreadAVX2(n int, a *float64, b *float64, p *float64, q *float64) (alongP f
 //
 //go:noescape
 func mulAddAVX2(n int, dst *float64, x *float64, y *float64, z *float64)
+
+// withinAVX2 is Within for whole groups of four, with a bit for each lane.
+//
+//go:noescape
+func withinAVX2(x []float64, lower []float64, upper []float64) uint32
+
+// atMostAVX2 is AtMost for whole groups of four.
+//
+//go:noescape
+func atMostAVX2(dst []float64, x []float64, limit float64)

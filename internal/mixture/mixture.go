@@ -69,10 +69,8 @@ func (s *Sampler) fill(columns [][]float64, start, end int, from *Student, rng *
 	}
 	for _, column := range columns {
 		z := column[start:end]
-		for k, spread := range s.spreads {
-			z[k] = spread * rng.NormFloat64()
-		}
-		s.part = append(s.part, z)
+		kernel.Normals(z, rng.Uint64())
+		s.part = append(s.part, kernel.Mul(z, z, s.spreads))
 	}
 	for i, z := range slices.Backward(s.part) {
 		kernel.Affine(z, from.Mean[i], row(from.Factor, i), s.part)

@@ -117,6 +117,18 @@ func (s *Student) Whiten(dst, x []float64) {
 	multiply(dst, s.Inverse)
 }
 
+// SquaredDistance returns Mahalanobis' from the mean, or some value past limit if it is greater.
+func (s *Student) SquaredDistance(x []float64, limit float64) (squares float64) {
+	for i := 0; i < len(x) && squares <= limit; i++ {
+		var z float64
+		for j, weight := range row(s.Inverse, i) {
+			z += weight * (x[j] - s.Mean[j])
+		}
+		squares += z * z
+	}
+	return squares
+}
+
 // Colour undoes Whiten, in place.
 func (s *Student) Colour(z []float64) {
 	multiply(z, s.Factor)

@@ -56,7 +56,7 @@ func (c Coordinate) Confine(u float64) (x, logSlope float64) {
 		return c.Near + c.Side()*math.Exp(u), u
 	}
 	odds := math.Exp(-math.Abs(u))
-	return c.place(u, odds/(1+odds)), math.Log(math.Abs(c.Far-c.Near)) - math.Abs(u) - 2*math.Log1p(odds)
+	return c.place(u, odds/(1+odds)), math.Log(math.Abs(c.Far-c.Near)) - math.Abs(u) - 2*math.Log(1+odds)
 }
 
 // FreeAll replaces each x by its u, and subtracts ln|dx/du| from its log density.
@@ -109,8 +109,9 @@ type Space struct {
 	coordinates []Coordinate
 	logits      []int
 	logWidths   float64
-	// At the latest point: the odds, dx/du, and d ln|dx/du| / du of each logit.
+	// At the latest points: the odds, dx/du, and d ln|dx/du| / du of each logit.
 	odds, slopes, bends []float64
+	products            []float64
 }
 
 // NewSpace returns the space of the given coordinates.
@@ -122,8 +123,6 @@ func NewSpace(coordinates []Coordinate) *Space {
 			s.logWidths += math.Log(math.Abs(c.Far - c.Near))
 		}
 	}
-	n := len(s.logits)
-	s.odds, s.slopes, s.bends = make([]float64, n, (n+vectorLength-1)/vectorLength*vectorLength), make([]float64, n), make([]float64, n)
 	return s
 }
 
@@ -140,43 +139,80 @@ func (s *Space) Free(u, x []float64) (logJacobian float64) {
 
 // Confine undoes Free.
 func (s *Space) Confine(x, u []float64) (logJacobian float64) {
-	if copy(x, u); len(s.logits) == 0 {
-		return 0
-	}
-	logJacobian = s.logWidths
-	for k, i := range s.logits {
-		s.odds[k] = -math.Abs(u[i])
-		logJacobian += s.odds[k]
-	}
 	// Vector code repays its start only on several values.
 	if len(s.logits) < vectorLength {
-		for k := range s.logits {
-			s.odds[k] = math.Exp(s.odds[k])
+		copy(x, u)
+		for _, i := range s.logits {
+			var logSlope float64
+			x[i], logSlope = s.coordinates[i].Confine(u[i])
+			logJacobian += logSlope
 		}
-	} else {
-		padded := s.odds[:cap(s.odds)]
-		clear(padded[len(s.odds):])
-		kernel.Exp(padded, padded)
+		return logJacobian
 	}
-	// One logarithm serves many factors, none of which exceeds 2.
-	const largestProduct = 1e300
-	product := 1.0
-	for k, i := range s.logits {
-		c, total := s.coordinates[i], 1+s.odds[k]
-		share := s.odds[k] / total
-		s.slopes[k], s.bends[k] = (c.Far-c.Near)*share*(1-share), math.Copysign(1-2*share, -u[i])
-		x[i] = c.place(u[i], share)
-		if product *= total; product > largestProduct {
-			logJacobian, product = logJacobian-2*math.Log(product), 1
-		}
-	}
-	return logJacobian - 2*math.Log(product)
+	var found [1]float64
+	s.ConfineEach(found[:], [][]float64{x}, [][]float64{u})
+	return found[0]
 }
 
-// ChainRule turns the gradient of a cost V(x), at the point that was confined
-// last, into that of V − ln|dx/du| in u.
-func (s *Space) ChainRule(gradient []float64) {
+// ConfineEach is Confine for several points, which share its vector code.
+func (s *Space) ConfineEach(logJacobians []float64, xs, us [][]float64) {
+	for p, u := range us {
+		copy(xs[p], u)
+		logJacobians[p] = s.logWidths
+	}
+	n := len(s.logits)
+	if n == 0 {
+		return
+	}
+	if len(s.slopes) < n*len(us) {
+		whole := func(count int) []float64 { return make([]float64, count+vectorLength) }
+		s.odds, s.products, s.slopes, s.bends = whole(n*len(us)), whole(len(us)), make([]float64, n*len(us)), make([]float64, n*len(us))
+	}
+	for p, u := range us {
+		odds, sum := s.odds[p*n:][:n], 0.0
+		for k, i := range s.logits {
+			odds[k] = -math.Abs(u[i])
+			sum += odds[k]
+		}
+		logJacobians[p] += sum
+	}
+	odds := padded(s.odds, n*len(us))
+	kernel.Exp(odds, odds)
+	// One logarithm serves many factors, none of which exceeds 2.
+	const largestProduct = 1e300
+	for p, u := range us {
+		x, odds, slopes, bends, product := xs[p], odds[p*n:][:n], s.slopes[p*n:][:n], s.bends[p*n:][:n], 1.0
+		for k, i := range s.logits {
+			c, total := s.coordinates[i], 1+odds[k]
+			share := odds[k] / total
+			slopes[k], bends[k] = (c.Far-c.Near)*share*(1-share), math.Copysign(1-2*share, -u[i])
+			x[i] = c.place(u[i], share)
+			if product *= total; product > largestProduct {
+				logJacobians[p], product = logJacobians[p]-2*math.Log(product), 1
+			}
+		}
+		s.products[p] = product
+	}
+	logs := padded(s.products, len(us))
+	kernel.Log(logs, logs)
+	for p := range us {
+		logJacobians[p] -= 2 * logs[p]
+	}
+}
+
+// padded returns the first n values, and ones to fill a vector.
+func padded(x []float64, n int) []float64 {
+	for ; n%vectorLength != 0; n++ {
+		x[n] = 1
+	}
+	return x[:n]
+}
+
+// ChainRule turns the gradient of a cost V(x), at the p-th of the points of the last
+// ConfineEach, into that of V − ln|dx/du| in u.
+func (s *Space) ChainRule(p int, gradient []float64) {
+	slopes, bends := s.slopes[p*len(s.logits):], s.bends[p*len(s.logits):]
 	for k, i := range s.logits {
-		gradient[i] = gradient[i]*s.slopes[k] - s.bends[k]
+		gradient[i] = gradient[i]*slopes[k] - bends[k]
 	}
 }

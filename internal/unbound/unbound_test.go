@@ -28,10 +28,12 @@ func TestSpaceAgreesWithFiniteDifferences(t *testing.T) {
 		return floats.Dot(x, x)/2 - logJacobian
 	}
 	want := fd.Gradient(nil, cost, u, &fd.Settings{Formula: fd.Central})
-	if logJacobian := s.Confine(x, u); math.Abs(s.Free(back, x)-logJacobian) > 1e-12 || !floats.EqualApprox(back, u, 1e-12) {
+	logJacobians := make([]float64, 2)
+	s.ConfineEach(logJacobians, [][]float64{back, x}, [][]float64{{4, 0, -9}, u})
+	if math.Abs(s.Free(back, x)-logJacobians[1]) > 1e-12 || !floats.EqualApprox(back, u, 1e-12) {
 		t.Errorf("%v came back as %v", u, back)
 	}
-	if s.ChainRule(x); !floats.EqualApprox(x, want, 1e-7) {
+	if s.ChainRule(1, x); !floats.EqualApprox(x, want, 1e-7) {
 		t.Errorf("gradient %v, want %v", x, want)
 	}
 }

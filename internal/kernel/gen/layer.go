@@ -8,6 +8,7 @@ import (
 // layer emits the loops of a neural network's layer.
 func layer() {
 	combine()
+	combineFour()
 	dots()
 	tanhSlope()
 }
@@ -31,6 +32,41 @@ func combine() {
 			nextColumn(column, rows)
 		})
 		store(memory(dst, 0, width), sum)
+	})
+	finish()
+}
+
+// combineFour loads each part of the matrix once for four products. It adds in combine's order.
+func combineFour() {
+	function("combineFourAVX2", "func(dst, weights *[4]*float64, columns *float64, rows, count int)", "is Combine for four sets of weights.")
+	var weights [4]register
+	for k := range weights {
+		weights[k] = build.GP64()
+		build.MOVQ(scalar(integer("weights"), 8*k), weights[k])
+	}
+	columns, rows, done := integer("columns"), integer("rows"), build.GP64()
+	build.XORQ(done, done)
+	overRowsBy([]int{3, 2, 1}, rows, []register{columns, done}, func(label string, width int) {
+		var sums [4]bundle
+		for k := range sums {
+			sums[k] = clone(constant(0), width)
+		}
+		column, j := copyOf(columns), build.GP64()
+		build.XORQ(j, j)
+		repeat(label+"Column", place(build.Param("count")), func() {
+			part := load(memory(column, 0, width))
+			for k, sum := range sums {
+				sum.addProduct(broadcast(operand.Mem{Base: weights[k], Index: j, Scale: 8}), part)
+			}
+			build.INCQ(j)
+			nextColumn(column, rows)
+		})
+		for k, sum := range sums {
+			dst := integer("dst")
+			build.MOVQ(scalar(dst, 8*k), dst)
+			build.ADDQ(done, dst)
+			store(memory(dst, 0, width), sum)
+		}
 	})
 	finish()
 }

@@ -14,5 +14,7 @@ func main() {
 	distances()
 	layer()
 	leapfrog()
+	within()
+	indicator()
 	build.Generate()
 }

@@ -3,7 +3,6 @@ package bridge
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -61,11 +60,11 @@ func bridgeToMap(r *run.Run) run.Evidence {
 	var drawn [][]float64
 	kept := run.Shortest(r.Chains)
 	stride := kept/max(mostDraws/len(r.Chains), 4) + 1
+	columns := numeric.Matrix(len(r.Chains[0].X), (kept+stride-1)/stride)
 	for _, c := range r.Chains {
 		proposed = append(proposed, c.LogWeights...)
-		columns := make([][]float64, len(c.Columns))
-		for i, column := range c.Columns {
-			columns[i] = numeric.Every(stride, column[:kept])
+		for i, column := range columns {
+			c.Column(column, i, 0, stride)
 		}
 		m := mixture.Map{Warp: r.Tuning.Warp, Mixture: r.Tuning.Map}
 		drawn = append(drawn, m.LogWeights(columns, numeric.Every(stride, c.Costs[:kept])))
@@ -83,13 +82,10 @@ func ToNormal(r *run.Run, t *target.Unbounded, metric *hamiltonian.Metric, count
 		return run.Evidence{}
 	}
 	colour, whiten, logVolume := metric.Normal(n)
-	z, x := make([]float64, n), make([]float64, n)
+	z := make([]float64, n)
 	// whitened sets z to a draw in the metric's units, and returns its cost in unbounded coordinates.
 	whitened := func(c *run.Chain, k int) float64 {
-		for i, column := range c.Columns {
-			x[i] = column[k]
-		}
-		cost := c.Costs[k] - t.Spaces[0].Free(z, x)
+		cost := c.Costs[k] - t.Space.Free(z, c.Row(k))
 		whiten(z)
 		return cost
 	}
@@ -99,9 +95,10 @@ func ToNormal(r *run.Run, t *target.Unbounded, metric *hamiltonian.Metric, count
 		for k := 0; k < half; k += (stride + 1) / 2 {
 			whitened(c, k)
 			seen++
+			share := 1 / seen
 			for i, v := range z { // Welford's running mean and sum of squares
 				shift := v - centre[i]
-				centre[i] += shift / seen
+				centre[i] += shift * share
 				widths[i] += shift * (v - centre[i])
 			}
 		}
@@ -120,15 +117,12 @@ func ToNormal(r *run.Run, t *target.Unbounded, metric *hamiltonian.Metric, count
 			drawn[j] = append(drawn[j], logVolume+floats.Dot(z, z)/2-cost)
 		}
 	}
-	rng := rand.New(run.NewSource(r.Seed, run.EvidenceStream))
+	rng := run.NewSource(r.Seed, run.EvidenceStream)
 	proposed, points, costs := make([]float64, count), numeric.Matrix(hamiltonian.Lanes, n), make([]float64, hamiltonian.Lanes)
 	for weights := range slices.Chunk(proposed, hamiltonian.Lanes) {
 		for k := range weights {
-			weights[k] = logVolume
-			for i := range n {
-				e := rng.NormFloat64()
-				points[k][i], weights[k] = centre[i]+widths[i]*e, weights[k]+e*e/2
-			}
+			weights[k] = logVolume + kernel.Normals(z, rng.Uint64())/2
+			floats.Add(kernel.Mul(points[k], widths, z), centre)
 			colour(points[k])
 		}
 		t.Evaluate(costs, nil, points[:len(weights)])

@@ -74,11 +74,16 @@ func (s ConditionalSum) Variance() float64 {
 	if s.Count < 4 {
 		return diagnostics.DrawVariance
 	}
+	return min(s.SeenVariance()+unseen/float64(s.Count), diagnostics.DrawVariance)
+}
+
+// SeenVariance is the same for two or more, with no allowance for what they have not shown.
+func (s ConditionalSum) SeenVariance() float64 {
 	n, largest := float64(s.Count), 0.0
 	for k, sum := range s.Probes {
 		largest = max(largest, (s.Squares[k]-sum*sum/n)/(n-1))
 	}
-	return min(largest+unseen/n, diagnostics.DrawVariance)
+	return largest
 }
 
 // EffectiveCount returns the number of independent conditionals that are worth

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/darwinlab/darwinlab/internal/hamiltonian"
 	"github.com/darwinlab/darwinlab/internal/mixture"
 	"github.com/darwinlab/darwinlab/sfpl/internal/box"
 	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
@@ -186,7 +187,10 @@ func hessianFromGradients(t *target.Target, hessian *mat.SymDense, x, steps []fl
 		copy(y, x)
 		y[k/2] = t.Bounds[k/2].Clamp(x[k/2] + numeric.Alternate(k)*steps[k/2])
 	}
-	t.GradientsAt(costs, grads, points)
+	// Wider batches would have a formula compiled once more, for this alone.
+	for k := 0; k < 2*n; k += hamiltonian.Lanes {
+		t.GradientsAt(costs[k:], grads[k:], points[k:min(k+hamiltonian.Lanes, 2*n)])
+	}
 	change := func(i, j int) float64 { return (grads[2*i][j] - grads[2*i+1][j]) * steps[j] }
 	for i := range n {
 		for j := range i + 1 {

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/darwinlab/darwinlab/internal/kernel"
 	"github.com/darwinlab/darwinlab/internal/mixture"
 	"github.com/darwinlab/darwinlab/sfpl/internal/box"
 	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
@@ -29,16 +30,10 @@ type Mode struct {
 	foundAgain bool
 }
 
-// squaredDistance is Mahalanobis', from the centre of the mode's normal.
-func (m Mode) squaredDistance(x []float64) float64 {
-	z := make([]float64, len(x))
-	m.Shape.Whiten(z, x)
-	return floats.Dot(z, z)
-}
-
 // covers reports whether a point is where the mode's normal expects it.
 func (m Mode) covers(x []float64, cost float64) bool {
-	return cost > m.Cost-1 && m.squaredDistance(x) < float64(4+len(x))
+	limit := float64(4 + len(x))
+	return cost > m.Cost-1 && m.Shape.SquaredDistance(x, limit) < limit
 }
 
 func (m Mode) logMass() float64 { return m.Shape.LogVolume() - m.Cost }
@@ -59,10 +54,8 @@ func (m Mode) surroundings(count int, bounds []box.Interval, rng *rand.Rand) [][
 				x[i] = reach * max(math.Abs(m.X[i]), 3*widths[i]) * (2*rng.Float64() - 1)
 			}
 		default:
-			for i := range x {
-				x[i] = rng.NormFloat64()
-			}
-			floats.Scale(math.Exp2(1+3*rng.Float64())*math.Sqrt(float64(len(x)+1))/floats.Norm(x, 2), x)
+			squares := kernel.Normals(x, rng.Uint64())
+			floats.Scale(math.Exp2(1+3*rng.Float64())*math.Sqrt(float64(len(x)+1)/squares), x)
 			m.Shape.Colour(x)
 		}
 		for i, b := range bounds {

@@ -36,7 +36,7 @@ func Pathfinder(t *target.Target, start []float64, budget int) Approximation {
 	}
 	free, cost := target.NewUnbounded(t, coordinates), []float64{0}
 	objective.Costs = func(costs []float64, points [][]float64) { free.Evaluate(costs, nil, points) }
-	objective.Gradient = func(grad, u []float64) { free.Evaluate(cost, [][]float64{grad}, [][]float64{u}) }
+	objective.Gradient = free.SlopeAt
 	objective.Costs(cost, [][]float64{u})
 
 	path, best := descent.NewLimited(objective, u, cost[0], 1), Approximation{LogMass: math.Inf(-1)}

@@ -2,7 +2,6 @@
 package modesearch
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/darwinlab/darwinlab/internal/descent"
+	"github.com/darwinlab/darwinlab/internal/kernel"
 	"github.com/darwinlab/darwinlab/internal/parallel"
 	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
@@ -162,20 +162,18 @@ func (s *search) descend(starts []target.Point, allowance int) (fruitful bool, e
 	known := func(x []float64, cost float64) bool {
 		return slices.ContainsFunc(s.modes, func(m Mode) bool { return m.covers(x, cost) })
 	}
-	err = parallel.For(len(ends), s.Options.Workers, func(k int) error {
-		return s.targets[k].Guard(func() {
-			t, path := s.targets[k], []target.Point{starts[k]}
-			settings := descent.Settings{MaxEvaluations: allowance, Tolerance: modeTolerance}
-			settings.Stop = func(x []float64, cost float64) bool {
-				path = append(path, target.Point{X: slices.Clone(x), Cost: cost})
-				return known(x, cost)
-			}
-			r := descent.Minimize(t.Objective(), starts[k].X, starts[k].Cost, settings)
-			ends[k] = target.Point{X: r.X, Cost: r.Cost}
-			if !s.leavesFunnelsToNUTS() && !known(r.X, r.Cost) && fellToWall(t.Bounds, path, r.X) {
-				ends[k] = beforeCollapse(t, append(path, ends[k]), spare)
-			}
-		})
+	err = target.Together(s.targets[:len(ends)], s.Options.Workers, func(k int) {
+		t, path := s.targets[k], []target.Point{starts[k]}
+		settings := descent.Settings{MaxEvaluations: allowance, Tolerance: modeTolerance}
+		settings.Stop = func(x []float64, cost float64) bool {
+			path = append(path, target.Point{X: slices.Clone(x), Cost: cost})
+			return known(x, cost)
+		}
+		r := descent.Minimize(t.Objective(), starts[k].X, starts[k].Cost, settings)
+		ends[k] = target.Point{X: r.X, Cost: r.Cost}
+		if !s.leavesFunnelsToNUTS() && !known(r.X, r.Cost) && fellToWall(t.Bounds, path, r.X) {
+			ends[k] = beforeCollapse(t, append(path, ends[k]), spare)
+		}
 	})
 	s.Charge(s.targets...)
 	slices.SortStableFunc(ends, target.ByCost)
@@ -216,24 +214,23 @@ func (s *search) survey(m Mode) (suspects []target.Point, err error) {
 		return nil, err
 	}
 
-	var found []target.Point
-	var logDistances, logRises []float64
+	found, logDistances, logRises := make([]target.Point, 0, count), make([]float64, 0, count), make([]float64, 0, count)
 	for k, x := range points {
 		if numeric.IsFinite(costs[k]) && !slices.ContainsFunc(s.modes, func(m Mode) bool { return m.covers(x, costs[k]) }) {
 			found = append(found, target.Point{X: x, Cost: costs[k]})
-			logDistances, logRises = append(logDistances, math.Log1p(m.squaredDistance(x))), append(logRises, math.Log(max(costs[k]-m.Cost, modeTolerance)))
+			logDistances, logRises = append(logDistances, 1+m.Shape.SquaredDistance(x, math.Inf(1))), append(logRises, max(costs[k]-m.Cost, modeTolerance))
 		}
 	}
 	if len(found) <= WaveSize {
 		return found, nil
 	}
+	kernel.Log(logDistances, logDistances)
+	kernel.Log(logRises, logRises)
 	intercept, slope := stat.LinearRegression(logDistances, logRises, nil, false)
 	floats.AddScaled(logRises, -slope, logDistances)
-	order := make([]int, len(found))
-	floats.ArgsortStable(logRises, order)
-	for rank, k := range order[:WaveSize] {
-		if cmp.Less(logRises[rank], intercept-noticeable) {
-			suspects = append(suspects, found[k])
+	for range WaveSize {
+		if k := floats.MinIdx(logRises); logRises[k] < intercept-noticeable {
+			suspects, logRises[k] = append(suspects, found[k]), math.Inf(1)
 		}
 	}
 	return suspects, nil

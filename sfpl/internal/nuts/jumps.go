@@ -50,7 +50,7 @@ func (j *jumper) jump(twin *hamiltonian.Chain) {
 	if slices.Equal(from, j.X) {
 		return
 	}
-	j.free.Spaces[0].Free(j.points[0], j.X)
+	j.free.Space.Free(j.points[0], j.X)
 	j.free.Evaluate(j.costs, j.grads, j.points)
 	if numeric.IsFinite(j.costs[0]) && !slices.ContainsFunc(j.grads[0], math.IsNaN) {
 		twin.MoveTo(j.points[0], j.grads[0], j.costs[0])

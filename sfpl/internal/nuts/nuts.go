@@ -3,16 +3,11 @@
 package nuts
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
-	"fmt"
 	"math"
-	"math/rand/v2"
 
 	"github.com/darwinlab/darwinlab/internal/hamiltonian"
-	"github.com/darwinlab/darwinlab/internal/mixture"
 	"github.com/darwinlab/darwinlab/internal/unbound"
 	"github.com/darwinlab/darwinlab/sfpl/internal/bridge"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
@@ -44,8 +39,7 @@ var errDamagedSampler = errors.New("sfpl: the saved sampler is damaged: restore 
 
 // Resume returns the sampler of a run that has one.
 func Resume(j *run.Job) (*Sampler, error) {
-	engine := new(hamiltonian.Sampler)
-	err := gob.NewDecoder(bytes.NewReader(j.NUTS.Sampler)).Decode(engine)
+	engine, err := j.NUTS.Engine()
 	if err != nil || !engine.Valid(len(j.Box)) || len(engine.Chains) != len(j.Chains) || engine.Stats().Draws != j.NUTS.Trajectories {
 		return nil, errDamagedSampler
 	}
@@ -74,23 +68,19 @@ func (s *Sampler) FollowMap() {
 }
 
 // commit makes state, with the engine as it is now, that of the run.
-func (s *Sampler) commit(state run.NUTSState) error {
-	var saved bytes.Buffer
-	if err := gob.NewEncoder(&saved).Encode(s.Engine); err != nil {
-		return fmt.Errorf("sfpl: cannot encode the sampler: %w", err)
-	}
-	state.Coordinates, state.Sampler, state.Jumps = s.coordinates, saved.Bytes(), s.Jumpers != nil
+func (s *Sampler) commit(state run.NUTSState) {
+	state.Coordinates, state.Jumps = s.coordinates, s.Jumpers != nil
+	state.SetEngine(s.Engine)
 	s.NUTS = &state
-	return nil
 }
 
 // Restart makes s the run's sampler, to go on from the given chains with its counts at zero.
-func (s *Sampler) Restart(chains []*run.Chain, state run.NUTSState) error {
+func (s *Sampler) Restart(chains []*run.Chain, state run.NUTSState) {
 	for _, c := range s.Engine.Chains {
 		c.Stats = hamiltonian.Stats{}
 	}
 	s.Chains, s.Stage = chains, 0
-	return s.commit(state)
+	s.commit(state)
 }
 
 // dearest returns the most evaluations that one trajectory in every chain can take, with its jumps.
@@ -109,20 +99,16 @@ func (s *Sampler) drawn() int { return s.Engine.Stats().Draws / len(s.Engine.Cha
 // draw adds up to count trajectories to each of chains, within a budget. It
 // returns state with those added.
 func (s *Sampler) draw(chains []*run.Chain, count, budget int, state run.NUTSState) (run.NUTSState, error) {
-	recorders := make([]run.Recorder, len(chains))
-	for k, c := range chains {
-		recorders[k].Chain = c
-		defer recorders[k].Flush()
-	}
 	for k, j := range s.Jumpers {
 		j.Attach(chains[k])
 	}
 	before := s.Engine.Stats()
 	for count > 0 && budget >= s.dearest() {
 		step := min(count, budget/s.dearest())
+		run.Reserve(chains, step*s.drawsEach()/chains[0].Thin)
 		counts, impossible, err := s.workers.run(func(ctx context.Context, gradients []hamiltonian.Gradient, fail func(error)) error {
 			return s.Engine.Draw(ctx, gradients, s.drawn()+step, func(k int, u []float64, cost float64) {
-				if err := s.keep(&recorders[k], k, u, cost); err != nil {
+				if err := s.keep(chains[k], k, u, cost); err != nil {
 					fail(err)
 				}
 			})
@@ -146,7 +132,7 @@ func (s *Sampler) draw(chains []*run.Chain, count, budget int, state run.NUTSSta
 }
 
 // keep records the end of one of chain k's trajectories, and makes its jumps.
-func (s *Sampler) keep(r *run.Recorder, k int, u []float64, cost float64) error {
+func (s *Sampler) keep(r *run.Chain, k int, u []float64, cost float64) error {
 	r.Cost = cost + s.spaces[k].Confine(r.X, u)
 	if r.Record(); s.Jumpers == nil {
 		return nil
@@ -172,9 +158,7 @@ func (s *Sampler) evidenceBudget() int {
 func (s *Sampler) Advance(stage, draws int) (reached int, err error) {
 	const firstPause = 10 // trajectories
 	if s.untilReview() <= 0 {
-		if err := s.review(); err != nil {
-			return s.Stage, err
-		} else if s.drawn() == 0 {
+		if s.review(); s.drawn() == 0 {
 			stage = 1
 		}
 	}
@@ -198,7 +182,8 @@ func (s *Sampler) Advance(stage, draws int) (reached int, err error) {
 		return s.Stage, err
 	}
 	s.Chains, state.Evidence = next, run.Evidence{}
-	return stage, s.commit(state)
+	s.commit(state)
+	return stage, nil
 }
 
 // Spent implements run.Sampler.
@@ -215,36 +200,4 @@ func (s *Sampler) Finish() error {
 		s.NUTS = &state
 	}
 	return err
-}
-
-// Warm-up can miss a narrow place that holds little of the mass. A chain that
-// comes upon it later is stuck there for long: trajectories diverge, and the map
-// is too thin for a jump to be accepted. So a run that jumps reviews its draws a
-// few times. If they show such a place, it counts them as warm-up, fits the map
-// to them, and starts again.
-
-// Reviews come after firstReview trajectories over all chains, and then after
-// twice as many each time.
-const firstReview, reviews = 2048, 5
-
-// untilReview returns the trajectories that each chain has yet to make before the next review.
-func (s *Sampler) untilReview() int {
-	if s.Jumpers == nil || s.NUTS.Reviews >= reviews {
-		return run.MaxDraws
-	}
-	return firstReview<<s.NUTS.Reviews/len(s.Chains) - s.drawn()
-}
-
-// review starts the run again with a better map, if it needs one and can afford to.
-func (s *Sampler) review() error {
-	state, drawn := *s.NUTS, run.NewRound(s.Chains, run.Shortest(s.Chains), 1)
-	state.Reviews++
-	if !drawn.Stuck() || s.left() < 4*state.Tally.Evaluations {
-		return s.commit(state)
-	}
-	m := transport.Mapping{Job: s.Job, Rng: rand.New(run.NewSource(s.Seed, run.ReviewStream)), Fitted: mixture.Map{Warp: s.Tuning.Warp, Mixture: s.Tuning.Map}}
-	m.Refit(drawn)
-	s.FollowMap()
-	s.WarmUp.Add(state.Tally)
-	return s.Restart(run.Restarted(s.Chains, nil), run.NUTSState{Reviews: state.Reviews})
 }

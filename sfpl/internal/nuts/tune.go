@@ -57,6 +57,8 @@ type Trial struct {
 	Pilot       run.Round
 	// Divergent is the share of the pilot's trajectories that diverged.
 	Divergent float64
+	// MayJump says that a sampler with no jumps takes them up if it turns out to need them.
+	MayJump bool
 }
 
 // Tune warms up the No-U-Turn sampler. If that shows a wall to be nearer
@@ -199,7 +201,7 @@ func (t *Trial) RunPilot(trajectories int) error {
 	before := t.Engine.Stats()
 	// A small budget is better overdrawn here than left with no sampler.
 	budget := t.WarmUpLeft() + t.Options.MaxEvaluations/10
-	state, err := t.draw(t.PilotChains, max(trajectories/len(t.PilotChains), leastEach), budget, run.NUTSState{})
+	state, err := t.draw(t.PilotChains, max(trajectories/len(t.PilotChains)/max(t.Engine.Turns, 1), leastEach), budget, run.NUTSState{})
 	t.WarmUp.Add(state.Tally)
 	length := run.Shortest(t.PilotChains)
 	if err != nil {
@@ -220,11 +222,11 @@ func (t *Trial) RunPilot(trajectories int) error {
 }
 
 // Adopt makes the trial the run's sampler, with no draws so far.
-func (t *Trial) Adopt() error {
-	if t.Jumpers == nil {
+func (t *Trial) Adopt() {
+	if t.Jumpers == nil && !t.MayJump {
 		t.Tuning = run.Tuning{}
 	}
-	return t.Restart(run.Restarted(t.PilotChains, nil), run.NUTSState{})
+	t.Restart(run.Restarted(t.PilotChains, nil), run.NUTSState{MayJump: t.MayJump})
 }
 
 // StartFromMap returns what a map says of the target, for chains that start at the given points.

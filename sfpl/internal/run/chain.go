@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/darwinlab/darwinlab/sfpl/internal/marginal"
-	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
 	"github.com/darwinlab/darwinlab/sfpl/internal/target"
 )
 
@@ -20,10 +19,14 @@ type Chain struct {
 
 	// Work is the nominal effort since the last draw.
 	Work float64
+	// Phase, from 0 to 1, picks the next of the map's moves.
+	Phase float64
 	// Made counts the draws, of which every Thin-th is kept.
 	Made, Thin int
-	Columns    [][]float64 // the kept draws, by free parameter
-	Costs      []float64
+	Costs      []float64 // of the kept draws
+	rows
+	// Columns holds their points by free parameter, in a file only.
+	Columns [][]float64
 
 	// Sums holds the running sums of conditionals, by free parameter.
 	Sums []marginal.ConditionalSum
@@ -58,7 +61,7 @@ func NewChain(source *rand.PCG, x []float64, cost float64) *Chain {
 
 // Restarted returns a chain at the same place with nothing recorded.
 func (c *Chain) Restarted(knots [][]float64) *Chain {
-	fresh := &Chain{Source: c.Source, X: c.X, Cost: c.Cost, Thin: 1, Columns: make([][]float64, len(c.X))}
+	fresh := &Chain{Source: c.Source, X: c.X, Cost: c.Cost, Phase: c.Phase, Thin: 1}
 	for _, k := range knots {
 		fresh.Sums = append(fresh.Sums, marginal.ConditionalSum{Masses: make([]float64, len(k)-1)})
 	}
@@ -77,97 +80,19 @@ func Restarted(chains []*Chain, knots [][]float64) (fresh []*Chain) {
 // ever grow at their ends, so the two can share them for one advance.
 func (c *Chain) Fork() *Chain {
 	f, source := *c, *c.Source
-	f.Source, f.X, f.Columns, f.Sums = &source, slices.Clone(c.X), slices.Clone(c.Columns), slices.Clone(c.Sums)
+	f.Source, f.X, f.Sums = &source, slices.Clone(c.X), slices.Clone(c.Sums)
 	for i, s := range c.Sums {
 		f.Sums[i].Masses, f.Sums[i].Series = slices.Clone(s.Masses), slices.Clone(s.Series)
 	}
 	return &f
 }
 
-// Detached returns a fork that shares no spare capacity with c.
+// Detached returns a fork that shares no draws and no spare capacity with c.
 func (c *Chain) Detached() *Chain {
 	f := c.Fork()
-	for i, column := range f.Columns {
-		f.Columns[i] = slices.Clip(column)
-	}
-	f.Costs, f.LogWeights, f.History = slices.Clip(f.Costs), slices.Clip(f.LogWeights), slices.Clip(f.History)
+	f.every(1)
+	f.LogWeights, f.History = slices.Clip(f.LogWeights), slices.Clip(f.History)
 	return f
-}
-
-// Record makes a draw of the current point.
-func (c *Chain) Record() {
-	if c.Made%c.Thin == 0 {
-		c.Reserve(1)
-		for i, x := range c.X {
-			c.Columns[i] = append(c.Columns[i], x)
-		}
-		c.Costs = append(c.Costs, c.Cost)
-	}
-	c.Made++
-}
-
-// Reserve makes room to keep count more draws. It moves all the columns at
-// once, to at least twice the room.
-func (c *Chain) Reserve(count int) {
-	length := len(c.Costs)
-	if length+count <= cap(c.Costs) {
-		return
-	}
-	// An odd number of cache lines keeps the columns from evicting each other.
-	room := max(length+count, 2*length)&^15 + 24
-	moved := numeric.Matrix(len(c.Columns)+1, room)
-	for i, column := range c.Columns {
-		c.Columns[i] = append(moved[i][:0], column...)
-	}
-	c.Costs = append(moved[len(c.Columns)][:0], c.Costs...)
-}
-
-// Recorder records a chain's draws a few at a time. With many parameters, one
-// at a time would miss the cache at every value.
-type Recorder struct {
-	*Chain
-	rows []float64
-}
-
-// Record makes a draw of the current point, which is whole only after flush.
-func (r *Recorder) Record() {
-	const block = 16
-	if r.Made%r.Thin == 0 {
-		r.Reserve(1)
-		r.rows, r.Costs = append(r.rows, r.X...), append(r.Costs, r.Cost)
-	}
-	if r.Made++; len(r.rows) == block*len(r.X) {
-		r.Flush()
-	}
-}
-
-// Flush moves the waiting draws to the chain.
-func (r *Recorder) Flush() {
-	for i, column := range r.Columns {
-		for at := i; at < len(r.rows); at += len(r.X) {
-			column = append(column, r.rows[at])
-		}
-		r.Columns[i] = column
-	}
-	r.rows = r.rows[:0]
-}
-
-// Draw returns the k-th kept draw.
-func (c *Chain) Draw(k int) target.Point {
-	s := target.Point{Cost: c.Costs[k]}
-	for _, column := range c.Columns {
-		s.X = append(s.X, column[k])
-	}
-	return s
-}
-
-// Halve drops every second draw, now and from now on.
-func (c *Chain) Halve() {
-	c.Thin *= 2
-	c.Costs = numeric.Every(2, c.Costs)
-	for i, column := range c.Columns {
-		c.Columns[i] = numeric.Every(2, column)
-	}
 }
 
 // Places returns where the chains are.
@@ -185,16 +110,6 @@ func Shortest(chains []*Chain) int {
 		n = min(n, len(c.Costs))
 	}
 	return n
-}
-
-// Trace returns the draws of free parameter i, by chain.
-func Trace(chains []*Chain, i int) [][]float64 {
-	n := Shortest(chains)
-	draws := make([][]float64, len(chains))
-	for k, c := range chains {
-		draws[k] = c.Columns[i][:n]
-	}
-	return draws
 }
 
 // SumConditionals adds up the chains' conditionals of free parameter i.

@@ -27,13 +27,13 @@ type Round struct {
 // NewRound gathers the last length draws of each chain, which took workEach each.
 func NewRound(chains []*Chain, length int, workEach float64) Round {
 	r := Round{Worst: math.Inf(1), Work: float64(length*len(chains)) * workEach}
-	n, end := len(chains[0].Columns), Shortest(chains)
+	n, end := len(chains[0].X), Shortest(chains)
 	draws := make([][]float64, len(chains))
 	for i := range n {
+		r.Columns = append(r.Columns, make([]float64, length*len(chains)))
 		for k, c := range chains {
-			draws[k] = c.Columns[i][end-length : end]
+			draws[k] = c.Column(r.Columns[i][k*length:][:length], i, end-length, 1)
 		}
-		r.Columns = append(r.Columns, slices.Concat(draws...))
 		own, pooled := sizes(draws)
 		r.Typical, r.Worst = r.Typical+own/float64(n), min(r.Worst, pooled)
 	}

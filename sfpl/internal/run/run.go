@@ -5,6 +5,7 @@ package run
 import (
 	"slices"
 
+	"github.com/darwinlab/darwinlab/internal/hamiltonian"
 	"github.com/darwinlab/darwinlab/internal/mixture"
 	"github.com/darwinlab/darwinlab/internal/unbound"
 	"github.com/darwinlab/darwinlab/sfpl/internal/box"
@@ -118,12 +119,16 @@ func (u Tuning) Covariance() [][]float64 {
 type NUTSState struct {
 	// Coordinates makes each free parameter unbounded.
 	Coordinates []unbound.Coordinate
-	// Sampler is the gob of a tuned hamiltonian.Sampler.
+	// The tuned sampler is engine, and in a file its gob is Sampler.
+	engine  *hamiltonian.Sampler
 	Sampler []byte
 	Tally   target.Tally
 	// Jumps says that each trajectory is followed by jumps, as the run's Tuning has them.
 	Jumps bool
-	// Reviews counts the times that such a run has looked for stuck chains.
+	// MayJump says that Tuning has a map, which a review may call on, and Shortened
+	// that one has tried a shorter step first.
+	MayJump, Shortened bool
+	// Reviews counts the times that the run has looked for faults.
 	Reviews int
 	// Of all the Trajectories, Divergences blew up and Saturated reached the limit on their length.
 	Trajectories, Divergences, Saturated int

@@ -18,7 +18,8 @@ func TestAForkLeavesItsChainUnchanged(t *testing.T) {
 	draw(fork, 2)
 	fork.Halve()
 	draw(fork, 4)
-	if !slices.Equal(c.Columns[0], []float64{1, 2, 3}) || !slices.Equal(fork.Columns[0], []float64{1, 3, 5, 7, 9}) || fork.Source.Uint64() != c.Source.Uint64() {
-		t.Errorf("the chain has %v, and its thinned fork %v", c.Columns, fork.Columns)
+	kept := func(c *Chain) []float64 { return c.Column(make([]float64, len(c.Costs)), 0, 0, 1) }
+	if !slices.Equal(kept(c), []float64{1, 2, 3}) || !slices.Equal(kept(fork), []float64{1, 3, 5, 7, 9}) || fork.Source.Uint64() != c.Source.Uint64() {
+		t.Errorf("the chain has %v, and its thinned fork %v", kept(c), kept(fork))
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/darwinlab/darwinlab/internal/diagnostics"
 	"github.com/darwinlab/darwinlab/sfpl/internal/box"
 	"github.com/darwinlab/darwinlab/sfpl/internal/marginal"
-	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
 	"github.com/darwinlab/darwinlab/sfpl/internal/target"
 )
@@ -30,9 +29,16 @@ type Digest struct {
 	Size float64
 }
 
-// NewDigest digests free parameter i, whose draws are given by chain. If their
+// Digester digests one parameter after another in the same memory.
+type Digester struct {
+	run.Tracer
+	diagnostics.Diagnoser
+}
+
+// Digest digests free parameter i, with length draws from each chain. If their
 // ESSBulk is below least, it stops at the diagnostics.
-func NewDigest(runs []*run.Run, i int, bounds box.Interval, draws [][]float64, least float64, d *diagnostics.Diagnoser) Digest {
+func (d *Digester) Digest(runs []*run.Run, i int, bounds box.Interval, length int, least float64) Digest {
+	draws := d.Trace(runs, i, length)
 	g := Digest{Diagnostic: d.Diagnose(draws, least)}
 	g.Weights, g.Noise = blend(runs, i, diagnostics.DrawVariance/(g.CDFError*g.CDFError))
 	g.CDFError = diagnostics.BandFactor * g.Noise
@@ -118,19 +124,4 @@ func blend(runs []*run.Run, i int, size float64) (weights []float64, standardErr
 	share := ofDraws / (ofDraws + 1/precision)
 	floats.Scale(share/precision, weights)
 	return weights, math.Sqrt(shared + share/precision)
-}
-
-// ThinnedTrace returns the draws of free parameter i that a result of the given length shows.
-func ThinnedTrace(runs []*run.Run, i, length int) (draws [][]float64) {
-	for _, r := range runs {
-		stride := run.Shortest(r.Chains) / length
-		for _, c := range r.Chains {
-			column := c.Columns[i]
-			if stride > 1 {
-				column = numeric.Every(stride, column)
-			}
-			draws = append(draws, column[:length])
-		}
-	}
-	return draws
 }

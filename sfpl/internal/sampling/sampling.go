@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/darwinlab/darwinlab/internal/diagnostics"
 	"github.com/darwinlab/darwinlab/internal/parallel"
 	"github.com/darwinlab/darwinlab/sfpl/internal/nuts"
@@ -34,8 +36,8 @@ type sampling struct {
 	// order lists the free parameters, those furthest from the goal first.
 	order []int
 	// nearness holds how much of the goal each had reached when it was last looked at.
-	nearness   []float64
-	diagnosers []diagnostics.Diagnoser // one for each worker
+	nearness  []float64
+	digesters []Digester // one for each worker
 }
 
 // Outcome is how sampling ended.
@@ -51,10 +53,7 @@ type Outcome struct {
 // ToGoal takes a job that has warmed up to its end. If that is cancelled after
 // the first draw, it returns an outcome as well as the error.
 func ToGoal(j *run.Job) (*Outcome, error) {
-	s := &sampling{Job: j, nearness: make([]float64, len(j.Box)), diagnosers: make([]diagnostics.Diagnoser, min(j.Options.Workers, len(j.Box)))}
-	for i := range j.Box {
-		s.order = append(s.order, i)
-	}
+	s := &sampling{Job: j, nearness: make([]float64, len(j.Box)), digesters: make([]Digester, min(j.Options.Workers, len(j.Box)))}
 	switch {
 	case j.NUTS != nil:
 		if j.LeftToItself() {
@@ -99,25 +98,20 @@ func (s *sampling) toGoal() (*Outcome, error) {
 			return s.outOfBudget()
 		}
 		s.Stage = stage
-		nearness := min(s.nearness[s.order[0]], 0.95)
+		var nearness float64
 		if enough == wanted {
 			nearness = float64(run.Shortest(s.Chains)) / float64(wanted)
+		} else if s.order != nil {
+			nearness = min(s.nearness[s.order[0]], 0.95)
 		}
 		s.Report("sampling", nearness, s.Total().Evaluations)
 	}
 }
 
-// makeRoom saves copying the draws as they grow towards a goal. Memory that no
-// draw reaches costs next to nothing.
+// makeRoom reserves memory for the draws that the goal is sure to need.
 func (s *sampling) makeRoom() {
 	const mostValues = 1 << 25
-	expected := s.leastDraws()
-	if s.SeeksAccuracy() {
-		expected *= 3
-	}
-	for _, c := range s.Chains {
-		c.Reserve(min(expected, mostValues/len(s.Chains)/(len(s.Box)+1)) - len(c.Costs))
-	}
+	run.Reserve(s.Chains, min(s.leastDraws(), mostValues/len(s.Chains)/(len(s.Box)+1))-run.Shortest(s.Chains))
 }
 
 // leastDraws returns the number of draws in each chain with which a run may end.
@@ -175,7 +169,7 @@ func (s *sampling) repeatsTooOften() bool {
 		repeats := 0
 		for k := 1; k < len(c.Costs); k++ {
 			repeats++
-			if c.Costs[k] != c.Costs[k-1] || c.Columns[0][k] != c.Columns[0][k-1] {
+			if c.Costs[k] != c.Costs[k-1] || c.Row(k)[0] != c.Row(k - 1)[0] {
 				repeats = 0
 			}
 			count, squares = count+1, squares+2*repeats+1
@@ -192,28 +186,53 @@ func (s *sampling) checkGoal() []Digest {
 	if !s.SeeksAccuracy() || run.Shortest(s.Chains) < s.leastDraws() {
 		return nil
 	}
+	if s.order == nil {
+		s.order = slowestFirst(s.Chains)
+	}
 	digests := make([]Digest, len(s.Box))
 	behind := func(i int) bool { return !(s.nearness[i] >= 1) }
-	for done, count := 0, 1; done < len(s.order); done, count = done+count, len(s.diagnosers)*(1+done/16) {
+	for done, count := 0, 1; done < len(s.order); done, count = done+count, len(s.digesters)*(1+done/16) {
 		next := s.order[done:min(done+count, len(s.order))]
-		_ = parallel.ForWorker(len(next), len(s.diagnosers), func(worker, k int) error { // no job can fail
-			digests[next[k]], s.nearness[next[k]] = s.progressOf(next[k], &s.diagnosers[worker])
+		_ = parallel.ForWorker(len(next), len(s.digesters), func(worker, k int) error { // no job can fail
+			digests[next[k]], s.nearness[next[k]] = s.progressOf(next[k], &s.digesters[worker])
 			return nil
 		})
 		if slices.ContainsFunc(next, behind) {
-			// Those that have never been looked at come after those known to be behind.
-			slices.SortStableFunc(s.order, func(a, b int) int { return cmp.Compare(cmp.Or(s.nearness[a], 1), cmp.Or(s.nearness[b], 1)) })
+			// The others keep their order, in which they are quickest to gather.
+			slices.SortStableFunc(s.order[:done+len(next)], func(a, b int) int { return cmp.Compare(min(s.nearness[a], 1), min(s.nearness[b], 1)) })
 			return nil
 		}
 	}
 	return digests
 }
 
+// slowestFirst lists the free parameters, but starts with the few that have moved
+// least from one draw to the next, against their distance from another chain.
+func slowestFirst(chains []*run.Chain) []int {
+	const few, mostDraws = 4, 256
+	n := len(chains[0].X)
+	steps, gaps := make([]float64, n), make([]float64, n)
+	for j, c := range chains {
+		for k := 1; k < min(run.Shortest(chains), mostDraws); k++ {
+			before, other := c.Row(k-1), chains[(j+1)%len(chains)].Row(k/2)
+			for i, x := range c.Row(k) {
+				steps[i] += math.Abs(x - before[i])
+				gaps[i] += math.Abs(x - other[i])
+			}
+		}
+	}
+	order := make([]int, n)
+	floats.Div(steps, gaps)
+	floats.Argsort(steps, order)
+	slices.Sort(order[min(few, n):])
+	return order
+}
+
 // progressOf returns how much of the goal free parameter i has reached. Its
 // digest is complete if that is 1 or more.
-func (s *sampling) progressOf(i int, d *diagnostics.Diagnoser) (found Digest, nearness float64) {
+func (s *sampling) progressOf(i int, d *Digester) (found Digest, nearness float64) {
 	least := max(s.Options.MinESS, diagnostics.LeastESS)
-	found = NewDigest([]*run.Run{s.Run}, i, s.Box[i], run.Trace(s.Chains, i), least, d)
+	found = d.Digest([]*run.Run{s.Run}, i, s.Box[i], run.Shortest(s.Chains), least)
 	nearness = min(found.ESSBulk/least, found.ESSTail/diagnostics.LeastESS)
 	if s.Options.Tolerance > 0 {
 		ratio := s.Options.Tolerance / (diagnostics.BandFactor * found.Noise)

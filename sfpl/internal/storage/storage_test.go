@@ -20,6 +20,10 @@ func TestValidRefusesARunThatContradictsItself(t *testing.T) {
 		c := run.NewChain(run.NewSource(1, 1), []float64{0.5}, 0).Restarted(knots)
 		c.Record()
 		r := &run.Run{Method: run.Grid, D: 1, Nodes: 2, Bounds: []box.Interval{{Max: 1}}, Knots: knots, Chains: []*run.Chain{c}}
+		r, err := r.Saved()
+		if err != nil {
+			t.Fatal(err)
+		}
 		if damage(r); Valid(r, 1, 1) != (name == "") {
 			t.Errorf("%q is misjudged", name)
 		}

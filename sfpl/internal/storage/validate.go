@@ -46,14 +46,14 @@ func Valid(r *run.Run, parameters, length int) bool {
 		return r.Knots != nil && r.NUTS == nil
 	case r.NUTS != nil:
 		return len(r.NUTS.Coordinates) == n && r.NUTS.Tally.Evaluations >= 0 && r.NUTS.Reviews >= 0 &&
-			!r.Tuning.NeedsGradient && (!r.NUTS.Jumps || validTuning(r.Tuning, n, false))
+			!r.Tuning.NeedsGradient && (!r.NUTS.Jumps && !r.NUTS.MayJump || validTuning(r.Tuning, n, false))
 	}
 	return validTuning(r.Tuning, n, r.Knots != nil)
 }
 
 func validChain(r *run.Run, c *run.Chain, bounds []box.Interval, length int) bool {
 	if c == nil || c.Source == nil || len(c.X) != len(bounds) || len(c.Columns) != len(bounds) || len(c.Sums) != len(r.Knots) ||
-		len(c.Costs) < length || c.Thin < 1 || c.Made < 0 || c.Thin > 2*c.Made+1 || c.Tally.Evaluations < 0 || !(c.Work >= 0) {
+		len(c.Costs) < length || c.Thin < 1 || c.Made < 0 || c.Thin > 2*c.Made+1 || c.Tally.Evaluations < 0 || !(c.Work >= 0) || !(0 <= c.Phase && c.Phase < 1) {
 		return false
 	}
 	for i, b := range bounds {

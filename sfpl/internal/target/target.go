@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/darwinlab/darwinlab/internal/descent"
+	"github.com/darwinlab/darwinlab/internal/kernel"
 	"github.com/darwinlab/darwinlab/sfpl/internal/box"
 	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
 )
@@ -57,6 +58,8 @@ type Target struct {
 	scale   float64        // 1/D
 	Free    []int          // indices of the parameters that are not fixed
 	Bounds  []box.Interval // of the free parameters
+	// lower and upper hold those bounds for vector code.
+	lower, upper []float64
 
 	// The problem's bulk functions are made when they are first needed.
 	batch         func(costs []float64, points [][]float64)
@@ -66,13 +69,20 @@ type Target struct {
 	full, fullGrads [][]float64 // scratch, with the fixed parameters filled in
 	moved           []float64
 	calling         []float64 // the point that the user's code is working on, if any
+
+	// Within Together, single points wait as a request during a pause.
+	pause   func(struct{}) bool
+	request request
 }
 
 // New returns the target of p at the diffusion constant d.
 func New(ctx context.Context, p Problem, d float64) *Target {
 	t := &Target{Problem: p, done: ctx.Err, scale: 1 / d}
 	t.Free, t.Bounds = box.FreeParameters(p.Bounds)
-	t.moved = make([]float64, len(t.Free))
+	t.moved, t.lower, t.upper = make([]float64, len(t.Free)), make([]float64, len(t.Free)), make([]float64, len(t.Free))
+	for i, b := range t.Bounds {
+		t.lower[i], t.upper[i] = b.Min, b.Max
+	}
 	return t
 }
 
@@ -140,6 +150,9 @@ func (t *Target) Expand(x []float64) []float64 { return slices.Clone(t.scratch(0
 
 // expandAll returns points of the problem, which are valid until the next call.
 func (t *Target) expandAll(points [][]float64) [][]float64 {
+	if len(t.Free) == len(t.Problem.Bounds) {
+		return points
+	}
 	for k, x := range points {
 		t.scratch(k, x)
 	}
@@ -156,14 +169,7 @@ func (t *Target) Reduce(point []float64) []float64 {
 }
 
 // Contains reports whether x is in the box.
-func (t *Target) Contains(x []float64) bool {
-	for i, b := range t.Bounds {
-		if !b.Contains(x[i]) {
-			return false
-		}
-	}
-	return true
-}
+func (t *Target) Contains(x []float64) bool { return kernel.Within(x, t.lower, t.upper) }
 
 // screen returns v/D, or +Inf if v is no usable cost for x.
 func (t *Target) screen(v float64, x []float64) float64 {
@@ -185,7 +191,12 @@ func (t *Target) screen(v float64, x []float64) float64 {
 // CostAt returns V(x)/D.
 func (t *Target) CostAt(x []float64) float64 {
 	t.enter(t.scratch(0, x), 1)
-	v := t.Problem.Cost(t.calling)
+	var v float64
+	if t.pause != nil {
+		v = t.ask(t.calling, nil)
+	} else {
+		v = t.Problem.Cost(t.calling)
+	}
 	t.calling = nil
 	return t.screen(v, x)
 }
@@ -200,16 +211,32 @@ func (t *Target) CostsAt(costs []float64, points [][]float64) {
 	}
 	full := t.expandAll(points)
 	t.enter(full[0], len(points))
-	if t.batch == nil {
+	t.callBatch(costs, full)
+	for k, x := range points {
+		costs[k] = t.screen(costs[k], x)
+	}
+}
+
+// callBatch hands points of the problem to its batch.
+func (t *Target) callBatch(costs []float64, points [][]float64) {
+	if t.calling = points[0]; t.batch == nil {
 		if t.batch = t.Problem.NewBatch(); t.batch == nil {
 			panic(nilFunction("NewBatch"))
 		}
 	}
-	t.batch(costs[:len(points)], full)
+	t.batch(costs[:len(points)], points)
 	t.calling = nil
-	for k, x := range points {
-		costs[k] = t.screen(costs[k], x)
+}
+
+// callGradientBatch is the same with gradients.
+func (t *Target) callGradientBatch(costs []float64, grads, points [][]float64) {
+	if t.calling = points[0]; t.gradientBatch == nil {
+		if t.gradientBatch = t.Problem.NewGradientBatch(); t.gradientBatch == nil {
+			panic(nilFunction("NewGradientBatch"))
+		}
 	}
+	t.gradientBatch(costs[:len(points)], grads, points)
+	t.calling = nil
 }
 
 // AlongAxis stores in costs[k] the cost of x with x[axis] set to values[k].
@@ -257,13 +284,17 @@ func (t *Target) reduceGradient(grad, full []float64) {
 
 // GradientAt stores the gradient of V/D in grad. The problem must offer one.
 func (t *Target) GradientAt(grad, x []float64) {
-	if t.Problem.Gradient == nil {
+	if t.Problem.Gradient == nil && t.pause == nil {
 		t.GradientsAt([]float64{0}, [][]float64{grad}, [][]float64{x})
 		return
 	}
 	full := t.scratchGradients(1)[0]
 	t.enter(t.scratch(0, x), 1)
-	t.Problem.Gradient(full, t.calling)
+	if t.pause != nil {
+		t.ask(t.calling, full)
+	} else {
+		t.Problem.Gradient(full, t.calling)
+	}
 	t.calling = nil
 	t.reduceGradient(grad, full)
 }
@@ -280,18 +311,16 @@ func (t *Target) GradientsAt(costs []float64, grads, points [][]float64) {
 		}
 		return
 	}
-	full, fullGrads := t.expandAll(points), t.scratchGradients(len(points))
-	t.enter(full[0], len(points))
-	if t.gradientBatch == nil {
-		if t.gradientBatch = t.Problem.NewGradientBatch(); t.gradientBatch == nil {
-			panic(nilFunction("NewGradientBatch"))
-		}
+	full, fullGrads, direct := t.expandAll(points), grads[:len(points)], len(t.Free) == len(t.Problem.Bounds) && t.scale == 1
+	if !direct {
+		fullGrads = t.scratchGradients(len(points))
 	}
-	t.gradientBatch(costs[:len(points)], fullGrads, full)
-	t.calling = nil
+	t.enter(full[0], len(points))
+	t.callGradientBatch(costs, fullGrads, full)
 	for k, x := range points {
-		costs[k] = t.screen(costs[k], x)
-		t.reduceGradient(grads[k], fullGrads[k])
+		if costs[k] = t.screen(costs[k], x); !direct {
+			t.reduceGradient(grads[k], fullGrads[k])
+		}
 	}
 }
 

@@ -12,23 +12,18 @@ import (
 // V(x)/D − ln|dx/du|, so that x has the target's distribution.
 type Unbounded struct {
 	*Target
-	// Spaces has one for each lane, since each remembers its point.
-	Spaces [hamiltonian.Lanes]*unbound.Space
+	Space  *unbound.Space
 	points [][]float64
-	// found and insideGrads are scratch space, for the points that are in the box.
-	found       [hamiltonian.Lanes]float64
-	insideGrads [hamiltonian.Lanes][]float64
+	// These are scratch space, for the points that are in the box.
+	found               [hamiltonian.Lanes]float64
+	inside, insideGrads [hamiltonian.Lanes][]float64
 	// Impossible counts the points in the box at which the cost was +Inf.
 	Impossible int
 }
 
 // NewUnbounded returns t in the given coordinates.
 func NewUnbounded(t *Target, coordinates []unbound.Coordinate) *Unbounded {
-	u := &Unbounded{Target: t, points: numeric.Matrix(hamiltonian.Lanes, len(coordinates))}
-	for k := range u.Spaces {
-		u.Spaces[k] = unbound.NewSpace(coordinates)
-	}
-	return u
+	return &Unbounded{Target: t, Space: unbound.NewSpace(coordinates), points: numeric.Matrix(hamiltonian.Lanes, len(coordinates))}
 }
 
 // Evaluate stores the costs of at most hamiltonian.Lanes points, and their
@@ -36,26 +31,34 @@ func NewUnbounded(t *Target, coordinates []unbound.Coordinate) *Unbounded {
 func (t *Unbounded) Evaluate(costs []float64, grads, points [][]float64) {
 	var lanes [hamiltonian.Lanes]int
 	var logJacobians [hamiltonian.Lanes]float64
-	found, insideGrads, count := &t.found, &t.insideGrads, 0
-	for k, u := range points {
-		costs[k], logJacobians[count] = math.Inf(1), t.Spaces[count].Confine(t.points[count], u)
-		if t.Contains(t.points[count]) {
-			if lanes[count] = k; grads != nil {
-				insideGrads[count] = grads[k]
+	t.Space.ConfineEach(logJacobians[:], t.points, points)
+	count := 0
+	for k, x := range t.points[:len(points)] {
+		if costs[k] = math.Inf(1); t.Contains(x) {
+			if lanes[count], t.inside[count] = k, x; grads != nil {
+				t.insideGrads[count] = grads[k]
 			}
 			count++
 		}
 	}
 	if grads == nil {
-		t.CostsAt(found[:count], t.points[:count])
+		t.CostsAt(t.found[:count], t.inside[:count])
 	} else {
-		t.GradientsAt(found[:count], insideGrads[:count], t.points[:count])
+		t.GradientsAt(t.found[:count], t.insideGrads[:count], t.inside[:count])
 	}
 	for lane, k := range lanes[:count] {
-		if costs[k] = found[lane] - logJacobians[lane]; !numeric.IsFinite(found[lane]) {
+		if costs[k] = t.found[lane] - logJacobians[k]; !numeric.IsFinite(t.found[lane]) {
 			t.Impossible++
 		} else if grads != nil {
-			t.Spaces[lane].ChainRule(grads[k])
+			t.Space.ChainRule(k, grads[k])
 		}
+	}
+}
+
+// SlopeAt stores the gradient at a point whose cost is finite.
+func (t *Unbounded) SlopeAt(grad, u []float64) {
+	if t.Space.ConfineEach(t.found[:], t.points, [][]float64{u}); t.Contains(t.points[0]) {
+		t.GradientAt(grad, t.points[0])
+		t.Space.ChainRule(0, grad)
 	}
 }

@@ -188,8 +188,8 @@ func (w *Walker) learnLine(i int) {
 	w.Sums[i].AddLine(l.masses, probes)
 }
 
-// probe evaluates the cost at five nodes, and then halves the most doubtful
-// interval between them until the conditional is clear. It reports whether
+// probe evaluates the cost at five nodes, or eight to fill a batch, and then halves
+// the most doubtful interval between them until the conditional is clear. It reports whether
 // the line has any mass.
 func (w *Walker) probe(i int, span box.Interval) bool {
 	l := &w.line
@@ -197,7 +197,11 @@ func (w *Walker) probe(i int, span box.Interval) bool {
 		return false
 	}
 	l.nodes = l.nodes[:0]
-	for k, share := range [...]float64{0.001, 0.35, 0.5, 0.65, 0.999} {
+	shares := []float64{0.001, 0.35, 0.5, 0.65, 0.999}
+	if w.Problem.NewBatch != nil {
+		shares = []float64{0.001, 0.22, 0.35, 0.45, 0.55, 0.65, 0.78, 0.999}
+	}
+	for k, share := range shares {
 		l.nodes = append(l.nodes, span.Min+share*span.Width())
 		box.Along(w.Far.points[k], w.Bounds, w.X, l.nodes[k]-w.X[i], w.direction)
 	}

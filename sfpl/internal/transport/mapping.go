@@ -56,6 +56,7 @@ func NewMapping(j *run.Job, rng *rand.Rand, modes []modesearch.Mode, starts []ta
 			start = modes[k/2%len(modes)].Point
 		}
 		j.Chains = append(j.Chains, run.NewChain(run.NewSource(j.Seed, uint64(k+1)), start.X, start.Cost))
+		j.Chains[k].Phase = float64(k) / float64(j.Options.Chains)
 	}
 	j.Tuning.Shares = []float64{run.JumpMove: 0.4, run.CrankNicolsonMove: 0.2, run.AxisSliceMove: 0.2, run.MapSliceMove: 0.2}
 	j.Tuning.Beta, j.Tuning.Spacing = 0.5, 1
@@ -121,16 +122,18 @@ func (m *Mapping) walk(length int) (run.Round, error) {
 		walkers[k].adapting = true
 		m.Chains[k] = m.Chains[k].Restarted(m.Knots)
 		// A move may overrun the round a little, but not the sampling that follows.
-		return run.AdvanceChain(m.Chains[k], newSchedule(walkers[k]), m.targets[k], run.Limits{Pause: length, Budget: math.MaxInt, Draws: math.MaxInt})
+		moves, limits := newSchedule(walkers[k]), run.Limits{Pause: length, Budget: math.MaxInt, Draws: math.MaxInt}
+		if m.earlier == nil {
+			if err := m.arrive(k, moves, limits); err != nil {
+				return err
+			}
+		}
+		return run.AdvanceChain(m.Chains[k], moves, m.targets[k], limits)
 	})
 	if err != nil {
 		return run.Round{}, err
 	}
-	kept := run.Shortest(m.Chains)
-	if m.earlier == nil {
-		kept -= kept / 3 // while the chains were still on their way
-	}
-	r := run.NewRound(m.Chains, kept, m.Tuning.Spacing)
+	r := run.NewRound(m.Chains, run.Shortest(m.Chains), m.Tuning.Spacing)
 	m.Tuning.Beta = 0
 	for _, w := range walkers {
 		m.WarmUp.Add(w.Chain.Tally)
@@ -141,6 +144,25 @@ func (m *Mapping) walk(length int) (run.Round, error) {
 		}
 	}
 	return r, nil
+}
+
+// arrive starts chain k's first round, and drops the draws that it makes on its way. It
+// ends with a jump, for a chain that is still far off would spoil the next map.
+func (m *Mapping) arrive(k int, moves *schedule, limits run.Limits) error {
+	c, t := m.Chains[k], m.targets[k]
+	limits.Pause /= 5
+	if err := run.AdvanceChain(c, moves, t, limits); err != nil {
+		return err
+	}
+	err := t.Guard(func() {
+		if moves.efforts[run.JumpMove].Evaluations == 0 {
+			moves.apply(run.JumpMove)
+		}
+	})
+	c.Tally.Add(t.TakeTally())
+	m.Chains[k] = c.Restarted(m.Knots)
+	m.Chains[k].Tally = c.Tally
+	return err
 }
 
 // LinesBudget returns the evaluations that warm-up keeps back for trying lines.
@@ -158,7 +180,7 @@ func (m *Mapping) Improve(evaluations int) (err error) {
 	if m.LearnsLines() {
 		enough = enoughForLines
 	}
-	for end := m.WarmUp.Evaluations + min(evaluations, m.Options.MaxEvaluations); ; {
+	for end, spared := m.WarmUp.Evaluations+min(evaluations, m.Options.MaxEvaluations), false; ; {
 		m.ReportWarmUp()
 		left := (m.WarmUpLeft() - m.LinesBudget()) / len(m.Chains)
 		if m.Settled = left < 3*m.Length/2; m.Settled {
@@ -169,9 +191,12 @@ func (m *Mapping) Improve(evaluations int) (err error) {
 		}
 		r := m.Latest
 		m.Tuning.Shares = shares(r, m.Problem.NewBatch != nil)
-		if r.Rate(run.JumpMove) > goodRate && r.Worst >= 100 {
-			m.earlier, m.Settled = r.Columns, true
-			return nil
+		if r.Rate(run.JumpMove) > goodRate && (r.Worst >= 100 || !spared && !r.Stuck()) {
+			// So few draws would make a good map worse. One more round can confirm it.
+			if m.earlier, m.Settled, spared = r.Columns, m.Settled || r.Worst >= 100, true; m.Settled {
+				return nil
+			}
+			continue
 		}
 		// While the map is changing fast, many short rounds do more than a long one.
 		if m.Length += m.Length / 8; m.Refit(r) < 1 {
@@ -230,7 +255,7 @@ func (m *Mapping) Freeze() (err error) {
 // the share of the evaluations that makes the marginals most accurate.
 // perDraw is the number of evaluations that an independent draw takes.
 func (m *Mapping) tryLines(perDraw float64) error {
-	const trialShare, leastShare, mostShare = 0.7, 0.05, 0.75
+	const trialShare, leastShare, mostShare, diagnosedDraws = 0.7, 0.05, 0.75, 1300
 	for i, column := range m.earlier[:len(m.Box)] {
 		sorted := slices.Sorted(slices.Values(column))
 		m.Knots = append(m.Knots, marginal.KnotsToWalls(sorted, m.Box[i]))
@@ -247,17 +272,21 @@ func (m *Mapping) tryLines(perDraw float64) error {
 		return err
 	}
 	var lines float64
-	variances := make([]float64, len(m.Box))
-	for i := range variances {
+	var variances []float64
+	for i := range m.Box {
 		sum := run.SumConditionals(m.Chains, i)
-		lines, variances[i] = lines+float64(sum.Count), sum.Variance()
+		if lines += float64(sum.Count); sum.Count > 1 {
+			variances = append(variances, sum.SeenVariance())
+		}
 	}
 	// A marginal's variance is v·(perSet/share + perDraw/(1−share)) from the
 	// lines and perDraw/4 from the draws, over the number of evaluations.
 	perSet := float64(len(m.Box)) * r.Efforts[run.LineMove].Evaluations / max(lines, 1)
 	both := math.Sqrt(perSet) + math.Sqrt(perDraw)
-	if lines > 0 && stat.Mean(variances, nil)*both*both < perDraw/4 {
-		withLines(min(math.Sqrt(perSet)/both, mostShare))
+	if lines > 0 && variances != nil && stat.Mean(variances, nil)*both*both < perDraw/4 {
+		// The other moves must still make enough draws for R-hat to be sure.
+		needed := diagnosedDraws * perDraw / float64(m.Options.MaxEvaluations-m.WarmUp.Evaluations)
+		withLines(max(min(math.Sqrt(perSet)/both, mostShare, 1-needed), leastShare))
 	} else {
 		withLines(leastShare)
 	}

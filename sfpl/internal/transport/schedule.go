@@ -8,7 +8,7 @@ import (
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
 )
 
-// schedule is the stepper that gives a walker its moves at random, by their shares.
+// schedule is the stepper that gives a walker its moves by their shares.
 type schedule struct {
 	*Walker
 	chances [run.MoveCount]float64 // cumulative
@@ -44,7 +44,11 @@ func (s *schedule) Dearest() int {
 }
 
 func (s *schedule) Step() {
-	m, u := run.JumpMove, s.Rng.Float64()*s.chances[run.MoveCount-1]
+	// Steps of the golden ratio space each move evenly, so that the chains make equally many draws.
+	if s.Phase += math.Phi - 1; s.Phase >= 1 {
+		s.Phase--
+	}
+	m, u := run.JumpMove, s.Phase*s.chances[run.MoveCount-1]
 	for int(m) < len(s.Shares)-1 && u >= s.chances[m] {
 		m++
 	}
@@ -64,7 +68,7 @@ func (s *schedule) apply(m run.Move) {
 	case run.MapSliceMove:
 		s.sliceMap()
 	case run.LineMove:
-		s.learnLine(s.Rng.IntN(len(s.X)))
+		s.learnLine(s.leastLearned())
 	}
 	// Jumps pace their own draws, and lines mix too little to earn any.
 	if m != run.JumpMove && m != run.LineMove {
@@ -72,6 +76,17 @@ func (s *schedule) apply(m run.Move) {
 	}
 	// A proposal outside the box is not evaluated, but it is not free either.
 	s.efforts[m].Evaluations += max(float64(s.Evaluations-before), s.nominal(m)/4)
+}
+
+// leastLearned returns one of the parameters that have had the fewest lines.
+func (s *schedule) leastLearned() int {
+	best := s.Rng.IntN(len(s.X))
+	for k, first := 1, best; k < len(s.X); k++ {
+		if i := (first + k) % len(s.X); s.Sums[i].Count < s.Sums[best].Count {
+			best = i
+		}
+	}
+	return best
 }
 
 // NewSampler returns the sampler whose chains follow the map.

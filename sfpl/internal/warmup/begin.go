@@ -9,7 +9,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/darwinlab/darwinlab/internal/parallel"
 	"github.com/darwinlab/darwinlab/sfpl/internal/modesearch"
 	"github.com/darwinlab/darwinlab/sfpl/internal/nuts"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
@@ -66,9 +65,7 @@ func findStarts(j *run.Job, rng *rand.Rand) (nuts.Start, error) {
 		return nuts.Start{}, cmp.Or(err, target.ErrNoFinitePoint)
 	}
 	ends, budget := make([]modesearch.Approximation, min(modesearch.WaveSize, len(starts))), j.WarmUpLeft()/4/modesearch.WaveSize
-	err = parallel.For(len(ends), j.Options.Workers, func(k int) error {
-		return targets[k].Guard(func() { ends[k] = modesearch.Pathfinder(targets[k], starts[k].X, budget) })
-	})
+	err = target.Together(targets[:len(ends)], j.Options.Workers, func(k int) { ends[k] = modesearch.Pathfinder(targets[k], starts[k].X, budget) })
 	if j.Charge(targets...); err != nil {
 		return nuts.Start{}, err
 	}
@@ -136,5 +133,6 @@ func switchToNUTS(j *run.Job) error {
 	} else if err != nil {
 		return err
 	}
-	return trial.Restart(j.Chains, run.NUTSState{})
+	trial.Restart(j.Chains, run.NUTSState{})
+	return nil
 }

@@ -52,7 +52,8 @@ func adapt(j *run.Job) error {
 		if trial, err := compete(m, found.Modes); err != nil {
 			return err
 		} else if trial != nil {
-			return trial.Adopt()
+			trial.Adopt()
+			return nil
 		}
 	}
 	if !m.Settled {
@@ -70,10 +71,10 @@ func warmUpWithoutMap(j *run.Job, rng *rand.Rand) error {
 		return err
 	}
 	trial, err := nuts.Tune(j, start)
-	if err != nil {
-		return err
+	if err == nil {
+		trial.Adopt()
 	}
-	return trial.Adopt()
+	return err
 }
 
 // compete tries the map and NUTS, and returns NUTS if that is the better.
@@ -175,29 +176,36 @@ func rematch(m *transport.Mapping, trial *nuts.Trial) (*nuts.Trial, error) {
 
 const (
 	// A mode's normal is close to the target if nearNormalRate of its jumps are taken.
-	nearNormalRate = 0.35
+	// One lucky point can hold the chain for long, so hopefulRate is worth a trial too.
+	nearNormalRate, hopefulRate = 0.35, 0.1
 	// With few parameters NUTS then needs only briefWarmUp iterations. A step of
-	// nearNormalStep shows that it too finds the target near normal.
+	// nearNormalStep shows by itself that the target is near normal.
 	briefWarmUp, nearNormalStep = 40, 0.7
+	// No trajectory on such a target takes more than nearNormalWork.
+	nearNormalWork = 40
 )
 
 // tryNearNormal returns NUTS without jumps if the target has one mode and is near
-// normal, or else nil. There it makes an effective draw in about one gradient,
-// which no map can better.
+// normal, or else nil. There it makes an effective draw in a few gradients, which
+// no map can better. The run keeps the map, in case its reviews show otherwise.
 func tryNearNormal(m *transport.Mapping, modes []modesearch.Mode, starts []target.Point, rate float64) (*nuts.Trial, error) {
-	if len(modes) > 1 || rate < nearNormalRate || m.LearnsLines() {
+	few := len(m.Box) <= modesearch.MaxRefitted
+	if len(modes) > 1 || rate < hopefulRate || rate < nearNormalRate && !few || m.LearnsLines() {
 		return nil, nil
 	}
 	start := nuts.StartFromMap(m.Tuning, starts)
-	if start.Rival = dearWork; len(m.Box) <= modesearch.MaxRefitted {
-		start.WarmUp = briefWarmUp
+	if start.Rival = dearWork; few {
+		start.WarmUp, start.Rival = briefWarmUp, nearNormalWork
 	}
 	trial, err := nuts.Tune(m.Job, start)
 	switch {
 	case errors.Is(err, nuts.ErrBudget) || errors.Is(err, nuts.ErrNotSmooth):
 		return nil, nil
-	case err != nil || !trial.Engine.QuarterTurns || trial.Engine.Step < nearNormalStep || trial.Divergent > 0:
+	case err != nil || !trial.Engine.QuarterTurns || trial.Divergent > 0:
 		return nil, err
+	case trial.Engine.Step < nearNormalStep && rate < nearNormalRate:
+		return nil, nil
 	}
+	trial.MayJump = few
 	return trial, nil
 }

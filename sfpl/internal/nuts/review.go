@@ -1,0 +1,67 @@
+package nuts
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/darwinlab/darwinlab/internal/mixture"
+	"github.com/darwinlab/darwinlab/sfpl/internal/run"
+	"github.com/darwinlab/darwinlab/sfpl/internal/transport"
+)
+
+// Warm-up can miss a narrow place that holds little of the mass. A chain that
+// comes upon it later is stuck there for long: trajectories diverge, and the map
+// is too thin for a jump to be accepted. So a run that jumps reviews its draws a
+// few times. If they show such a place, it counts them as warm-up, fits the map
+// to them, and starts again.
+//
+// A run that took its target for near normal has no jumps, and reviews its
+// divergences instead. If they are too many it starts again with a shorter step,
+// and if they still are, with jumps.
+
+const (
+	// With jumps, reviews come after firstReview trajectories over all chains, and
+	// then after twice as many each time.
+	firstReview, reviews = 2048, 5
+	// Without, they take no time, so they come after firstCheck and ever checkGrowth times as many.
+	firstCheck, checkGrowth = 512, 1.25
+	// RareDivergence is the share of trajectories that may diverge on steep sides,
+	// which hold no mass to speak of.
+	RareDivergence = 0.001
+)
+
+// untilReview returns the trajectories that each chain has yet to make before the next review.
+func (s *Sampler) untilReview() int {
+	switch state := s.NUTS; {
+	case state.MayJump:
+		return int(min(firstCheck*math.Pow(checkGrowth, float64(state.Reviews)), math.MaxInt32))/len(s.Chains) - s.drawn()
+	case state.Jumps && state.Reviews < reviews:
+		return firstReview<<state.Reviews/len(s.Chains) - s.drawn()
+	}
+	return run.MaxDraws
+}
+
+// review starts the run again with a better sampler, if it needs one and can afford to.
+func (s *Sampler) review() {
+	state, next := *s.NUTS, run.NUTSState{}
+	state.Reviews++
+	drawn := func() run.Round { return run.NewRound(s.Chains, run.Shortest(s.Chains), 1) }
+	fault := float64(state.Divergences) > RareDivergence*float64(state.Trajectories)
+	if state.Jumps {
+		fault, next.Reviews = drawn().Stuck(), state.Reviews
+	}
+	switch {
+	case !fault || s.left() < 4*state.Tally.Evaluations:
+		s.NUTS = &state
+		return
+	case state.MayJump && !state.Shortened:
+		s.Engine.Step *= shorterStep
+		next.MayJump, next.Shortened = true, true
+	default:
+		m := transport.Mapping{Job: s.Job, Rng: rand.New(run.NewSource(s.Seed, run.ReviewStream)), Fitted: mixture.Map{Warp: s.Tuning.Warp, Mixture: s.Tuning.Map}}
+		m.Refit(drawn())
+		s.FollowMap()
+	}
+	s.WarmUp.Add(state.Tally)
+	s.Restart(run.Restarted(s.Chains, nil), next)
+}
