@@ -43,6 +43,7 @@ const (
 	essential = iota
 	wanted
 	optional
+	aside // which never gets in
 )
 
 func (w *writer) say(rank int, format string, args ...any) {
@@ -66,7 +67,7 @@ func conclude(r *Result, f *Findings, sites []*findings.Site) (conclusion, limit
 	}
 	answer, basis := verdict.KeepingUp(w.Model, sites)
 	if answer == "" && basis != "" {
-		w.unknown = append(w.unknown, "whether the population keeps up with its environment")
+		w.unknown = append(w.unknown, "whether adaptation keeps up with the environment")
 	}
 	w.open = append(w.open, basis)
 	w.effects()
@@ -145,27 +146,26 @@ func (w *writer) trends() {
 	if w.found.Trends == nil {
 		w.say(essential, "There is no trend of the total, since the populations do not span every step between them.")
 	}
-	for _, t := range w.found.Trends {
+	for i, t := range w.found.Trends {
 		name := t.title()
 		if len(w.Populations) > 1 {
 			name = fmt.Sprintf("%s, summed over %d populations,", name, len(w.Populations))
 		}
-		words := t.rate(name, w.When(t.Time[0]), w.PerStep())
+		words := t.rate(name, w.PerStep())
+		if i == 0 { // Species share their times.
+			words = fmt.Sprintf("From %s to %s, %s", w.When(t.Time[0]), w.Date(t.Time[len(t.Time)-1]), words)
+		} else {
+			words = "Meanwhile " + words
+		}
 		if t.PerStep.clear() && !findings.Lasting(t.Logs, w.Options.random(derivedStream)) {
-			words += ", though perhaps only as a passing swing"
+			words += "; it may be only a passing swing"
 		}
 		w.say(essential, "%s.", words)
-		switch {
-		case slices.ContainsFunc(w.Cautions, func(c Caution) bool {
-			return c.Code == string(warning.OddFirst) && strings.HasPrefix(c.Text, t.Variable+" ")
-		}):
-			w.open = append(w.open, t.ends())
-		case t.reversed():
+		// Two ends are noisier than the line, so they lead only where they tell against it.
+		if t.reversed() && !w.warns(warning.OddFirst) {
 			w.say(essential, "%s", t.ends())
-		case t.Change.clear() && len(w.found.Trends) == 1:
-			w.say(wanted, "%s", t.ends())
-		default:
-			w.say(optional, "%s", t.ends())
+		} else {
+			w.say(aside, "%s", t.ends())
 		}
 		if rates := slices.DeleteFunc(slices.Clone(t.Sites), func(q Quantity) bool { return q.Name != string(findings.PercentPerStep) }); len(rates) > 0 {
 			w.say(wanted, "Taken singly, %s %s.", t.title(), tally(rates))
@@ -201,7 +201,10 @@ func (w *writer) density(v census.Variable) {
 			w.open = append(w.open, "A sustainable yield shows only in both a fall under the catch and a recovery.")
 		} else {
 			w.say(essential, "The maximum sustainable yield is %s %s. The stock is %s times the size that gives that yield, "+
-				"and is harvested at %s times the rate that does.", amount(yield[0].Estimate), w.PerStep(), stock[0].brief("", ""), rate[0].brief("", ""))
+				"and the share taken is %s times the share that gives it.", amount(yield[0].Estimate), w.PerStep(), stock[0].brief("", ""), rate[0].brief("", ""))
+			if (stock[0].Lower < 1 || rate[0].Upper > 1) && stock[0].Upper > 1 && rate[0].Lower < 1 {
+				w.unknown = append(w.unknown, "for sure whether it is overharvested")
+			}
 		}
 		return
 	}
@@ -218,7 +221,7 @@ func (w *writer) density(v census.Variable) {
 			w.open = append(w.open, why)
 		}
 	default:
-		w.say(optional, "The %s is now %s.", name, amount(capacity.Estimate))
+		w.say(optional, "The latest %s is %s.", name, amount(capacity.Estimate))
 	}
 }
 
@@ -232,16 +235,14 @@ func tally(rates []Quantity) string {
 			fell++
 		}
 	}
-	of := fmt.Sprintf(" of the %d populations", len(rates))
-	switch {
-	case rose+fell == 0:
-		return "had no clear trend in any" + of
-	case fell == 0:
-		return fmt.Sprintf("clearly rose in %d%s, and fell in none", rose, of)
-	case rose == 0:
-		return fmt.Sprintf("clearly fell in %d%s, and rose in none", fell, of)
+	var parts []string
+	for i, n := range []int{rose, fell, len(rates) - rose - fell} {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%s in %d", []string{"clearly rose", "clearly fell", "had no clear trend"}[i], n))
+		}
 	}
-	return fmt.Sprintf("clearly rose in %d%s, and fell in %d", rose, of, fell)
+	parts[0] += fmt.Sprintf(" of the %d populations", len(rates))
+	return text.Join(parts)
 }
 
 // meanOf puts the word before a trait's name, unless the name has it already.
@@ -270,13 +271,23 @@ func (w *writer) trait(v census.Variable) {
 	if len(slopes) > 1 {
 		w.say(essential, "%s %s.", meanOf("Mean", v.Title()), tally(slopes))
 	} else if slopes != nil {
-		w.say(essential, "%s %s.", meanOf("Mean", v.Title()), slopes[0].moved("", w.PerStep()))
+		words := slopes[0].moved("", w.PerStep())
+		if slopes[0].clear() {
+			words += ", or " + roughly(slopes[0].Median*float64(len(w.Populations[0].Time)-1)) + " in all"
+		}
+		w.say(essential, "%s %s.", meanOf("Mean", v.Title()), words)
 	}
-	if selected := w.own(v, findings.Selection); len(selected) == 1 && selected[0].clear() {
-		w.say(wanted, "Evolution by selection %s %s by %s in all.",
-			selected[0].sense("raised", "lowered"), v.Title(), selected[0].size(""))
-	} else if len(selected) == 1 {
+	selected := w.own(v, findings.Selection)
+	if len(selected) != 1 || len(slopes) != 1 {
+		return
+	}
+	switch e := selected[0]; {
+	case !e.clear():
 		w.unknown = append(w.unknown, "whether "+v.Title()+" evolved")
+	case slopes[0].clear() && slopes[0].Median*e.Median > 0:
+		w.say(wanted, "Evolution by selection alone %s %s by %s.", e.sense("raised", "lowered"), v.Title(), e.size(""))
+	default:
+		w.say(wanted, "Evolution by selection alone would have %s %s by %s, but other causes hid that.", e.sense("raised", "lowered"), v.Title(), e.size(""))
 	}
 }
 
@@ -300,15 +311,20 @@ func (w *writer) outlook() {
 		if fan.Time == nil || fan.Estimates[steps-1].unbounded() {
 			continue
 		}
-		last := len(t.Time) - 1
-		now := math.Exp(draws.Summarise(slices.Clone(t.Logs[last])).Median)
-		words := fmt.Sprintf("From about %s %s, %s is forecast at %s %s",
-			amount(Estimate{now, now, now}), w.AtTime(t.Time[last]), t.title(), amount(fan.Estimates[steps-1]), w.AtTime(fan.Time[steps-1]))
+		now := math.Exp(draws.Summarise(slices.Clone(t.Logs[len(t.Logs)-1])).Median)
+		opening := "Last estimated at " + amount(Estimate{now, now, now})
+		if now < 1 && fan.Extinct != nil {
+			opening = "Perhaps gone already"
+		}
+		words := fmt.Sprintf("%s, %s is forecast at %s %s", opening, t.title(), amount(fan.Estimates[steps-1]), w.AtTime(fan.Time[steps-1]))
 		if w.Removals && w.StepsAhead() == 0 {
 			words += " if nothing more is taken"
 		}
 		if risks := fan.RiskExtinct(); risks != nil && risks[steps-1].Probability >= worthNaming {
 			words += "; the chance that it has died out by then is " + text.Odds(risks[steps-1].Probability)
+			if w.Returned() {
+				words += ", though it has come back from zero before"
+			}
 		}
 		w.say(essential, "%s.", words)
 	}
@@ -359,18 +375,25 @@ func (w *writer) classes() {
 	}
 	for _, trait := range m.Traits(m.Senior(0)) {
 		name := m.Variables[trait].Name
-		var slopes []string
+		var slopes, still []string
 		for _, q := range quantities {
-			if q.Name == string(findings.Slope) && q.Variable == name && q.Class != "" {
-				slopes, w.changed = append(slopes, q.moved("", m.PerStep()+" in the class “"+q.Class+"”")), w.changed || q.clear()
+			if q.Name != string(findings.Slope) || q.Variable != name || q.Class == "" {
+				continue
+			} else if class := `"` + q.Class + `"`; q.clear() {
+				slopes, w.changed = append(slopes, q.moved("", m.PerStep())+" in class "+class), true
+			} else {
+				still = append(still, class)
 			}
 		}
+		if still != nil {
+			slopes = append(slopes, "had no clear trend in "+strings.Join(still, " or "))
+		}
 		if slopes != nil {
-			w.say(essential, "%s %s.", meanOf("Mean", name), strings.Join(slopes, "; it "))
+			w.say(essential, "%s %s.", meanOf("Mean", name), text.Join(slopes))
 		}
 		if mix, ok := f.OfClass(string(findings.Composition), name, ""); ok {
 			within, _ := f.OfClass(string(findings.WithinClasses), name, "")
-			w.say(wanted, "Over the series, %s moved by %s within classes, and by %s as their mix changed.",
+			w.say(wanted, "Over the series, %s moved by %s within classes, and by a further %s as their mix changed.",
 				meanOf("mean", name), within.brief("+", ""), mix.brief("+", ""))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -137,26 +138,31 @@ func (t Trend) String() string {
 	if step == 1 && t.Category != "" {
 		per = "a year"
 	}
-	return t.rate(t.title(), census.Date(t.Time[0], step), per) + ". " + t.ends()
+	return fmt.Sprintf("From %s to %s, %s. %s", census.Date(t.Time[0], step), census.Date(t.Time[len(t.Time)-1], step), t.rate(t.title(), per), t.ends())
 }
 
 func (t Trend) title() string { return census.Variable{Name: t.Variable, Species: t.Species}.Title() }
 
-// rate gives the change in a step, and its category, as a sentence with no end.
-func (t Trend) rate(name, from, per string) string {
-	words := fmt.Sprintf("From %s to %s, %s %s", from, census.Date(t.Time[len(t.Time)-1], t.Time[1]-t.Time[0]), name, t.PerStep.moved("%", per))
+// rate gives the change along the least-squares line, and its category, as a clause.
+func (t Trend) rate(name, per string) string {
+	steps := len(t.Time) - 1
 	if t.PerStep.clear() {
-		words += " on average"
+		name = "the trend line of " + name
 	}
-	switch {
-	case t.Category == "" || t.Category == "uncertain":
+	words := name + " " + t.PerStep.moved("%", per)
+	if whole := trend.Percent(float64(steps) * math.Log1p(t.PerStep.Median/100)); t.PerStep.clear() && whole > -99.5 && whole < 1e5 {
+		words += ", or " + roughly(whole) + "% in all"
+	}
+	if t.Category == "" {
 		return words
-	case t.Category != "stable":
-		return words + ": a " + t.Category
-	case t.PerStep.clear(): // The category takes a 95% interval.
-		return words + ", which still counts as stable"
 	}
-	return words + ", which counts as stable"
+	return fmt.Sprintf("%s: TRIM's %q", words, t.Category)
+}
+
+// roughly writes the size of a number with two digits.
+func roughly(v float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(math.Abs(v), 'e', 1, 64), 64)
+	return "about " + text.Within(rounded, 0)
 }
 
 // reversed reports that the last time is clearly on the other side of the first from where the trend points.
@@ -166,14 +172,11 @@ func (t Trend) reversed() bool {
 
 // ends sets the last time against the first.
 func (t Trend) ends() string {
+	const opening = "Comparing only the two ends, "
 	if !t.Change.clear() {
-		return fmt.Sprintf("At the end, %s was not clearly above or below its starting level: %s.", t.title(), t.Change.brief("+", "%"))
+		return fmt.Sprintf("%s%s was not clearly higher or lower at the last: %s.", opening, t.title(), t.Change.brief("+", "%"))
 	}
-	opening := "At"
-	if t.reversed() {
-		opening = "Yet at"
-	}
-	return fmt.Sprintf("%s the end, %s was %s %s its starting level.", opening, t.title(), t.Change.size("%"), t.Change.sense("above", "below"))
+	return fmt.Sprintf("%s%s was %s %s at the last.", opening, t.title(), t.Change.size("%"), t.Change.sense("higher", "lower"))
 }
 
 // Indicator returns the geometric mean of several species' trends, with their

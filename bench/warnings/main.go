@@ -19,7 +19,7 @@ import (
 var kinds = []string{"counts alone", "a trait", "a trait and weather", "whole animals", "four sites", "a harvest"}
 
 func main() {
-	worlds := flag.Int("worlds", 30, "simulations of each kind")
+	worlds := flag.Int("worlds", 25, "simulations of each kind")
 	seed := flag.Uint64("seed", 1, "seed of the worlds")
 	flag.Parse()
 	log.SetFlags(0)

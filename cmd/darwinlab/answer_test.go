@@ -49,7 +49,7 @@ func TestMeansSayNothingOfTheOptimumsMovement(t *testing.T) {
 	table := succeed(t, "", "simulate --trait mean_mass --length 30 --set start[density]=100 --set sd_process[density]=0.1 "+
 		"--set sd_process[mean_mass]=0.1 --set plasticity[mean_mass,rain]=1 --set growth[rain]=0.2")
 	answer, _, _ := strings.Cut(succeed(t, table, "fit - --trait mean_mass --covariate rain --draws 200"), "Darwinian model")
-	wantPatterns(t, answer, map[string]bool{`Each unit of rain raises mean_mass by`: true, `optimal|Mean mean`: false, `about \d\d+\.`: false})
+	wantPatterns(t, answer, map[string]bool{`Each unit of rain raises mean_mass by`: true, `optimal|Mean mean`: false, `estimated at \d\d+\.`: false})
 }
 
 func TestACollapsedPopulationHasNoCapacityInWords(t *testing.T) {
@@ -60,7 +60,7 @@ func TestACollapsedPopulationHasNoCapacityInWords(t *testing.T) {
 		`capacity none it shrinks at any density`: true, `count fell by 2\d`: true, `∞| 0 to 0 `: false,
 	})
 	printed := succeed(t, table, "fit - --draws 400")
-	wantPatterns(t, printed, map[string]bool{`shrinks at any density|cannot tell what the carrying capacity is`: true, `carrying capacity is now`: false})
+	wantPatterns(t, printed, map[string]bool{`shrinks at any density|cannot tell what the carrying capacity is`: true, `latest carrying capacity`: false})
 	checkWords(t, printed)
 }
 
@@ -69,7 +69,7 @@ func TestMonthsAreWrittenAsMonths(t *testing.T) {
 		return fmt.Sprintf("%d-%02d-15", 2000+k/12, 1+k%12), 500 * math.Exp(0.02*float64(k)) * noise
 	}, 1)
 	wantPatterns(t, succeed(t, table, "fit - --draws 400 --forecast 2"), map[string]bool{
-		`From 2000-01 to 2003-02, count rose by [^)]*\) a month`: true, `\n2003-03 `: true, `20\d\d\.\d|0\.0833`: false,
+		`From 2000-01 to 2003-02, the trend line of count rose by [^)]*\) a month`: true, `\n2003-03 `: true, `20\d\d\.\d|0\.0833`: false,
 	})
 }
 

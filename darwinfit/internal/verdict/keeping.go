@@ -69,11 +69,11 @@ func KeepingUp(m *model.Model, sites []*findings.Site) (words, basis string) {
 		who = "the most exposed, " + m.Variables[density].Title() + text.InPopulation(m.Populations[site].Name) + ","
 	}
 	words = map[Answer]string{
-		Yes:        "The population probably keeps up with its environment",
-		No:         "The population probably does not keep up with its environment",
-		CannotTell: "Whether the population keeps up with its environment is open",
+		Yes:        "The population probably keeps up",
+		No:         "The population probably does not keep up",
+		CannotTell: "Whether the population keeps up is open",
 	}[answer]
-	words += fmt.Sprintf(": if today's trends last, the chance that they are too fast for %s to persist is %s.", who, text.Odds(chance))
+	words += fmt.Sprintf(": if its environment's trends last, the chance that adaptation is too slow to save %s is %s.", who, text.Odds(chance))
 	if names := sites[site].TurnsOn(m, density); names != nil {
 		basis = "Whether it keeps up turns most on " + text.Join(names) + "."
 	}
