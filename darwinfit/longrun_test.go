@@ -28,7 +28,7 @@ func TestFadingAndTailsHaveTheirClosedForms(t *testing.T) {
 	for _, x := range orFatal(orFatal(darwinfit.Fit(t.Context(), countsOf(counts...), o))(t).Forecast(ahead))(t).Fans[0].Draws[ahead-1] {
 		logs = append(logs, math.Log(x))
 	}
-	want, n := math.Log(100)+trend*(10-math.Expm1(-fading*(ahead-1))/fading), float64(len(logs))
+	want, n := math.Log(100)+trend*(10+math.Tanh(fading*(ahead-1))/fading), float64(len(logs))
 	if mean, sd := stat.MeanStdDev(logs, nil); math.Abs(mean-want) > 4*sd/math.Sqrt(n) {
 		t.Errorf("ln density ends at %.3f, want %.3f", mean, want)
 	}
@@ -104,7 +104,7 @@ func TestPocketMiceHibernateAndReturn(t *testing.T) {
 	f := orFatal(orFatal(darwinfit.Fit(t.Context(), s, darwinfit.Options{Draws: 200}))(t).Forecast(24))(t)
 	fan := f.Fans[0]
 	january := slices.IndexFunc(fan.Time, func(time float64) bool { return math.Abs(time-2004) < 0.01 })
-	if t.Log(f); fan.Estimates[january].Median > fan.Estimates[january+6].Median/5 || fan.Extinct[23] > 0.1 {
+	if t.Log(f); fan.Estimates[january].Median > fan.Estimates[january+6].Median/5 || fan.Extinct[23] > 0.04 {
 		t.Error("the mice do not vanish in winter and return in summer")
 	}
 }

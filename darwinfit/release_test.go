@@ -233,7 +233,16 @@ func TestNewFitsAgreeWithReleasedOnes(t *testing.T) {
 		if o.Environment == DriftingEnvironment { // its drift was not damped
 			o = o.WithFixed("damping", 0)
 		}
-		r, err := Fit(t.Context(), p.result.Series, o)
+		d, m, err := prepare(p.result.Series, o)
+		if err != nil {
+			t.Fatal(err)
+		}
+		m.Expected.Follows = false // its priors of b0 and of the capacity's trend were apart
+		fit := d.fitPosterior
+		if o.Method == Transitions {
+			fit = d.fitTransitions
+		}
+		r, err := fit(t.Context(), filter.New(m))
 		if err != nil {
 			t.Fatal(err)
 		}

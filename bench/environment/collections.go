@@ -100,15 +100,17 @@ type trial struct {
 	past, future []float64
 	// change is the past's root mean square step, and walk the interval score of a random walk with such steps.
 	change, walk float64
+	whole        bool
 }
 
-// newTrial fits the first n of the densities.
+// newTrial fits the first n of the densities, and keeps up to ten more.
 func newTrial(densities []float64, n int) trial {
 	var logs []float64
-	for _, x := range densities[:n+horizon] {
+	for _, x := range densities[:min(n+horizon, len(densities))] {
 		logs = append(logs, math.Log(x))
 	}
 	t := trial{past: logs[:n], future: logs[n:]}
+	t.whole = !slices.ContainsFunc(densities[:n], func(x float64) bool { return x != math.Round(x) })
 	for k := 1; k < n; k++ {
 		t.change = math.Hypot(t.change, (logs[k]-logs[k-1])/math.Sqrt(float64(n-1)))
 	}

@@ -24,9 +24,23 @@ func breed(animals, capacity float64, rng *rand.Rand) float64 {
 	return distuv.Poisson{Lambda: animals * math.Exp(r*(1-animals/capacity)+noise*rng.NormFloat64()), Src: rng}.Rand()
 }
 
+const steadyYears = 25
+
+// steadySeries returns the counts of a population that has not died out.
+func steadySeries(capacity float64, rng *rand.Rand) (series darwinfit.Series) {
+	for series.Time == nil || series.Density[steadyYears-1] == 0 {
+		series = darwinfit.Series{}
+		for year, animals := 0, capacity; year < steadyYears; year++ {
+			animals = breed(animals, capacity, rng)
+			series.Time, series.Density = append(series.Time, float64(year)), append(series.Density, animals)
+		}
+	}
+	return series
+}
+
 // steady sets the stated risk of dying out beside the true one, after 25 steady years.
 func (s study) steady() error {
-	const years, futures = 25, 200
+	const futures = 200
 	fmt.Println("| Capacity | Years ahead | Median stated risk | Mean stated risk | Share that die out |\n|---|---|---|---|---|")
 	for _, c := range []struct {
 		capacity float64
@@ -35,16 +49,9 @@ func (s study) steady() error {
 		stated, actual := make([]float64, s.replicates), make([]float64, s.replicates)
 		_, err := each(s.replicates, func(i int) (bool, error) {
 			rng := rand.New(rand.NewPCG(uint64(i), 3))
-			var series darwinfit.Series
-			for series.Time == nil || series.Density[years-1] == 0 {
-				series = darwinfit.Series{}
-				for year, animals := 0, c.capacity; year < years; year++ {
-					animals = breed(animals, c.capacity, rng)
-					series.Time, series.Density = append(series.Time, float64(year)), append(series.Density, animals)
-				}
-			}
+			series := steadySeries(c.capacity, rng)
 			for range futures {
-				animals := series.Density[years-1]
+				animals := series.Density[steadyYears-1]
 				for range c.ahead {
 					animals = breed(animals, c.capacity, rng)
 				}

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
@@ -69,13 +70,11 @@ func (d decline) step(y float64, year int, rng *rand.Rand) float64 {
 	return y + declineRate + d.regulation*(declineRate*float64(year)-y) + declineNoise*rng.NormFloat64()
 }
 
-// risks returns the stated and the true risk of a count below 0.65 of the last
-// within ten years.
-func (d decline) risks(o darwinfit.Options) (stated, actual float64, err error) {
+// simulate returns a series, a threshold at 0.65 of its last count, and the true
+// risk of a count below that within ten years.
+func (d decline) simulate(rng *rand.Rand) (series darwinfit.Series, threshold, actual float64) {
 	const start, futures = 2000, 1000
-	rng := rand.New(rand.NewPCG(o.Seed, 1))
 	count := func(y float64) float64 { return start * math.Exp(y+declineError*rng.NormFloat64()) }
-	var series darwinfit.Series
 	var y, trait float64
 	var traits []float64
 	for year := range declineYears {
@@ -87,7 +86,7 @@ func (d decline) risks(o darwinfit.Options) (stated, actual float64, err error) 
 	if d.trait {
 		series.Traits = []darwinfit.Trait{{Name: "T", Mean: traits}}
 	}
-	threshold := 0.65 * series.Density[declineYears-1]
+	threshold = 0.65 * series.Density[declineYears-1]
 	for range futures {
 		for k, future := 0, y; k < horizon; k++ {
 			if future = d.step(future, declineYears-1+k, rng); count(future) < threshold {
@@ -96,6 +95,12 @@ func (d decline) risks(o darwinfit.Options) (stated, actual float64, err error) 
 			}
 		}
 	}
+	return series, threshold, actual
+}
+
+// risks returns the stated risk and the true one.
+func (d decline) risks(o darwinfit.Options) (stated, actual float64, err error) {
+	series, threshold, actual := d.simulate(rand.New(rand.NewPCG(o.Seed, 1)))
 	fit, err := darwinfit.Fit(context.Background(), series, o)
 	if err != nil {
 		return 0, 0, err
@@ -107,13 +112,17 @@ func (d decline) risks(o darwinfit.Options) (stated, actual float64, err error) 
 	return forecast.Fans[0].ChanceBelow(threshold)[horizon-1], actual, nil
 }
 
+func declineKinds() []decline {
+	return []decline{
+		{"Unregulated, counts alone", 0, false}, {"Falling capacity, counts alone", 0.3, false},
+		{"Unregulated, with a trait", 0, true}, {"Falling capacity, with a trait", 0.3, true},
+	}
+}
+
 // declines sets the stated risk of crossing a threshold against the share that cross it.
 func (s study) declines() error {
-	fmt.Println("| Decline | Stated risk | Share that cross |\n|---|---|---|")
-	for _, d := range []decline{
-		{"Unregulated, counts alone", 0, false}, {"Unregulated, with a trait", 0, true},
-		{"Falling capacity, counts alone", 0.3, false}, {"Falling capacity, with a trait", 0.3, true},
-	} {
+	fmt.Println("| Decline | Stated risk | Share that cross | Standard error of the gap |\n|---|---|---|---|")
+	for _, d := range declineKinds() {
 		actual := make([]float64, s.replicates)
 		stated, err := each(s.replicates, func(i int) (stated float64, err error) {
 			stated, actual[i], err = d.risks(s.seeded(i))
@@ -122,7 +131,8 @@ func (s study) declines() error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %.2f | %.2f |\n", d.name, stat.Mean(stated, nil), stat.Mean(actual, nil))
+		gaps := floats.SubTo(make([]float64, len(stated)), stated, actual)
+		fmt.Printf("| %s | %.3f | %.3f | %.3f |\n", d.name, stat.Mean(stated, nil), stat.Mean(actual, nil), stat.StdErr(stat.StdDev(gaps, nil), float64(len(gaps))))
 	}
 	return nil
 }

@@ -80,15 +80,16 @@ def decode(u: jax.Array, s: Series) -> Model:
     optimum = (0.4 * t[4] * noise[1] - sigma * kappa * load) / pull
     lag = process[1] / (process[1] + error[1] * returns[1] * (2 - returns[1]))
     environment: tuple[jax.Array, ...] = ()
-    log_c0 = jnp.log(load)
+    log_c0, growth = jnp.log(load), 0.6 * t[0] * noise[0]
     if drifting:
         year = s.time[1] - s.time[0]
-        habitat, trend = 0.22 * change[0] / year * t[11], 0.5 * t[12]
+        habitat, trend = 0.22 * change[0] / year * t[11] * (1.5 - jax.nn.sigmoid(2.2 * t[11])), 0.5 * t[12]
         log_c0 -= habitat * (habitat / 2 - s.follows[0])
+        growth += habitat * year
         optimum += trend * year / pull
         lag += trend * (trend - 2 * s.follows[1])
         environment = (0.06 * change[0] * jnp.exp(0.3 * t[10])) ** 2, habitat, trend, jnp.tanh(0.4 * t[13])
-    log_b0 = load + pull / sigma * (optimum**2 + lag) / 2 + 0.6 * t[0] * noise[0]
+    log_b0 = load + pull / sigma * (optimum**2 + lag) / 2 + growth
     return Model(log_b0, log_c0, pull / sigma, kappa, optimum, sigma, process, observation, *environment)
 
 

@@ -92,13 +92,16 @@ func (c counter) steadiness(lines []timeline) steadiness {
 // They would otherwise be given a risk of extinction that their past belies.
 func (v *Variable) readAnimals(s steadiness, exact, surveyed bool) {
 	const leastDemographic, leastSighting, poisson = 0.05, 0.01, 3
+	// Births have their full variance sooner than sightings do. With that, simulated
+	// populations of about 8 are given the risk that they run.
+	const fullBirths = 2
 	// A few fractions, such as means of two visits, leave the counts animals.
 	animals := min(4*s.whole-2, 1)
 	if !(animals > 0) || (exact || surveyed) && !s.evenEffort {
 		return
 	}
 	dispersion := min(s.changes, s.bends)
-	v.Counting, v.Demographic = Whole, max(animals*min(dispersion/poisson, 1), leastDemographic)
+	v.Counting, v.Demographic = Whole, max(animals*min(dispersion/fullBirths, 1), leastDemographic)
 	if exact {
 		v.Demographic = max(animals*min(s.changes, 1), leastDemographic)
 	} else if !surveyed {

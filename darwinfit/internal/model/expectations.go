@@ -25,6 +25,8 @@ type Expectations struct {
 	MeanGrowth float64
 	// Habitat is the sd of the capacity's trend, in typical changes of ln density.
 	Habitat float64
+	// Follows expects the population to follow that trend, and a fall to be steeper than a rise.
+	Follows bool
 	// Drift is the median of sd_drift in the same unit, and DriftWidth the sd of its logarithm.
 	Drift, DriftWidth float64
 	// Damping, Fading and Tails are the values at which those parameters are held.
@@ -41,7 +43,7 @@ func expectations(s Spec) Expectations {
 	}
 	c := s.Census
 	e := Expectations{Name: "counts and traits", Sigma: 0.7, ErrorShare: 0.6, MeanGrowth: 0.6, Habitat: 0.22,
-		Drift: 0.06, DriftWidth: 0.3, Damping: 0.05, Fading: 0.02, Tails: 0.2}
+		Drift: 0.06, DriftWidth: 0.3, Damping: 0.05, Fading: 0.04, Tails: 0.2}
 	rate, rateWidth := 0.3, 1.1
 	switch {
 	case slices.ContainsFunc(c.Where(census.Variable.IsTrait), c.Selected):
@@ -58,11 +60,12 @@ func expectations(s Spec) Expectations {
 		lean := func(value, power float64) float64 {
 			return value * math.Exp(power*math.Round(noisiness*0x1p10)*0x1p-10)
 		}
-		// MeanGrowth and Habitat are half as wide again as learned, or steady declines would be understated.
-		e = Expectations{Name: "one series of counts", Sigma: 10, ErrorShare: lean(1.28, 0.25), MeanGrowth: 0.6, Habitat: lean(0.3, -0.5),
-			Drift: lean(0.072, -0.25), DriftWidth: 0.24, Damping: 0.12, Fading: 0.02, Tails: 0.35, Shape: 0.27}
-		rate, rateWidth = lean(0.093, 0.5), 1.2
+		e = Expectations{Name: "one series of counts", Sigma: 10, ErrorShare: lean(1.28, 0.25), MeanGrowth: 0.78, Habitat: lean(0.19, -1.5),
+			Drift: lean(0.059, -0.25), DriftWidth: 0.25, Damping: 0.06, Fading: 0.04, Tails: 0.37, Shape: 0.27}
+		rate, rateWidth = lean(0.17, 0.5), 1.2
 	}
+	// Several populations have a trend each, and classes have no capacity.
+	e.Follows = len(c.Populations) == 1 && !c.Classed()
 	// A stock that has borne a catch replaces it by density dependence, and a
 	// changing world must not explain away what the catch does.
 	const telling = 0.02 // the mean harvest that is half believed to matter

@@ -40,14 +40,15 @@ func (b *builder) driftTerm() Term {
 func (b *builder) longRunTerms() []Term {
 	forecast := b.spec.Drifting && !b.unfitted
 	return []Term{
-		// This is the damped trend of Gardner and McKenzie (1985).
+		// A damped trend (Gardner and McKenzie 1985) whose pace is sech², and not an
+		// exponential: it holds for the first years, and still ends after 1/fading steps' worth.
 		{Name: "fading of the trend", link: Regulation, vanishes: true, of: when(forecast && b.roomy(), b.species()),
 			Method: "In forecasts the trend of the capacity fades.",
 			parameters: []parameter{{kind: "fading", role: Nuisance, bounds: between(0, 1), common: true, describe: b.learned(b.Expected.Fading),
-				meaning: "share of the capacity's trend that is lost in each step of a forecast"}},
+				meaning: "in a forecast the capacity's trend ends after 1/fading steps' worth"}},
 			adds: []addition{{to: habitat, function: func(v view) expr.Node {
 				perStep := v.value(v.of.key(Habitat)).Scale(1 / v.Frame.Drivers[TimeDriver].Scale)
-				return perStep.Mul(v.parse(`(1 - exp(-fading*ahead))/fading - ahead`))
+				return perStep.Mul(v.parse(`tanh(fading*ahead)/fading - ahead`))
 			}}}},
 		// Normal shocks of an uncertain size have heavy tails at every horizon, as Student's t has.
 		{Name: "heavy tails", of: when(forecast, b.classes()),

@@ -153,9 +153,13 @@ func optimumPrior(d *decoder, s model.Slot) expr.Node {
 	return gradient.Sub(d.of(model.Kappa, s.Variable).Mul(d.load(d.Variables[s.Variable].Density))).Div(d.curvature(s.Variable))
 }
 
-// b0Prior is set on the growth of ln density at the means.
+// b0Prior is set on the growth of ln density at the means, beyond the trend of
+// its capacity. A steady decline would otherwise be a surprise to both priors.
 func b0Prior(d *decoder, s model.Slot) expr.Node {
 	balance, doubt := d.balance(s.Variable)
+	if d.Expected.Follows {
+		balance = balance.Add(d.of(model.Habitat, s.Variable).Scale(1 / d.Frame.Drivers[model.TimeDriver].Scale).Div(d.turnover(s.Variable)))
+	}
 	return balance.Add(d.score(s).Scale(d.Expected.MeanGrowth).Mul(d.longRunNoise(s.Variable, d.returnRate(s.Variable)).Square().Add(doubt.Square()).Sqrt()).Div(d.turnover(s.Variable)))
 }
 
