@@ -328,7 +328,7 @@ func TestOrdinaryShapesAreRead(t *testing.T) {
 		"time in several columns": {
 			{file: "year,month,count / 2011,10,12 / 2011,11,15 / 2012,1,11", want: months},
 			{file: "yr,mo,count / 2011,Oct,12 / 2011,november,15 / 2012,01,11", columns: Columns{Time: "yr,mo"}, want: "yr" + months[4:]},
-			{file: "year,month,day,count / 2011,12,25,12 / 2012,1,1,15 / 2012,1,8,11", want: "year,count / 0,12 / 7,15 / 14,11", says: says("days since 2011-12-25")},
+			{file: "year,month,day,count / 2011,12,25,12 / 2012,1,1,15 / 2012,1,8,11", want: "days,count / 0,12 / 7,15 / 14,11", says: says("days since 2011-12-25")},
 			{file: "year,month,count / 2011,6,12 / 2012,7,15 / 2013,6,11", want: threeYears},
 			{file: "year,month,day,count / 2011,2,28,12 / 2011,2,30,15", says: says("row 3", `"day"`, "February has no day 30")},
 			{file: "year,month,count / 2011,10,12 / 2011,11,15", columns: Columns{Time: "year"}, says: says("--time year,month")},

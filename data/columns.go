@@ -134,13 +134,14 @@ type Columns struct {
 	OneSex []string
 
 	// Mother and Father hold the parents' IDs, in Pedigree if that is given. There
-	// the defaults are "mother" or "dam", and "father" or "sire". These and Adjust
+	// the defaults are "mother" or "dam", and "father" or "sire". These
 	// serve [Table.Relatives] alone.
 	Mother, Father string
 	Pedigree       *Table
 
-	// Adjust names what the animal model allows for. A column of numbers has a
-	// straight-line effect, unless it is named as in "age:levels".
+	// Adjust names what the animal model, the spread among individuals and selection
+	// allow for. A column of numbers has a straight-line effect, unless it is named as
+	// in "age:levels". With Recruits or parents, a column "sex" is added if the sexes differ much.
 	Adjust []string
 
 	// Cover is the share of a window or a step that must have values. By default
@@ -167,6 +168,17 @@ func (c Columns) grouped() bool { return c.Individuals || c.Sum }
 // hasCensus reports that a column holds the counts.
 func (c Columns) hasCensus() bool { return c.Density != "" || c.LogDensity != "" }
 
+// hasParents reports that there is a pedigree.
+func (c Columns) hasParents() bool { return c.Mother+c.Father != "" || c.Pedigree != nil }
+
+// withID fills in the column of the ids that a pedigree needs, if it has a usual name.
+func withID(t table.Table, c Columns) (_ Columns, err error) {
+	if c.ID == "" && c.Individuals && c.hasParents() {
+		c.ID, err = t.Usual("each animal's id", "--id (Columns.ID in Go)", "id", "animal")
+	}
+	return c, err
+}
+
 // check finds the choices that make no sense together, whatever the table.
 func (c Columns) check() error {
 	switch {
@@ -175,6 +187,8 @@ func (c Columns) check() error {
 			"or give --sum in place of --individuals if a row holds several (Columns.Sum in Go)")
 	case !c.Individuals && c.Recruits+c.Survived+c.ID != "":
 		return errors.New("ids, recruits and survival belong to rows of one animal each: give --individuals too (Columns.Individuals in Go)")
+	case c.Adjust != nil && (!c.Individuals || len(c.Traits) == 0):
+		return errors.New("an adjustment is of each animal's trait: give --individuals and --trait too (Columns.Individuals and Traits in Go)")
 	case c.Recruits != "" && len(c.Traits) == 0:
 		return errors.New("recruits tell of selection on a trait: name one with --trait (Columns.Traits in Go)")
 	case c.Sum && len(c.TraitSDs) > 0:

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/data/internal/lex"
 	"github.com/darwinlab/darwinlab/data/internal/phrase"
@@ -94,11 +97,11 @@ func (r *records) addSurvival(survived []float64, groups [][]int) {
 }
 
 // addSelection sums up how the recruits in each group of individuals depend on their traits.
-func (r *records) addSelection(measured []darwinfit.Trait, recruits []float64, groups [][]int) {
-	if recruits == nil {
+func (r *records) addSelection(measured []darwinfit.Trait, f fates, groups [][]int) {
+	if f.recruits == nil {
 		return
 	}
-	r.forgetUnfinished(combine(recruits, groups, total), "recruits")
+	r.forgetUnfinished(combine(f.recruits, groups, total), "recruits")
 	for i := range r.Traits {
 		for _, c := range summariesOf(&r.Traits[i])[2:] {
 			*c.values = slices.Repeat([]float64{math.NaN()}, len(groups))
@@ -120,7 +123,13 @@ func (r *records) addSelection(measured []darwinfit.Trait, recruits []float64, g
 		if traits == nil {
 			continue
 		}
-		rows := completeRows(columns, recruits, table.Picked(groups, visits))
+		of := stock{species: species, class: slices.Index(r.Classes, species) + 1}.suffix()
+		rows := completeRows(columns, f.recruits, table.Picked(groups, visits))
+		if j := selectedBySurvival(columns, f, table.Picked(groups, visits)); j >= 0 {
+			r.table.Warn("survival%s depends on %q, but the model selects through recruits alone. Those would mislead, so they are not used. "+
+				"If age or sex is behind it, give --adjust or --class.", of, r.Traits[traits[j]].Name)
+			continue
+		}
 		parabolas, dispersion := loglinear.Fit(rows)
 		var times, used int
 		for k, g := range visits {
@@ -132,7 +141,6 @@ func (r *records) addSelection(measured []darwinfit.Trait, recruits []float64, g
 				times, used = times+1, used+len(rows[k])
 			}
 		}
-		of := stock{species: species, class: slices.Index(r.Classes, species) + 1}.suffix()
 		if times == 0 {
 			r.table.Warn("the recruits say nothing of selection%s. That needs a time with some recruits, and with three or more values of each trait.", of)
 			continue
@@ -140,6 +148,49 @@ func (r *records) addSelection(measured []darwinfit.Trait, recruits []float64, g
 		r.table.Note("Selection%s comes from the recruits of %s at %d of the %d times. They vary %.2f times as much as chance alone would make them, and the errors allow for that.",
 			of, phrase.Plural(used, "record"), times, len(visits), dispersion)
 	}
+}
+
+// selectedBySurvival returns the first trait on which survival clearly selects, and
+// at least half as strongly as recruits do, or -1. Selection is the covariance of
+// fitness with the standardised trait, or with its square (Lande and Arnold 1983).
+func selectedBySurvival(traits [][]float64, f fates, groups [][]int) int {
+	const clearly, strongly = 3.5, 0.5 // standard errors; times the recruits' selection
+	if f.survived == nil {
+		return -1
+	}
+	return slices.IndexFunc(traits, func(trait []float64) bool {
+		lived, bred := completeRows([][]float64{trait}, f.survived, groups), completeRows([][]float64{trait}, f.recruits, groups)
+		return slices.ContainsFunc([]float64{1, 2}, func(power float64) bool {
+			bySurvival, doubt, survival := differential(lived, power)
+			byRecruits, _, recruits := differential(bred, power)
+			// Recruits make up for the deaths, however many parents each is credited to.
+			return math.Abs(bySurvival) > clearly*doubt && math.Abs(bySurvival) > strongly*math.Abs(byRecruits)*(1-survival)/recruits
+		})
+	})
+}
+
+// differential returns the covariance, within groups, of the counts with a power of
+// their standardised trait. It also returns its standard error, and the mean count.
+func differential(groups [][]loglinear.Row, power float64) (covariance, doubt, level float64) {
+	var n, variance float64
+	for _, rows := range groups {
+		var x, counts []float64
+		for _, row := range rows {
+			x, counts = append(x, row.X[0]), append(counts, row.Count)
+		}
+		if len(rows) < 3 || floats.Min(x) == floats.Max(x) {
+			continue
+		}
+		middle, sd := stat.PopMeanStdDev(x, nil)
+		for k := range x {
+			x[k] = math.Pow((x[k]-middle)/sd, power)
+		}
+		freedom := float64(len(rows) - 1)
+		n, level = n+freedom, level+freedom*stat.Mean(counts, nil)
+		covariance += freedom * stat.Covariance(x, counts, nil)
+		variance += freedom * stat.Variance(x, nil) * stat.Variance(counts, nil)
+	}
+	return covariance / n, math.Sqrt(variance) / n, level / n
 }
 
 // completeRows returns each group's individuals whose recruits and traits are all known.

@@ -42,7 +42,11 @@ func (r records) countIndividuals(c Columns, surveyed surveys) (records, error) 
 	if err := r.takeShared(&counted, groups, c); err != nil {
 		return r, err
 	}
-	if err := r.mergeRepeats(groups, c.ID, fates); err != nil {
+	adjusted, err := r.adjusted(c, groups)
+	if err != nil {
+		return r, err
+	}
+	if err := r.mergeRepeats(groups, c.ID, fates, adjusted); err != nil {
 		return r, err
 	}
 	if !c.hasCensus() {
@@ -51,15 +55,19 @@ func (r records) countIndividuals(c Columns, surveyed surveys) (records, error) 
 			counted.Density[g] = total(slices.Sorted(slices.Values(table.Picked(animals, rows))))
 		}
 	}
-	for _, measured := range r.Traits {
+	for j, measured := range r.Traits {
 		trait, notes := average(measured, groups)
+		if adjusted != nil { // The means and their errors stay those of all the animals.
+			within, _ := average(adjusted[j], groups)
+			trait.SD, r.Traits[j] = within.SD, adjusted[j]
+		}
 		counted.Traits = append(counted.Traits, trait)
 		for _, note := range notes {
 			r.table.Note("%s", note)
 		}
 	}
 	counted.addSurvival(fates.survived, groups)
-	counted.addSelection(r.Traits, fates.recruits, groups)
+	counted.addSelection(r.Traits, fates, groups)
 	return counted, nil
 }
 
@@ -102,7 +110,7 @@ func (r records) takeShared(counted *records, groups [][]int, c Columns) error {
 }
 
 // mergeRepeats leaves in each group one row of each animal, which then stands for all of its rows.
-func (r records) mergeRepeats(groups [][]int, column string, f fates) error {
+func (r records) mergeRepeats(groups [][]int, column string, f fates, adjusted []darwinfit.Trait) error {
 	if column == "" {
 		return nil
 	}
@@ -137,7 +145,7 @@ func (r records) mergeRepeats(groups [][]int, column string, f fates) error {
 			values[repeats[k][0]] = x
 		}
 	}
-	for _, trait := range r.Traits {
+	for _, trait := range slices.Concat(r.Traits, adjusted) {
 		merge(trait.Mean, mean)
 	}
 	merge(f.recruits, total)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,14 +26,14 @@ import (
 //
 // The pedigree is columns.Pedigree, or else comes from all the table's rows,
 // whichever of them Where and Conditions keep. The default for ID is the column
-// named "id" or "animal".
+// named "id" or "animal". With Class, the records are those of the last class.
 func (t *Table) Relatives(columns Columns) (*pedigree.Pedigree, []pedigree.Records, error) {
 	c := columns
 	c.Individuals = true
 	switch {
 	case len(c.Traits) == 0:
 		return nil, nil, errors.New("heritability is that of a trait: name one with --trait (Columns.Traits in Go)")
-	case c.Mother+c.Father == "" && c.Pedigree == nil:
+	case !c.hasParents():
 		return nil, nil, errors.New("heritability needs parents: give --mother and --father, or --pedigree (Columns.Mother, Father or Pedigree in Go)")
 	case c.Species != "":
 		return nil, nil, errors.New("a pedigree is of one species: choose one with --where in place of --species")
@@ -41,8 +42,8 @@ func (t *Table) Relatives(columns Columns) (*pedigree.Pedigree, []pedigree.Recor
 		return nil, nil, err
 	}
 	all, err := table.New(t.Frame, t.Notes...)
-	if err == nil && c.ID == "" {
-		c.ID, err = all.Usual("each animal's id", "--id (Columns.ID in Go)", "id", "animal")
+	if err == nil {
+		c, err = withID(all, c)
 	}
 	var p *pedigree.Pedigree
 	if err == nil && c.Pedigree == nil {
@@ -148,6 +149,9 @@ func recordsIn(all table.Table, c Columns) ([]pedigree.Records, error) {
 	// A condition may be meant for a joined table.
 	conditions = slices.DeleteFunc(conditions, func(test subset.Condition) bool { return len(c.Joins) > 0 && !all.Has(test.Column) })
 	t, err := subset.Where(all, conditions, c.timing())
+	if err == nil && c.Class != "" {
+		t, err = lastClassIn(t, c)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -170,55 +174,44 @@ func recordsIn(all table.Table, c Columns) ([]pedigree.Records, error) {
 		shared.Time = times
 		t.Note("Each %s has its own level, so the variances are those within one.", strings.Join(parts, ","))
 	}
-	for _, name := range c.Adjust {
-		a, err := adjustmentIn(t, name)
-		if err != nil {
+	traits := make([][]float64, len(c.Traits))
+	for j, name := range c.Traits {
+		if traits[j], err = timing.Trait(t, name, c.timing(), times); err != nil {
 			return nil, err
 		}
-		shared.Adjust = append(shared.Adjust, a)
 	}
-	var records []pedigree.Records
-	for _, name := range c.Traits {
-		shared.Name = t.Numbered(name)
-		if shared.Trait, err = timing.Trait(t, name, c.timing(), times); err != nil {
-			return nil, err
-		}
-		records = append(records, shared)
+	visits := records{Series: darwinfit.Series{Time: times, Population: shared.Population}}.visits()
+	var groups [][]int
+	for _, v := range slices.SortedFunc(maps.Keys(visits), compareVisits) {
+		groups = append(groups, visits[v])
 	}
-	return records, nil
+	if shared.Adjust, err = adjustmentsIn(t, c.Adjust, traits, groups); err != nil {
+		return nil, err
+	}
+	var each []pedigree.Records
+	for j, name := range c.Traits {
+		shared.Name, shared.Trait = t.Numbered(name), traits[j]
+		each = append(each, shared)
+	}
+	return each, nil
 }
 
-func adjustmentIn(t table.Table, name string) (a pedigree.Adjustment, err error) {
-	column, asLevels := strings.CutSuffix(name, ":levels")
-	if t.Has(name) {
-		column, asLevels = name, false
+// lastClassIn returns the rows of the last class, since a fit takes the variance
+// among individuals from those alone.
+func lastClassIn(t table.Table, c Columns) (_ table.Table, err error) {
+	q, r := query{Columns: c}, records{table: t}
+	if q.classes, err = c.classing(t); err != nil {
+		return t, err
 	}
-	a.Name = column
-	if a.Labels, err = t.Labels(column); err != nil {
-		return a, err
+	if r.Class, err = q.readClasses(t); err != nil {
+		return t, err
 	}
-	levels, numbers := map[string]bool{}, 0
-	for i, label := range a.Labels {
-		if lex.IsMissing(label) {
-			a.Labels[i] = ""
-			continue
-		}
-		if _, isNumber := lex.ParseNumber(strings.ReplaceAll(label, ",", "."), '.'); isNumber && !levels[label] {
-			numbers++
-		}
-		levels[label] = true
+	if err := q.orderClasses(&r); err != nil {
+		return t, err
 	}
-	// One stray word among numbers is a fault to report, and no reason to make levels of them.
-	if asLevels || len(levels) <= 2 || 2*numbers <= len(levels) {
-		t.Note("The trait is adjusted for %q, with %s.", column, phrase.Plural(len(levels), "level"))
-		return a, nil
-	}
-	a.Labels = nil
-	if a.Values, err = t.Measures(column); err != nil {
-		return a, fmt.Errorf("%w; or give --adjust %s:levels", err, column)
-	}
-	t.Note("The trait is adjusted for %q by a straight line. For a level for each value, give --adjust %[1]s:levels.", column)
-	return a, nil
+	last := r.Classes[len(r.Classes)-1]
+	t.Note("Heritability is that within the class %s.", phrase.Quote(last))
+	return t.Pick(t.Which(func(i int) bool { return r.Class[i] == last })), nil
 }
 
 // Heritability returns a row for each quantity of some fits of the animal model, with

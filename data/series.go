@@ -123,6 +123,9 @@ func newQuery(t table.Table, c Columns, each string) (q query, _ table.Table, er
 	if err := c.check(); err != nil {
 		return q, t, err
 	}
+	if c, err = withID(t, c); err != nil {
+		return q, t, err
+	}
 	if q.classes, err = c.classing(t); err != nil {
 		return q, t, err
 	}
@@ -253,6 +256,9 @@ func (q query) read(t table.Table) (r records, err error) {
 		if r.Time, r.clock, err = timing.Times(t, parts, q.timing(), stocks); err != nil {
 			return r, err
 		}
+	}
+	if r.clock.Per == calendar.PerDay && strings.HasPrefix(lex.Fold(r.TimeName), "year") {
+		r.TimeName = "days" // Under the name of their first part, they would be taken for years.
 	}
 
 	read := func(name string) (values []float64) {

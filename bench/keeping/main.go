@@ -103,7 +103,7 @@ func try(study string, k kind, seed uint64) (o outcome, err error) {
 		if err != nil {
 			return o, err
 		}
-		options = heritable.Inform(options)
+		options = heritable.Inform(series, options)
 	default: // yearly means, with and without their sd and the true driver
 		t := series.Traits[0]
 		series.Traits[0], series.AtRisk, series.Survived = darwinfit.Trait{Name: t.Name, Mean: t.Mean, SE: t.SE}, nil, nil

@@ -86,7 +86,7 @@ func (cmd *fitCommand) run(ctx context.Context, file string, c console) error {
 		return err
 	}
 	for _, h := range heritable {
-		s, cmd.options = withHeritability(s, h), h.Inform(cmd.options)
+		s, cmd.options = withHeritability(s, h), h.Inform(s, cmd.options)
 	}
 	cmd.options.Effects = cmd.input.effects()
 	cmd.options.Workers, cmd.options.Progress = cmd.output.threads, bar.of("fit")

@@ -29,11 +29,10 @@ func (k *kin) define(flags *pflag.FlagSet, c *data.Columns) {
 	columnFlag(flags, &c.Father, "father", "`COL` its father's id")
 	flags.StringVar(&k.file, "pedigree", "", "`FILE` or a table of id, mother and father")
 	flags.StringVar(&k.sheet, "pedigree-sheet", "", "`NAME` that table's sheet, if its workbook has several")
-	flags.StringArrayVar(&c.Adjust, "adjust", nil, "`COL[:levels]...` what heritability allows for, such as sex or age")
 }
 
 func (k *kin) given(c data.Columns) bool {
-	return k.file+k.sheet+c.Mother+c.Father != "" || c.Adjust != nil
+	return k.file+k.sheet+c.Mother+c.Father != ""
 }
 
 // A family is a pedigree, and each trait's records. The zero value has no traits.
@@ -132,7 +131,7 @@ Examples:
 }
 
 func (cmd *heritabilityCommand) define(flags *pflag.FlagSet) {
-	const ofRecords = "time trait population where id per year-start day-first date-origin sheet encoding decimal na no-header row-names quotes"
+	const ofRecords = "time trait population where id adjust per year-start day-first date-origin sheet encoding decimal na no-header row-names quotes"
 	all := pflag.NewFlagSet("", pflag.ContinueOnError)
 	cmd.input.define(all)
 	all.Lookup("trait").Usage = "`COL...` a trait; each is fitted by itself"

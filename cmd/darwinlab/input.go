@@ -47,6 +47,7 @@ func (in *input) define(flags *pflag.FlagSet) {
 	columnFlag(flags, &c.ID, "id", "`COL` who each individual is, so that repeated records are known")
 	columnFlag(flags, &c.Recruits, "recruits", "`COL` with --individuals, its young that joined the population")
 	columnFlag(flags, &c.Survived, "survived", "`COL` with --individuals, 1 if it was there a step later, or 0")
+	flags.StringArrayVar(&c.Adjust, "adjust", nil, "`COL[:levels]...` what the trait is adjusted for, such as sex or age")
 	flags.BoolVar(&c.Sum, "sum", false, "add up the rows of one time, such as plots or visits")
 	answerFlag(flags, &c.Totals, "totals", "are rows that add up the others totals, to be left out?")
 	flags.StringArrayVar(&c.Wide, "wide", nil, "`COL...` a site's own column of counts; A:F for a range")

@@ -73,7 +73,9 @@ type sample struct {
 	occasions, columns int
 	// scale is the trait's standard deviation.
 	scale float64
-	notes []string
+	// spread is its variance within occasions, over all complete records.
+	spread float64
+	notes  []string
 }
 
 func (r Records) check() error {
@@ -135,6 +137,7 @@ func newSample(r Records) (*sample, error) {
 	if left := len(r.ID) - len(rows); left > 0 {
 		s.notes = append(s.notes, fmt.Sprintf("Of %s, %d lack the id, %s, the time or an adjustment, and are left out.", text.Plural(len(r.ID), "record"), left, r.Name))
 	}
+	s.spread = r.varianceWithin(rows)
 	animals := slices.CompactFunc(slices.Clone(rows), func(i, j int) bool { return r.ID[i] == r.ID[j] })
 	distinct := slices.CompactFunc(slices.Clone(rows), func(i, j int) bool { return r.ID[i] == r.ID[j] && r.Trait[i] == r.Trait[j] })
 	if len(distinct) == len(animals) && len(animals) < len(rows) {
@@ -153,6 +156,20 @@ func newSample(r Records) (*sample, error) {
 		s.observations = append(s.observations, observation{id: r.ID[row], population: at(r.Population, row), time: at(r.Time, row), trait: traits[k]})
 	}
 	return s, s.addEffects(r, rows)
+}
+
+// varianceWithin returns the trait's among some records, pooled over their occasions.
+func (r Records) varianceWithin(rows []int) float64 {
+	occasions := map[string][]float64{}
+	for _, row := range rows {
+		name := fmt.Sprint(at(r.Time, row), " ", at(r.Population, row))
+		occasions[name] = append(occasions[name], r.Trait[row])
+	}
+	var squares float64
+	for _, name := range slices.Sorted(maps.Keys(occasions)) {
+		squares += float64(len(occasions[name])) * stat.PopVariance(occasions[name], nil)
+	}
+	return squares / float64(max(len(rows)-len(occasions), 1))
 }
 
 // standardised returns some rows of a column about their mean and over their

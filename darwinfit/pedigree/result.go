@@ -27,9 +27,10 @@ type Result struct {
 	Additive, Permanent, Residual Quantity
 
 	// Prior is the beta distribution with the posterior's mean and variance, for
-	// h2[Trait] in a fit of the population. That fit knows nothing of adjustments,
-	// so here the variance that they account for is part of the whole.
-	Prior darwinfit.Prior
+	// h2[Trait] in a fit of the population. It is a share of Variance, which is that
+	// among the records of one time as they stand, with nothing adjusted for.
+	Prior    darwinfit.Prior
+	Variance float64
 
 	// Trend is nil unless the records are of different animals at different times.
 	Trend *Trend
@@ -85,7 +86,7 @@ func (m *model) summarise(trait string, runs []*run, ess int) *Result {
 		return newQuantity(trace(runs, func(s shares) float64 { return of(s.variances()) * m.scale * m.scale }))
 	}
 	r := &Result{Trait: trait, Records: len(m.observations), Animals: len(m.observations) - int(m.within.freedom),
-		Heritability: newQuantity(trace(runs, shares.heritability)), Prior: m.matchBeta(runs), BreedingValues: m.breedingValues(runs)}
+		Heritability: newQuantity(trace(runs, shares.heritability)), Prior: m.matchBeta(runs), Variance: m.spread, BreedingValues: m.breedingValues(runs)}
 	r.Additive = variance(func(v variances) float64 { return v.additive })
 	r.Residual = variance(func(v variances) float64 { return v.residual })
 	if m.repeated() {
@@ -121,7 +122,10 @@ func pool(runs []*run, sums func(*run) []float64) []float64 {
 func (m *model) matchBeta(runs []*run) darwinfit.Prior {
 	adjusted := m.adjustedVariance(pool(runs, func(r *run) []float64 { return r.effectSums }))
 	draws := trace(runs, func(s shares) float64 { return s.variances().additive / (math.Exp(s.logTotal) + adjusted) })
-	mean, variance := stat.PopMeanVariance(slices.Concat(draws...), nil)
+	return betaWith(stat.PopMeanVariance(slices.Concat(draws...), nil))
+}
+
+func betaWith(mean, variance float64) darwinfit.Prior {
 	size := mean*(1-mean)/variance - 1
 	return darwinfit.Prior{Family: "beta", A: mean * size, B: (1 - mean) * size}
 }
@@ -157,11 +161,32 @@ func (m *model) judgeTrend(runs []*run, additive []float64) *Trend {
 	return t
 }
 
-// Inform returns the options of a fit of the population, with Prior as that of
-// h2[Trait]. It changes nothing if they name that parameter, or the trait's sigma.
-func (r *Result) Inform(o darwinfit.Options) darwinfit.Options {
+// priorFor returns Prior as a share of the variance among a series' individuals. That
+// is less than the records' if it is adjusted, or if an animal's records were averaged.
+func (r *Result) priorFor(s darwinfit.Series) darwinfit.Prior {
+	const highest, leastShape = 0.95, 0.25
+	var squares, freedom float64
+	for _, t := range s.Traits {
+		for row := 0; t.Name == r.Trait && row < min(len(t.SD), len(t.Measured)); row++ {
+			last := row >= len(s.Class) || len(s.Classes) == 0 || s.Class[row] == s.Classes[len(s.Classes)-1]
+			if n := t.Measured[row] - 1; last && n > 0 && t.SD[row] > 0 {
+				squares, freedom = squares+n*t.SD[row]*t.SD[row], freedom+n
+			}
+		}
+	}
+	if squares == 0 || r.Variance == 0 {
+		return r.Prior
+	}
+	beta, ratio := distuv.Beta{Alpha: r.Prior.A, Beta: r.Prior.B}, r.Variance*freedom/squares
+	mean := min(ratio*beta.Mean(), max(highest, beta.Mean()))
+	return betaWith(mean, min(ratio*ratio*beta.Variance(), mean*(1-mean)/(1+leastShape/min(mean, 1-mean))))
+}
+
+// Inform returns the options of a fit of the series, with the prior of h2[Trait] under
+// which its sigma is the additive variance. It changes nothing if they name either.
+func (r *Result) Inform(s darwinfit.Series, o darwinfit.Options) darwinfit.Options {
 	h2, sigma := "h2["+r.Trait+"]", "sigma["+r.Trait+"]"
-	priors := map[string]darwinfit.Prior{h2: r.Prior}
+	priors := map[string]darwinfit.Prior{h2: r.priorFor(s)}
 	maps.Copy(priors, o.Priors)
 	_, fixed := o.Fixed[h2]
 	_, bounded := o.Fixed[sigma]

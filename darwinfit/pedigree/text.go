@@ -62,7 +62,7 @@ func (r *Result) String() string {
 	}
 	var page text.Page
 	page.Table("The animal model of "+r.Trait, rows)
-	prior := fmt.Sprintf("As a prior for h2[%s] in a fit of the population, it is beta(%.4g,%.4g).", r.Trait, r.Prior.A, r.Prior.B)
+	prior := fmt.Sprintf("As a prior for h2[%s] in a fit that adjusts for nothing, it is beta(%.4g,%.4g).", r.Trait, r.Prior.A, r.Prior.B)
 	page.List("Findings", append(r.Findings(), prior))
 	page.List("Notes", r.Notes)
 	page.List("Warnings", r.Warnings)

@@ -45,7 +45,9 @@ func (c *Census) Date(year float64) string { return Date(year, c.Step) }
 // InYears reports that times count years: they are calendar years, or their column says so.
 func (c *Census) InYears() bool {
 	const anyShortStep = 0.1
-	return dated(c.Origin, anyShortStep) || strings.HasPrefix(strings.ToLower(c.TimeName), "year")
+	name := strings.ToLower(c.TimeName)
+	finer := slices.ContainsFunc([]string{"day", "week", "month"}, func(unit string) bool { return strings.Contains(name, unit) })
+	return dated(c.Origin, anyShortStep) || strings.HasPrefix(name, "year") && !finer
 }
 
 // StepsInYear returns their number where they are parts of a calendar year, and otherwise 1.
