@@ -156,10 +156,10 @@ func (c *Forecaster) inputs(t *filter.Track, steps int) func([]float64, *filter.
 			shared[k][f.RemovalInput(0)] = f.StandardRemoval(0, planned)
 		}
 	}
-	weather := make([][][]float64, len(given)) // by covariate, future and step after the last
+	weather := make([][][]float64, len(given)) // by covariate, future and step from the last
 	for j := range weather {
 		past := newClimate(t.Covariates[j], len(t.Time))
-		weather[j] = draws.Filled(c.count, steps, 0)
+		weather[j] = draws.Filled(c.count, steps+1, 0)
 		for future, path := range weather[j] {
 			past.future(path, given[j], t.Population, j, c.years, future)
 		}
@@ -167,7 +167,7 @@ func (c *Forecaster) inputs(t *filter.Track, steps int) func([]float64, *filter.
 	return func(in []float64, path *filter.Path, step int) {
 		copy(in, shared[step-last])
 		for i, d := range f.Drivers {
-			if k := step - d.Lag - last - 1; k >= 0 && d.Covariate != census.Calendar {
+			if k := step - d.Lag - last; k >= 0 && d.Covariate != census.Calendar {
 				in[f.DriverInput(i)] = f.Frame.Drivers[i].Standard(weather[d.Covariate][path.Future][k])
 			}
 		}

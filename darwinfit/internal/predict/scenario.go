@@ -65,7 +65,8 @@ func (s Scenario) Check(c *census.Census) (reach int, err error) {
 			return 0, err
 		}
 		for ahead := range rows {
-			future = future || ahead > 0 || s.Removals != nil
+			future = future || ahead > 0 || s.Removals != nil ||
+				slices.ContainsFunc(p.Covariates, func(r census.Record) bool { return math.IsNaN(r.Given(len(p.Time) - 1)) })
 			reach = max(reach, ahead-(c.End()+1-p.First-len(p.Time)), 1)
 		}
 	}
@@ -97,15 +98,14 @@ func (s Scenario) rowsByStep(p *census.Population, step float64) (map[int]int, e
 	return rows, nil
 }
 
-// given returns what is known of the steps after a population's last: each
-// covariate from the next step on, and the scenario's removals from the last
-// step on. The scenario comes before the series' own later rows, and NaN marks
-// what neither gives.
+// given returns each covariate and the scenario's removals, from a population's
+// last step on. The scenario comes before the series' own later rows, but not before
+// a covariate that was seen at the last step. NaN marks what neither gives.
 func (s Scenario) given(c *census.Census, p *census.Population, steps int) (covariates [][]float64, removals []float64) {
-	covariates, removals = draws.Filled(len(c.Covariates), steps, 0), slices.Repeat([]float64{math.NaN()}, steps+1)
+	covariates, removals = draws.Filled(len(c.Covariates), steps+1, 0), slices.Repeat([]float64{math.NaN()}, steps+1)
 	for j, r := range p.Covariates {
-		for k := range steps {
-			covariates[j][k] = r.Given(len(p.Time) + k)
+		for k := range steps + 1 {
+			covariates[j][k] = r.Given(len(p.Time) - 1 + k)
 		}
 	}
 	rows, _ := s.rowsByStep(p, c.Step) // Check has seen any error
@@ -116,8 +116,9 @@ func (s Scenario) given(c *census.Census, p *census.Population, steps int) (cova
 			removals[ahead] = s.Removals[row]
 		}
 		for _, column := range s.Covariates {
-			if v := column.Values[row]; ahead > 0 && !math.IsNaN(v) {
-				covariates[slices.Index(c.Covariates, column.Name)][ahead-1] = v
+			own := covariates[slices.Index(c.Covariates, column.Name)]
+			if v := column.Values[row]; !math.IsNaN(v) && (ahead > 0 || math.IsNaN(own[0])) {
+				own[ahead] = v
 			}
 		}
 	}

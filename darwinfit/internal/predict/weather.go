@@ -55,8 +55,8 @@ func newClimate(r census.Record, before int) climate {
 	return c
 }
 
-// future stores one future of covariate j in a population, from the step after
-// the last on. A value that given holds is taken as it is.
+// future stores one future of covariate j in a population, from the last
+// step on. A value that given holds is taken as it is.
 //
 // Each step repeats the innovation of one past step. That step is the same for
 // all covariates and sites whose records are as long, so they vary together as
@@ -66,9 +66,9 @@ func (c climate) future(path, given []float64, p *census.Population, j int, year
 	level, slope := years.Score(pickSeries-1-j, 0, future)*c.levelError, years.Score(pickSeries-1-j, 1, future)*c.slopeError
 	line := func(step int) float64 { return c.Line(step) + level + slope*(float64(step)-c.middle) }
 	last := len(p.Time) - 1
-	departure := c.At(last) - line(last)
+	departure := c.At(last-1) - line(last-1)
 	for k := range path {
-		step := last + 1 + k
+		step := last + k
 		if math.IsNaN(given[k]) {
 			pick := distuv.UnitNormal.CDF(years.Score(pickSeries, p.First+step, future))
 			departure = c.persistence*departure + c.shocks[min(int(pick*float64(len(c.shocks))), len(c.shocks)-1)]
