@@ -40,7 +40,7 @@ type Criterion struct {
 // its sites (E). A generation time of 0 takes the model's, which needs classes or survival.
 func (r *Result) RedList(generationTime float64) (*RedList, error) {
 	const century, longest, sure = 100, 1000, 0.9
-	trends, err := r.Trends()
+	trends, err := r.trends(true)
 	if err != nil {
 		return nil, err
 	}
@@ -53,9 +53,8 @@ func (r *Result) RedList(generationTime float64) (*RedList, error) {
 	} else if !(generationTime > 0 && generationTime <= longest) {
 		return nil, fmt.Errorf("darwinfit: the Red List needs a generation time of up to %d years: give one, or fit classes or records of survival", longest)
 	}
-	stepsIn := func(years float64) int { return max(int(math.Round(years/m.Step)), 1) }
 	list, past, span := &RedList{GenerationTime: generationTime}, max(10, 3*generationTime), float64(m.End())*m.Step
-	future, err := r.Forecast(stepsIn(century))
+	future, err := r.Forecast(max(int(math.Ceil(century/m.Step-1e-6)), 1))
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +65,7 @@ func (r *Result) RedList(generationTime float64) (*RedList, error) {
 			for k := range history {
 				history[k] = t.Logs[k][d]
 			}
-			changes[d] = trend.Percent(trend.RecentChange(history, stepsIn(past), cycleOf(t.Time), rng))
+			changes[d] = trend.Percent(trend.RecentChange(history, past/m.Step, cycleOf(t.Time), rng))
 		}
 		slices.Sort(changes)
 		extinct := future.whole(t.Species).RiskExtinct()
@@ -80,14 +79,25 @@ func (r *Result) RedList(generationTime float64) (*RedList, error) {
 			list.Criteria = append(list.Criteria, Criterion{t.Species, "A2", c.category, fmt.Sprintf("fell by %g%% or more", c.fall), past,
 				Chance{share, math.NaN(), math.NaN()}, answer(share > sure, share < 1-sure)})
 			if years := min(max(c.years, c.generations*generationTime), century); extinct != nil {
-				chance := extinct[stepsIn(years)-1]
+				chance := riskWithin(extinct, years/m.Step)
 				risks = append(risks, Criterion{t.Species, "E", c.category, "dies out", years, chance, answer(chance.Lower >= c.risk, chance.Upper < c.risk)})
 			}
 		}
 		list.Criteria = append(list.Criteria, risks...)
 	}
-	list.note(past, span)
+	if list.note(past, span); m.Classed() {
+		list.Notes = append(list.Notes, "A2 is of mature individuals: the classes from "+m.Variables[m.Mature()[0]].Class+" on.")
+	}
 	return list, nil
+}
+
+// riskWithin reads a risk, given by the end of each step, at a time that may lie between two.
+func riskWithin(risks []Chance, steps float64) Chance {
+	risks = slices.Insert(slices.Clone(risks), 0, Chance{})
+	whole, part := math.Modf(steps)
+	from, to := risks[int(whole)], risks[min(int(whole)+1, len(risks)-1)]
+	between := func(a, b float64) float64 { return a + part*(b-a) }
+	return Chance{between(from.Probability, to.Probability), between(from.Lower, to.Lower), between(from.Upper, to.Upper)}
 }
 
 func answer(yes, no bool) string {

@@ -146,3 +146,82 @@ func TestACatchInAnotherUnitGetsNoAdvice(t *testing.T) {
 		t.Errorf("the answer is %q, and then %q", f.Conclusion, f.Limits)
 	}
 }
+
+// Three generations are 14.4 years, in which a loss of 3% a year takes 36%. Ten years would take 26%.
+func TestTheRedListReadsBetweenCensuses(t *testing.T) {
+	var s darwinfit.Series
+	for k, count := range falling(9e4, 1-math.Pow(0.97, 10), 1).Density[:9] {
+		s.Time, s.Density = append(s.Time, float64(1940+10*k)), append(s.Density, count+0.5)
+	}
+	if list := orFatal(quickFit(t, s).RedList(4.8))(t); list.Criteria[0].Met != "yes" || list.Criteria[1].Met != "no" {
+		t.Error(list)
+	}
+}
+
+// The adults fall by 57% in ten years, while their many young hold steady.
+func TestTheRedListCountsMatureIndividuals(t *testing.T) {
+	s := falling(5000, 0, 1)
+	s.Time, s.Density = slices.Repeat(s.Time[:12], 2), slices.Concat(s.Density[:12], falling(600, 0.08, 2).Density[:12])
+	s.Classes = []string{"young", "adult"}
+	s.Class = slices.Concat(slices.Repeat(s.Classes[:1], 12), slices.Repeat(s.Classes[1:], 12))
+	if list := orFatal(quickFit(t, s).RedList(3))(t); list.Criteria[0].Met != "yes" || list.Criteria[2].Met != "no" {
+		t.Error(list)
+	}
+}
+
+// Every species loses a tenth in a year.
+func TestAnIndicatorHasEvenSteps(t *testing.T) {
+	species := func(first, step float64, n int) (trend darwinfit.Trend) {
+		for k := range n {
+			time := first + float64(k)*step
+			trend.Time, trend.Logs = append(trend.Time, time), append(trend.Logs, []float64{time * math.Log(0.9)})
+		}
+		return trend
+	}
+	for step, trends := range map[float64][]darwinfit.Trend{
+		1.0 / 12: {species(2010, 1.0/12, 48), species(2010+1.0/12, 1.0/12, 40), species(2010.42, 1.0/12, 40)},
+		1:        {species(1970, 5, 11), species(2005, 1, 16)},
+	} {
+		got := orFatal(darwinfit.Indicator(slices.Values(trends)))(t)
+		if want := 100 * (math.Pow(0.9, step) - 1); math.Abs(got.PerStep.Median/want-1) > 0.01 || math.Abs(got.Time[1]-got.Time[0]-step) > 0.01 {
+			t.Errorf("the trend is %.3f%% in a step of %.3g, want %.3f%% in one of %.3g", got.PerStep.Median, got.Time[1]-got.Time[0], want, step)
+		}
+	}
+}
+
+// The rain after the last count is not yet known, and it decides the next one.
+func TestTheLastStepsMissingWeatherIsAFutureToo(t *testing.T) {
+	rng, rain := rand.New(rand.NewPCG(1, 2)), darwinfit.Covariate{Name: "rain"}
+	var s darwinfit.Series
+	for k, x := 0, 200.5; k < 30; k++ {
+		s.Time, s.Density, rain.Values = append(s.Time, float64(k)), append(s.Density, x), append(rain.Values, rng.NormFloat64())
+		x *= math.Exp(0.5 - x/400 + 0.3*rain.Values[k] + 0.02*rng.NormFloat64())
+	}
+	rain.Values[29] = math.NaN()
+	s.Covariates = []darwinfit.Covariate{rain}
+	fit := quickFit(t, s)
+	under := func(rain float64) float64 {
+		scenario := darwinfit.Scenario{Name: "given", Time: []float64{29}, Covariates: []darwinfit.Covariate{{Name: "rain", Values: []float64{rain}}}}
+		return orFatal(fit.ForecastUnder(1, scenario))(t).Fans[0].Estimates[0].Median
+	}
+	if effect := math.Log(under(1) / under(-1)); math.Abs(effect-0.6) > 0.06 {
+		t.Errorf("two more units of rain add %.2f to ln density, want 0.6", effect)
+	}
+	// The weather alone spans 2 × 1.645 × 0.3, give or take an eighth.
+	if e := orFatal(fit.Forecast(1))(t).Fans[0].Estimates[0]; math.Log(e.Upper/e.Lower) < 0.65 {
+		t.Errorf("with the rain unknown, the forecast is %v", e)
+	}
+}
+
+// A steady population is counted at a third of its mean in each December.
+func TestTheOutlookComparesLikeSeasons(t *testing.T) {
+	var s darwinfit.Series
+	for k, count := range slices.Concat(falling(300, 0, 1).Density, falling(300, 0, 2).Density[:11]) {
+		s.Time, s.Density = append(s.Time, 2010+float64(k)/12), append(s.Density, count*math.Pow(3, -math.Cos(math.Pi*float64(k+1)/6)))
+	}
+	conclusion, now := orFatal(quickFit(t, s).Findings())(t).Conclusion, 0.0
+	_, outlook, _ := strings.Cut(conclusion, "Last estimated at ")
+	if _, err := fmt.Sscanf(outlook, "%g,", &now); err != nil || math.Abs(now-100) > 15 {
+		t.Error(conclusion)
+	}
+}

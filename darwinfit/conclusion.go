@@ -312,6 +312,14 @@ func (w *writer) outlook() {
 			continue
 		}
 		now := math.Exp(draws.Summarise(slices.Clone(t.Logs[len(t.Logs)-1])).Median)
+		if slices.ContainsFunc(w.Slots, func(s model.Slot) bool { return s.Kind == model.Season }) {
+			now = 0 // The trend is of an average season, but the forecast is of this one.
+			for _, p := range w.Paths {
+				if p.Trait < 0 && p.Species == t.Species {
+					now += p.Estimates[len(p.Estimates)-1].Median
+				}
+			}
+		}
 		opening := "Last estimated at " + amount(Estimate{now, now, now})
 		if now < 1 && fan.Extinct != nil {
 			opening = "Perhaps gone already"

@@ -38,7 +38,10 @@ type Trend struct {
 }
 
 // Trends returns one for each species. [Result.Findings] has them too.
-func (r *Result) Trends() ([]Trend, error) {
+func (r *Result) Trends() ([]Trend, error) { return r.trends(false) }
+
+// trends may leave out the classes that are too young to breed.
+func (r *Result) trends(mature bool) ([]Trend, error) {
 	// Many sites get enough draws for a 95% interval, unless the series is too long to hold them.
 	const mostDraws, enough, mostValues = 500, 200, 2_000_000
 	r = r.orEmpty()
@@ -51,7 +54,7 @@ func (r *Result) Trends() ([]Trend, error) {
 		times[k] = m.Origin + float64(k)*m.Step
 	}
 	slopes, changes := map[[2]int][]float64{}, map[[2]int][]float64{} // by site and species
-	totals := findings.Totals(m, draws.Thin(r.draws, max(m.Affordable(mostDraws), min(enough, mostValues/len(times)))), r.Options.random(trendStream),
+	totals := findings.Totals(m, mature, draws.Thin(r.draws, max(m.Affordable(mostDraws), min(enough, mostValues/len(times)))), r.Options.random(trendStream),
 		func(site, species int, logs []float64) {
 			if key, own := [2]int{site, species}, m.Populations[site].Time; len(m.Populations) > 1 && len(own) > 1 {
 				for k, density := range logs {
@@ -188,7 +191,7 @@ func Indicator(trends iter.Seq[Trend]) (Trend, error) {
 	if trends == nil {
 		trends = slices.Values([]Trend{})
 	}
-	seen, inYears := map[float64]bool{}, true
+	seen, inYears, finest := map[float64]bool{}, true, math.Inf(1)
 	for t := range trends {
 		if !t.whole() {
 			return Trend{}, errors.New("darwinfit: a trend lacks its draws: give those that Result.Trends returned")
@@ -196,12 +199,12 @@ func Indicator(trends iter.Seq[Trend]) (Trend, error) {
 		for _, time := range t.Time {
 			seen[time] = true
 		}
-		inYears = inYears && t.Category != ""
+		inYears, finest = inYears && t.Category != "", min(finest, t.Time[1]-t.Time[0])
 	}
-	if len(seen) == 0 || len(seen) > mostTimes {
-		return Trend{}, fmt.Errorf("darwinfit: an indicator needs trends with up to %d times between them, and these have %d: put them on the same steps", mostTimes, len(seen))
+	times := trend.EvenTimes(slices.Sorted(maps.Keys(seen)), finest, mostTimes)
+	if times == nil {
+		return Trend{}, fmt.Errorf("darwinfit: an indicator needs trends that span from 2 to %d common times: put them on the same steps", mostTimes)
 	}
-	times := slices.Sorted(maps.Keys(seen))
 	mean := trend.NewIndicator(times, count)
 	for t := range trends {
 		mean.Add(t.Time, t.Logs)

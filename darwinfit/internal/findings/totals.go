@@ -15,14 +15,16 @@ const (
 )
 
 // Totals returns, for each species, draws of the logarithm of its true density
-// summed over all sites and classes, by calendar step. It shows visit each site's
+// summed over all sites and classes, or the mature ones, by calendar step. It shows visit each site's
 // own history on the way, to overwrite if it likes. A draw that fails at any site is left out, as all are if
 // some step has no site.
-func Totals(f *filter.Filter, rows [][]float64, rng *rand.Rand, visit func(site, species int, densities []float64)) [][][]float64 {
+func Totals(f *filter.Filter, mature bool, rows [][]float64, rng *rand.Rand, visit func(site, species int, densities []float64)) [][][]float64 {
 	seniors, sites := f.Seniors(), make([]int, len(rows))
 	totals, classes := make([][]*trend.Total, len(seniors)), make([][]int, len(seniors))
 	for i, senior := range seniors {
-		classes[i] = f.Classes(senior)
+		if classes[i] = f.Classes(senior); mature && f.Classed() {
+			classes[i] = f.Mature()
+		}
 		for range rows {
 			totals[i] = append(totals[i], trend.NewTotal(f.End()+1))
 		}

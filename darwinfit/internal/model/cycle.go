@@ -130,6 +130,14 @@ func (m *Model) alone(p Passage) bool {
 	return !slices.ContainsFunc(m.Cycle, func(q Passage) bool { return q.From == p.From && q.Birth == p.Birth && q.To != p.To })
 }
 
+// Mature returns the densities of the classes from the first that breeds on, or of all if none does.
+func (m *Model) Mature() []int {
+	classes := m.Densities()
+	return classes[max(slices.IndexFunc(classes, func(class int) bool {
+		return slices.ContainsFunc(m.Cycle, func(p Passage) bool { return p.Birth && p.From == class })
+	}), 0):]
+}
+
 // recorded reports that the fates of individuals give the rate of a passage.
 func (b *builder) recorded(p Passage) bool {
 	lived, died, _ := b.Fates(p.From)

@@ -25,16 +25,17 @@ func Change(logs []float64, cycle int) float64 {
 	return floats.LogSumExp(logs[len(logs)-cycle:]) - floats.LogSumExp(logs[:cycle])
 }
 
-// RecentChange is Change over the last steps. Where the history is too short, it
-// is carried back as a random walk with drift, whose own error counts too.
-func RecentChange(logs []float64, steps, cycle int, rng *rand.Rand) float64 {
+// RecentChange is Change over the last steps, of which the earliest may be a part. Where the
+// history is too short, it is carried back as a random walk with drift, whose own error counts too.
+func RecentChange(logs []float64, steps float64, cycle int, rng *rand.Rand) float64 {
 	seen := len(logs) - cycle
-	if steps <= seen {
-		return Change(logs[seen-steps:], cycle)
+	if steps < float64(seen) {
+		whole, part := math.Modf(steps)
+		return (1-part)*Change(logs[seen-int(whole):], cycle) + part*Change(logs[seen-int(whole)-1:], cycle)
 	}
 	changes := floats.SubTo(make([]float64, seen), logs[cycle:], logs[:seen])
-	unseen, variance := float64(steps-seen), stat.PopVariance(changes, nil)/float64(cycle)
-	return Change(logs, cycle)*float64(steps)/float64(seen) + math.Sqrt(variance*unseen*(1+unseen/float64(seen)))*rng.NormFloat64()
+	unseen, variance := steps-float64(seen), stat.PopVariance(changes, nil)/float64(cycle)
+	return Change(logs, cycle)*steps/float64(seen) + math.Sqrt(variance*unseen*(1+unseen/float64(seen)))*rng.NormFloat64()
 }
 
 // Category returns TRIM's words for draws of the percent change in a year. They
