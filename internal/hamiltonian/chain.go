@@ -82,7 +82,8 @@ type trajectory struct {
 	leaps    int
 	accepted float64 // the sum over steps of their Metropolis chances
 	diverged bool
-	planned  int // the steps of a quarter turn, or 0
+	planned  int  // the steps of a quarter turn, or 0
+	moving   bool // to next, in place of a trajectory
 
 	side      int // of ends, where the branch grows
 	signed    leapfrog
@@ -136,7 +137,12 @@ func (c *Chain) begin() {
 }
 
 // abandon forgets the trajectory, so that begin will make it again.
-func (c *Chain) abandon() { c.Random = c.rewind }
+func (c *Chain) abandon() {
+	if !c.moving {
+		c.Random = c.rewind
+	}
+	c.moving = false
+}
 
 // branch starts the next doubling, at a random end.
 func (c *Chain) branch() {

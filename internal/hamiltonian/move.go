@@ -1,11 +1,20 @@
 package hamiltonian
 
-// MoveTo puts the chain at x, whose cost and gradient are given. Draw's keep may
-// call it, to mix in other moves that leave the target unchanged.
-func (c *Chain) MoveTo(x, gradient []float64, cost float64) {
-	n := padded(c.Size)
-	copy(c.Position(), x)
-	copy(c.gradient(), gradient)
-	c.whiten(c.At[2*n:], c.At[n:2*n])
-	c.Cost = cost
+import "slices"
+
+// MoveTo sends the chain to x. Draw's keep may call it, to mix in other moves that
+// leave the target unchanged. The gradient there takes a lane of the chains' next
+// step, so that it needs no call of its own.
+func (c *Chain) MoveTo(x []float64) {
+	c.moving, c.next = true, c.ends[1]
+	copy(c.next.x, x)
+}
+
+// arrive ends a move. The chain stays where it was if it could not go on from there.
+func (c *Chain) arrive(cost float64) {
+	c.moving = false
+	if isFinite(cost) && !slices.ContainsFunc(c.next.gradient, func(g float64) bool { return !isFinite(g) }) {
+		copy(c.At, c.next.all)
+		c.Cost = cost
+	}
 }

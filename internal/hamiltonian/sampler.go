@@ -180,10 +180,14 @@ func (s *Sampler) runLanes(ctx context.Context, gradient Gradient, waiting []int
 		for lane := len(active) - 1; lane >= 0; lane-- {
 			k := active[lane]
 			c := s.Chains[k]
-			if c.land(l.costs[lane]) {
+			if c.moving {
+				c.arrive(l.costs[lane])
+			} else if c.land(l.costs[lane]) {
+				continue
+			} else if ended(k, c); c.moving {
 				continue
 			}
-			if ended(k, c); busy(c) {
+			if busy(c) {
 				c.begin()
 			} else {
 				active = slices.Delete(active, lane, lane+1)
@@ -204,7 +208,9 @@ func (s *Sampler) leap(l *lanes, gradient Gradient, active []int) {
 	diagonal := m.isDiagonal()
 	for lane, k := range active {
 		c := s.Chains[k]
-		c.drift()
+		if !c.moving {
+			c.drift()
+		}
 		l.from[lane], l.to[lane] = c.next.z, c.work
 	}
 	shifts := &l.from
@@ -214,7 +220,9 @@ func (s *Sampler) leap(l *lanes, gradient Gradient, active []int) {
 	}
 	for lane, k := range active {
 		c := s.Chains[k]
-		kernel.MulAdd(c.next.x, m.Scale, shifts[lane], c.At)
+		if !c.moving {
+			kernel.MulAdd(c.next.x, m.Scale, shifts[lane], c.At)
+		}
 		l.points[lane], l.grads[lane] = c.next.x[:c.Size:c.Size], c.next.gradient[:c.Size:c.Size]
 	}
 	gradient(l.costs[:count], l.grads[:count], l.points[:count])

@@ -11,7 +11,6 @@ import (
 	"github.com/darwinlab/darwinlab/internal/unbound"
 	"github.com/darwinlab/darwinlab/sfpl/internal/bridge"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
-	"github.com/darwinlab/darwinlab/sfpl/internal/target"
 	"github.com/darwinlab/darwinlab/sfpl/internal/transport"
 )
 
@@ -59,11 +58,11 @@ func Resume(j *run.Job) (*Sampler, error) {
 func (s *Sampler) FollowMap() {
 	if s.Jumpers == nil {
 		for _, t := range s.NewTargets(len(s.spaces)) {
-			s.Jumpers = append(s.Jumpers, &jumper{free: target.NewUnbounded(t, s.coordinates)})
+			s.Jumpers = append(s.Jumpers, &jumper{Walker: &transport.Walker{Target: t}})
 		}
 	}
 	for k, old := range s.Jumpers {
-		s.Jumpers[k] = newJumper(old.free, s.Tuning)
+		s.Jumpers[k] = newJumper(old.Target, s.Tuning)
 	}
 }
 
@@ -138,7 +137,7 @@ func (s *Sampler) keep(r *run.Chain, k int, u []float64, cost float64) error {
 		return nil
 	}
 	defer r.Record()
-	return s.Jumpers[k].Guard(func() { s.Jumpers[k].jump(s.Engine.Chains[k]) })
+	return s.Jumpers[k].Guard(func() { s.Jumpers[k].jump(s.Engine.Chains[k], s.spaces[k]) })
 }
 
 // left returns the evaluations that sampling may still make.
