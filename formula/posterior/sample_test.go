@@ -133,3 +133,14 @@ func ExampleSample() {
 	fmt.Printf("%s is about %.0f, and the elpd %.0f\n", r.Quantities[0].Name, r.Quantities[0].Mean, r.LOO.ELPD)
 	// Output: rate is about 4, and the elpd -17
 }
+
+// Far out, the rounding of a truncated density is larger than any prior, and once
+// drew the chains to a mean of −1e100. With no data, mu keeps its standard normal prior.
+func TestATruncatedHierarchyHasNoFalseMode(t *testing.T) {
+	r := sample(t, `mu, tau := param(), param(0, inf)
+		theta := params(3, 0, inf)
+		return -normal_lpdf(mu, 0, 1) - gamma_lpdf(tau, 6, 6) - sum(normal_lpdf(theta, mu, tau) - normal_lccdf(0, mu, tau))`, nil)
+	if mu := r.Quantities[0]; math.Abs(mu.Mean) > 4/math.Sqrt(1000) {
+		t.Errorf("got %+v", mu)
+	}
+}

@@ -72,8 +72,15 @@ func (in *interpreter) distribution(e *ast.CallExpr, name string, d *density.Dis
 	}
 	return in.byElement(e, func(x []node) node {
 		lower, upper := d.LogTails(x)
-		return check.mark(x, 1, map[string]node{"_lcdf": lower, "_lccdf": upper, "_cdf": lower.Exp()}[suffix])
+		return check.mark(x, 1, map[string]node{"_lcdf": in.cutOff(lower), "_lccdf": in.cutOff(upper), "_cdf": lower.Exp()}[suffix])
 	}, args...)
+}
+
+// cutOff takes a vanishing tail as empty. A truncated density is the difference of two
+// logs of about this size, and beyond it their rounding would make a false mode.
+func (in *interpreter) cutOff(logTail node) node {
+	const least = -1e13
+	return expr.Where(logTail.Less(in.g.Const(least)), in.g.Const(math.Inf(-1)), logTail)
 }
 
 // draw returns independent random draws in the given shape.
