@@ -81,13 +81,26 @@ func (r records) forgetUnfinished(totals []float64, what string) {
 	}
 }
 
+// forgetUnsought marks as missing a total of no survivors before a gap, in which nobody looked for them.
+func (r records) forgetUnsought(step float64) {
+	r.Step = step
+	step, stocks := stepOf(r.Series), stocksOf(r.Series, len(r.Time))
+	for g := range len(stocks) - 1 {
+		if r.Survived[g] == 0 && stocks[g] == stocks[g+1] && r.Time[g+1]-r.Time[g] > 1.5*step {
+			r.Survived[g] = math.NaN()
+			r.table.Note("No survivors are recorded in %s%s, before a gap: they are taken as not known.", phrase.FormatNumber(r.Time[g]), stocks[g].suffix())
+		}
+	}
+}
+
 // addSurvival counts the fates in each group of individuals.
-func (r *records) addSurvival(survived []float64, groups [][]int) {
+func (r *records) addSurvival(survived []float64, groups [][]int, step float64) {
 	if survived == nil {
 		return
 	}
 	r.Survived = combine(survived, groups, total)
 	r.forgetUnfinished(r.Survived, "survivors")
+	r.forgetUnsought(step)
 	r.AtRisk = combine(survived, groups, func(known []float64) float64 { return float64(len(known)) })
 	for g, n := range r.Survived {
 		if math.IsNaN(n) {

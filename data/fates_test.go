@@ -24,6 +24,7 @@ func TestRecordsOfIndividuals(t *testing.T) {
 			{file: "year,alive / 1,1 / 1,0 / 1,NA / 2,1 / 3,NA", columns: fates, want: risks + "1,3,2,1 / 2,1,1,1 / 3,1,NA,NA"},
 			{file: "year,alive / 1,TRUE / 1,FALSE / 2,yes / 2,No", columns: fates, want: risks + "1,2,2,1 / 2,2,2,1"},
 			{file: "year,alive / 1,1 / 2,0 / 3,0 / 3,0", columns: fates, want: risks + "1,1,1,1 / 2,1,1,0 / 3,2,NA,NA", says: []string{"No survivors", "in 3,"}},
+			{file: "year,alive / 1,1 / 2,0 / 4,1", columns: fates, want: risks + "1,1,1,1 / 2,1,NA,NA / 4,1,1,1", says: []string{"before a gap"}},
 			{file: "year,alive / 1,0 / 2,0", columns: fates, want: risks + "1,1,1,0 / 2,1,1,0"},
 			{file: "year,alive / 1,1 / 1,2 / 2,0 / 2,0.5", columns: fates, says: []string{`rows 3, 5, column "alive"`, `"2"`, "1 or 0"}},
 			{file: "year,count,alive / 1,5,1 / 2,6,0", columns: Columns{Survived: "alive"}, says: []string{"--individuals"}},

@@ -66,7 +66,7 @@ func (r records) countIndividuals(c Columns, surveyed surveys) (records, error) 
 			r.table.Note("%s", note)
 		}
 	}
-	counted.addSurvival(fates.survived, groups)
+	counted.addSurvival(fates.survived, groups, c.Step)
 	counted.addSelection(r.Traits, fates, groups)
 	return counted, nil
 }
