@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/trend"
 	"github.com/darwinlab/darwinlab/internal/text"
@@ -45,8 +46,10 @@ func (r *Result) RedList(generationTime float64) (*RedList, error) {
 		return nil, err
 	}
 	m := r.fitted
+	doubt := 0.0 // the sd of its logarithm
 	if generationTime == 0 {
-		generationTime = r.generationSteps() * m.Step
+		steps := r.generationSteps()
+		generationTime, doubt = steps.Median*m.Step, math.Log(steps.Upper/steps.Lower)/(2*draws.TailScore)
 	}
 	if !m.InYears() {
 		return nil, errors.New("darwinfit: the Red List counts in years: give times as calendar years or dates, or call their column year")
@@ -65,7 +68,11 @@ func (r *Result) RedList(generationTime float64) (*RedList, error) {
 			for k := range history {
 				history[k] = t.Logs[k][d]
 			}
-			changes[d] = trend.Percent(trend.RecentChange(history, past/m.Step, cycleOf(t.Time), rng))
+			years := past
+			if doubt > 0 {
+				years = max(10, 3*min(generationTime*math.Exp(doubt*rng.NormFloat64()), longest))
+			}
+			changes[d] = trend.Percent(trend.RecentChange(history, years/m.Step, cycleOf(t.Time), rng))
 		}
 		slices.Sort(changes)
 		extinct := future.whole(t.Species).RiskExtinct()
@@ -85,7 +92,10 @@ func (r *Result) RedList(generationTime float64) (*RedList, error) {
 		}
 		list.Criteria = append(list.Criteria, risks...)
 	}
-	if list.note(past, span); m.Classed() {
+	if list.note(past, span); doubt > 0 {
+		list.Notes = append(list.Notes, "The generation time is the fit's own, and A2 allows for its doubt. Give one if you know it.")
+	}
+	if m.Classed() {
 		list.Notes = append(list.Notes, "A2 is of mature individuals: the classes from "+m.Variables[m.Mature()[0]].Class+" on.")
 	}
 	return list, nil
@@ -124,17 +134,17 @@ func (l *RedList) note(past, span float64) {
 
 // generationSteps returns the model's generation time, or NaN. Where all adults
 // survive alike and breed from their first step, it is 1/(1 − survival).
-func (r *Result) generationSteps() float64 {
+func (r *Result) generationSteps() Estimate {
 	if r.fitted.Classed() {
 		if f, err := r.Findings(); err == nil {
 			if i := slices.IndexFunc(f.Quantities, func(q Quantity) bool { return q.Name == "generation_time" }); i >= 0 {
-				return f.Quantities[i].Median
+				return f.Quantities[i].Estimate
 			}
 		}
 	} else if survival, ok := r.Parameter("survival"); ok {
-		return 1 / (1 - survival.Median)
+		return Estimate(survival.words().Map(func(s float64) float64 { return 1 / (1 - s) }))
 	}
-	return math.NaN()
+	return Estimate{Median: math.NaN()}
 }
 
 // Table returns the criteria as rows of text, the header first.

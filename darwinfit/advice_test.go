@@ -225,3 +225,15 @@ func TestTheOutlookComparesLikeSeasons(t *testing.T) {
 		t.Error(conclusion)
 	}
 }
+
+// A loss of 2.5% a year takes 22% in ten years and 30% in fourteen, so the answer turns on a survival that is not known.
+func TestTheRedListDoubtsAGenerationThatTheFitGuessed(t *testing.T) {
+	s := falling(5000, 0.025, 1)
+	for k := range s.Density {
+		s.Density[k] += 0.5 // not whole animals, which E would follow
+	}
+	fit := orFatal(darwinfit.Fit(t.Context(), s, darwinfit.Options{Draws: 400, Priors: map[string]darwinfit.Prior{"survival": {Family: "beta", A: 2, B: 1}}}))(t)
+	if guessed, known := orFatal(fit.RedList(0))(t), orFatal(fit.RedList(3))(t); guessed.Criteria[0].Met != "cannot tell" || known.Criteria[0].Met != "no" {
+		t.Error(guessed, known)
+	}
+}
