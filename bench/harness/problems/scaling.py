@@ -42,6 +42,16 @@ def traits_row(count: int) -> list[str]:
     return [str(count), *map(spread, times)]
 
 
+def example_row(name: str) -> list[str]:
+    """Time the whole command on a built-in example."""
+    words = ["fit", "--example", name, "--threads", "1", "--seed"]
+
+    def times() -> list[float]:
+        return [launch(WORK / "darwinlab", *words, str(seed)).seconds.cpu for seed in SEEDS]
+
+    return [name, spread(kept("ours", "examples", name, times))]
+
+
 def workers_row(title: str, task: str, name: str) -> list[str]:
     """Compare the wall times of one worker and of two."""
     request: dict[str, Any] = {"case": ROWS[name].model, "data": data_of(name), "ess": 10_000}
@@ -54,11 +64,12 @@ def workers_row(title: str, task: str, name: str) -> list[str]:
 
 
 def measure() -> None:
-    """Multiply the rows by ten, add traits, and add a worker."""
+    """Multiply the rows by ten, add traits or records, and add a worker."""
     rows = [rows_row("Darwinian posterior", **DARWIN)]
     publish(
         "scaling",
         table(("Fit", "Seconds", "With ten times the rows", "Ratio", "Peak MB, ten times"), rows),
         table(("Traits", "Drifting, s", "Stable, s"), map(traits_row, (1, 2, 5))),
+        table(("Example", "Seconds"), map(example_row, ("trout", "great-tits"))),
         table(("ESS 10,000", "One worker, wall s", "Two", "Ratio"), (workers_row(*case) for case in SHARED)),
     )
