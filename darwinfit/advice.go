@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
+	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/predict"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/trend"
 	"github.com/darwinlab/darwinlab/internal/text"
@@ -222,6 +223,9 @@ func (r *Result) LargestCatch(steps int, below, risk float64) (*Catch, error) {
 	best, err := try(0)
 	// The forecasts share their random numbers, so the risk rises with the catch.
 	low, high := 0.0, 2*path.Estimates[len(path.Time)-1].Upper
+	if q, indexed := r.Parameter(string(model.Catchability)); indexed {
+		high /= q.Median
+	}
 	for i := 0; i < halvings && err == nil && best.Risk.Probability <= risk; i++ {
 		var next *Catch
 		if next, err = try((low + high) / 2); err == nil && next.Risk.Probability <= risk {

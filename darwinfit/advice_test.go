@@ -235,5 +235,38 @@ func TestTheRedListDoubtsAGenerationThatTheFitGuessed(t *testing.T) {
 	fit := orFatal(darwinfit.Fit(t.Context(), s, darwinfit.Options{Draws: 400, Priors: map[string]darwinfit.Prior{"survival": {Family: "beta", A: 2, B: 1}}}))(t)
 	if guessed, known := orFatal(fit.RedList(0))(t), orFatal(fit.RedList(3))(t); guessed.Criteria[0].Met != "cannot tell" || known.Criteria[0].Met != "no" {
 		t.Error(guessed, known)
+
+// A Ricker stock is fished down at a quarter a year, and then recovers. Its index is far below its catch.
+func TestAnIndexGivesAdviceInTheUnitOfTheCatch(t *testing.T) {
+	const r, capacity, catchability = 0.4, 10_000.0, 1e-4
+	const yield, rate = 1108, 0.190 // the peak of S·(exp(r·(1 − S/K)) − 1), and its share of the stock
+	var s darwinfit.Series
+	rng := rand.New(rand.NewPCG(1, 2))
+	for k, stock := 0, capacity; k < 40; k++ {
+		catch := stock * []float64{0.25, 0.05}[k/10%2]
+		s.Time, s.Removals = append(s.Time, float64(k)), append(s.Removals, catch)
+		s.Density = append(s.Density, catchability*stock*math.Exp(0.03*rng.NormFloat64()))
+		stock -= catch
+		stock *= math.Exp(r*(1-stock/capacity) + 0.02*rng.NormFloat64())
+	}
+	fit := quickFit(t, s)
+	wantNear(t, fit, map[string]float64{"catchability": catchability}, 0.15)
+	findings := orFatal(fit.Findings())(t)
+	for name, want := range map[string]float64{"msy": yield, "relative_rate": 0.05 / rate} {
+		if q, _ := findings.Quantity(name, "density"); !(math.Abs(q.Median/want-1) < 0.1) {
+			t.Errorf("%s is %v, want %.4g", name, q.Estimate, want)
+		}
+	}
+	// A stock at 0.9 of its capacity can bear a little more than its yield for twenty years, and not half as much again.
+	if c := orFatal(fit.LargestCatch(20, 0.3, 0.1))(t); c.Removal < yield || c.Removal > 1.5*yield {
+		t.Errorf("got %v", c)
+	}
+	loaded := new(darwinfit.Result)
+	if err := loaded.UnmarshalBinary(orFatal(fit.MarshalBinary())(t)); err != nil || loaded.String() != fit.String() {
+		t.Errorf("the saved fit gives %v and\n%v", err, loaded)
+	}
+	s.Removals = nil
+	if _, err := darwinfit.Fit(t.Context(), s, darwinfit.Options{RelativeIndex: true}); err == nil || !strings.Contains(err.Error(), "give the removals") {
+		t.Errorf("with no catch: %v", err)
 	}
 }

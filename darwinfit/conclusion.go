@@ -195,7 +195,7 @@ func (w *writer) density(v census.Variable) {
 		stock, rate := w.own(v, findings.RelativeStock), w.own(v, findings.RelativeRate)
 		if w.warns(warning.SlightRemovals) {
 			w.unknown = append(w.unknown, "what catch is sustainable")
-			w.open = append(w.open, "The catch is too slight beside the stock to show a sustainable yield: check that they are in one unit.")
+			w.open = append(w.open, "The catch is too slight beside the stock to show a sustainable yield: check that they are in one unit, or fit the stock as a relative index.")
 		} else if yield[0].Unbounded || stock == nil || rate == nil {
 			w.unknown = append(w.unknown, "what catch is sustainable")
 			w.open = append(w.open, "A sustainable yield shows only in both a fall under the catch and a recovery.")

@@ -56,11 +56,15 @@ func prepareFor(job string, s Series, o Options) (design, *model.Model, error) {
 // arrange lays a table out on the model's steps.
 func (d design) arrange(t census.Table) (*census.Census, error) {
 	o := d.options
+	catchability, fixed := o.Fixed[string(model.Catchability)]
+	_, guided := o.Priors[string(model.Catchability)]
 	return census.Arrange(t, census.Rules{
 		Exact:          o.ObservationError == NoObservationError || o.Method == Transitions && t.Traits != nil,
 		SkipEmptySites: o.Pooling == PartialPooling,
 		Individuals:    o.Environment == DriftingEnvironment || o.Fitness != "",
 		Stepwise:       d.stepwise,
+		Index:          o.RelativeIndex || fixed || guided,
+		Catchability:   catchability,
 	})
 }
 

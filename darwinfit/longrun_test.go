@@ -108,3 +108,21 @@ func TestPocketMiceHibernateAndReturn(t *testing.T) {
 		t.Error("the mice do not vanish in winter and return in summer")
 	}
 }
+
+// Halibut's landings are in millions of pounds, and its biomass in tonnes.
+func TestHalibutHasOneYieldInEitherUnit(t *testing.T) {
+	const tonnes = 453.592
+	s := fieldTable(t, "halibut.csv", data.Columns{Density: "ssb", Removals: "land"})
+	yield := func(o darwinfit.Options) darwinfit.Estimate {
+		o.Draws = 400
+		q, _ := orFatal(orFatal(darwinfit.Fit(t.Context(), s, o))(t).Findings())(t).Quantity("msy", "ssb")
+		return q.Estimate
+	}
+	estimated, fixed := yield(darwinfit.Options{RelativeIndex: true}), yield(darwinfit.Options{Fixed: map[string]float64{"catchability": tonnes}})
+	floats.Scale(tonnes, s.Removals)
+	known := yield(darwinfit.Options{})
+	t.Log(estimated, fixed, known.Median/tonnes)
+	if !(math.Abs(fixed.Median*tonnes/known.Median-1) < 0.05 && estimated.Lower < fixed.Median && fixed.Median < estimated.Upper && estimated.Upper < 2*estimated.Lower) {
+		t.Errorf("the yield is %v million pounds, %v with the true catchability, and %v tonnes", estimated, fixed, known)
+	}
+}

@@ -175,6 +175,11 @@ type Options struct {
 	// By default each class survives into the next, the last one stays, and all but
 	// the first breed.
 	Transitions []string
+
+	// RelativeIndex takes Density as an index of the stock, such as a catch per unit
+	// of effort, and estimates its catchability from the Removals. Naming catchability
+	// in Fixed or Priors implies it, as do removals that mostly exceed Density.
+	RelativeIndex bool
 }
 
 func (o Options) validate() error {

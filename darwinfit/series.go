@@ -51,7 +51,7 @@ type Series struct {
 	Species []string
 
 	// Removals is the number taken out after each row's count, in the units of
-	// Density. A release is negative, and NaN means none. It may be nil.
+	// Density unless that is a RelativeIndex. A release is negative, and NaN means none. It may be nil.
 	Removals []float64
 
 	// Effort is the exposure behind each count, such as trap nights or area.

@@ -75,11 +75,13 @@ func (s study) steady() error {
 	return nil
 }
 
-// stocks fits Ricker stocks that a rising catch has fished down for 40 years.
+// stocks fits Ricker stocks that a rising catch has fished down for 40 years. Each is
+// surveyed in the unit of the catch, or by an index.
 func (s study) stocks() error {
 	const years, capacity, noise, surveyError = 40, 10_000, 0.05, 0.1
-	fmt.Println("| r | Median capacity over the truth | Intervals that hold it | Median yield over the truth | Intervals that hold it |\n|---|---|---|---|---|")
-	for _, r := range []float64{0.2, 0.5} {
+	fmt.Println("| r | Index | Median capacity over the truth | Intervals that hold it | Median yield over the truth | Intervals that hold it |\n|---|---|---|---|---|---|")
+	for _, c := range []struct{ r, catchability float64 }{{0.2, 1}, {0.5, 1}, {0.2, 1e-4}, {0.5, 1e-4}} {
+		r := c.r
 		inside, yields, yieldInside := make([]float64, s.replicates), make([]float64, s.replicates), make([]float64, s.replicates)
 		var yield float64
 		for escaped := 1.0; escaped < capacity; escaped++ {
@@ -92,7 +94,7 @@ func (s study) stocks() error {
 			for year := range years {
 				catch := min(1.3*r*capacity/4*float64(year)/years, stock/2)
 				series.Time, series.Removals = append(series.Time, float64(year)), append(series.Removals, catch)
-				series.Density = append(series.Density, stock*math.Exp(surveyError*rng.NormFloat64()))
+				series.Density = append(series.Density, c.catchability*stock*math.Exp(surveyError*rng.NormFloat64()))
 				stock -= catch
 				stock *= math.Exp(r*(1-stock/capacity) + noise*rng.NormFloat64())
 			}
@@ -105,15 +107,15 @@ func (s study) stocks() error {
 				return 0, err
 			}
 			q, _ := findings.Quantity("capacity", "density")
-			inside[i] = one(holds(q.Estimate, capacity))
+			inside[i] = one(holds(q.Estimate, c.catchability*capacity))
 			msy, _ := findings.Quantity("msy", "density")
 			yields[i], yieldInside[i] = msy.Median/yield, one(holds(msy.Estimate, yield))
-			return q.Median / capacity, nil
+			return q.Median / c.catchability / capacity, nil
 		})
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %g | %.2f | %.0f%% | %.2f | %.0f%% |\n", r, median(ratios), 100*stat.Mean(inside, nil), median(yields), 100*stat.Mean(yieldInside, nil))
+		fmt.Printf("| %g | %v | %.2f | %.0f%% | %.2f | %.0f%% |\n", r, c.catchability != 1, median(ratios), 100*stat.Mean(inside, nil), median(yields), 100*stat.Mean(yieldInside, nil))
 	}
 	return nil
 }

@@ -53,6 +53,7 @@ func (cmd *fitCommand) define(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.Transitions, "transition", nil, "`FROM>TO[=FORMULA]...` an entry of the life cycle; together they replace the default")
 	flags.StringArrayVar(&cmd.input.columns.OneSex, "one-sex", nil, "`TRAIT...` a trait that only one sex expresses")
 	flags.BoolVar(&o.HiddenTrait, "hidden-trait", false, "with counts alone, estimate a trait that was not measured")
+	flags.BoolVar(&o.RelativeIndex, "relative-index", false, "density is an index, in another unit than the removals")
 	choiceFlag(flags, &o.ObservationError, "observation-error", "error of the measurements", "estimate", "none")
 	choiceFlag(flags, &o.Method, "method", "estimator", "posterior", "transitions")
 	parameterFlag(flags, &o.Fixed, "fix", "`NAME=VALUE...` hold a parameter at a value", parseNumber)

@@ -20,6 +20,9 @@ type Rules struct {
 	Individuals bool
 	// Stepwise is as in a Census.
 	Stepwise bool
+	// Index takes the densities as an index of the stock. Catchability is its own, if that is known.
+	Index        bool
+	Catchability float64
 }
 
 // arranger holds what Arrange works out before it fills in the populations.
@@ -41,9 +44,12 @@ func Arrange(s Table, rules Rules) (*Census, error) {
 	for _, c := range s.Covariates {
 		a.Covariates = append(a.Covariates, c.Name)
 	}
+	if err := a.guessCatchability(rules); err != nil {
+		return nil, err
+	}
 	for _, species := range s.groups() {
 		// An empty class fills again from the others, so whole animals are not followed.
-		if err := a.addSpecies(species, lines, rules.Individuals && s.Class == nil); err != nil {
+		if err := a.addSpecies(species, lines, rules.Individuals && s.Class == nil && a.Catchability == 0); err != nil {
 			return nil, err
 		}
 	}
@@ -271,7 +277,7 @@ func (a *arranger) addRemovals(p *Population, rows []placed) {
 		}
 		p.Removals[v] = record(a.table.Removals, rows, func(r placed) bool { return r.density == v })
 		for k, shown := range p.Shown {
-			if p.Removals[v].Given(k) > shown[v] {
+			if a.Taken(p.Removals[v].Given(k)) > shown[v] {
 				a.log.add(event{overdrawn, v}, p.Name, p.Time[k])
 			}
 		}

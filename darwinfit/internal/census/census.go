@@ -29,6 +29,9 @@ type Census struct {
 	Stepwise bool
 	// Removals reports that animals were taken out or released.
 	Removals bool
+	// Catchability, if the densities are an index of the stock, is a first guess
+	// at the index of one unit of the removals. Otherwise it is 0.
+	Catchability float64
 
 	// Rows counts the table's rows that hold an observation.
 	Rows int

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
-	"github.com/darwinlab/darwinlab/darwinfit/internal/warning"
 )
 
 // zeroVariance leaves the value that stands for a zero count uncertain by a
@@ -100,44 +99,4 @@ func (c counter) surveyVariance(row int) float64 {
 		return math.Log1p(ratio * ratio)
 	}
 	return math.NaN()
-}
-
-// MeanHarvest returns the mean of −ln(1 − removed/counted): the log growth that
-// removals take in a step. Releases make it negative.
-func (c *Census) MeanHarvest(density int) float64 {
-	const most = 0.9 // of a count, since one that is too low may be below its removal
-	var sum, steps float64
-	for i := 0; c.Removals && i < len(c.Populations); i++ {
-		p := &c.Populations[i]
-		for k := range len(p.Shown) - 1 {
-			if shown := p.Shown[k][density]; shown > 0 {
-				if steps++; !math.IsNaN(p.Removals[density].Given(k)) {
-					sum -= math.Log1p(-min(p.Removals[density].Given(k)/shown, most))
-				}
-			}
-		}
-	}
-	// Rounding hides the last bits, which depend on the data's units.
-	return math.Round(sum/max(steps, 1)*0x1p16) * 0x1p-16
-}
-
-// slightRemovals names removals so small beside the counts that they are likely
-// to be in other units.
-func (c *Census) slightRemovals() (warnings []warning.Warning) {
-	const slight = 0.005
-	for _, density := range c.Densities() {
-		most := 0.0
-		for _, p := range c.Populations {
-			for k, row := range p.Shown {
-				if share := math.Abs(p.Removals[density].Given(k)) / row[density]; share > most {
-					most = share
-				}
-			}
-		}
-		if 0 < most && most < slight {
-			warnings = append(warnings, warning.SlightRemovals.Say("The removals are never more than %.2g%% of %s, so they change next to nothing: "+
-				"check that both are in the same units.", 100*most, c.Variables[density].Title()))
-		}
-	}
-	return warnings
 }

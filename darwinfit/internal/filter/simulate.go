@@ -125,7 +125,7 @@ func (f *Filter) Simulate(paths []Path, w Simulation) {
 				t.Overdrawn = false
 				for i, density := range densities {
 					// A remnant of a remnant, step after step, would be a number with no meaning.
-					if next := mover.Next(lane); f.Removals && now[f.RemovalInput(i)] > math.Exp(state[density]) {
+					if next := mover.Next(lane); f.Removals && now[f.RemovalInput(i)]*f.Caught(t.Row) > math.Exp(state[density]) {
 						least := min(state[density], math.Log(model.Remnant))
 						next[density], means[density], t.Overdrawn = least, means[density]-next[density]+least, true
 					}

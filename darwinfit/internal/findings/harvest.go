@@ -36,7 +36,7 @@ func (s *Site) addHarvest(p *probe, row []float64, t *filter.Track, states [][]f
 	if yield == 0 || math.IsInf(yield, 1) {
 		rate = 0
 	}
-	s.add(Key{Kind: Yield}, yield*unit)
+	s.add(Key{Kind: Yield}, yield*unit/p.Taken(p.Caught(row))) // in the unit of the catch
 	s.add(Key{Kind: YieldStock}, stock*unit)
 	s.add(Key{Kind: YieldRate}, rate)
 	// Today's rate is that of the last step whose removal is known.
@@ -46,7 +46,7 @@ func (s *Site) addHarvest(p *probe, row []float64, t *filter.Track, states [][]f
 	}
 	s.addCurve(Key{Kind: RelativeStock}, steps, func(k int) float64 { return math.Exp(states[min(k, steps-1)][0]) / stock })
 	s.addCurve(Key{Kind: RelativeRate}, latest+1, func(k int) float64 {
-		taken := t.Inputs[min(k, latest)][p.RemovalInput(0)]
+		taken := t.Inputs[min(k, latest)][p.RemovalInput(0)] * p.Caught(row)
 		if taken <= 0 {
 			return 0
 		}

@@ -70,7 +70,16 @@ func (m *Model) StandardRemoval(density int, animals float64) float64 {
 	if math.IsNaN(animals) || animals == 0 {
 		return 0
 	}
-	return units.Axis{Scale: math.Exp(m.Frame.Variables[density].Centre)}.Standard(animals)
+	return units.Axis{Scale: math.Exp(m.Frame.Variables[density].Centre)}.Standard(m.Taken(animals))
+}
+
+// Caught returns the factor by which a row's catchability multiplies a removal
+// in standard units. It is 1 if the model has none.
+func (m *Model) Caught(row []float64) float64 {
+	if at := m.Shared(Index, 0); at >= 0 {
+		return math.Exp(row[at])
+	}
+	return 1
 }
 
 // DriverCorrelations returns those between the drivers, over all rows.

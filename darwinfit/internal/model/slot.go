@@ -34,6 +34,7 @@ const (
 	Plasticity  Kind = "plasticity"
 	Shift       Kind = "optimum by covariate"
 	Interaction Kind = "interaction"
+	Index       Kind = "catchability of an index"
 	Free        Kind = "free name"
 	YearSD      Kind = "sd_year"
 	Year        Kind = "year"

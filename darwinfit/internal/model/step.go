@@ -121,7 +121,7 @@ const Remnant = 1e-3
 func logSurvival(v view) expr.Node {
 	const bend = 0.02
 	removed := v.in[v.RemovalInput(slices.Index(v.Densities(), v.of.Variable))]
-	share := removed.Mul(v.symbol("counted").Neg().Exp()).Neg().Shift(1 - Remnant)
+	share := removed.Mul(v.value(Key{Kind: Index}).Sub(v.symbol("counted")).Exp()).Neg().Shift(1 - Remnant)
 	return expr.Where(removed.Not(), removed, share.Scale(1/bend).Softplus().Scale(bend).Shift(Remnant).Log())
 }
 

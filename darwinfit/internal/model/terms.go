@@ -1,6 +1,9 @@
 package model
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // terms lists every term that a model can have, in the order in which a fit
 // reports their parameters. One with no instances is left out.
@@ -128,6 +131,11 @@ func (b *builder) neighbourTerms() []Term {
 			adds: adds(gain, `interaction * other_density`)},
 		{Name: "removals", Delicate: true, of: when(b.Removals, b.classes()), Method: "Removals were taken out after each count.",
 			adds: []addition{{to: harvest, function: logSurvival}}},
+		// An index is q times the stock, so a catch takes q times itself from the index: see logSurvival.
+		{Name: "relative index", of: when(b.Catchability > 0, b.species()), Method: "Density was taken as an index, in proportion to the stock.",
+			parameters: []parameter{{kind: Index, name: string(Catchability), role: Nuisance, form: Logarithm, common: true,
+				unit:    func(m *Model, _ Key) (origin, unit float64) { return math.Log(m.Catchability), 1 },
+				meaning: "the index of a stock of one unit of the removals"}}},
 	}
 }
 

@@ -38,6 +38,7 @@ func defaults() map[model.Kind]rule {
 		model.Persistence: persistencePrior, model.Lasting: amongIndividuals(lastingCentre, lastingWidth), model.Jitter: amongIndividuals(jitterCentre, jitterWidth),
 		model.ClassSurvival: ratePrior, model.Fecundity: ratePrior, model.Crowding: crowdingPrior,
 		model.ClassTrend: classTrendPrior, model.GrowthTrend: growthPrior, model.Covariation: covariationPrior,
+		model.Index:  centred(catchabilityWidth),
 		model.YearSD: yearSDPrior, model.Year: yearPrior,
 		model.SiteSD: siteSDPrior, model.SiteSlope: siteSlopePrior, model.SiteRest: siteRestPrior, ownValue: sitePrior, fromOthers: (*decoder).derived,
 	}

@@ -33,7 +33,7 @@
 //	optimum         a·μ + σκC = trend[T] + 0.4·t·N(min(a, 1))
 //	b0              ln b0 = C + Σᵢ (μᵢ² + Vᵢ)/(2wᵢ²) + g·t·N(min(C, 1))
 //	trend[density]  b·Δ₀·t
-//	sd_drift        e·Δ₀·exp(0.3t), or 0.24t for one series of counts
+//	sd_drift        e·Δ₀·exp(0.3t), or 0.25t for one series of counts
 //	trend[T]        0.5t, for one sd of time
 //	correlation[T]  tanh(0.4t)
 //	effects         β = 0.4·Δ₀·t, B = 0.8t, A = t, for one sd of the covariate
@@ -52,6 +52,9 @@
 //   - Under fixed competition f = C/(0.15Δ₀) and q = min(σκ²C, 2). Under relative
 //     competition f = (C/(0.15Δ₀))² and q = 0. f limits κ's effect on density, and q is
 //     the share of the trait's return that competition supplies.
+//   - One population with no classes follows its capacity: trend[density] adds to ln b0.
+//     Its prior is also multiplied by 1.5 − logistic(10·b·t), since a rise seldom lasts
+//     as a fall does.
 //   - With one of a variable's two noises fixed or absent, the other's variance is v.
 //   - With several traits, the ln σᵢ share most of their uncertainty, and differ by
 //     0.7t each. The partial correlations of Σ are tanh(0.35t).
@@ -63,14 +66,14 @@
 //
 // These numbers are a [model.Expectations]. Those for one series of counts were learned
 // by bench/environment. The others are round figures, tuned on simulations and on half
-// of the vertebrate series. fading is 0.02.
+// of the vertebrate series. fading is 0.04.
 //
-//	                R                   m    s       g    b       e        damping  tails
-//	with a trait    0.3·exp(1.1t)       0.7  0.6     0.6  0.22    0.06     0.05     0.2
-//	with records    0.4·exp(0.9t)            0.3     0.6  0.22    0.06     0.05     0.2
-//	one series      0.093·n²·exp(1.2t)       1.28·n  0.6  0.3/n²  0.072/n  0.12     0.35
-//	other counts    0.08·exp(1.3t)      10   1.1     0.6  0.27    0.06     0.05     0.2
-//	a fished stock  0.15·exp(0.9t)                   0.8  0.01    0.02
+//	                R                  m    s       g     b        e        damping  tails
+//	with a trait    0.3·exp(1.1t)      0.7  0.6     0.6   0.22     0.06     0.05     0.2
+//	with records    0.4·exp(0.9t)           0.3     0.6   0.22     0.06     0.05     0.2
+//	one series      0.17·n²·exp(1.2t)       1.28·n  0.78  0.19/n⁶  0.059/n  0.06     0.37
+//	other counts    0.08·exp(1.3t)     10   1.1     0.6   0.27     0.06     0.05     0.2
+//	a fished stock  0.1·exp(0.9t)                   0.8   0.01     0.02
 //
 // One series is of counts alone, drifting, with no hidden trait. There n = (Δ₀/0.3)^¼,
 // held between 0.69 and 1.45, since a noisy series is more strongly regulated, and more
@@ -79,7 +82,8 @@
 //
 // With removals, H is the mean of −ln(1 − removed/counted). It adds to ln b0, and moves
 // each number the share H²/(H² + 0.02²) of the way to a fished stock's, on the log
-// scale.
+// scale. A relative index has the catchability q₀·exp(0.7t), where q₀ makes the removals
+// a tenth of the stock. H is found at q₀, and adds to ln b0 in proportion to q.
 //
 // # A hidden trait
 //

@@ -14,11 +14,12 @@ const (
 	returnCentre, returnWidth = 0.3, 0.3
 	softness                  = 0.15
 
-	meanChangeWidth = 0.4  // the change of a trait at the means, in sds of its long-run noise
-	responseWidth   = 0.2  // σκz times the spread of density, in trait sds
-	feedbackWidth   = 0.15 // κ²z, or κz under relative competition, in typical changes of ln density
-	foldedKappa     = 0.7  // about the median of |t|, for a kappa that is positive by convention
-	mostCompetitive = 2    // the most of a trait's return that competition may supply
+	meanChangeWidth   = 0.4  // the change of a trait at the means, in sds of its long-run noise
+	responseWidth     = 0.2  // σκz times the spread of density, in trait sds
+	feedbackWidth     = 0.15 // κ²z, or κz under relative competition, in typical changes of ln density
+	foldedKappa       = 0.7  // about the median of |t|, for a kappa that is positive by convention
+	catchabilityWidth = 0.7  // about the census's guess; log scale
+	mostCompetitive   = 2    // the most of a trait's return that competition may supply
 )
 
 // softplus leaves large values nearly as they are, and bends the others so that
@@ -63,9 +64,14 @@ func (d *decoder) crowding(density int) expr.Node {
 	return v.Mul(v.Scale(0.5).Shift(-d.Frame.Variables[density].Follows[model.TimeDriver]))
 }
 
+// harvest is about the log growth that removals take in a step.
+func (d *decoder) harvest(density int) expr.Node {
+	return d.of(model.Index, density).Exp().Scale(d.MeanHarvest(density))
+}
+
 // relief is ln z at the series' means, less ln c0.
 func (d *decoder) relief(density int) expr.Node {
-	sum := d.crowding(density).Shift(-d.MeanHarvest(density)).Mul(d.theta(density))
+	sum := d.crowding(density).Sub(d.harvest(density)).Mul(d.theta(density))
 	for _, trait := range d.Traits(density) {
 		if !d.Relative() {
 			sum = sum.Add(d.of(model.Kappa, trait).Mul(d.of(model.U, trait)))
@@ -168,7 +174,7 @@ func b0Prior(d *decoder, s model.Slot) expr.Node {
 func (d *decoder) balance(density int) (logB0, doubt expr.Node) {
 	// For a lognormal density of mean 1, E x^θ = (1 + cv²)^(θ(θ−1)/2).
 	theta, spread := d.theta(density), d.Frame.Variables[density].Spread
-	logB0 = d.load(density).Mul(theta.Mul(theta.Shift(-1)).Scale(math.Log1p(spread*spread) / 2).Exp()).Shift(d.MeanHarvest(density))
+	logB0 = d.load(density).Mul(theta.Mul(theta.Shift(-1)).Scale(math.Log1p(spread*spread) / 2).Exp()).Add(d.harvest(density))
 	logB0 = logB0.Add(d.turnover(density).Log())
 	for _, other := range d.Densities() {
 		logB0 = logB0.Sub(d.get(model.Key{Kind: model.Interaction, Variable: density, Other: other}).Div(d.turnover(density)))
