@@ -235,6 +235,8 @@ func TestTheRedListDoubtsAGenerationThatTheFitGuessed(t *testing.T) {
 	fit := orFatal(darwinfit.Fit(t.Context(), s, darwinfit.Options{Draws: 400, Priors: map[string]darwinfit.Prior{"survival": {Family: "beta", A: 2, B: 1}}}))(t)
 	if guessed, known := orFatal(fit.RedList(0))(t), orFatal(fit.RedList(3))(t); guessed.Criteria[0].Met != "cannot tell" || known.Criteria[0].Met != "no" {
 		t.Error(guessed, known)
+	}
+}
 
 // A Ricker stock is fished down at a quarter a year, and then recovers. Its index is far below its catch.
 func TestAnIndexGivesAdviceInTheUnitOfTheCatch(t *testing.T) {
