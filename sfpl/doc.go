@@ -40,7 +40,8 @@
 //
 // NUTS moves in logits where a wall is near. A run with jumps reviews its draws up to
 // five times. If a chain has been stuck, it fits the map to those draws, drops them,
-// and starts again.
+// and starts again. A run that took its target for near normal starts again if
+// trajectories diverge: with a shorter step, and then with jumps.
 //
 // # The map's moves
 //
@@ -62,7 +63,7 @@
 //
 // The evidence comes from bridge sampling between the draws and the jumps' proposals,
 // at no further evaluations, or after plain NUTS between the draws and 2,000 points
-// from a normal.
+// from a normal, or 500 if those give a standard error below 0.02.
 //
 // # The paper's methods
 //

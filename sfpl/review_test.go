@@ -48,10 +48,11 @@ func TestAMildFunnelIsSampledToItsNeck(t *testing.T) {
 func TestARunThatDivergesTakesUpJumps(t *testing.T) {
 	// A cliff that warm-up never meets, since it rises once sampling has begun.
 	const edge = 2
-	normal, risen := targets.Gaussian(2, 0), false
+	var drawn [][]float64 // which Resume checks, so they keep their costs
+	normal := targets.Gaussian(2, 0)
 	cliff := normal
 	cliff.Cost = func(x []float64) float64 {
-		if risen && x[0] > edge {
+		if drawn != nil && x[0] > edge && !slices.ContainsFunc(drawn, func(d []float64) bool { return d[0] == x[0] }) {
 			return normal.Cost(x) + 1e4
 		}
 		return normal.Cost(x)
@@ -61,7 +62,7 @@ func TestARunThatDivergesTakesUpJumps(t *testing.T) {
 	if sfpl.JumpsBetweenTrajectories(start) {
 		t.Fatal("a normal target was given jumps")
 	}
-	risen, opts.Draws = true, 4000
+	drawn, opts.Draws = start.Draws, 4000
 	res, err := sfpl.Resume(t.Context(), withEverything(cliff), savedAndLoaded(t, start), opts)
 	if err != nil || !sfpl.JumpsBetweenTrajectories(res) {
 		t.Fatalf("the run has no jumps, or the error %v", err)

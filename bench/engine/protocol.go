@@ -34,7 +34,7 @@ func (r request) options() sfpl.Options {
 
 type reply struct {
 	Wall, CPU   float64 // seconds in timed calls
-	Megabytes float64 // the process's peak, before the draws are copied for the harness
+	Megabytes   float64 // the process's peak, before the draws are copied for the harness
 	Evaluations int
 	Names       []string
 	Chains      int

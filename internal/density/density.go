@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
@@ -206,12 +207,27 @@ func (d *Distribution) Draw(seed, stream expr.Node, parameters []expr.Node) expr
 
 type drawing struct{ *Distribution }
 
+// generator is seeded afresh for each draw, which takes less time than making one.
+type generator struct {
+	source rand.PCG
+	rng    *rand.Rand
+}
+
+var generators = sync.Pool{New: func() any {
+	g := new(generator)
+	g.rng = rand.New(&g.source)
+	return g
+}}
+
 func (d drawing) Value(x []float64) float64 {
 	p := x[2:]
 	if slices.ContainsFunc(p, math.IsNaN) {
 		return math.NaN()
 	}
-	y := d.draw(rand.New(rand.NewPCG(mix(math.Float64bits(x[0])), mix(math.Float64bits(x[1])))), p)
+	g := generators.Get().(*generator)
+	g.source.Seed(mix(math.Float64bits(x[0])), mix(math.Float64bits(x[1])))
+	y := d.draw(g.rng, p)
+	generators.Put(g)
 	if d.Location > 0 {
 		y = p[d.Location-1] + p[d.Location]*y
 	}

@@ -12,7 +12,8 @@ const (
 	// Their operations are interleaved, so that the processor need not wait for
 	// each result.
 	blockRows = 4
-	// shortBody is the number of operations up to which a row gains from that.
+	// shortBody is the number of operations up to which a row gains from that. Longer
+	// rows go fewer at a time.
 	shortBody = 150
 	// leastPaired is the number of tiles from which they are taken two at a time, for the same reason.
 	leastPaired = 8
@@ -33,11 +34,11 @@ func (p *planner) addSums(rows int, j *job) {
 	totals, address := p.totals(j, first, &t), func(n Node) simd.Address { return p.locate(n, rows, &t) }
 	accumulate(k, totals, 1, address)
 	k.DataStride, first.Data = len(t.columns), t.byRows(rows, func(i int) int { return i })
-	if k.Len() <= shortBody && rows >= leastTiled {
+	if together := min(blockRows, blockRows*shortBody/max(k.Len(), 1)); together > 1 && rows >= leastTiled {
 		block, number := p.newKernel()
-		block.DataStride, first.Rows = blockRows*k.DataStride, rows%blockRows
-		accumulate(block, totals, blockRows, address)
-		p.Stages = append(p.Stages, &machine.Pass{Kernel: number, Rows: rows / blockRows, Data: first.Data[first.Rows*k.DataStride:]})
+		block.DataStride, first.Rows = together*k.DataStride, rows%together
+		accumulate(block, totals, together, address)
+		p.Stages = append(p.Stages, &machine.Pass{Kernel: number, Rows: rows / together, Data: first.Data[first.Rows*k.DataStride:]})
 	}
 	p.Stages = append(p.Stages, first)
 }

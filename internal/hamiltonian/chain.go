@@ -198,11 +198,11 @@ func (c *Chain) extend(cost float64) bool {
 	if c.leaps < c.planned {
 		return true
 	}
-	weight := math.Exp(min(-rise, maxLogWeight))
 	if c.planned > 0 {
-		c.endTurn(cost, weight)
+		c.endTurn(cost, rise)
 		return false
 	}
+	weight := math.Exp(min(-rise, maxLogWeight))
 	c.accepted += min(weight, 1)
 	// Within a branch, each state is drawn in proportion to its weight.
 	if c.proposal.weight += weight; c.uniform()*c.proposal.weight <= weight {

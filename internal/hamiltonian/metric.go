@@ -2,6 +2,7 @@ package hamiltonian
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -112,9 +113,9 @@ func (m *Metric) stretchEach(dst, vectors [][]float64, s *scratch) {
 }
 
 // Normal describes the metric of n coordinates as a normal distribution. Colour
-// replaces v by S·B·v, whiten undoes that, and logDet is ln det(S·B). The two
+// replaces each v by S·B·v, whiten undoes that, and logDet is ln det(S·B). The two
 // functions share scratch space.
-func (m *Metric) Normal(n int) (colour, whiten func(v []float64), logDet float64) {
+func (m *Metric) Normal(n int) (colour, whiten func(vectors [][]float64), logDet float64) {
 	stride := padded(n)
 	inverse := Metric{Directions: m.Directions}
 	for _, s := range m.Scale[:n] {
@@ -133,20 +134,27 @@ func (m *Metric) Normal(n int) (colour, whiten func(v []float64), logDet float64
 			logDet = math.NaN()
 		}
 	}
-	in, out, spare := make([]float64, stride), make([]float64, stride), new(scratch)
-	stretch := func(by *Metric, v []float64) {
-		copy(in, v)
-		by.stretch(out, in, spare)
-		copy(v, out)
+	var in, out [Lanes][]float64
+	for k := range in {
+		in[k], out[k] = make([]float64, stride), make([]float64, stride)
 	}
-	colour = func(v []float64) {
-		stretch(m, v)
-		floats.Mul(v, m.Scale[:n])
+	var spare scratch
+	units, shrinks := slices.Repeat([]float64{1}, n), make([]float64, n)
+	floats.DivTo(shrinks, units, m.Scale[:n])
+	change := func(before []float64, by *Metric, after []float64) func([][]float64) {
+		return func(vectors [][]float64) {
+			for part := range slices.Chunk(vectors, Lanes) {
+				for k, v := range part {
+					kernel.Mul(in[k][:n], v, before)
+				}
+				by.stretchEach(out[:len(part)], in[:len(part)], &spare)
+				for k, v := range part {
+					kernel.Mul(v, out[k], after)
+				}
+			}
+		}
 	}
-	whiten = func(v []float64) {
-		floats.Div(v, m.Scale[:n])
-		stretch(&inverse, v)
-	}
+	colour, whiten = change(units, m, m.Scale), change(shrinks, &inverse, units)
 	return colour, whiten, logDet
 }
 

@@ -53,8 +53,8 @@ func (s *Sampler) slowness() float64 {
 	}
 	window, slope, products := s.window(), make([]float64, padded(n)), make([]float64, n)
 	_, whiten, _ := s.Metric.Normal(n)
+	whiten(window.x)
 	for r, z := range window.x {
-		whiten(z)
 		copy(slope, window.g[r])
 		c.whiten(slope, slope)
 		copy(window.g[r], slope)
@@ -108,8 +108,12 @@ func (c *Chain) planTurn() bool {
 }
 
 // endTurn takes the end of a quarter turn as the draw, by Metropolis' rule.
-func (c *Chain) endTurn(cost, weight float64) {
-	if c.accepted = min(weight, 1) * float64(c.leaps); c.uniform() < weight {
+func (c *Chain) endTurn(cost, rise float64) {
+	chance := 1.0
+	if rise > 0 {
+		chance = math.Exp(-rise)
+	}
+	if c.accepted = chance * float64(c.leaps); c.uniform() < chance {
 		copy(c.chosen.kept, c.tip.all)
 		c.chosen.cost = cost
 	}

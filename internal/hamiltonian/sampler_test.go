@@ -255,9 +255,9 @@ func TestMetricOfWhitens(t *testing.T) {
 		for i := range n {
 			row := factor.RawRowView(i)
 			row[i] = 1
-			colour(row)
+			colour([][]float64{row})
 			back := slices.Clone(row)
-			if whiten(back); math.Abs(back[i]-1) > 1e-9 || math.Abs(floats.Norm(back, 1)-1) > 1e-9 {
+			if whiten([][]float64{back}); math.Abs(back[i]-1) > 1e-9 || math.Abs(floats.Norm(back, 1)-1) > 1e-9 {
 				t.Fatalf("%d parameters: axis %d comes back as %v", n, i, back)
 			}
 		}

@@ -2,7 +2,6 @@ package order
 
 import (
 	"math"
-	"slices"
 )
 
 const (
@@ -117,7 +116,7 @@ func Sort(x []float64) {
 // Otherwise it leaves room to grow, and does not keep the contents.
 func Resized[T any](x []T, n int) []T {
 	if n > cap(x) {
-		return slices.Grow([]T(nil), max(n+n/4, 2*cap(x)))[:n]
+		return make([]T, n, max(n+n/2, 2*cap(x)))
 	}
 	return x[:n]
 }

@@ -71,6 +71,7 @@ type allocator struct {
 
 	scratchEnd  int // of the frame
 	freeScratch []int
+	arguments   [3]operand // here, since those of a call through an interface would go to the heap
 }
 
 // layout is how the lanes of a kernel lie in registers and memory.
@@ -260,7 +261,7 @@ func (a *allocator) perform(i int32, s *step) {
 			direct = j
 		}
 	}
-	var args [3]operand
+	args := &a.arguments
 	for j, v := range s.args[:s.count] {
 		if args[j] = a.places[v].home; j != direct {
 			args[j] = a.fetch(v, s)

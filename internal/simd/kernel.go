@@ -83,9 +83,10 @@ type Address struct {
 // Further returns a's address the given number of scalars further on in the data.
 // Only addresses in the data move.
 func (a Address) Further(scalars int) Address {
-	if a.Space == Row || a.Space == Indirect {
+	switch a.Space {
+	case Row, Indirect:
 		a.Slot += scalars
-	} else if a.Space == Tile {
+	case Tile:
 		a.Slot += scalars / TileLanes
 	}
 	return a

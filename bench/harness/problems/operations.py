@@ -70,7 +70,9 @@ def measure() -> None:
                 faults.append(f"On {name}, seed {seed} disagrees with NumPyro.")
     publish(
         "operations",
-        table(("Posterior", "Formula, s", "NumPyro, s", "Ratio", "Our tail ESS", "NumPyro's", "Our compiling, ms"), lines),
+        table(
+            ("Posterior", "Formula, s", "NumPyro, s", "Ratio", "Our tail ESS", "NumPyro's", "Our compiling, ms"), lines
+        ),
         " ".join(faults)
         or "No run of ours gave a warning, and each agrees with NumPyro's draws within sampling error.",
     )

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"sort"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -20,8 +19,16 @@ import (
 // EmpiricalCDF returns the share of the sorted draws up to each knot.
 func EmpiricalCDF(sorted, knots []float64) []float64 {
 	cdf := make([]float64, len(knots))
+	// The knots rise, and lie about evenly among the draws.
+	stride, below := len(sorted)/len(knots)/4+1, 0
 	for j := 1; j < len(knots); j++ {
-		cdf[j] = float64(sort.Search(len(sorted), func(k int) bool { return sorted[k] > knots[j] })) / float64(len(sorted))
+		for below+stride <= len(sorted) && sorted[below+stride-1] <= knots[j] {
+			below += stride
+		}
+		for below < len(sorted) && sorted[below] <= knots[j] {
+			below++
+		}
+		cdf[j] = float64(below) / float64(len(sorted))
 	}
 	return cdf
 }

@@ -115,7 +115,11 @@ func tryNUTS(j *run.Job, start Start, coordinates []unbound.Coordinate) (*Trial,
 	if start.Jumps {
 		trial.FollowMap()
 	}
-	if err := trial.RunPilot(PilotDraws); err != nil || start.Jumps {
+	pilot := PilotDraws
+	if start.WarmUp > 0 && trial.Engine.Step > 1 {
+		pilot /= 2 // the target is as near normal as it seemed
+	}
+	if err := trial.RunPilot(pilot); err != nil || start.Jumps {
 		return trial, err
 	}
 	return trial, trial.ShortenStep(start.Rival)

@@ -178,7 +178,7 @@ const (
 	// A mode's normal is close to the target if nearNormalRate of its jumps are taken.
 	// One lucky point can hold the chain for long, so hopefulRate is worth a trial too.
 	nearNormalRate, hopefulRate = 0.35, 0.1
-	// With few parameters NUTS then needs only briefWarmUp iterations. A step of
+	// With few parameters, or a very close normal, NUTS then needs only briefWarmUp iterations. A step of
 	// nearNormalStep shows by itself that the target is near normal.
 	briefWarmUp, nearNormalStep = 40, 0.7
 	// No trajectory on such a target takes more than nearNormalWork.
@@ -194,7 +194,7 @@ func tryNearNormal(m *transport.Mapping, modes []modesearch.Mode, starts []targe
 		return nil, nil
 	}
 	start := nuts.StartFromMap(m.Tuning, starts)
-	if start.Rival = dearWork; few {
+	if start.Rival = dearWork; few || rate >= sufficientRate {
 		start.WarmUp, start.Rival = briefWarmUp, nearNormalWork
 	}
 	trial, err := nuts.Tune(m.Job, start)
