@@ -77,7 +77,7 @@ func expectations(s Spec) Expectations {
 		return usual * math.Pow(stock/usual, harvest*harvest/(harvest*harvest+telling*telling))
 	}
 	// A stock that has only fallen hardly shows its rate, and too high a guess would advise too high a catch.
-	e.ReturnRate = bentLogNormal(fished(rate, 0.1), fished(rateWidth, 0.9))
+	e.ReturnRate = bentLogNormal(fished(rate, 0.08), fished(rateWidth, 0.9))
 	e.MeanGrowth, e.Habitat, e.Drift = fished(e.MeanGrowth, 0.8), fished(e.Habitat, 0.01), fished(e.Drift, 0.02)
 	return e
 }

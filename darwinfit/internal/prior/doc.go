@@ -73,7 +73,7 @@
 //	with records    0.4·exp(0.9t)           0.3     0.6   0.22     0.06     0.05     0.2
 //	one series      0.17·n²·exp(1.2t)       1.28·n  0.78  0.19/n⁶  0.059/n  0.06     0.37
 //	other counts    0.08·exp(1.3t)     10   1.1     0.6   0.27     0.06     0.05     0.2
-//	a fished stock  0.1·exp(0.9t)                   0.8   0.01     0.02
+//	a fished stock  0.08·exp(0.9t)                  0.8   0.01     0.02
 //
 // One series is of counts alone, drifting, with no hidden trait. There n = (Δ₀/0.3)^¼,
 // held between 0.69 and 1.45, since a noisy series is more strongly regulated, and more
