@@ -1,6 +1,7 @@
 package darwinfit
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -178,7 +179,9 @@ func (f *Findings) markUnbounded(r *Result) {
 	for i := range f.Quantities {
 		q := &f.Quantities[i]
 		ofNumbers := q.isCapacity() || q.Name == string(findings.Yield) || q.Name == string(findings.YieldStock)
-		endless := ofNumbers && q.endless() || q.unbounded() && (q.Lower == 0 || q.Median >= math.MaxFloat64)
+		// An interval that starts at 0 still says something, if it ends near its median.
+		loose := q.Median > 0 && Estimate{Lower: cmp.Or(q.Lower, q.Median), Upper: q.Upper}.vague()
+		endless := ofNumbers && loose || q.unbounded() && (q.Lower == 0 || q.Median >= math.MaxFloat64)
 		q.Unbounded = lost[key{findings.Kind(q.Name), q.Species, q.Variable}] || q.Lower < math.MaxFloat64 && endless
 	}
 	for i := range f.Curves {
