@@ -855,6 +855,57 @@ TEXT ·affineAVX2(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), CX
 	XORQ DX, DX
 
+by8:
+	CMPQ         CX, $0x20
+	JL           by8Done
+	MOVQ         weights_base+24(FP), BX
+	MOVQ         weights_len+32(FP), SI
+	MOVQ         columns_base+48(FP), DI
+	MOVQ         intercept+72(FP), R8
+	VBROADCASTSD (R8), Y0
+	VMOVUPD      Y0, Y1
+	VMOVUPD      Y0, Y2
+	VMOVUPD      Y0, Y3
+	VMOVUPD      Y0, Y4
+	VMOVUPD      Y0, Y5
+	VMOVUPD      Y0, Y6
+	VMOVUPD      Y0, Y7
+	VMOVUPD      Y0, Y0
+	TESTQ        SI, SI
+	JZ           by8ColumnDone
+
+by8Column:
+	MOVQ         DX, R8
+	ADDQ         (DI), R8
+	ADDQ         $0x00000018, DI
+	VBROADCASTSD (BX), Y8
+	ADDQ         $0x00000008, BX
+	VFMADD231PD  (R8), Y8, Y1
+	VFMADD231PD  32(R8), Y8, Y2
+	VFMADD231PD  64(R8), Y8, Y3
+	VFMADD231PD  96(R8), Y8, Y4
+	VFMADD231PD  128(R8), Y8, Y5
+	VFMADD231PD  160(R8), Y8, Y6
+	VFMADD231PD  192(R8), Y8, Y7
+	VFMADD231PD  224(R8), Y8, Y0
+	DECQ         SI
+	JNZ          by8Column
+
+by8ColumnDone:
+	VMOVUPD Y1, (AX)
+	VMOVUPD Y2, 32(AX)
+	VMOVUPD Y3, 64(AX)
+	VMOVUPD Y4, 96(AX)
+	VMOVUPD Y5, 128(AX)
+	VMOVUPD Y6, 160(AX)
+	VMOVUPD Y7, 192(AX)
+	VMOVUPD Y0, 224(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000100, DX
+	SUBQ    $0x20, CX
+	JMP     by8
+
+by8Done:
 by4:
 	CMPQ         CX, $0x10
 	JL           by4Done

@@ -7,7 +7,8 @@ func affine() {
 	dst, points := slice("dst")
 	offset := build.GP64()
 	build.XORQ(offset, offset)
-	overRows(points, []register{dst, offset}, func(label string, width int) {
+	// Each sum is a chain of dependent steps, so many run at once.
+	overRowsBy([]int{8, 4, 1}, points, []register{dst, offset}, func(label string, width int) {
 		weight, count := slice("weights")
 		header := address("columns")
 		sum := clone(broadcast(scalar(integer("intercept"), 0)), width)
