@@ -42,6 +42,10 @@ type Model struct {
 	// density of data directly, as in observe(normal_lpdf(y, mu, s)). Otherwise it is nil.
 	Outcomes []float64
 
+	// Stray reports that a part of the observations' density, such as a truncation,
+	// seems to lie outside observe, so that LogLikelihood lacks it.
+	Stray bool
+
 	values, pointwise, replicates report
 }
 
@@ -64,7 +68,7 @@ func NewModel(ctx context.Context, source string, parameters []Parameter, data D
 	if err := standardise(ctx, stated); err != nil {
 		return nil, fmt.Errorf("formula: %w", err)
 	}
-	m := &Model{Observations: expr.TotalLen(stated.Pointwise)}
+	m := &Model{Observations: expr.TotalLen(stated.Pointwise), Stray: stated.Stray}
 	if m.Peak, err = newProblem(stated.Coordinates, stated.Cost); err != nil {
 		return nil, err
 	}

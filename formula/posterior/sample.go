@@ -137,6 +137,9 @@ func (r *Result) crossValidate(model *formula.Model, points [][]float64) error {
 	}
 	if r.LOO, err = NewLOO(logLikelihood, efficiency(thinned(r.Draws, chains, most), chains)); err != nil {
 		r.LOOWarning = fmt.Sprintf("there is no LOO: %v", errors.Unwrap(err))
+	} else if model.Stray {
+		r.LOOWarning = "LOO may be wrong, since it lacks a term outside observe that seems to belong to the observations, such as a truncation or censoring: " +
+			"put each observation's whole log density inside, as in observe(poisson_lpmf(y, m) - poisson_lccdf(0, m))"
 	} else if unreliable := r.LOO.Unreliable(); unreliable != nil {
 		r.LOOWarning = fmt.Sprintf("LOO is unreliable for %d of %d observations, the first at index %d, whose Pareto k is above %.2g: "+
 			"each sways the posterior too much to be left out by weighting, so check them, or give the model heavier tails",

@@ -144,3 +144,27 @@ func TestATruncatedHierarchyHasNoFalseMode(t *testing.T) {
 		t.Errorf("got %+v", mu)
 	}
 }
+
+func TestLOOSaysWhenATruncationIsLeftOut(t *testing.T) {
+	for _, rows := range []int{1, 20} { // Short vectors and long ones are compiled apart.
+		data := formula.Data{"y": slices.Repeat([]float64{1, 2, 1, 3}, rows)}
+		for cost, want := range map[string]bool{
+			"-sum(observe(poisson_lpmf(y, m)) - poisson_lccdf(0, m))":                                         true,
+			"-sum(observe(poisson_lpmf(y, m))) + len(y)*poisson_lccdf(0, m)":                                  true,
+			"-sum(observe(poisson_lpmf(y, m*y))) + sum(poisson_lccdf(0, m*y))":                                true,
+			"-sum(observe(poisson_lpmf(y, m)) - log(1-exp(-m)))":                                              true,
+			"-sum(observe(poisson_lpmf(y, m) - poisson_lccdf(0, m)))":                                         false,
+			"-sum(observe(poisson_lpmf(y, m*y) - poisson_lccdf(0, m*y)))":                                     false,
+			"-sum(observe(poisson_lpmf(y, m)) + normal_lpdf(y, m, 1)) + m":                                    false,
+			"-sum(observe(poisson_lpmf(y, m))) - normal_lpdf(m, mu, 1) + normal_lccdf(0, mu, 1) + pow(mu, 2)": false,
+		} {
+			if got := compile(t, "m := param(0, 9)\nmu := param(-3, 3)\nreturn "+cost, data).Stray; got != want {
+				t.Errorf("%s on %d rows: Stray is %t", cost, 4*rows, got)
+			}
+		}
+	}
+	r := sample(t, "m := param(0, 9)\nreturn -sum(observe(poisson_lpmf(y, m)) - poisson_lccdf(0, m))", formula.Data{"y": []float64{1, 2, 1, 3}})
+	if !strings.Contains(r.LOOWarning, "outside observe") {
+		t.Errorf("the warning is %q", r.LOOWarning)
+	}
+}

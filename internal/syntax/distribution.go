@@ -43,6 +43,12 @@ type densityCall struct {
 	args         []Value
 }
 
+// tailCall is one element of a call of a CDF or its log, with the distribution's parameters.
+type tailCall struct {
+	value      node
+	parameters []node
+}
+
 func (in *interpreter) distribution(e *ast.CallExpr, name string, d *density.Distribution, suffix string) Value {
 	n := len(d.Arguments)
 	if suffix == "_rng" {
@@ -72,7 +78,11 @@ func (in *interpreter) distribution(e *ast.CallExpr, name string, d *density.Dis
 	}
 	return in.byElement(e, func(x []node) node {
 		lower, upper := d.LogTails(x)
-		return check.mark(x, 1, map[string]node{"_lcdf": in.cutOff(lower), "_lccdf": in.cutOff(upper), "_cdf": lower.Exp()}[suffix])
+		tail := map[string]node{"_lcdf": in.cutOff(lower), "_lccdf": in.cutOff(upper), "_cdf": lower.Exp()}[suffix]
+		if in.model != nil && !tail.IsData() {
+			in.model.tails = append(in.model.tails, tailCall{tail, slices.Clone(x[1:])})
+		}
+		return check.mark(x, 1, tail)
 	}, args...)
 }
 

@@ -36,7 +36,9 @@ func (in *interpreter) evaluate(e ast.Expr) Value {
 			}
 			return in.binary(at, e.Op, x, in.evaluateIf(cond, e.Y))
 		}
-		return in.binary(at, e.Op, x, in.evaluate(e.Y))
+		y := in.evaluate(e.Y)
+		in.noteStrayTerm(e, x, y)
+		return in.binary(at, e.Op, x, y)
 	case *ast.CallExpr:
 		return in.call(e)
 	case *ast.IndexExpr:

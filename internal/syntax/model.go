@@ -30,6 +30,9 @@ type Model struct {
 	// holds those data, and Replicates a random draw in the place of each.
 	Pointwise, Outcomes, Replicates []expr.Piece
 
+	// Stray reports that a part of the observations' density seems to lie outside observe.
+	Stray bool
+
 	// Seed is the variable on which random draws depend.
 	Seed expr.Node
 
@@ -84,6 +87,7 @@ type reading struct {
 
 	observations []observation
 	lastDensity  densityCall
+	tails        []tailCall
 	kept         int // values
 	streams      int // of random numbers
 	draws        []placed

@@ -2,7 +2,9 @@ package syntax
 
 import (
 	"go/ast"
+	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
@@ -68,8 +70,9 @@ func (in *interpreter) named(at ast.Node, name string, v Value, skipConstants bo
 // observation is what one call of observe marked.
 type observation struct {
 	pointwise, outcomes, replicates []expr.Piece
-	ofData                          bool // it is a density of data, so the last two are known
-	total                           int  // terms, with those of the earlier calls
+	marked                          []expr.Piece // the value as it was given
+	ofData                          bool         // it is a density of data, so the last two are known
+	total                           int          // terms, with those of the earlier calls
 }
 
 // observe marks terms of the log likelihood, and returns them.
@@ -80,7 +83,7 @@ func (in *interpreter) observe(_ string, e *ast.CallExpr) Value {
 		return v
 	}
 	in.needRowByRow(e, in.broadcast(e, v, v))
-	o, counts := observation{}, in.counted(e, v)
+	o, counts := observation{marked: pieces(v)}, in.counted(e, v)
 	if last := r.lastDensity; last.call == ast.Unparen(e.Args[0]) && isData(last.args[0]) {
 		y := in.broadcast(e, last.args[0], v)
 		counts = in.byElement(e, func(x []node) node { return and(x[0], x[1].Equal(x[1])) }, counts, y)
@@ -176,7 +179,48 @@ func (r *reading) forget(from int) {
 	}
 }
 
+// hasStrayTail reports that the cost has a tail which observe has not, though it has
+// that tail's parameters. It then truncates or censors what is observed, and no prior.
+func (r *reading) hasStrayTail() bool {
+	if len(r.tails) == 0 || len(r.observations) == 0 {
+		return false
+	}
+	var marked []node
+	for _, o := range r.observations {
+		for _, p := range o.marked {
+			marked = append(marked, p.Node)
+		}
+	}
+	observed, used := r.Cost.Graph().Parts(marked...), r.Cost.Graph().Parts(r.Cost)
+	return slices.ContainsFunc(r.tails, func(t tailCall) bool {
+		learned := slices.DeleteFunc(slices.Clone(t.parameters), node.IsData)
+		return used(t.value) && !observed(t.value) && len(learned) > 0 && !slices.ContainsFunc(learned, func(p node) bool { return !observed(p) })
+	})
+}
+
+// noteStrayTerm sees a term with parameters that is added to each observed row, as in
+// observe(…) - log(1-exp(-m)). Another density there is a row's own prior or outcome.
+func (in *interpreter) noteStrayTerm(e *ast.BinaryExpr, x, y Value) {
+	beside := func(marked ast.Expr, rows Value, other ast.Expr, term Value) bool {
+		return isCallOf(ast.Unparen(marked), "observe") && size(rows) > 1 && !isData(term) && !callsDensity(other)
+	}
+	if in.model != nil && (e.Op == token.ADD || e.Op == token.SUB) && (beside(e.X, x, e.Y, y) || beside(e.Y, y, e.X, x)) {
+		in.model.Stray = true
+	}
+}
+
+func callsDensity(e ast.Expr) (found bool) {
+	ast.Inspect(e, func(n ast.Node) bool {
+		if name, ok := n.(*ast.Ident); ok {
+			found = found || name.Name == "observe" || strings.HasSuffix(name.Name, "_lpdf") || strings.HasSuffix(name.Name, "_lpmf")
+		}
+		return !found
+	})
+	return found
+}
+
 func (r *reading) listObservations() {
+	r.Stray = r.Stray || r.hasStrayTail()
 	allOfData := !slices.ContainsFunc(r.observations, func(o observation) bool { return !o.ofData })
 	for _, o := range r.observations {
 		r.Pointwise = append(r.Pointwise, o.pointwise...)
