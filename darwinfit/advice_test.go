@@ -272,3 +272,37 @@ func TestAnIndexGivesAdviceInTheUnitOfTheCatch(t *testing.T) {
 		t.Errorf("with no catch: %v", err)
 	}
 }
+
+func TestSitesInARotaKeepTheirYears(t *testing.T) {
+	var s darwinfit.Series
+	for site := range 3 {
+		counts := falling(5000, 0.05, uint64(site+1)).Density
+		for k := site; k < 15; k += 3 {
+			s.Time, s.Population, s.Density = append(s.Time, float64(2000+k)), append(s.Population, fmt.Sprint(site)), append(s.Density, counts[k])
+		}
+	}
+	// The slope's error is 0.03/√280 = 0.2 points.
+	if trend := orFatal(quickFit(t, s).Trends())(t)[0]; len(trend.Time) != 15 || trend.Time[14] != 2014 || math.Abs(trend.PerStep.Median+5) > 0.8 {
+		t.Error(trend)
+	}
+	// Weekly counts on different days of the week are no rota.
+	s = darwinfit.Series{InDays: true, Time: []float64{0, 7, 14, 2, 9, 16}, Density: s.Density[:6], Population: strings.Fields("a a a b b b")}
+	if step := orFatal(s.StepLength())(t); step != 7 {
+		t.Errorf("the step is %g days", step)
+	}
+}
+
+// A steady population is first counted at its yearly peak, and last near its trough.
+func TestCountsByTheDayHaveSeasons(t *testing.T) {
+	s, rng := darwinfit.Series{InDays: true}, rand.New(rand.NewPCG(1, 2))
+	for day := 0.0; day < 920; day += 14 {
+		s.Time, s.Density = append(s.Time, day), append(s.Density, 300*math.Exp(math.Cos(2*math.Pi*day/365.25)+0.05*rng.NormFloat64()))
+	}
+	findings := orFatal(quickFit(t, s).Findings())(t)
+	if trend := findings.Trends[0]; math.Abs(trend.Change.Median) > 6 || math.Abs(trend.PerStep.Median) > 0.15 {
+		t.Error(trend)
+	}
+	if q, _ := findings.Quantity("percent_per_step", "density"); !strings.HasSuffix(q.Meaning, "every 14 days") {
+		t.Errorf("the trend's meaning is %q", q.Meaning)
+	}
+}

@@ -295,7 +295,7 @@ func (w *writer) trait(v census.Variable) {
 func (w *writer) outlook() {
 	const years, mostFutures, worthNaming = 5, 1000, 0.05
 	steps := years
-	if inYear := census.StepsInYear(w.Origin, w.Step); inYear > 1 {
+	if inYear := w.StepsInYear(); inYear > 1 {
 		steps = inYear
 	}
 	futures, err := w.futures(steps, 1)

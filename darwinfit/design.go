@@ -63,6 +63,7 @@ func (d design) arrange(t census.Table) (*census.Census, error) {
 		SkipEmptySites: o.Pooling == PartialPooling,
 		Individuals:    o.Environment == DriftingEnvironment || o.Fitness != "",
 		Stepwise:       d.stepwise,
+		OwnSteps:       d.stepwise || o.Method == Transitions,
 		Index:          o.RelativeIndex || fixed || guided,
 		Catchability:   catchability,
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/caution"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
@@ -79,6 +80,9 @@ func (r *Result) Findings() (*Findings, error) {
 	f.Trends, _ = r.Trends()
 	for _, t := range f.Trends {
 		f.Quantities = slices.Concat(f.Quantities, percents(t.Path, t.PerStep, t.Change), t.Sites)
+	}
+	for i, q := range f.Quantities { // In a batch's table, the series' steps may differ.
+		f.Quantities[i].Meaning = strings.Replace(q.Meaning, "a step", m.PerStep(), 1)
 	}
 	// A step costs several times the filter's here, and a long series has a narrow posterior.
 	const mostDraws, leastDraws, mostSteps = 1000, 60, 200_000

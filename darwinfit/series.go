@@ -16,7 +16,7 @@ type Series struct {
 	Time []float64
 
 	// Step is the time that one step of the model takes. The default is the
-	// largest step that fits all the intervals between rows.
+	// largest step that fits all the intervals between rows, and any rota of sites.
 	Step float64
 
 	// Density is the count or density in each row.
@@ -69,6 +69,9 @@ type Series struct {
 	// Class labels the rows of the ages, stages or sexes of one species, and
 	// Classes lists those labels, the youngest first. Both are nil, or neither.
 	Class, Classes []string
+
+	// InDays says that Time counts days, so that a yearly cycle can be found.
+	InDays bool
 }
 
 // Covariate is one covariate's column of a Series or a Scenario.
@@ -170,7 +173,7 @@ func (s Series) StepLength() (float64, error) {
 
 // table returns the columns of s, without copying them.
 func (s Series) table() census.Table {
-	t := census.Table{TimeName: cmp.Or(s.TimeName, "time"), DensityName: cmp.Or(s.DensityName, "density"), Step: s.Step,
+	t := census.Table{TimeName: cmp.Or(s.TimeName, "time"), DensityName: cmp.Or(s.DensityName, "density"), Step: s.Step, InDays: s.InDays,
 		Time: s.Time, Density: s.Density, LogDensity: s.LogDensity, DensitySE: s.DensitySE, Effort: s.Effort, Removals: s.Removals,
 		AtRisk: s.AtRisk, Survived: s.Survived, Population: s.Population, Species: s.Species, Class: s.Class, Classes: s.Classes,
 		Covariates: columnsOf(s.Covariates)}

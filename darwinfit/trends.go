@@ -61,7 +61,7 @@ func (r *Result) trends(mature bool) ([]Trend, error) {
 					logs[k] = math.Log(density)
 				}
 				slopes[key] = append(slopes[key], trend.Percent(trend.Slope(own, logs)*m.Step))
-				changes[key] = append(changes[key], trend.Percent(trend.Change(logs, cycleOf(own))))
+				changes[key] = append(changes[key], trend.Percent(trend.Change(logs, wholeCycle(m.StepsInYear(), own))))
 			}
 		})
 	var all []Trend
@@ -71,7 +71,7 @@ func (r *Result) trends(mature bool) ([]Trend, error) {
 		}
 		v := m.Variables[seniors[i]]
 		v.Class = ""
-		t := newTrend(newPath(&census.Population{}, v), times, histories, m.InYears())
+		t := newTrend(newPath(&census.Population{}, v), times, histories, m.InYears(), m.StepsInYear())
 		for site, p := range m.Populations {
 			if key := [2]int{site, i}; slopes[key] != nil {
 				t.Sites = append(t.Sites, percents(Path{Population: p.Name, Species: v.Species, Variable: v.Name}, summarise(slopes[key]), summarise(changes[key]))...)
@@ -84,21 +84,26 @@ func (r *Result) trends(mature bool) ([]Trend, error) {
 
 // cycleOf returns the number of steps in a year, if there are two whole years of several, and otherwise 1.
 func cycleOf(times []float64) int {
-	if steps := census.StepsInYear(times[0], times[1]-times[0]); 2*steps <= len(times) {
+	return wholeCycle(census.StepsInYear(times[0], times[1]-times[0]), times)
+}
+
+// wholeCycle is cycleOf for a known number of steps in a year.
+func wholeCycle(steps int, times []float64) int {
+	if 2*steps <= len(times) {
 		return steps
 	}
 	return 1
 }
 
 // newTrend sums up draws of the history of ln density.
-func newTrend(path Path, times []float64, histories [][]float64, inYears bool) Trend {
+func newTrend(path Path, times []float64, histories [][]float64, inYears bool, cycle int) Trend {
 	t := Trend{Path: path, Logs: draws.Filled(len(times), len(histories), 0)}
 	var yearly, perStep, changes []float64
 	step := (times[len(times)-1] - times[0]) / float64(len(times)-1)
 	for d, logs := range histories {
 		slope := trend.Slope(times, logs)
 		yearly, perStep = append(yearly, trend.Percent(slope)), append(perStep, trend.Percent(slope*step))
-		changes = append(changes, trend.Percent(trend.Change(logs, cycleOf(times))))
+		changes = append(changes, trend.Percent(trend.Change(logs, wholeCycle(cycle, times))))
 		for k, v := range logs {
 			t.Logs[k][d] = v
 		}
@@ -213,7 +218,7 @@ func Indicator(trends iter.Seq[Trend]) (Trend, error) {
 	if gap := slices.IndexFunc(histories[0], math.IsNaN); gap >= 0 {
 		return Trend{}, fmt.Errorf("darwinfit: no species spans %s to %s: make an indicator for each period", text.Time(times[gap-1]), text.Time(times[gap]))
 	}
-	return newTrend(Path{Variable: "the indicator", Trait: -1}, times, histories, inYears), nil
+	return newTrend(Path{Variable: "the indicator", Trait: -1}, times, histories, inYears, cycleOf(times)), nil
 }
 
 // whole reports that the trend has rising times, and as many finite draws at each.

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"math"
 	"slices"
 
 	"github.com/go-gota/gota/dataframe"
@@ -11,14 +12,29 @@ import (
 
 // Index returns the index of each trend, with the columns species if there are
 // several, variable, time, estimate, lower and upper. The trend's percent_per_step,
-// with its own lower and upper, and its category follow in every row.
+// with its own lower and upper, its category, the length of its step and,
+// to compare series whose steps differ, percent_per_year follow in every row.
 func Index(trends ...darwinfit.Trend) dataframe.DataFrame {
 	columns, rows := pathColumns(trends, func(t darwinfit.Trend) darwinfit.Path { return t.Path })
 	return dataframe.New(append(columns,
 		resultColumn("percent_per_step", rows, func(m moment) float64 { return trends[m.i].PerStep.Median }),
 		resultColumn("percent_per_step_lower", rows, func(m moment) float64 { return trends[m.i].PerStep.Lower }),
 		resultColumn("percent_per_step_upper", rows, func(m moment) float64 { return trends[m.i].PerStep.Upper }),
-		resultColumn("category", rows, func(m moment) string { return trends[m.i].Category }))...)
+		resultColumn("category", rows, func(m moment) string { return trends[m.i].Category }),
+		resultColumn("step", rows, func(m moment) float64 { return trendStep(trends[m.i]) }),
+		resultColumn("percent_per_year", rows, func(m moment) float64 { return percentPerYear(trends[m.i]) }))...)
+}
+
+func trendStep(t darwinfit.Trend) float64 {
+	return (t.Time[len(t.Time)-1] - t.Time[0]) / float64(len(t.Time)-1)
+}
+
+// percentPerYear is NaN unless times are years, which is when a trend has a category.
+func percentPerYear(t darwinfit.Trend) float64 {
+	if t.Category == "" {
+		return math.NaN()
+	}
+	return 100 * math.Expm1(math.Log1p(t.PerStep.Median/100)/trendStep(t))
 }
 
 // RedList returns a row for each criterion and category, with the columns species

@@ -87,6 +87,9 @@ func stepOf(s darwinfit.Series) float64 {
 	if s.Step > 0 || len(lengths) == 0 {
 		return cmp.Or(s.Step, 1)
 	}
+	if step, err := s.StepLength(); err == nil && step < 0.6*lengths[0] && step == math.Round(step) {
+		return step // as in a rota of sites
+	}
 	for parts := 1.0; parts <= 8; parts++ {
 		s.Step = lengths[0] / parts
 		if !slices.ContainsFunc(lengths, func(x float64) bool { return math.Abs(math.Remainder(x/s.Step, 1)) > 0.1 }) {

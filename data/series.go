@@ -257,7 +257,7 @@ func (q query) read(t table.Table) (r records, err error) {
 			return r, err
 		}
 	}
-	if r.clock.Per == calendar.PerDay && strings.HasPrefix(lex.Fold(r.TimeName), "year") {
+	if r.InDays = r.clock.Per == calendar.PerDay; r.InDays && strings.HasPrefix(lex.Fold(r.TimeName), "year") {
 		r.TimeName = "days" // Under the name of their first part, they would be taken for years.
 	}
 

@@ -20,6 +20,8 @@ type Rules struct {
 	Individuals bool
 	// Stepwise is as in a Census.
 	Stepwise bool
+	// OwnSteps infers the step from each population's own intervals, even in a rota.
+	OwnSteps bool
 	// Index takes the densities as an index of the stock. Catchability is its own, if that is known.
 	Index        bool
 	Catchability float64
@@ -35,11 +37,11 @@ type arranger struct {
 
 // Arrange validates a table, and lays it out on the model's steps.
 func Arrange(s Table, rules Rules) (*Census, error) {
-	lines, step, err := s.schedule()
+	lines, step, err := s.schedule(rules.OwnSteps)
 	if err != nil {
 		return nil, err
 	}
-	a := &arranger{table: s, log: journal{}, Census: &Census{TimeName: s.TimeName, Step: step, Origin: math.Inf(1), Exact: rules.Exact, Stepwise: rules.Stepwise,
+	a := &arranger{table: s, log: journal{}, Census: &Census{TimeName: s.TimeName, InDays: s.InDays, Step: step, Origin: math.Inf(1), Exact: rules.Exact, Stepwise: rules.Stepwise,
 		Removals: slices.ContainsFunc(s.Removals, func(v float64) bool { return math.Abs(v) > 0 })}}
 	for _, c := range s.Covariates {
 		a.Covariates = append(a.Covariates, c.Name)
@@ -66,14 +68,21 @@ func Arrange(s Table, rules Rules) (*Census, error) {
 		}
 		lines = lines[end:]
 	}
+	a.year = a.yearLength()
+	shift := 0.0
 	for i := range a.Populations {
 		p := &a.Populations[i]
+		shift = max(shift, math.Abs(math.Remainder(p.Time[0]-a.Origin, step)))
 		p.First = int(math.Round(min((p.Time[0]-a.Origin)/step, math.MaxInt32)))
 	}
 	if empty != nil {
 		a.Warnings = append(a.Warnings, warning.EmptySite.Say("Nothing was ever counted in %s: such a population is left out of the fit and of the forecasts.", text.Join(empty)))
 	}
 	a.writeNotes()
+	if shift > step/10 {
+		a.Notes = append(a.Notes, fmt.Sprintf("The populations were counted at different times. In totals and in what they share, each is moved to the nearest common step, "+
+			"by up to %.3g units of %s. A shorter --step avoids that.", shift, a.TimeName))
+	}
 	a.Warnings = append(a.Warnings, a.slightRemovals()...)
 	return a.Census, nil
 }

@@ -17,6 +17,10 @@ type Census struct {
 	// Step is the length of a step, and Origin the time of the first
 	// observation. Calendar steps count from there.
 	Step, Origin float64
+	// InDays reports that times count days, whatever their name.
+	InDays bool
+	// year is the length of one in the unit of the times, or 0.
+	year float64
 	// Variables holds ln density and then the traits, for one species after another.
 	Variables
 	Covariates  []string

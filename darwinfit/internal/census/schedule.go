@@ -17,13 +17,13 @@ type timeline struct {
 
 // StepLength returns the time that one step takes, or a *Fault for the first fault in s.
 func (s Table) StepLength() (float64, error) {
-	_, step, err := s.schedule()
+	_, step, err := s.schedule(false)
 	return step, err
 }
 
 // schedule validates s, and returns its populations in an order that does not
 // depend on the order of the rows, with the length of a step.
-func (s Table) schedule() ([]timeline, float64, error) {
+func (s Table) schedule(ownSteps bool) ([]timeline, float64, error) {
 	if err := s.checkShape(); err != nil {
 		return nil, 0, err
 	}
@@ -43,6 +43,9 @@ func (s Table) schedule() ([]timeline, float64, error) {
 		}
 	}
 	step := cmp.Or(s.Step, commonStep(intervals))
+	if s.Step == 0 && !ownSteps && !s.perVisit() && intervals != nil {
+		step = s.rotaStep(lines, step, slices.Max(intervals))
+	}
 	total := 0
 	for i := range lines {
 		if err := s.place(&lines[i], step); err != nil {
@@ -108,6 +111,34 @@ func commonStep(intervals []float64) float64 {
 		}
 	}
 	return median
+}
+
+// perVisit reports that the table says what happened from one visit to the next,
+// which a shorter step would misread.
+func (s Table) perVisit() bool {
+	return s.Removals != nil || s.AtRisk != nil || slices.ContainsFunc(s.Traits, func(t Trait) bool { return t.Gradient != nil })
+}
+
+// rotaStep shortens the step for sites that are counted in turn, such as each in
+// every third year, so that all lie on one calendar. It stays a whole number of
+// years, months or weeks: another day of the week is no reason for daily steps.
+func (s Table) rotaStep(lines []timeline, step, longest float64) float64 {
+	const mostTurns = 12
+	first, unit := s.Time[lines[0].rows[0]], 1.0
+	if s.InDays {
+		unit = 7
+	} else if dated(first, step) {
+		unit = 1.0 / 12
+	}
+	for turns := 1.0; turns <= mostTurns && longest*turns/step <= MaxGap; turns++ {
+		part := step / turns
+		if math.Abs(math.Remainder(part/unit, 1)) < inferredSlack && part > unit/2 && !slices.ContainsFunc(lines, func(l timeline) bool {
+			return math.Abs(math.Remainder(s.Time[l.rows[0]]-first, part)) > givenSlack*unit
+		}) {
+			return part
+		}
+	}
+	return step
 }
 
 // place fills in l.steps.

@@ -47,7 +47,7 @@ func (c *Census) InYears() bool {
 	const anyShortStep = 0.1
 	name := strings.ToLower(c.TimeName)
 	finer := slices.ContainsFunc([]string{"day", "week", "month"}, func(unit string) bool { return strings.Contains(name, unit) })
-	return dated(c.Origin, anyShortStep) || strings.HasPrefix(name, "year") && !finer
+	return !c.InDays && (dated(c.Origin, anyShortStep) || strings.HasPrefix(name, "year") && !finer)
 }
 
 // StepsInYear returns their number where they are parts of a calendar year, and otherwise 1.
@@ -58,13 +58,48 @@ func StepsInYear(year, step float64) int {
 	return int(math.Round(1 / step))
 }
 
+// yearLength returns the length of a year in the unit of the times, or 0 if that is not known.
+func (c *Census) yearLength() float64 {
+	const days = 365.25
+	unit := c.timeUnit()
+	if unit == "" && strings.EqualFold(c.TimeName, "date") { // as darwinlab series prints dates
+		unit = "day"
+	}
+	switch unit {
+	case "year":
+		return 1
+	case "month":
+		return 12
+	case "week":
+		return days / 7
+	case "day":
+		return days
+	}
+	return 0
+}
+
+// StepsInYear returns their number where they are parts of a year, and otherwise 1.
+// Days, weeks and months must span two years, or they may be a culture's, which has none.
+func (c *Census) StepsInYear() int {
+	if c.InYears() {
+		return StepsInYear(c.Origin, c.Step)
+	} else if !c.spansTwoYears() {
+		return 1
+	}
+	return max(int(math.Round(c.year/c.Step)), 1)
+}
+
+func (c *Census) spansTwoYears() bool {
+	return c.year > 0 && (float64(c.End())+1.5)*c.Step >= 2*c.year
+}
+
 // WaveCount returns the number of waves that the steps can tell apart.
 func (c *Census) WaveCount() int {
-	const twoHarmonics = 0.21 // the longest step that shows both
-	switch {
-	case !dated(c.Origin, c.Step):
+	const oneHarmonic, twoHarmonics = 0.51, 0.21 // the longest steps that show them, in years
+	switch year := c.year; {
+	case c.Step >= oneHarmonic*year:
 		return 0
-	case c.Step > twoHarmonics:
+	case c.Step > twoHarmonics*year:
 		return Waves / 2
 	}
 	return Waves
@@ -74,7 +109,7 @@ func (c *Census) WaveCount() int {
 func (c *Census) Waves(step int) []float64 {
 	waves := make([]float64, c.WaveCount())
 	for j := 0; j < len(waves); j += 2 {
-		waves[j+1], waves[j] = math.Sincos(math.Pi * float64(j+2) * math.Mod(c.Origin+float64(step)*c.Step, 1))
+		waves[j+1], waves[j] = math.Sincos(math.Pi * float64(j+2) * math.Mod((c.Origin+float64(step)*c.Step)/c.year, 1))
 	}
 	return waves
 }
@@ -82,8 +117,8 @@ func (c *Census) Waves(step int) []float64 {
 // Seasonal reports that a variable shows a yearly cycle, over two years or more.
 // It is the F test of the waves in a regression of each value on the one before.
 func (c *Census) Seasonal(variable int) bool {
-	const level, leastYears, plain = 0.01, 2, 2
-	if c.WaveCount() == 0 || float64(c.End()+1)*c.Step < leastYears-c.Step/2 {
+	const level, plain = 0.01, 2
+	if c.WaveCount() == 0 || !c.spansTwoYears() {
 		return false
 	}
 	var design, response []float64
@@ -144,6 +179,8 @@ func (c *Census) PerStep() string {
 func (c *Census) timeUnit() string {
 	if c.InYears() {
 		return "year"
+	} else if c.InDays {
+		return "day"
 	} else if name := strings.TrimSuffix(strings.ToLower(c.TimeName), "s"); slices.Contains([]string{"month", "week", "day", "hour", "generation"}, name) {
 		return name
 	}
@@ -154,6 +191,8 @@ func (c *Census) timeUnit() string {
 func (c *Census) StepName() string {
 	if c.Step == 1 {
 		return c.timeUnit()
+	} else if c.Step == 7 && c.timeUnit() == "day" {
+		return "week"
 	} else if !c.InYears() {
 		return ""
 	}
@@ -168,8 +207,11 @@ func (c *Census) StepName() string {
 // When is Date with the time's name, where the number alone would not read as a time.
 func (c *Census) When(time float64) string {
 	const anyShortStep = 0.1
-	if dated(c.Origin, anyShortStep) {
+	if !c.InDays && dated(c.Origin, anyShortStep) {
 		return c.Date(time)
+	}
+	if c.InDays {
+		return "day " + c.Date(time)
 	}
 	return cmp.Or(c.TimeName, "time") + " " + c.Date(time)
 }

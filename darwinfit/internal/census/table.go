@@ -45,6 +45,7 @@ const (
 type Table struct {
 	TimeName, DensityName       string
 	Step                        float64
+	InDays                      bool
 	Time, Density, LogDensity   []float64
 	DensitySE, Effort, Removals []float64
 	AtRisk, Survived            []float64
