@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/darwinlab/darwinlab/darwinfit"
 )
 
@@ -304,5 +306,19 @@ func TestCountsByTheDayHaveSeasons(t *testing.T) {
 	}
 	if q, _ := findings.Quantity("percent_per_step", "density"); !strings.HasSuffix(q.Meaning, "every 14 days") {
 		t.Errorf("the trend's meaning is %q", q.Meaning)
+	}
+}
+
+// Each site is empty at a third of the times, so all eight are at one time in 3,000.
+func TestSitesThatEmptyInTurnAreNoExtinction(t *testing.T) {
+	var s darwinfit.Series
+	counts := distuv.Poisson{Lambda: 1, Src: rand.NewPCG(1, 2)}
+	for k := range 8 * 12 {
+		s.Time, s.Population, s.Density = append(s.Time, float64(2000+k%12)), append(s.Population, fmt.Sprint(k/12)), append(s.Density, counts.Rand())
+	}
+	total := orFatal(quickFit(t, s).Forecast(10))(t).Totals[0]
+	// No animal can be counted where there is none.
+	if risk, unseen := total.RiskExtinct()[9].Probability, total.ChanceBelow(0.5)[9]; risk > unseen+0.01 {
+		t.Errorf("the chance of extinction is %.2f, but that of a total count of zero only %.2f", risk, unseen)
 	}
 }

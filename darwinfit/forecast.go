@@ -180,7 +180,7 @@ func hasTotal(m *filter.Filter) bool {
 // add simulates every population under one scenario.
 func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenario string, steps, futures int) error {
 	var labels []int
-	lifetimes := map[int][]float64{} // of each species, which lasts as long as any of its sites and classes
+	vacant := map[int]predict.Vacancy{} // of each species
 	newFan := func(p *census.Population, variable int, sample [][]float64) Fan {
 		fan := Fan{Path: newPath(p, m.Variables[variable]), Draws: sample[:steps], Scenario: scenario, Groups: labels}
 		for k, values := range fan.Draws {
@@ -212,12 +212,7 @@ func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenari
 			fan := newFan(p, v, sample)
 			if out.Extinct[v] != nil {
 				fan.Extinct, fan.Lifetimes = out.Extinct[v][:steps], out.Lifetimes[v]
-				if lifetimes[m.Senior(v)] == nil {
-					lifetimes[m.Senior(v)] = make([]float64, futures)
-				}
-				for i, own := range fan.Lifetimes {
-					lifetimes[m.Senior(v)][i] = max(lifetimes[m.Senior(v)][i], own-float64(ahead))
-				}
+				vacant[m.Senior(v)] = vacant[m.Senior(v)].With(out.Empty[v][ahead:])
 			}
 			if v == 0 {
 				f.noteEndings(fan, out, m.Delicate())
@@ -232,7 +227,7 @@ func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenari
 	}
 	for _, density := range slices.Sorted(maps.Keys(totals)) {
 		total := newFan(&census.Population{Time: []float64{last}}, density, totals[density])
-		total.Class, total.Lifetimes = "", lifetimes[density]
+		total.Class, total.Lifetimes = "", vacant[density].Lifetimes()
 		f.Totals = append(f.Totals, total)
 	}
 	return nil
@@ -292,7 +287,7 @@ func (f Fan) stepsAbove(level float64) (lifetimes []float64) {
 }
 
 // RiskExtinct is Extinct with intervals. For a total it is the chance that every site
-// and class has died out. It is nil unless the densities are whole animals.
+// has been empty at one time. It is nil unless the densities are whole animals.
 func (f Fan) RiskExtinct() []Chance {
 	if f.Lifetimes == nil {
 		var given []Chance

@@ -28,11 +28,19 @@ type Path struct {
 
 	// At each visit, Empty says by variable whether the step began or ended with no
 	// animal, and Overdrawn whether it was to remove more than there were.
-	Empty     []bool
+	Empty     []Emptiness
 	Overdrawn bool
 	// Broken reports that some step so far was not finite, which ended the population.
 	Broken bool
 }
+
+// Emptiness says when in a step a site had no animal. It is 0 if it always had some.
+type Emptiness uint8
+
+const (
+	beganEmpty Emptiness = 1 << iota
+	endedEmpty
+)
 
 // Simulation says how paths are simulated.
 type Simulation struct {
@@ -90,7 +98,7 @@ func (f *Filter) Simulate(paths []Path, w Simulation) {
 			t := &part[lane]
 			mover.Bind(lane, t.Row, t.Track.Site)
 			t.Start.Sample(mover.State(lane), w.Random)
-			t.Empty = make([]bool, n)
+			t.Empty = make([]Emptiness, n)
 			for _, h := range births {
 				h.Round(mover.State(lane), 0)
 			}
@@ -131,7 +139,10 @@ func (f *Filter) Simulate(paths []Path, w Simulation) {
 					}
 				}
 				for j, h := range births {
-					t.Empty[h.Density], shifts[j] = h.vacant(state, now), means[h.Density]-mover.Next(lane)[h.Density]
+					t.Empty[h.Density], shifts[j] = 0, means[h.Density]-mover.Next(lane)[h.Density]
+					if h.vacant(state, now) {
+						t.Empty[h.Density] = beganEmpty
+					}
 					h.Breed(mover.Next(lane), state, now, t.Arrivals, numbers[chancesPerStep*j])
 				}
 				if floats.Norm(mover.Next(lane), 1) < census.LargestValue {
@@ -148,7 +159,10 @@ func (f *Filter) Simulate(paths []Path, w Simulation) {
 				}
 				for j, h := range births {
 					v := h.Density
-					if t.Empty[v] = t.Empty[v] || h.Animals(state) == 0; math.IsNaN(measured[v]) {
+					if h.Animals(state) == 0 {
+						t.Empty[v] |= endedEmpty
+					}
+					if math.IsNaN(measured[v]) {
 						continue
 					} else if h.Sighting == 0 { // or else the known variance is that of the counting itself
 						variances[v] += w.Known(t, step, v)

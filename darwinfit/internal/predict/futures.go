@@ -27,6 +27,8 @@ type Futures struct {
 	// is the same for the futures that share a draw of the parameters.
 	Lifetimes [][]float64
 	Labels    []int
+	// Empty says, beside Extinct, when each future had no animal.
+	Empty [][][]filter.Emptiness
 	// Broken is the share of the futures in which a step was not finite.
 	Broken float64
 }
@@ -85,6 +87,12 @@ func (c *Forecaster) Simulate(site, steps int) (Futures, error) {
 		}
 		out.Measured, out.Lags = append(out.Measured, draws.Filled(steps, c.count, 0)), append(out.Lags, lags)
 	}
+	out.Empty = make([][][]filter.Emptiness, len(f.Variables))
+	for _, h := range filter.BirthDeaths(f.Model) {
+		for range steps {
+			out.Empty[h.Density] = append(out.Empty[h.Density], make([]filter.Emptiness, c.count))
+		}
+	}
 	f.Simulate(paths, filter.Simulation{Random: c.random, Years: c.years, Inputs: c.inputs(t, steps), Known: typicalNoise(f),
 		Visit: func(path *filter.Path, step int, measured, lags []float64) {
 			k := step - path.From - 1
@@ -92,7 +100,8 @@ func (c *Forecaster) Simulate(site, steps int) (Futures, error) {
 				solvent[path.Future] = min(solvent[path.Future], float64(k))
 			}
 			for v, value := range measured {
-				if path.Empty[v] {
+				if path.Empty[v] != 0 {
+					out.Empty[v][k][path.Future] = path.Empty[v]
 					alive[v][path.Future] = min(alive[v][path.Future], float64(k))
 				}
 				if out.Measured[v][k][path.Future] = f.Natural(v, value); out.Lags[v] != nil {
@@ -122,6 +131,36 @@ func (c *Forecaster) Simulate(site, steps int) (Futures, error) {
 	}
 	out.Overdrawn = ShareEnded(solvent, steps)
 	return out, nil
+}
+
+// Vacancy holds, by step and future, when every one of several sites was empty.
+// Sites that empty and fill again in turn are no extinction of the whole.
+type Vacancy [][]filter.Emptiness
+
+// With returns the vacancy with one more site, whose values it may overwrite.
+func (all Vacancy) With(site [][]filter.Emptiness) Vacancy {
+	for k, futures := range all {
+		for i, empty := range futures {
+			site[k][i] &= empty
+		}
+	}
+	return site
+}
+
+// Lifetimes returns the steps that each future lasts before all are empty at once, or nil with no site.
+func (all Vacancy) Lifetimes() []float64 {
+	if all == nil {
+		return nil
+	}
+	lifetimes := slices.Repeat([]float64{float64(len(all))}, len(all[0]))
+	for k, futures := range slices.Backward(all) {
+		for i, empty := range futures {
+			if empty != 0 {
+				lifetimes[i] = float64(k)
+			}
+		}
+	}
+	return lifetimes
 }
 
 // ShareEnded returns, for each step, the share of the lifetimes that have ended by it.
