@@ -1,6 +1,7 @@
 package data_test
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -22,5 +23,20 @@ func TestWeeklyDatesAreKnownToCountDays(t *testing.T) {
 	s, err := data.ParseSeries(strings.NewReader("visit,count\n2018-01-01,5\n2018-01-08,6\n2018-01-15,7\n"), data.Format{}, data.Columns{Time: "visit"})
 	if err != nil || !s.InDays {
 		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
+func TestFatesThatAreYearsLateAreUnknown(t *testing.T) {
+	// Of two animals, both may well have died.
+	for animals, unknown := range map[int]bool{40: true, 2: false} {
+		table := "year,lived\n"
+		for i := range 5 * animals {
+			year := i / animals
+			table += fmt.Sprintf("%d,%t\n", 2000+year, year < 3 && i%2 == 0)
+		}
+		s, err := data.ParseSeries(strings.NewReader(table), data.Format{}, data.Columns{Individuals: true, Survived: "lived"})
+		if err != nil || math.IsNaN(s.Survived[3]) != unknown || s.Survived[2] != float64(animals/2) {
+			t.Errorf("with %d a year, the survivors are %v: %v", animals, s.Survived, err)
+		}
 	}
 }

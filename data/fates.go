@@ -93,6 +93,32 @@ func (r records) forgetUnsought(step float64) {
 	}
 }
 
+// forgetUnentered goes on back from each stock's last time, and marks as missing every
+// total of no survivors that chance cannot explain: fates may be entered years late.
+func (r records) forgetUnentered() {
+	const unlikely = 1e-3
+	stocks := stocksOf(r.Series, len(r.Time))
+	lived, atRisk, ended := map[stock]float64{}, map[stock]float64{}, map[stock]bool{}
+	for g, of := range stocks {
+		if r.Survived[g] > 0 {
+			lived[of], atRisk[of] = lived[of]+r.Survived[g], atRisk[of]+r.AtRisk[g]
+		}
+	}
+	var notes []string
+	for g, of := range slices.Backward(stocks) {
+		if ended[of] || math.IsNaN(r.Survived[g]) {
+			continue
+		}
+		if ended[of] = r.Survived[g] > 0 || lived[of] == 0 || math.Pow(1-lived[of]/atRisk[of], r.AtRisk[g]) > unlikely; !ended[of] {
+			r.Survived[g] = math.NaN()
+			notes = append(notes, "No survivors are recorded in "+phrase.FormatNumber(r.Time[g])+of.suffix()+" or later: they are taken as not yet known.")
+		}
+	}
+	for _, note := range phrase.FirstCases(notes) {
+		r.table.Note("%s", note)
+	}
+}
+
 // addSurvival counts the fates in each group of individuals.
 func (r *records) addSurvival(survived []float64, groups [][]int, step float64) {
 	if survived == nil {
@@ -102,6 +128,7 @@ func (r *records) addSurvival(survived []float64, groups [][]int, step float64) 
 	r.forgetUnfinished(r.Survived, "survivors")
 	r.forgetUnsought(step)
 	r.AtRisk = combine(survived, groups, func(known []float64) float64 { return float64(len(known)) })
+	r.forgetUnentered()
 	for g, n := range r.Survived {
 		if math.IsNaN(n) {
 			r.AtRisk[g] = n
