@@ -20,9 +20,11 @@ func TestAnIndexComparesTrendsWhoseStepsDiffer(t *testing.T) {
 }
 
 func TestWeeklyDatesAreKnownToCountDays(t *testing.T) {
-	s, err := data.ParseSeries(strings.NewReader("visit,count\n2018-01-01,5\n2018-01-08,6\n2018-01-15,7\n"), data.Format{}, data.Columns{Time: "visit"})
-	if err != nil || !s.InDays {
-		t.Errorf("got %+v, %v", s, err)
+	for _, sum := range []bool{false, true} {
+		s, err := data.ParseSeries(strings.NewReader("visit,count\n2018-01-01,5\n2018-01-08,6\n2018-01-15,7\n"), data.Format{}, data.Columns{Time: "visit", Sum: sum, Per: "day"})
+		if err != nil || !s.InDays {
+			t.Errorf("got %+v, %v", s, err)
+		}
 	}
 }
 
