@@ -96,7 +96,7 @@ func (r records) forgetUnsought(step float64) {
 // forgetUnentered goes on back from each stock's last time, and marks as missing every
 // total of no survivors that chance cannot explain: fates may be entered years late.
 func (r records) forgetUnentered() {
-	const unlikely = 1e-3
+	const unlikely = 1e-3 // Two deaths are added to the records, since few could show survival as sure.
 	stocks := stocksOf(r.Series, len(r.Time))
 	lived, atRisk, ended := map[stock]float64{}, map[stock]float64{}, map[stock]bool{}
 	for g, of := range stocks {
@@ -109,7 +109,7 @@ func (r records) forgetUnentered() {
 		if ended[of] || math.IsNaN(r.Survived[g]) {
 			continue
 		}
-		if ended[of] = r.Survived[g] > 0 || lived[of] == 0 || math.Pow(1-lived[of]/atRisk[of], r.AtRisk[g]) > unlikely; !ended[of] {
+		if ended[of] = r.Survived[g] > 0 || lived[of] == 0 || math.Pow(1-lived[of]/(atRisk[of]+2), r.AtRisk[g]) > unlikely; !ended[of] {
 			r.Survived[g] = math.NaN()
 			notes = append(notes, "No survivors are recorded in "+phrase.FormatNumber(r.Time[g])+of.suffix()+" or later: they are taken as not yet known.")
 		}
