@@ -66,7 +66,7 @@ func TestAnEffortOfOnesChangesNothing(t *testing.T) {
 	without := fanOf(t, s, 10)
 	s.Effort = slices.Repeat([]float64{1}, 25)
 	with := fanOf(t, s, 10)
-	if e := with.Estimates[9]; !slices.Equal(with.Draws[9], without.Draws[9]) || e.Lower <= 4 || e.Upper >= 19 || with.Extinct[9] > 0.01 {
+	if e := with.Estimates[9]; !slices.Equal(with.Draws[9], without.Draws[9]) || e.Lower < 5 || e.Upper > 17 || with.Extinct[9] > 0.01 {
 		t.Errorf("a herd of 8 to 11 is forecast at %v, and with efforts of one at %v and a risk of %g", without.Estimates[9], e, with.Extinct[9])
 	}
 }

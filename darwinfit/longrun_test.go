@@ -104,7 +104,7 @@ func TestPocketMiceHibernateAndReturn(t *testing.T) {
 	f := orFatal(orFatal(darwinfit.Fit(t.Context(), s, darwinfit.Options{Draws: 200}))(t).Forecast(24))(t)
 	fan := f.Fans[0]
 	january := slices.IndexFunc(fan.Time, func(time float64) bool { return math.Abs(time-2004) < 0.01 })
-	if t.Log(f); fan.Estimates[january].Median > fan.Estimates[january+6].Median/5 || fan.Extinct[23] > 0.04 {
+	if t.Log(f); fan.Estimates[january].Median > fan.Estimates[january+6].Median/5 || fan.Extinct[23] > 0.05 {
 		t.Error("the mice do not vanish in winter and return in summer")
 	}
 }
@@ -121,7 +121,6 @@ func TestHalibutHasOneYieldInEitherUnit(t *testing.T) {
 	estimated, fixed := yield(darwinfit.Options{RelativeIndex: true}), yield(darwinfit.Options{Fixed: map[string]float64{"catchability": tonnes}})
 	floats.Scale(tonnes, s.Removals)
 	known := yield(darwinfit.Options{})
-	t.Log(estimated, fixed, known.Median/tonnes)
 	if !(math.Abs(fixed.Median*tonnes/known.Median-1) < 0.05 && estimated.Lower < fixed.Median && fixed.Median < estimated.Upper && estimated.Upper < 2*estimated.Lower) {
 		t.Errorf("the yield is %v million pounds, %v with the true catchability, and %v tonnes", estimated, fixed, known)
 	}

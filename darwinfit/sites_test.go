@@ -1,12 +1,16 @@
 package darwinfit_test
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,6 +18,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/sfpl"
 )
 
 // site is one to simulate, from its first year to its last.
@@ -128,10 +133,46 @@ func manySites(count, years int) (sites []site) {
 	return sites
 }
 
+// The work of the warm-up is its evaluations times their size, which shows in the
+// memory that it asks for. bench/environment times whole fits.
+func TestTenTimesTheSitesIsAboutTenTimesTheWork(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it tunes the sampler to 1,000 sites")
+	}
+	work := func(count int) (evaluations, bytes float64) {
+		sites := manySites(count, 6)
+		for i := range sites {
+			sites[i].name = strconv.Itoa(i)
+		}
+		s, o := rickerSites(1, 0.05, sites...), stableRicker()
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		var before, after runtime.MemStats
+		o.Workers, o.Progress = 1, func(p sfpl.Progress) {
+			if p.Stage == "sampling" && evaluations == 0 {
+				runtime.ReadMemStats(&after)
+				evaluations, bytes = float64(p.Evaluations), float64(after.TotalAlloc-before.TotalAlloc)
+				stop()
+			}
+		}
+		runtime.ReadMemStats(&before)
+		if _, err := darwinfit.Fit(ctx, s, o); !errors.Is(err, context.Canceled) {
+			t.Fatalf("%d sites never began to sample: %v", count, err)
+		}
+		return evaluations, bytes
+	}
+	fewEvaluations, fewBytes := work(100)
+	// Hamiltonian steps grow as the fourth root of the dimension, which makes 1.8.
+	evaluations, bytes := work(1000)
+	if evaluations > 3*fewEvaluations || bytes > 15*fewBytes {
+		t.Errorf("1,000 sites take %.1f times the evaluations of 100, and %.1f times the bytes", evaluations/fewEvaluations, bytes/fewBytes)
+	}
+}
+
 // A random walk takes each site's level from its first row. If regulation had to
 // find every capacity anew, it would lose by far.
 func TestShortSeriesOfUnlikeSizeAreSeenToBeRegulated(t *testing.T) {
-	s, o := rickerSites(2, 0, manySites(16, 7)...), stableRicker()
+	s, o := rickerSites(2, 0, manySites(26, 7)...), stableRicker()
 	regulated := mustFit(t, s, o)
 	o.Fixed["r"] = 1e-9
 	if walk := mustFit(t, s, o); !(regulated.LogEvidence > walk.LogEvidence) {
