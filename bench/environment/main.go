@@ -25,7 +25,7 @@ func main() {
 	flag.IntVar(&s.options.Draws, "draws", 0, "draws of each fit")
 	flag.IntVar(&s.replicates, "replicates", 40, "simulated series of each kind")
 	flag.BoolVar(&s.tuningOnly, "tuning", false, "score the half of the real series that the priors were learned on")
-	flag.IntVar(&s.rounds, "rounds", 2, "rounds of learning")
+	flag.IntVar(&s.rounds, "rounds", 1, "rounds of learning")
 	flag.Parse()
 	log.SetFlags(0)
 	if *stable {
