@@ -160,8 +160,8 @@ func TestFaultsNameTheirRowAndColumn(t *testing.T) {
 
 func TestTheStepIsTheLargestThatFits(t *testing.T) {
 	for want, times := range map[string][]float64{
-		"2":    {0, 4, 10, 14, 20},
-		"0.08": {2000, 2000.083, 2000.167, 2000.25, 2000.417}, // months, rounded
+		"2":       {0, 4, 10, 14, 20},
+		"a month": {2000, 2000.083, 2000.167, 2000.25, 2000.417}, // months, rounded
 	} {
 		r := mustFit(t, darwinfit.Series{Time: times, Density: []float64{30, 45, 38, 52, 41}}, brief(darwinfit.Options{}))
 		if !mentions(r.Notes, fmt.Sprint("One step of the model is ", want)) {

@@ -15,6 +15,7 @@ const typicalHarvest = 0.1
 // guessCatchability says whether the densities are an index of the stock. They
 // are if the rules say so, or if most removals would take more than there is.
 func (a *arranger) guessCatchability(rules Rules) error {
+	const slips = 2 // so few may be mistyped, and get a warning instead
 	var counted, removed, rows, overdrawn float64
 	for row, removal := range a.table.Removals {
 		if count := (counter{table: a.table}).count(row); removal > 0 && count > 0 {
@@ -28,7 +29,7 @@ func (a *arranger) guessCatchability(rules Rules) error {
 	switch {
 	case rules.Index && !possible:
 		return errors.New("darwinfit: a catchability is that of one species with no classes, and needs its catch: give the removals, or leave out --relative-index (Options.RelativeIndex)")
-	case !rules.Index && (!possible || rules.Stepwise || overdrawn <= rows/2):
+	case !rules.Index && (!possible || rules.Stepwise || overdrawn <= max(rows/2, slips)):
 		return nil
 	case !rules.Index:
 		a.Notes = append(a.Notes, fmt.Sprintf("Most removals exceed the %s, so that is taken as an index of the stock, with a catchability.", a.table.DensityName))
