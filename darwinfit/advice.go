@@ -245,7 +245,7 @@ func (c *Catch) String() string {
 	event := fmt.Sprintf("the chance of a count below %g within %s", c.Below, text.Plural(c.Steps, "step"))
 	after := ""
 	if c.Taken > 0 {
-		after = fmt.Sprintf(" after the last recorded one of %g", c.Taken)
+		after = " after the last recorded one of " + text.Within(c.Taken, 0)
 	}
 	if c.Risk.Probability > c.Limit {
 		return fmt.Sprintf("Even with no catch%s, %s is %s, which is above %s.", after, event, text.Chance(c.Risk.Probability), text.Chance(c.Limit))

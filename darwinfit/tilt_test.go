@@ -16,10 +16,18 @@ func TestParticlesCorrectTheParameters(t *testing.T) {
 		t.Skip("it takes seconds")
 	}
 	s := yearly(3, 0, 5, 1, 0, 0, 4, 1, 6, 0, 2, 0, 0, 3, 7, 1, 0, 2, 0, 4)
-	r, err := Fit(t.Context(), s, Options{Fitness: "ricker", Environment: StableEnvironment, Priors: map[string]Prior{"sd_observation[density]": LogNormal(0.5, 0.6)},
-		Fixed: map[string]float64{"r": 0.8, "K": 4, "sd_process[density]": 0.1}})
-	if err != nil {
-		t.Fatal(err)
+	// One fit's correction has a sampling error of a fifth of its size, so several are pooled.
+	var r *Result
+	var pooled [][]float64
+	for seed := range uint64(6) {
+		var err error
+		r, err = Fit(t.Context(), s, Options{Seed: seed, MinESS: 2000, Fitness: "ricker", Environment: StableEnvironment,
+			Priors: map[string]Prior{"sd_observation[density]": LogNormal(0.5, 0.6)},
+			Fixed:  map[string]float64{"r": 0.8, "K": 4, "sd_process[density]": 0.1}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		pooled = append(pooled, r.draws...)
 	}
 	f, rng := r.fitted, rand.New(rand.NewPCG(1, 2))
 	rows, particles := posterior.PriorRows(f.Model, 600, rng), f.NewParticles(200, rng)
@@ -34,7 +42,14 @@ func TestParticlesCorrectTheParameters(t *testing.T) {
 	}
 	at := f.Find("sd_observation[density]")
 	values := f.Column(rows, at)
-	got, want, uncorrected := stat.Mean(f.Column(r.draws, at), nil), stat.Mean(values, exact), stat.Mean(values, fast)
+	// Few draws fix the gap between the two means, but not the means themselves.
+	many := posterior.PriorRows(f.Model, 50_000, rng)
+	weights := f.LogLikelihoods(many)
+	for d, logWeight := range weights {
+		weights[d] = math.Exp(logWeight)
+	}
+	got, uncorrected := stat.Mean(f.Column(pooled, at), nil), stat.Mean(f.Column(many, at), weights)
+	want := uncorrected + stat.Mean(values, exact) - stat.Mean(values, fast)
 	if t.Log(got, want, uncorrected); !(math.Abs(got-want) < math.Abs(uncorrected-want)/2) {
 		t.Errorf("the mean is %.3f, want %.3f; the fast likelihood gives %.3f", got, want, uncorrected)
 	}
