@@ -17,7 +17,6 @@ Type objective_function<Type>::operator()() {
   DATA_MATRIX(rows);  // ln density, trait, and the known variances of the trait and of ln density
   DATA_VECTOR(change);
   DATA_SCALAR(spread);
-  DATA_SCALAR(animals);
   DATA_VECTOR(known);
   PARAMETER_VECTOR(u);
   PARAMETER_MATRIX(state);
@@ -46,8 +45,8 @@ Type objective_function<Type>::operator()() {
     if (i == 0) continue;
     Type y = state(i - 1, 0), trait = state(i - 1, 1);
     Type z = load * exp(y - kappa * trait), offset = trait - optimum;
-    Type next = y + growth - precision * offset * offset / 2 - z, births = 1 / (1 + animals * exp(next));
-    cost -= dnorm(state(i, 0), next - births / 2, sqrt(process(0) + births), true);
+    Type next = y + growth - precision * offset * offset / 2 - z;
+    cost -= dnorm(state(i, 0), next, sqrt(process(0)), true);
     cost -= dnorm(state(i, 1), trait + sigma * (kappa * z - precision * offset), sqrt(process(1)), true);
   }
   return cost;

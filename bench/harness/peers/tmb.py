@@ -31,7 +31,7 @@ def run(data: str) -> list[Run]:
     """Fit the model five times. The draws, from the normal approximation, are not timed."""
     library, compiling = build()
     path = WORK / "tmb-data.json"
-    path.write_text(json.dumps(prepare(data)._asdict(), default=lambda array: array.tolist()))
+    path.write_text(json.dumps(prepare(data, False)._asdict(), default=lambda array: array.tolist()))
     finished = launch(*RSCRIPT, BENCH / "tmb" / "trout.R", library, path)
     rng, target = np.random.default_rng(1), trout(data, STABLE)
     return [

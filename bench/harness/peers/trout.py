@@ -47,12 +47,15 @@ class Model(NamedTuple):
     correlation: Any = None
 
 
-def prepare(data: str) -> Series:
-    """Read a file of year, count, mean trait and standard error, with no gaps."""
+def prepare(data: str, drifting: bool) -> Series:
+    """Read a file of year, count, mean trait and standard error, with no gaps.
+
+    A stable fit takes the chance births and sightings of so many animals into its two noises.
+    """
     year, count, trait, error = np.loadtxt(data, delimiter=",", skiprows=1, usecols=range(4)).T
     centre, scale = trait.mean(), trait.std(ddof=1)
     standard = [np.log(count / count.mean()), (trait - centre) / scale]
-    rows = np.column_stack([*standard, (error / scale) ** 2, 1 / (count + 0.5)])
+    rows = np.column_stack([*standard, (error / scale) ** 2, drifting / (count + 0.5)])
     change = np.sqrt(np.mean(np.diff(rows[:, :2], axis=0) ** 2, axis=0))
     spread, known = count.std(ddof=1) / count.mean(), rows[:, [3, 2]].mean(axis=0)
     time = (year - year.mean()) * np.sqrt(12) / len(year)
@@ -124,8 +127,8 @@ def log_likelihood(m: Model, s: Series) -> jax.Array:
             gy, gt = a * gy + b * gt, c * gy + d * gt
             y, yy, yt = y + g, yy + 2 * gy + gg, yt + gt + shared
             g, gy, gt, gg = KEPT * g, KEPT * (gy + gg), KEPT * gt, KEPT**2 * gg + m.drift
-        births = 1 / (1 + s.animals * jnp.exp(y))  # the variance of chance births and deaths
-        y, yy = y - births / 2, yy + births
+            births = 1 / (1 + s.animals * jnp.exp(y))  # the variance of chance births and deaths
+            y, yy = y - births / 2, yy + births
 
         noise_y, noise_t = m.observation[0] + row[3], m.observation[1] + row[2]
         determinant = (yy + noise_y) * (tt + noise_t) - yt**2
@@ -155,7 +158,7 @@ def log_likelihood(m: Model, s: Series) -> jax.Array:
 def trout(data: str, size: int) -> Target:
     """Return the posterior of the model with that many parameters."""
     _, count, trait, _ = np.loadtxt(data, delimiter=",", skiprows=1, usecols=range(4)).T
-    centre, scale, s = trait.mean(), trait.std(ddof=1), prepare(data)
+    centre, scale, s = trait.mean(), trait.std(ddof=1), prepare(data, size == DRIFTING)
 
     def report(u: jax.Array) -> jax.Array:
         m, units = decode(u, s), np.array([1, scale])
