@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -31,6 +32,13 @@ func TestMain(m *testing.M) {
 func program(t *testing.T, words string, more ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	t.Cleanup(cancel)
+	// Tests that run under nohup or in a script's background ignore these. The
+	// program would inherit that, but it does not inherit a handler.
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGHUP} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
+	}
 	cmd := exec.CommandContext(ctx, os.Args[0], append(strings.Fields(words), more...)...)
 	cmd.Env = append(cmd.Environ(), asProgram+"=1")
 	return cmd
