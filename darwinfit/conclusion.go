@@ -137,6 +137,8 @@ func (w *writer) doubts() {
 		w.say(essential, "The chains have not converged, so do not rely on what follows.")
 	case w.warns(warning.Unexplored), w.warns(warning.RoughLikelihood), w.warns(warning.PriorConflict):
 		w.say(essential, "The fit has a warning, so take what follows as rough.")
+	case w.warns(warning.Spike) && len(w.Populations) == 1:
+		w.say(essential, "One record stands far out and may distort what follows: see the warning.")
 	case w.warns(warning.ShortSeries):
 		w.say(essential, "The series is short, so the priors shape what follows.")
 	}

@@ -72,7 +72,7 @@ func errorVariance(l *model.Model, row []float64, variable int) float64 {
 // Surprising is the tail probability at which a check fails.
 const Surprising = 0.01
 
-// Outliers names the observations that are too far from their predictions.
+// Outliers names the observations that are too far from their predictions, or from their neighbours.
 func Outliers(f *filter.Filter, rows [][]float64) []warning.Warning {
 	// A long series has a narrow posterior, which few draws stand for.
 	const steps, mostDraws = 2000, 50
@@ -81,13 +81,16 @@ func Outliers(f *filter.Filter, rows [][]float64) []warning.Warning {
 	for len(outliers) > 0 {
 		first := outliers[0]
 		var moments []census.Moment
-		for len(outliers) > 0 && outliers[0].Variable == first.Variable && outliers[0].Population == first.Population && outliers[0].First == first.First {
+		for len(outliers) > 0 && outliers[0].Variable == first.Variable && outliers[0].Population == first.Population && outliers[0].Oddity == first.Oddity {
 			moments, outliers = append(moments, outliers[0].Moment), outliers[1:]
 		}
 		name, when := f.Variables[first.Variable].Title(), f.List(moments)
-		if first.First {
+		switch first.Oddity {
+		case predict.First:
 			warnings = append(warnings, warning.OddFirst.Say("%s at %s, its first value, is far from the next, and the fit takes it on trust: check the record.", name, when))
-		} else {
+		case predict.Absorbed:
+			warnings = append(warnings, warning.Spike.Say("%s at %s is far from the values on both sides, and the fit's conclusions may rest on explaining it: check the record, and fit again without it.", name, when))
+		case predict.Unpredicted:
 			warnings = append(warnings, warning.Outlier.Say("%s at %s is more than %.1f standard deviations from its prediction: check the record.", name, when, limit))
 		}
 	}

@@ -25,6 +25,7 @@ const (
 	PriorConflict   Code = "prior_conflict"
 	TooSmooth       Code = "too_smooth"
 	Outlier         Code = "outlier"
+	Spike           Code = "spike"
 	OddFirst        Code = "odd_first_value"
 	SameStep        Code = "same_step"
 	Apparent        Code = "apparent_survival"
