@@ -331,10 +331,11 @@ func (w *writer) outlook() {
 			words += " if nothing more is taken"
 		}
 		if risks := fan.RiskExtinct(); risks != nil && risks[steps-1].Probability >= worthNaming {
-			words += "; the chance that it has died out by then is " + text.Odds(risks[steps-1].Probability)
-			if w.Returned() {
-				words += ", though it has come back from zero before"
+			ending := "; the chance that it has died out by then is %s"
+			if w.Returned() { // Arrivals may refill the site, so the forecast can be above 0 all the same.
+				ending = "; the chance that it is absent at least once by then is %s, and it has come back from zero before"
 			}
+			words += fmt.Sprintf(ending, text.Odds(risks[steps-1].Probability))
 		}
 		w.say(essential, "%s.", words)
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -116,5 +117,17 @@ func TestATwoYearCycleGoesOn(t *testing.T) {
 	}
 	if fan := fanOf(t, countsOf(counts...), 5); fan.Extinct[4] > 0.02 || fan.Estimates[4].Median < 400 || fan.Estimates[3].Median > 70 {
 		t.Errorf("the forecast is %v, with a risk of %g", fan.Estimates, fan.Extinct[4])
+	}
+}
+
+// "Died out" beside a forecast above 0 would read as a contradiction.
+func TestASiteThatRefillsIsNotSaidToDieOut(t *testing.T) {
+	for want, counts := range map[string][]float64{
+		"absent at least once": {2, 0, 0, 1, 3, 1, 0, 2, 2, 0, 0, 1, 2, 4, 1, 0, 1, 2, 1, 1},
+		"has died out":         {9, 7, 8, 6, 7, 5, 6, 4, 5, 3, 4, 2, 3, 2, 3, 1, 2, 2, 1, 1},
+	} {
+		if f, err := mustFit(t, countsOf(counts...), brief(darwinfit.Options{})).Findings(); err != nil || !strings.Contains(f.Conclusion, want) {
+			t.Errorf("want %q in %+v, error %v", want, f, err)
+		}
 	}
 }
