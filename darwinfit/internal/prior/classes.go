@@ -21,37 +21,46 @@ const (
 
 // ratePrior is set on what counts show: that the passages into a class about
 // replace it, and far less clearly what share each of them brings. Those that
-// were given come first, then true survivals. The last takes what is left.
+// were given, and true survivals, come first. The others divide what is left by
+// stick-breaking, about the shares at which their rates would be equal.
 func ratePrior(d *decoder, s model.Slot) expr.Node {
-	rank := func(p model.Passage) int {
-		switch own := d.Slots[d.At(p.Key(), model.AllSites)]; {
-		case own.Source != model.DefaultPrior:
-			return 0
-		case own.Max == 1:
-			return 1
+	if s.Max == 1 {
+		return d.score(s).Scale(sourceWidth).Logistic()
+	}
+	var open []model.Slot
+	var sizes []expr.Node // of their sources, against the class
+	left, later, typed := d.g.Const(1), d.g.Const(0), false
+	for _, p := range d.Cycle {
+		switch at, size := d.At(p.Key(), model.AllSites), d.Conversion(p, d.get); {
+		case p.To != s.Other:
+		case at < 0:
+			later, typed = later.Add(size), true
+		case d.Slots[at].Source != model.DefaultPrior || d.Slots[at].Max == 1:
+			left = left.Sub(d.unpacked(p).Mul(size))
+		default:
+			open, sizes = append(open, d.Slots[at]), append(sizes, size)
 		}
-		return 2
 	}
-	inflows := slices.DeleteFunc(slices.Clone(d.Cycle), func(p model.Passage) bool { return p.To != s.Other })
-	all := len(inflows)
-	inflows = slices.DeleteFunc(inflows, func(p model.Passage) bool { return d.At(p.Key(), model.AllSites) < 0 })
-	slices.SortStableFunc(inflows, func(a, b model.Passage) int { return rank(a) - rank(b) })
-	at := slices.IndexFunc(inflows, func(p model.Passage) bool { return p.Key() == s.Key })
-
-	left := d.g.Const(1)
-	for _, p := range inflows[:at] {
-		left = left.Sub(d.unpacked(p).Mul(d.Conversion(p, d.get)))
+	// The last needs no share, so its coordinate is the whole inflow, unless a formula takes the rest.
+	shares := len(open)
+	if !typed {
+		shares--
+		left = left.Shift(-1).Add(d.score(open[shares]).Scale(inflowWidth * d.Frame.Variables[s.Other].Change).Exp())
 	}
-	positive := func(x expr.Node) expr.Node { return x.Scale(1 / inflowSoftness).Softplus().Scale(inflowSoftness) }
-	share := d.score(s).Scale(sourceWidth).Logistic()
-	if rank(inflows[at]) == 1 {
-		return share
+	inflow := left.Scale(1 / inflowSoftness).Softplus().Scale(inflowSoftness)
+	own := slices.IndexFunc(open, func(other model.Slot) bool { return other.Key == s.Key })
+	for i := range min(own+1, shares) {
+		others := later
+		for _, size := range sizes[i+1:] {
+			others = others.Add(size)
+		}
+		logit := d.score(open[i]).Scale(sourceWidth).Add(sizes[i].Div(others).Log())
+		if i < own {
+			logit = logit.Neg()
+		}
+		inflow = inflow.Mul(logit.Logistic())
 	}
-	inflow := positive(left).Mul(share)
-	if at == all-1 {
-		inflow = positive(left.Shift(-1).Add(d.score(s).Scale(inflowWidth * d.Frame.Variables[s.Other].Change).Exp()))
-	}
-	rate := inflow.Div(d.Conversion(inflows[at], d.get))
+	rate := inflow.Div(sizes[own])
 	if s.Form == model.Logarithm {
 		return rate.Log()
 	}
@@ -77,15 +86,18 @@ func (d *decoder) steadyResponse(trait int) expr.Node {
 	if !d.Has(model.Lasting, d.Senior(trait)) {
 		return d.g.Const(0) // Such a trait soon reaches its optimum.
 	}
-	locals := make([]expr.Node, len(d.Locals))
-	for i, key := range d.Locals {
-		if locals[i] = d.g.Const(0); key.Kind != model.ClassTrend {
-			locals[i] = d.get(key)
+	if d.responses == nil {
+		locals := make([]expr.Node, len(d.Locals))
+		for i, key := range d.Locals {
+			if locals[i] = d.g.Const(0); key.Kind != model.ClassTrend {
+				locals[i] = d.get(key)
+			}
 		}
+		p := d.Bind(d.g, locals)
+		t := p.Step(p.Zeros(len(d.States)), p.Zeros(d.InputCount()))
+		d.responses = model.Respond(t.Response, t.Forces)
 	}
-	p := d.Bind(d.g, locals)
-	t := p.Step(p.Zeros(len(d.States)), p.Zeros(d.InputCount()))
-	return model.Dot(t.Response[trait], t.Forces).Scale(d.Frame.Drivers[model.TimeDriver].Scale)
+	return d.responses[trait].Scale(d.Frame.Drivers[model.TimeDriver].Scale)
 }
 
 func crowdingPrior(d *decoder, s model.Slot) expr.Node {

@@ -23,6 +23,7 @@ type decoder struct {
 
 	inputs, row []expr.Node // by slot
 	cost        expr.Node   // minus the log prior density of the coordinates
+	responses   []expr.Node // each state's change at the means, once a prior has needed it
 
 	// For parameters that differ between sites or years.
 	families  map[model.Key]*family

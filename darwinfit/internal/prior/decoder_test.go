@@ -5,9 +5,11 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/fixture"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/model"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/prior"
@@ -55,6 +57,28 @@ func TestTheLongLivedAreNotExpectedToLeaveMoreYoung(t *testing.T) {
 		v, _ := decode(fixture.Model(t, model.Spec{Census: fixture.Census(t, table, false), Fixed: map[string]float64{"survival": survival}}), 0)
 		if lifetime := v["b0"] / (1 - survival); math.Abs(lifetime/math.E-1) > 1e-9 {
 			t.Errorf("with a survival of %g, R0 is expected to be %g, want e", survival, lifetime)
+		}
+	}
+}
+
+func TestNoClassIsExpectedToBreedMoreThanAnother(t *testing.T) {
+	table, means := census.Table{TimeName: "year", DensityName: "count", Classes: []string{"a", "b", "c", "d", "e"}}, []float64{500, 300, 150, 100, 50}
+	for class, mean := range means {
+		for year, share := range []float64{0.8, 1.1, 0.9, 1.2, 1, 1} {
+			table.Time, table.Class, table.Density = append(table.Time, float64(year)), append(table.Class, table.Classes[class]), append(table.Density, share*mean)
+		}
+	}
+	m := fixture.Model(t, model.Spec{Census: fixture.Census(t, table, false)})
+	centre, _ := decode(m, 0)
+	high, _ := decode(m, 2)
+	for _, class := range table.Classes[1:] {
+		name := "fecundity[" + class + "]"
+		if want := means[0] / floats.Sum(means[1:]); math.Abs(centre[name]/want-1) > 1e-6 {
+			t.Errorf("%s is expected to be %g, want %g", name, centre[name], want)
+		}
+		// Where the first classes take large shares, some must still be left for the last.
+		if high[name] < 1e-4 {
+			t.Errorf("%s falls to %g", name, high[name])
 		}
 	}
 }

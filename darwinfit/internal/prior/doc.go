@@ -113,7 +113,7 @@
 // # Classes
 //
 // The rates into a class about replace it, to within half its typical change, and their
-// shares have the logit 1.2t.
+// shares have the logit 1.2t about those at which the rates would be equal.
 //
 //	crowding              0.2 + 0.6t
 //	class_trend[T]        0.7t sds of the class's mean, in one sd of time
