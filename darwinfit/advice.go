@@ -47,19 +47,26 @@ func (r *Result) RedList(generationTime float64) (*RedList, error) {
 		return nil, err
 	}
 	m := r.fitted
+	step := m.StepInYears()
 	doubt := 0.0 // the sd of its logarithm
 	if generationTime == 0 {
 		steps := r.generationSteps()
-		generationTime, doubt = steps.Median*m.Step, math.Log(steps.Upper/steps.Lower)/(2*draws.TailScore)
+		generationTime, doubt = steps.Median*step, math.Log(steps.Upper/steps.Lower)/(2*draws.TailScore)
 	}
-	if !m.InYears() {
+	if step == 0 {
 		return nil, errors.New("darwinfit: the Red List counts in years: give times as calendar years or dates, or call their column year")
 	} else if !(generationTime > 0 && generationTime <= longest) {
 		return nil, fmt.Errorf("darwinfit: the Red List needs a generation time of up to %d years: give one, or fit classes or records of survival", longest)
 	}
-	list, past, span := &RedList{GenerationTime: generationTime}, max(10, 3*generationTime), float64(m.End())*m.Step
-	future, err := r.Forecast(max(int(math.Ceil(century/m.Step-1e-6)), 1))
-	if err != nil {
+	list, past, span := &RedList{GenerationTime: generationTime}, max(10, 3*generationTime), float64(m.End())*step
+	var future *Forecast
+	ahead := max(int(math.Ceil(century/step-1e-6)), 1)
+	lacksE := "it needs counts of whole animals"
+	if m.Classed() {
+		lacksE = "a life cycle gives no chance of extinction: fit the total for that"
+	} else if ahead > MaxForecast/len(m.Populations) {
+		lacksE = fmt.Sprintf("a century of these steps, over all populations, passes a forecast's limit of %d: fit yearly totals for that", MaxForecast)
+	} else if future, err = r.Forecast(ahead); err != nil {
 		return nil, err
 	}
 	rng := r.Options.random(derivedStream)
@@ -73,10 +80,13 @@ func (r *Result) RedList(generationTime float64) (*RedList, error) {
 			if doubt > 0 {
 				years = max(10, 3*min(generationTime*math.Exp(doubt*rng.NormFloat64()), longest))
 			}
-			changes[d] = trend.Percent(trend.RecentChange(history, years/m.Step, cycleOf(t.Time), rng))
+			changes[d] = trend.Percent(trend.RecentChange(history, years/step, wholeCycle(m.StepsInYear(), t.Time), rng))
 		}
 		slices.Sort(changes)
-		extinct := future.whole(t.Species).RiskExtinct()
+		var extinct []Chance
+		if future != nil {
+			extinct = future.whole(t.Species).RiskExtinct()
+		}
 		var risks []Criterion
 		for _, c := range []struct {
 			category                       string
@@ -87,13 +97,13 @@ func (r *Result) RedList(generationTime float64) (*RedList, error) {
 			list.Criteria = append(list.Criteria, Criterion{t.Species, "A2", c.category, fmt.Sprintf("fell by %g%% or more", c.fall), past,
 				Chance{share, math.NaN(), math.NaN()}, answer(share > sure, share < 1-sure)})
 			if years := min(max(c.years, c.generations*generationTime), century); extinct != nil {
-				chance := riskWithin(extinct, years/m.Step)
+				chance := riskWithin(extinct, years/step)
 				risks = append(risks, Criterion{t.Species, "E", c.category, "dies out", years, chance, answer(chance.Lower >= c.risk, chance.Upper < c.risk)})
 			}
 		}
 		list.Criteria = append(list.Criteria, risks...)
 	}
-	if list.note(past, span); doubt > 0 {
+	if list.note(past, span, lacksE); doubt > 0 {
 		list.Notes = append(list.Notes, "The generation time is the fit's own, and A2 allows for its doubt. Give one if you know it.")
 	}
 	if m.Classed() {
@@ -121,13 +131,13 @@ func answer(yes, no bool) string {
 	return "cannot tell"
 }
 
-func (l *RedList) note(past, span float64) {
+func (l *RedList) note(past, span float64, lacksE string) {
 	l.Notes = []string{"This informs an assessment and is not one. It takes these populations for the whole taxon."}
 	if past > span {
 		l.Notes = append(l.Notes, fmt.Sprintf("The series spans %.3g of the %.3g years of A2, so its mean rate is carried back over the rest.", span, past))
 	}
 	if !slices.ContainsFunc(l.Criteria, func(c Criterion) bool { return c.Name == "E" }) {
-		l.Notes = append(l.Notes, "E is left out, since it needs counts of whole animals.")
+		l.Notes = append(l.Notes, "E is left out, since "+lacksE+".")
 	} else if span < 100 {
 		l.Notes = append(l.Notes, fmt.Sprintf("E looks up to 100 years ahead from %.3g years of data. Beyond that length it rests on the model more than on the data: read its interval.", span))
 	}

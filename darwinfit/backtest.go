@@ -103,10 +103,10 @@ func Backtest(ctx context.Context, s Series, o Options) (*Hindcast, error) {
 }
 
 func newHindcast(c *census.Census, horizon int) *Hindcast {
-	h, measured := &Hindcast{TimeName: c.TimeName}, c.Variables
+	h, measured := &Hindcast{TimeName: c.TimeAxis()}, c.Variables
 	for i := range c.Populations {
 		for _, v := range measured {
-			h.Paths = append(h.Paths, newPath(&c.Populations[i], v))
+			h.Paths = append(h.Paths, newPath(c, &c.Populations[i], v))
 		}
 	}
 	for k := range horizon {
@@ -212,7 +212,7 @@ func (h *Hindcast) addSites(c *census.Census) {
 	}
 	for _, v := range c.Densities() {
 		h.Sites = append(h.Sites, Skill{Variable: "total " + c.Variables[v].Title(), Horizon: 1, Density: true})
-		h.Totals = append(h.Totals, newPath(&census.Population{}, c.Variables[v]))
+		h.Totals = append(h.Totals, newPath(c, &census.Population{}, c.Variables[v]))
 	}
 }
 

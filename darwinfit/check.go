@@ -66,7 +66,7 @@ func (r *Result) Check() (*Checks, error) {
 	if f == nil {
 		return nil, errNotFitted
 	}
-	c, rows := &Checks{TimeName: f.TimeName}, draws.Thin(r.draws, f.Affordable(500))
+	c, rows := &Checks{TimeName: f.TimeAxis()}, draws.Thin(r.draws, f.Affordable(500))
 	for _, res := range predict.AllResiduals(f, rows) {
 		v := f.Variables[res.Variable]
 		c.Residuals = append(c.Residuals, Residuals{res.Track.Name, v.Name, res.Time, res.Values, v.Species, v.Class})

@@ -76,7 +76,7 @@ func (r *Result) Findings() (*Findings, error) {
 	if m == nil {
 		return nil, errNotFitted
 	}
-	f := &Findings{TimeName: m.TimeName}
+	f := &Findings{TimeName: m.TimeAxis()}
 	f.Trends, _ = r.Trends()
 	for _, t := range f.Trends {
 		f.Quantities = slices.Concat(f.Quantities, percents(t.Path, t.PerStep, t.Change), t.Sites)
@@ -129,7 +129,7 @@ func (f *Findings) add(m *model.Model, p *census.Population, site *findings.Site
 		}
 		add(key.Kind, site.Values[key])
 		if samples := site.Curves[key]; samples != nil {
-			c := Curve{Name: string(key.Kind), Meaning: key.Kind.Meaning(), Path: newPath(p, v)}
+			c := Curve{Name: string(key.Kind), Meaning: key.Kind.Meaning(), Path: newPath(m.Census, p, v)}
 			for k, sample := range samples {
 				observed := math.NaN()
 				if x := p.Sample(k, key.Variable); key.Kind == findings.RecruitGradient && x.GradientSE > 0 {

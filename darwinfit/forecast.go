@@ -182,7 +182,7 @@ func (f *Forecast) add(m *filter.Filter, forecaster *predict.Forecaster, scenari
 	var labels []int
 	vacant := map[int]predict.Vacancy{} // of each species
 	newFan := func(p *census.Population, variable int, sample [][]float64) Fan {
-		fan := Fan{Path: newPath(p, m.Variables[variable]), Draws: sample[:steps], Scenario: scenario, Groups: labels}
+		fan := Fan{Path: newPath(m.Census, p, m.Variables[variable]), Draws: sample[:steps], Scenario: scenario, Groups: labels}
 		for k, values := range fan.Draws {
 			fan.Time = append(fan.Time, p.Time[len(p.Time)-1]+float64(k+1)*m.Step)
 			fan.Observed, fan.Estimates = append(fan.Observed, math.NaN()), append(fan.Estimates, summarise(values))

@@ -81,7 +81,7 @@ func (f *Forecast) table(groups []fanGroup, below float64) [][]string {
 			chances = append(chances, risk(g.density))
 		}
 		for k, time := range g.density.Time {
-			row := []string{g.density.Scenario, g.density.Population, g.density.Species, g.density.Class, census.Date(time, f.Step)}
+			row := []string{g.density.Scenario, g.density.Population, g.density.Species, g.density.Class, g.density.Clock.Label(time)}
 			for _, name := range columns {
 				if fan, ok := cells[i][name]; ok {
 					row = append(row, fan.Estimates[k].words().Centre(), fan.Estimates[k].words().Interval())
@@ -143,7 +143,7 @@ func (f *Forecast) noteEndings(fan Fan, out predict.Futures, formula bool) {
 	}
 	last := len(fan.Time) - 1
 	if out.Overdrawn[last] >= worthNaming {
-		note(out.Overdrawn[last], "a removal before "+census.Date(fan.Time[last], f.Step)+" is more than there is to take. That leaves no animal, or a thousandth of the mean density.")
+		note(out.Overdrawn[last], "a removal before "+fan.Clock.Label(fan.Time[last])+" is more than there is to take. That leaves no animal, or a thousandth of the mean density.")
 	}
 	if formula && out.Broken >= worthNaming {
 		note(out.Broken, "the fitness function reaches a state at which it is not a finite number. That is taken as the end of the population.")

@@ -166,6 +166,9 @@ func labelled(o object, population, species, scenario string) object {
 // at starts the object of one time of a path.
 func (p Path) at(k int, o object) object {
 	o["time"] = p.Time[k]
+	if date := p.Clock.Date(p.Time[k]); date != "" {
+		o["date"] = date
+	}
 	return classed(labelled(o, p.Population, p.Species, ""), "class", p.Class)
 }
 

@@ -98,6 +98,8 @@ type Path struct {
 	Class string
 	// Unbounded reports that the data do not bound it. A report neither prints nor draws it.
 	Unbounded bool
+	// Clock gives the dates of the times.
+	Clock Clock
 }
 
 // Result is a fitted model. Its methods read its fields, so leave them as
@@ -163,14 +165,14 @@ func (r *Result) orEmpty() *Result {
 }
 
 // newPath returns a path of one variable with no times.
-func newPath(p *census.Population, v census.Variable) Path {
-	return Path{Population: p.Name, Variable: v.Name, Trait: v.Trait, Species: v.Species, Class: v.Class}
+func newPath(c *census.Census, p *census.Population, v census.Variable) Path {
+	return Path{Population: p.Name, Variable: v.Name, Trait: v.Trait, Species: v.Species, Class: v.Class, Clock: Clock(c.Clock())}
 }
 
 // observedPath returns a path of all of a population's steps.
 func observedPath(c *model.Model, site, variable int, estimates []draws.Estimate) Path {
 	p := &c.Populations[site]
-	path := newPath(p, c.Variables[variable])
+	path := newPath(c.Census, p, c.Variables[variable])
 	path.Time = slices.Clone(p.Time)
 	for k, row := range p.Shown {
 		observed := math.NaN()

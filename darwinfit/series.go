@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 )
@@ -72,6 +73,35 @@ type Series struct {
 
 	// InDays says that Time counts days, so that a yearly cycle can be found.
 	InDays bool
+
+	// DayZero is then the date of time 0, or the zero Time if that is not known.
+	// With it, results give their times as dates too. Package data sets both.
+	DayZero time.Time
+}
+
+// Clock says which dates some times stand for.
+type Clock struct {
+	// DayZero is the date of time 0 where times count days, or the zero Time.
+	DayZero time.Time
+	// Step is the length of a step. Where it is at most half of 1, times from
+	// 1500 to 2500 are calendar years and their parts.
+	Step float64
+}
+
+// Date writes a time as a month or a day, such as 2011-06 or 2011-06-30. It
+// returns "" for plain numbers, and for years that the steps do not divide.
+func (k Clock) Date(t float64) string { return census.Clock(k).Date(t) }
+
+// Label writes a time as its Date, or else as a number.
+func (k Clock) Label(t float64) string { return census.Clock(k).Label(t) }
+
+// Axis names times that are shown as numbers, given the name of their column.
+func (k Clock) Axis(name string) string { return census.Clock(k).Axis(name) }
+
+// Clock returns that of the series' times. Its Step is 0 if the series is not valid.
+func (s Series) Clock() Clock {
+	step, _ := s.StepLength()
+	return Clock{s.table().DayZero, step}
 }
 
 // Covariate is one covariate's column of a Series or a Scenario.
@@ -177,6 +207,9 @@ func (s Series) table() census.Table {
 		Time: s.Time, Density: s.Density, LogDensity: s.LogDensity, DensitySE: s.DensitySE, Effort: s.Effort, Removals: s.Removals,
 		AtRisk: s.AtRisk, Survived: s.Survived, Population: s.Population, Species: s.Species, Class: s.Class, Classes: s.Classes,
 		Covariates: columnsOf(s.Covariates)}
+	if s.InDays {
+		t.DayZero = s.DayZero
+	}
 	for _, trait := range s.Traits {
 		t.Traits = append(t.Traits, census.Trait(trait))
 	}

@@ -71,7 +71,7 @@ func (r *Result) trends(mature bool) ([]Trend, error) {
 		}
 		v := m.Variables[seniors[i]]
 		v.Class = ""
-		t := newTrend(newPath(&census.Population{}, v), times, histories, m.InYears(), m.StepsInYear())
+		t := newTrend(newPath(m.Census, &census.Population{}, v), times, histories, m.InYears(), m.StepsInYear())
 		for site, p := range m.Populations {
 			if key := [2]int{site, i}; slopes[key] != nil {
 				t.Sites = append(t.Sites, percents(Path{Population: p.Name, Species: v.Species, Variable: v.Name}, summarise(slopes[key]), summarise(changes[key]))...)
@@ -82,12 +82,7 @@ func (r *Result) trends(mature bool) ([]Trend, error) {
 	return all, nil
 }
 
-// cycleOf returns the number of steps in a year, if there are two whole years of several, and otherwise 1.
-func cycleOf(times []float64) int {
-	return wholeCycle(census.StepsInYear(times[0], times[1]-times[0]), times)
-}
-
-// wholeCycle is cycleOf for a known number of steps in a year.
+// wholeCycle returns the number of steps in a year, if there are two whole years of them, and otherwise 1.
 func wholeCycle(steps int, times []float64) int {
 	if 2*steps <= len(times) {
 		return steps
@@ -130,7 +125,7 @@ func percents(of Path, perStep, change Estimate) []Quantity {
 func (t Trend) Table() [][]string {
 	rows := [][]string{{"time", "index", "90% interval"}}
 	for k, e := range t.Estimates {
-		if rows = append(rows, []string{text.Time(t.Time[k]), e.words().Centre(), e.words().Interval()}); k == 0 {
+		if rows = append(rows, []string{t.Clock.Label(t.Time[k]), e.words().Centre(), e.words().Interval()}); k == 0 {
 			rows[1][2] = "the base"
 		}
 	}
@@ -146,7 +141,7 @@ func (t Trend) String() string {
 	if step == 1 && t.Category != "" {
 		per = "a year"
 	}
-	return fmt.Sprintf("From %s to %s, %s. %s", census.Date(t.Time[0], step), census.Date(t.Time[len(t.Time)-1], step), t.rate(t.title(), per), t.ends())
+	return fmt.Sprintf("From %s to %s, %s. %s", t.Clock.Label(t.Time[0]), t.Clock.Label(t.Time[len(t.Time)-1]), t.rate(t.title(), per), t.ends())
 }
 
 func (t Trend) title() string { return census.Variable{Name: t.Variable, Species: t.Species}.Title() }
@@ -189,19 +184,25 @@ func (t Trend) ends() string {
 
 // Indicator returns the geometric mean of several species' trends, with their
 // uncertainty carried through (Soldaat et al. 2017). Species may join late or
-// leave early. It goes through the trends twice, and reads only their Time, Logs
-// and Category. The interval is for these species, and not for others like them.
+// leave early. It goes through the trends twice, and reads only their Time, Logs,
+// Clock and Category. The interval is for these species, and not for others like them.
 func Indicator(trends iter.Seq[Trend]) (Trend, error) {
 	const count, mostTimes = 200, 5000
 	if trends == nil {
 		trends = slices.Values([]Trend{})
 	}
 	seen, inYears, finest := map[float64]bool{}, true, math.Inf(1)
+	var clock census.Clock
 	for t := range trends {
 		if !t.whole() {
 			return Trend{}, errors.New("darwinfit: a trend lacks its draws: give those that Result.Trends returned")
 		}
-		for _, time := range t.Time {
+		if len(seen) == 0 {
+			clock.DayZero = t.Clock.DayZero
+		} else if clock.DayZero.IsZero() != t.Clock.DayZero.IsZero() {
+			return Trend{}, errors.New("darwinfit: some trends count days, and others do not: put them on the same steps")
+		}
+		for _, time := range t.timesOn(clock) {
 			seen[time] = true
 		}
 		inYears, finest = inYears && t.Category != "", min(finest, t.Time[1]-t.Time[0])
@@ -210,15 +211,23 @@ func Indicator(trends iter.Seq[Trend]) (Trend, error) {
 	if times == nil {
 		return Trend{}, fmt.Errorf("darwinfit: an indicator needs trends that span from 2 to %d common times: put them on the same steps", mostTimes)
 	}
+	clock.Step = times[1] - times[0]
 	mean := trend.NewIndicator(times, count)
 	for t := range trends {
-		mean.Add(t.Time, t.Logs)
+		mean.Add(t.timesOn(clock), t.Logs)
 	}
 	histories := mean.Logs()
 	if gap := slices.IndexFunc(histories[0], math.IsNaN); gap >= 0 {
-		return Trend{}, fmt.Errorf("darwinfit: no species spans %s to %s: make an indicator for each period", text.Time(times[gap-1]), text.Time(times[gap]))
+		return Trend{}, fmt.Errorf("darwinfit: no species spans %s to %s: make an indicator for each period", clock.Label(times[gap-1]), clock.Label(times[gap]))
 	}
-	return newTrend(Path{Variable: "the indicator", Trait: -1}, times, histories, inYears, cycleOf(times)), nil
+	return newTrend(Path{Variable: "the indicator", Trait: -1, Clock: Clock(clock)}, times, histories, inYears, clock.StepsInYear(times[0])), nil
+}
+
+// timesOn returns the trend's times on another clock, whose days may count from another date.
+func (t Trend) timesOn(clock census.Clock) []float64 {
+	times := slices.Clone(t.Time)
+	floats.AddConst(clock.DaysTo(t.Clock.DayZero), times)
+	return times
 }
 
 // whole reports that the trend has rising times, and as many finite draws at each.

@@ -116,7 +116,7 @@ func TestTimesAreReadFromTheWholeColumn(t *testing.T) {
 		"seasons": {
 			{file: "year,count / 2002/03,12 / 2003/04,15 / 2004/05,11", columns: changed(Columns{}, fromJuly), want: "year,count / 2002,12 / 2003,15 / 2004,11"},
 			{file: "season,count / 201011,12 / 201112,15 / 201213,11", columns: Columns{YearStart: time.October}, want: "season,count / 2010,12 / 2011,15 / 2012,11"},
-			{file: "year,count / 2002/03,12 / 2002/04,15", want: "year,count / 2002.1666666666667,12 / 2002.25,15"},
+			{file: "year,count / 2002/03,12 / 2002/04,15", want: "year,count / 2002-03,12 / 2002-04,15"},
 			{file: "year,count / 2002/05,12 / 2012/13,15", says: says("row 3", "not a date like")},
 			{file: "year,count / 2002,90 / 2003,91 / 2004,92", columns: catching(t, "season,catch / 2002/03,4 / 2003/04,5", fromJuly),
 				want: "year,count,removals / 2002,90,4 / 2003,91,5 / 2004,92,NA"},
@@ -132,9 +132,9 @@ func TestTimesAreReadFromTheWholeColumn(t *testing.T) {
 			{file: "date,count / Jun 29,1 / Jun 30,2 / Jun 31,3", want: "date,count / 2029,1 / 2030,2 / 2031,3"},
 		},
 		"digits alone": {
-			{file: "time,count / 200301,12 / 200304,15 / 200307,11", want: "time,count / 2003,12 / 2003.25,15 / 2003.5,11", says: says("months")},
-			{file: "time,count / 200310,12 / 200401,15", want: "time,count / 2003.75,12 / 2004,15"},
-			{file: "time,count / 200451,12 / 200453,15 / 200501,11", want: "time,count / 0,12 / 14,15 / 21,11", says: says("days since 2004-12-13")},
+			{file: "time,count / 200301,12 / 200304,15 / 200307,11", want: "time,count / 2003-01,12 / 2003-04,15 / 2003-07,11", says: says("months")},
+			{file: "time,count / 200310,12 / 200401,15", want: "time,count / 2003-10,12 / 2004-01,15"},
+			{file: "time,count / 200451,12 / 200453,15 / 200501,11", want: "time,count / 2004-12-13,12 / 2004-12-27,15 / 2005-01-03,11", says: says("days since 2004-12-13")},
 		},
 		"early dates in a workbook": {
 			{file: sheetOf(t, [][]any{{"date", "count"}, {date(1904, 6, 1), 12}, {date(1905, 6, 1), 15}, {date(1906, 6, 1), 11}}), want: "date,count / 1904,12 / 1905,15 / 1906,11"},
@@ -200,11 +200,11 @@ func TestMissingIsNotZero(t *testing.T) {
 		},
 		"a month without effort": {
 			{file: "date,count,traps / 2011-01,12,40 / 2011-04,3, / 2011-07,11,50", columns: Columns{Effort: "traps"},
-				want: "date,count,effort / 2011,12,40 / 2011.25,NA,NA / 2011.5,11,50", says: says("Warning", "2011-04", "gap")},
+				want: "date,count,effort / 2011-01,12,40 / 2011-04,NA,NA / 2011-07,11,50", says: says("Warning", "2011-04", "gap")},
 			{file: "year,count,traps / 2011,12,40 / 2012,0,0 / 2013,11,50", columns: Columns{Effort: "traps"},
 				want: "year,count,effort / 2011,12,40 / 2012,NA,0 / 2013,11,50", says: says("no effort in 2012")},
 			{file: "date,count / 2011-01,12 / 2011-04,0 / 2011-07,11", columns: changed(joining(t, "date,traps / 2011-01-20,40 / 2011-07-02,50"), func(c *Columns) { c.Effort = "traps" }),
-				want: "date,count,effort / 2011,12,40 / 2011.25,NA,NA / 2011.5,11,50"},
+				want: "date,count,effort / 2011-01,12,40 / 2011-04,NA,NA / 2011-07,11,50"},
 		},
 	})
 }

@@ -278,7 +278,7 @@ func TestWorkbooksAreNotMisread(t *testing.T) {
 
 func TestOrdinaryShapesAreRead(t *testing.T) {
 	const twoSites = "population,year,count / a,2011,12 / a,2012,15 / a,2013,11 / b,2012,7 / b,2013,8"
-	const months = "year,count / 2011.75,12 / 2011.8333333333333,15 / 2012,11"
+	const months = "year,count / 2011-10,12 / 2011-11,15 / 2012-01,11"
 	site, laying := Columns{Population: "site"}, Columns{Traits: []string{"laying"}}
 	keeping := func(conditions ...string) Columns { return Columns{Individuals: true, Conditions: conditions} }
 	const lengths = "date,year,length / 1977-07-01,1977,80 / 1978-07-01,1978,70 / 1978-08-01,1978,69.5 / 1979-07-01,1979,50 / 1980-07-01,1980,NA / 1980-07-01,1980,90"
@@ -328,7 +328,7 @@ func TestOrdinaryShapesAreRead(t *testing.T) {
 		"time in several columns": {
 			{file: "year,month,count / 2011,10,12 / 2011,11,15 / 2012,1,11", want: months},
 			{file: "yr,mo,count / 2011,Oct,12 / 2011,november,15 / 2012,01,11", columns: Columns{Time: "yr,mo"}, want: "yr" + months[4:]},
-			{file: "year,month,day,count / 2011,12,25,12 / 2012,1,1,15 / 2012,1,8,11", want: "days,count / 0,12 / 7,15 / 14,11", says: says("days since 2011-12-25")},
+			{file: "year,month,day,count / 2011,12,25,12 / 2012,1,1,15 / 2012,1,8,11", want: "date,count / 2011-12-25,12 / 2012-01-01,15 / 2012-01-08,11", says: says("days since 2011-12-25")},
 			{file: "year,month,count / 2011,6,12 / 2012,7,15 / 2013,6,11", want: threeYears},
 			{file: "year,month,day,count / 2011,2,28,12 / 2011,2,30,15", says: says("row 3", `"day"`, "February has no day 30")},
 			{file: "year,month,count / 2011,10,12 / 2011,11,15", columns: Columns{Time: "year"}, says: says("--time year,month")},

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data/internal/calendar"
 	"github.com/darwinlab/darwinlab/data/internal/phrase"
 	"github.com/darwinlab/darwinlab/data/internal/table"
 	"github.com/darwinlab/darwinlab/data/internal/timing"
@@ -41,15 +42,27 @@ func Describe(s darwinfit.Series) []string {
 	if n := kinds(s.Population); n > 1 {
 		size += " of " + phrase.Plural(n, "population")
 	}
-	sentences = append(sentences, fmt.Sprintf("The series has %s at %s, from %.10g to %.10g in steps of %.4g.", size,
-		phrase.Plural(len(phrase.Distinct(s.Time)), "time"), slices.Min(s.Time), slices.Max(s.Time), step))
+	first, last := slices.Min(s.Time), slices.Max(s.Time)
+	extent := fmt.Sprintf("%.10g to %.10g in steps of %.4g", first, last, step)
+	k, dated := datesOf(s)
+	if dated {
+		length := step
+		if k.Per == calendar.PerMonth {
+			length *= 12
+		}
+		extent = fmt.Sprintf("%s to %s in steps of %.4g %s", k.Label(first), k.Label(last), length, k.Per)
+		if math.Abs(length-1) > 1e-6 {
+			extent += "s"
+		}
+	}
+	sentences = append(sentences, fmt.Sprintf("The series has %s at %s, from %s.", size, phrase.Plural(len(phrase.Distinct(s.Time)), "time"), extent))
 
 	var gaps, zeros, missing []string
 	for _, of := range slices.SortedFunc(maps.Keys(rows), compareStocks) {
 		slices.SortFunc(rows[of], func(a, b int) int { return cmp.Compare(s.Time[a], s.Time[b]) })
 		say := func(to *[]string, what string, times []float64) {
 			if len(times) > 0 {
-				*to = append(*to, fmt.Sprintf("%s at %s%s: %s.", what, phrase.Plural(len(times), "time"), of.suffix(), phrase.TimeList(times)))
+				*to = append(*to, fmt.Sprintf("%s at %s%s: %s.", what, phrase.Plural(len(times), "time"), of.suffix(), k.Labels(times)))
 			}
 		}
 		when := func(column []float64, is func(float64) bool) []float64 {

@@ -74,8 +74,8 @@ func TestSecondTablesAreJoinedOnTime(t *testing.T) {
 		"months and days": {
 			{file: "year,month,count / 2011,12,5 / 2012,1,6 / 2012,2,7", columns: joining(t, daily(func(d time.Time) float64 {
 				return map[bool]float64{true: 1, false: math.NaN()}[d.Year() == 2012 && d.Month() < time.March]
-			}), "n=sum(x)"), want: "year,count,n / 2011.9166666666667,5,NA / 2012,6,31 / 2012.0833333333333,7,29"},
-			{file: "date,count / 2011-06-01,5 / 2011-06-03,6", columns: joining(t, "date,x / 2011-06-01,1 / 2011-06-02,2 / 2011-06-03,5 / 2011-06-04,7", "x"), want: "date,count,x / 0,5,1.5 / 2,6,6"},
+			}), "n=sum(x)"), want: "year,count,n / 2011-12,5,NA / 2012-01,6,31 / 2012-02,7,29"},
+			{file: "date,count / 2011-06-01,5 / 2011-06-03,6", columns: joining(t, "date,x / 2011-06-01,1 / 2011-06-02,2 / 2011-06-03,5 / 2011-06-04,7", "x"), want: "date,count,x / 2011-06-01,5,1.5 / 2011-06-03,6,6"},
 		},
 		"faults": {
 			{file: threeYears, columns: joining(t, "year,rain / 2011,1", "rian"), says: says(`"rian"`, `second.csv has "year", "rain"`)},

@@ -142,7 +142,8 @@ func (r *records) pickValues(rows []int) {
 // oneRowEach returns records with the time and labels of each visit, and the
 // rows of r that make up each.
 func (r records) oneRowEach(visits map[visit][]int) (joined records, groups [][]int) {
-	joined.TimeName, joined.DensityName, joined.InDays, joined.clock = r.TimeName, r.DensityName, r.InDays, r.clock
+	joined.TimeName, joined.DensityName, joined.clock = r.TimeName, r.DensityName, r.clock
+	joined.InDays, joined.DayZero = r.InDays, r.DayZero
 	var sources []int
 	some := map[stock]int{}
 	for i, of := range slices.Backward(stocksOf(r.Series, len(r.Time))) {

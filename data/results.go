@@ -115,7 +115,8 @@ type moment struct {
 	i, k int
 }
 
-// pathColumns returns the columns that all tables through time share.
+// pathColumns returns the columns that all tables through time share. Where
+// times are months or days, date follows time.
 func pathColumns[Whole any](wholes []Whole, pathOf func(Whole) darwinfit.Path) (columns []series.Series, rows []moment) {
 	for i, whole := range wholes {
 		path := pathOf(whole)
@@ -125,6 +126,7 @@ func pathColumns[Whole any](wholes []Whole, pathOf func(Whole) darwinfit.Path) (
 	}
 	columns = append(variableColumns(rows, func(m moment) *darwinfit.Path { return m.path }),
 		resultColumn("time", rows, func(m moment) float64 { return m.path.Time[m.k] }))
+	columns = append(columns, labelColumn("date", rows, func(m moment) string { return m.path.Clock.Date(m.path.Time[m.k]) })...)
 	return append(columns, estimateColumns(rows, func(m moment) darwinfit.Estimate { return m.path.Estimates[m.k] })...), rows
 }
 

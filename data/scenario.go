@@ -133,8 +133,11 @@ func futureTimes(t table.Table, format Format, s darwinfit.Series) (times []floa
 
 func removalsNote(column string) string { return fmt.Sprintf("The removals are those in %q.", column) }
 
-// clockOf returns the clock that a series' notes name, if its times alone do not tell.
+// clockOf returns the clock that a series or its notes name, if its times alone do not tell.
 func clockOf(s darwinfit.Series) calendar.Clock {
+	if s.InDays && !s.DayZero.IsZero() {
+		return calendar.Clock{Per: calendar.PerDay, DayZero: calendar.DayNumber(s.DayZero)}
+	}
 	for _, note := range s.Notes {
 		_, since, _ := strings.Cut(note, " were taken as days since ")
 		if zero, err := time.Parse(time.DateOnly+".", since); err == nil {

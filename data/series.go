@@ -257,8 +257,11 @@ func (q query) read(t table.Table) (r records, err error) {
 			return r, err
 		}
 	}
-	if r.InDays = r.clock.Per == calendar.PerDay; r.InDays && strings.HasPrefix(lex.Fold(r.TimeName), "year") {
-		r.TimeName = "days" // Under the name of their first part, they would be taken for years.
+	if r.InDays = r.clock.Per == calendar.PerDay; r.InDays {
+		r.DayZero = r.clock.Date(0)
+		if strings.HasPrefix(lex.Fold(r.TimeName), "year") {
+			r.TimeName = "date" // and not the name of its first part
+		}
 	}
 
 	read := func(name string) (values []float64) {

@@ -5,12 +5,14 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
+	"github.com/darwinlab/darwinlab/data/internal/calendar"
 	"github.com/darwinlab/darwinlab/data/internal/lex"
 	"github.com/darwinlab/darwinlab/data/internal/table"
 	"github.com/darwinlab/darwinlab/internal/safefile"
@@ -26,7 +28,7 @@ func numericSeries(name string, values []float64) series.Series {
 // Last come those that it has of class, species, the density's standard error, effort,
 // removals, the covariates, and the summaries of individuals: T_sd, T_n, T_pivot,
 // T_gradient, T_gradient_se, T_curvature, T_curvature_se, records_at_risk and
-// records_survived.
+// records_survived. Times that are months or days are written as dates.
 func Frame(s darwinfit.Series) dataframe.DataFrame {
 	var columns []series.Series
 	add := func(name string, values []float64) {
@@ -37,7 +39,7 @@ func Frame(s darwinfit.Series) dataframe.DataFrame {
 	if s.Population != nil {
 		columns = append(columns, series.New(s.Population, series.String, "population"))
 	}
-	add(cmp.Or(s.TimeName, "time"), s.Time)
+	columns = append(columns, timeColumn(s))
 	add(cmp.Or(s.DensityName, "density"), s.Density)
 	if s.Density == nil {
 		add(logDensityColumn, s.LogDensity)
@@ -62,6 +64,28 @@ func Frame(s darwinfit.Series) dataframe.DataFrame {
 		add(c.column, *c.values)
 	}
 	return dataframe.New(columns...)
+}
+
+// timeColumn returns a series' times: as dates, if reading those gives the same times back.
+func timeColumn(s darwinfit.Series) series.Series {
+	name := cmp.Or(s.TimeName, "time")
+	k, dated := datesOf(s)
+	if !dated {
+		return numericSeries(name, s.Time)
+	}
+	return resultColumn(name, s.Time, k.Label)
+}
+
+// datesOf returns the clock of a series whose times are all whole days or whole months.
+func datesOf(s darwinfit.Series) (k calendar.Clock, ok bool) {
+	const slack = 1e-9
+	if k, _ = clockOf(s).ForDates(s.Time); k.Per != calendar.PerDay && (k.Per != calendar.PerMonth || s.InDays || s.Clock().Date(s.Time[0]) == "") {
+		return calendar.Clock{}, false
+	}
+	if slices.ContainsFunc(s.Time, func(t float64) bool { return !(math.Abs(k.Time(k.Date(t))-t) < slack) }) {
+		return calendar.Clock{}, false
+	}
+	return k, true
 }
 
 // Draws returns a fit's draws in the layout that ArviZ and R's posterior read:

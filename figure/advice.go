@@ -15,7 +15,7 @@ func Index(trends ...darwinfit.Trend) *Figure {
 		if len(t.Time) == 0 || len(t.Estimates) != len(t.Time) {
 			return failed("there is no index to draw: give what Result.Trends or Indicator returned")
 		}
-		axes := Axes{Title: t.Category, X: "time", Y: variableOf(t.Path) + ", % of the first", LogY: true}
+		axes := Axes{Title: t.Category, X: t.Clock.Axis("time"), Y: variableOf(t.Path) + ", % of the first", LogY: true}
 		if t.Category != "" {
 			axes.Title, axes.X = "Trend: "+t.Category, "year"
 		}

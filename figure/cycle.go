@@ -188,5 +188,5 @@ func Classes(fit *darwinfit.Result, populations ...string) *Figure {
 			})
 		}
 	}
-	return s.figure(populations, fit.Series.TimeName)
+	return s.figure(populations, timeAxis(fit.Series))
 }

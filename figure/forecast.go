@@ -151,7 +151,7 @@ func Forecast(fit *darwinfit.Result, forecast *darwinfit.Forecast, populations .
 	for _, path := range fit.Paths {
 		s.addForecast(path, forecast)
 	}
-	return explained(s.figure(populations, fit.Series.TimeName), forecast)
+	return explained(s.figure(populations, timeAxis(fit.Series)), forecast)
 }
 
 // Scenarios draws [Forecast], and beside it each trait's lag behind its optimum
@@ -173,7 +173,7 @@ func Scenarios(fit *darwinfit.Result, forecast *darwinfit.Forecast, below float6
 		}
 	}
 	s.addRisks(forecast, below)
-	f := explained(s.figure(populations, fit.Series.TimeName), forecast)
+	f := explained(s.figure(populations, timeAxis(fit.Series)), forecast)
 	if f.Columns == 2 {
 		f.rowHeight = 2.7 * vg.Inch
 	}
@@ -189,7 +189,11 @@ func Risk(forecast *darwinfit.Forecast, below float64, populations ...string) *F
 	}
 	var s sheet
 	s.addRisks(forecast, below)
-	return s.figure(populations, forecast.TimeName)
+	name := forecast.TimeName
+	if len(forecast.Fans) > 0 {
+		name = forecast.Fans[0].Clock.Axis(name)
+	}
+	return s.figure(populations, name)
 }
 
 // Totals draws the sum of several populations' densities, at the times when all
@@ -204,7 +208,7 @@ func Totals(fit *darwinfit.Result, forecast *darwinfit.Forecast) *Figure {
 			return Plot(axes, append(observed(observedTotal(fit.Paths, fans[0].Species)), fanLayers(fans)...)...)
 		})
 	}
-	return explained(s.figure(nil, fit.Series.TimeName), forecast)
+	return explained(s.figure(nil, timeAxis(fit.Series)), forecast)
 }
 
 func observedTotal(paths []darwinfit.Path, species string) (total darwinfit.Path) {

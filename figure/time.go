@@ -74,7 +74,7 @@ func Series(s darwinfit.Series, populations ...string) *Figure {
 			}
 		}
 	}
-	return byPopulation(paths, populations, s.TimeName, func(i int, axes Axes) *Figure {
+	return byPopulation(paths, populations, timeAxis(s), func(i int, axes Axes) *Figure {
 		path := paths[i]
 		joined := apply(func(v float64) float64 {
 			if !(ruler.Scale{Log: axes.LogY}).Holds(v) {
@@ -89,6 +89,9 @@ func Series(s darwinfit.Series, populations ...string) *Figure {
 		return Plot(axes, append(layers, observed(path)...)...)
 	})
 }
+
+// timeAxis names the axis of a series' times.
+func timeAxis(s darwinfit.Series) string { return s.Clock().Axis(s.TimeName) }
 
 // A stock is one species in one population.
 type stock struct{ population, species string }
@@ -176,7 +179,7 @@ func Paths(fit *darwinfit.Result, populations ...string) *Figure {
 	if fit == nil {
 		return failed("there is no fit to draw")
 	}
-	return byPopulation(fit.Paths, populations, fit.Series.TimeName, func(i int, axes Axes) *Figure {
+	return byPopulation(fit.Paths, populations, timeAxis(fit.Series), func(i int, axes Axes) *Figure {
 		return Plot(axes, fittedBand(fit.Paths[i])...)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math/rand/v2"
+	"time"
 
 	"github.com/darwinlab/darwinlab/darwinfit"
 )
@@ -15,6 +16,7 @@ const keptDraws = 100
 type history struct {
 	Time     []float64
 	Category string
+	DayZero  time.Time `json:",omitzero"`
 	// Logs holds keptDraws numbers for each time, as little-endian float32.
 	Logs []byte
 }
@@ -27,7 +29,7 @@ func newHistory(t darwinfit.Trend) history {
 		}
 	}
 	logs, _ := binary.Append(nil, binary.LittleEndian, values) // Numbers of a fixed size cannot fail.
-	return history{t.Time, t.Category, logs}
+	return history{t.Time, t.Category, t.Clock.DayZero, logs}
 }
 
 // trend returns the history with its draws in an order of the species' own. Series
@@ -39,7 +41,7 @@ func (h history) trend(species uint64) darwinfit.Trend {
 	if _, err := binary.Decode(h.Logs, binary.LittleEndian, values); err != nil {
 		return t
 	}
-	t.Time = h.Time
+	t.Time, t.Clock.DayZero = h.Time, h.DayZero
 	order := rand.New(rand.NewPCG(species, 0)).Perm(keptDraws)
 	for k := range h.Time {
 		logs := make([]float64, keptDraws)

@@ -41,7 +41,7 @@ func Arrange(s Table, rules Rules) (*Census, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &arranger{table: s, log: journal{}, Census: &Census{TimeName: s.TimeName, InDays: s.InDays, Step: step, Origin: math.Inf(1), Exact: rules.Exact, Stepwise: rules.Stepwise,
+	a := &arranger{table: s, log: journal{}, Census: &Census{TimeName: s.TimeName, InDays: s.InDays, DayZero: s.DayZero, Step: step, Origin: math.Inf(1), Exact: rules.Exact, Stepwise: rules.Stepwise,
 		Removals: slices.ContainsFunc(s.Removals, func(v float64) bool { return math.Abs(v) > 0 })}}
 	for _, c := range s.Covariates {
 		a.Covariates = append(a.Covariates, c.Name)
@@ -313,7 +313,7 @@ func (a *arranger) writeNotes() {
 	if name := a.StepName(); a.Step != 1 && name != "" {
 		a.Notes = append(a.Notes, "One step of the model is a "+name+", and all rates are for one step.")
 	} else if a.Step != 1 {
-		a.Notes = append(a.Notes, fmt.Sprintf("One step of the model is %.6g units of %s, and all rates are for one step.", a.Step, a.TimeName))
+		a.Notes = append(a.Notes, "One step of the model is "+a.Lasting(a.Step)+", and all rates are for one step.")
 	}
 	a.Notes = append(a.Notes, a.log.describe(a.Census)...)
 	for _, t := range append([]Trait{{Name: a.table.DensityName, SE: a.table.DensitySE}}, a.table.Traits...) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -19,6 +20,8 @@ type Census struct {
 	Step, Origin float64
 	// InDays reports that times count days, whatever their name.
 	InDays bool
+	// DayZero is then the date of time 0, if that is known.
+	DayZero time.Time
 	// year is the length of one in the unit of the times, or 0.
 	year float64
 	// Variables holds ln density and then the traits, for one species after another.

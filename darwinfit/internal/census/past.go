@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
-	"github.com/darwinlab/darwinlab/internal/text"
 )
 
 // Before returns the census as it stood before a time.
@@ -23,7 +22,7 @@ func (c *Census) Before(time float64) (*Census, error) {
 		p.samples = samplesBefore(p.samples, end)
 		for j := range p.Covariates {
 			if !p.Covariates[j].fitLine(end) {
-				return nil, Faultf(-1, c.Covariates[j], "it has no value before %s", text.Time(time))
+				return nil, Faultf(-1, c.Covariates[j], "it has no value before %s", c.Date(time))
 			}
 		}
 		past.Populations = append(past.Populations, p)

@@ -2,6 +2,7 @@ package census
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -36,8 +37,8 @@ func (s Table) schedule(ownSteps bool) ([]timeline, float64, error) {
 		for k, row := range l.rows[1:] {
 			interval := s.Time[row] - s.Time[l.rows[k]]
 			if interval == 0 {
-				return nil, 0, Faultf(row, s.TimeName, "%.10g appears twice%s: keep one row for each time, "+
-					"or name the column that tells the populations apart (--population)", s.Time[row], text.InPopulation(l.name))
+				return nil, 0, Faultf(row, s.TimeName, "%s appears twice%s: keep one row for each time, "+
+					"or name the column that tells the populations apart (--population)", s.when(row), text.InPopulation(l.name))
 			}
 			intervals = append(intervals, interval)
 		}
@@ -156,15 +157,20 @@ func (s Table) place(l *timeline, step float64) error {
 			if 2*k < len(l.rows) {
 				row, neighbour = neighbour, row // the stray row is on the side with fewer
 			}
-			return Faultf(row, s.TimeName, "%.10g is %.0f steps of %g from %.10g, and the longest gap allowed is %d: "+
+			return Faultf(row, s.TimeName, "%s is %.0f steps of %g from %s, and the longest gap allowed is %d: "+
 				"correct it if it is mistyped, or fit the two stretches as separate populations",
-				s.Time[row], whole, step, s.Time[neighbour], MaxGap)
+				s.when(row), whole, step, s.when(neighbour), MaxGap)
 		}
 		if whole < 1 || math.Abs(steps-whole) > slack {
-			return Faultf(row, s.TimeName, "%.10g is %.3g steps of %g after %.10g, but the model moves in whole steps: "+
-				"correct the time, or give the length of a step (--step, or Series.Step)", s.Time[row], steps, step, s.Time[neighbour])
+			return Faultf(row, s.TimeName, "%s is %.3g steps of %g after %s, but the model moves in whole steps: "+
+				"correct the time, or give the length of a step (--step, or Series.Step)", s.when(row), steps, step, s.when(neighbour))
 		}
 		l.steps[k] = l.steps[k-1] + int(whole)
 	}
 	return nil
+}
+
+// when writes a row's time before the step is known: as its day, or with all its digits.
+func (s Table) when(row int) string {
+	return cmp.Or(Clock{DayZero: s.DayZero}.Date(s.Time[row]), fmt.Sprintf("%.10g", s.Time[row]))
 }

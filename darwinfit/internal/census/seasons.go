@@ -18,30 +18,6 @@ import (
 // Waves is the most sines and cosines that a yearly cycle has: two harmonics.
 const Waves = 4
 
-// dated reports that a time is a calendar year, and that steps are shorter than one.
-func dated(year, step float64) bool {
-	const earliest, latest, longest = 1500, 2500, 0.51
-	return earliest <= year && year <= latest && 0 < step && step < longest
-}
-
-// Date writes a time: as a month or a day where steps are parts of a calendar
-// year, and otherwise as a number.
-func Date(year, step float64) string {
-	const slack = 0.1 // of a month, for times written with two decimals
-	if !dated(year, step) {
-		return text.Time(year)
-	}
-	if months := 12 * year; math.Abs(math.Remainder(months, 1)) < slack && math.Abs(math.Remainder(12*step, 1)) < slack && 12*step > 1-slack {
-		return time.Date(0, time.Month(math.Round(months))+1, 1, 0, 0, 0, 0, time.UTC).Format("2006-01")
-	}
-	whole, part := math.Modf(year)
-	start := time.Date(int(whole), time.January, 1, 0, 0, 0, 0, time.UTC)
-	return start.Add(time.Duration(part*float64(start.AddDate(1, 0, 0).Sub(start))) + time.Hour).Format(time.DateOnly)
-}
-
-// Date writes one of the census's times.
-func (c *Census) Date(year float64) string { return Date(year, c.Step) }
-
 // InYears reports that times count years: they are calendar years, or their column says so.
 func (c *Census) InYears() bool {
 	const anyShortStep = 0.1
@@ -50,19 +26,10 @@ func (c *Census) InYears() bool {
 	return !c.InDays && (dated(c.Origin, anyShortStep) || strings.HasPrefix(name, "year") && !finer)
 }
 
-// StepsInYear returns their number where they are parts of a calendar year, and otherwise 1.
-func StepsInYear(year, step float64) int {
-	if !dated(year, step) {
-		return 1
-	}
-	return int(math.Round(1 / step))
-}
-
 // yearLength returns the length of a year in the unit of the times, or 0 if that is not known.
 func (c *Census) yearLength() float64 {
-	const days = 365.25
 	unit := c.timeUnit()
-	if unit == "" && strings.EqualFold(c.TimeName, "date") { // as darwinlab series prints dates
+	if unit == "" && strings.EqualFold(c.TimeName, "date") { // numbers under that name are a spreadsheet's days
 		unit = "day"
 	}
 	switch unit {
@@ -71,18 +38,26 @@ func (c *Census) yearLength() float64 {
 	case "month":
 		return 12
 	case "week":
-		return days / 7
+		return daysInYear / 7
 	case "day":
-		return days
+		return daysInYear
 	}
 	return 0
+}
+
+// StepInYears returns the length of a step in years, or 0 if the times are not of a calendar.
+func (c *Census) StepInYears() float64 {
+	if !c.InYears() && !c.InDays {
+		return 0
+	}
+	return c.Step / c.year
 }
 
 // StepsInYear returns their number where they are parts of a year, and otherwise 1.
 // Days, weeks and months must span two years, or they may be a culture's, which has none.
 func (c *Census) StepsInYear() int {
 	if c.InYears() {
-		return StepsInYear(c.Origin, c.Step)
+		return c.Clock().StepsInYear(c.Origin)
 	} else if !c.spansTwoYears() {
 		return 1
 	}
@@ -105,11 +80,13 @@ func (c *Census) WaveCount() int {
 	return Waves
 }
 
-// Waves returns their values at a calendar step.
+// Waves returns their values at a calendar step. They start at New Year, if the
+// times tell when that is.
 func (c *Census) Waves(step int) []float64 {
+	newYear := c.Clock().DaysTo(time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC))
 	waves := make([]float64, c.WaveCount())
 	for j := 0; j < len(waves); j += 2 {
-		waves[j+1], waves[j] = math.Sincos(math.Pi * float64(j+2) * math.Mod((c.Origin+float64(step)*c.Step)/c.year, 1))
+		waves[j+1], waves[j] = math.Sincos(math.Pi * float64(j+2) * math.Mod((c.Origin-newYear+float64(step)*c.Step)/c.year, 1))
 	}
 	return waves
 }
@@ -175,6 +152,14 @@ func (c *Census) PerStep() string {
 	return "a step"
 }
 
+// Lasting writes a length of time with its unit.
+func (c *Census) Lasting(length float64) string {
+	if unit := c.timeUnit(); unit != "" {
+		return fmt.Sprintf("%.6g %ss", length, unit)
+	}
+	return fmt.Sprintf("%.6g units of %s", length, c.TimeName)
+}
+
 // timeUnit returns what times count, or "" if their column does not say.
 func (c *Census) timeUnit() string {
 	if c.InYears() {
@@ -207,7 +192,7 @@ func (c *Census) StepName() string {
 // When is Date with the time's name, where the number alone would not read as a time.
 func (c *Census) When(time float64) string {
 	const anyShortStep = 0.1
-	if !c.InDays && dated(c.Origin, anyShortStep) {
+	if !c.DayZero.IsZero() || !c.InDays && dated(c.Origin, anyShortStep) {
 		return c.Date(time)
 	}
 	if c.InDays {
@@ -220,6 +205,8 @@ func (c *Census) When(time float64) string {
 func (c *Census) AtTime(time float64) string {
 	if c.InYears() {
 		return "in " + c.When(time)
+	} else if !c.DayZero.IsZero() {
+		return "on " + c.When(time)
 	}
 	return "at " + c.When(time)
 }

@@ -26,6 +26,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 )
@@ -46,6 +47,7 @@ type Table struct {
 	TimeName, DensityName       string
 	Step                        float64
 	InDays                      bool
+	DayZero                     time.Time
 	Time, Density, LogDensity   []float64
 	DensitySE, Effort, Removals []float64
 	AtRisk, Survived            []float64

@@ -60,7 +60,7 @@ func (s Scenario) Check(c *census.Census) (reach int, err error) {
 	future := false
 	for i := range c.Populations {
 		p := &c.Populations[i]
-		rows, err := s.rowsByStep(p, c.Step)
+		rows, err := s.rowsByStep(p, c.Clock())
 		if err != nil {
 			return 0, err
 		}
@@ -71,27 +71,27 @@ func (s Scenario) Check(c *census.Census) (reach int, err error) {
 		}
 	}
 	if !future {
-		return 0, s.errorf("it has no time after the last observation: give future times, in the units of %s", c.TimeName)
+		return 0, s.errorf("it has no time after the last observation: give times after %s", c.When(c.Origin+float64(c.End())*c.Step))
 	}
 	return reach, nil
 }
 
 // rowsByStep returns the scenario's rows for a population, by their steps after
 // its last observation. Earlier rows are left out.
-func (s Scenario) rowsByStep(p *census.Population, step float64) (map[int]int, error) {
+func (s Scenario) rowsByStep(p *census.Population, clock census.Clock) (map[int]int, error) {
 	const slack = 0.35 // of a step
 	rows := map[int]int{}
 	for row, time := range s.Time {
-		steps := (time - p.Time[len(p.Time)-1]) / step
+		steps := (time - p.Time[len(p.Time)-1]) / clock.Step
 		ahead := int(math.Round(min(max(steps, -1), census.MaxSteps)))
 		if _, twice := rows[ahead]; math.IsNaN(steps) {
 			return nil, s.errorf("row %d has no time: give one, or remove the row", row+1)
 		} else if ahead < 0 || s.Population != nil && s.Population[row] != p.Name {
 			continue
 		} else if math.Abs(math.Remainder(steps, 1)) > slack {
-			return nil, s.errorf("%s is not a whole number of steps of %g after the last observation: correct the time", text.Time(time), step)
+			return nil, s.errorf("%s is not a whole number of steps of %g after the last observation: correct the time", clock.Label(time), clock.Step)
 		} else if twice {
-			return nil, s.errorf("%s appears twice%s: keep one row for each time", text.Time(time), text.InPopulation(p.Name))
+			return nil, s.errorf("%s appears twice%s: keep one row for each time", clock.Label(time), text.InPopulation(p.Name))
 		}
 		rows[ahead] = row
 	}
@@ -108,7 +108,7 @@ func (s Scenario) given(c *census.Census, p *census.Population, steps int) (cova
 			covariates[j][k] = r.Given(len(p.Time) - 1 + k)
 		}
 	}
-	rows, _ := s.rowsByStep(p, c.Step) // Check has seen any error
+	rows, _ := s.rowsByStep(p, c.Clock()) // Check has seen any error
 	for ahead, row := range rows {
 		if ahead > steps {
 			continue
