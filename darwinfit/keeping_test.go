@@ -170,3 +170,18 @@ func TestBadInheritanceIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestRecordsThatShowNoSelectionGiveNoChanceOfBeingOutrun(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+	w := individuals.Songbirds()
+	w.Seed, w.Size, w.Years, w.Width, w.Warming = 1, 100, 25, 1000, 0
+	s := orFatal(data.Simulated(orFatal(individuals.Simulate(t.Context(), w))(t), "day").Series())(t)
+	f := orFatal(mustFit(t, s, brief(darwinfit.Options{})).Findings())(t)
+	report := string(orFatal(json.Marshal(darwinfit.Report{Findings: f}))(t))
+	if rate, _ := f.Quantity("net_rate", "day"); f.KeepsUp != "cannot tell" || !rate.Unbounded || !strings.Contains(report, `"probability":null`) ||
+		strings.Contains(report, "critical_") || strings.Contains(f.Conclusion, "too slow") || !strings.Contains(f.Limits, "no clear selection on day") {
+		t.Errorf("the report is %s", report)
+	}
+}

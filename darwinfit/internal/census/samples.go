@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // Sample is what the recorded individuals of one step say of one variable.
@@ -36,6 +37,41 @@ func (c *Census) eachSample(variable int, visit func(Sample)) {
 			visit(row[variable])
 		}
 	}
+}
+
+// ShowsSelection reports that recruits depend on a trait. It is a χ² test at 5%
+// of three things together: the mean gradient, its trend through time, and the
+// mean curvature where that is of a peak.
+func (c *Census) ShowsSelection(trait int) bool {
+	const level, tested = 0.05, 3
+	var times, gradients, weights []float64
+	var bend, bendWeight float64
+	for _, p := range c.Populations {
+		for k, row := range p.samples {
+			if s := row[trait]; s.GradientSE > 0 {
+				times, gradients, weights = append(times, float64(p.First+k)), append(gradients, s.Gradient), append(weights, 1/(s.GradientSE*s.GradientSE))
+				weight := 1 / (s.CurvatureSE * s.CurvatureSE)
+				bend, bendWeight = bend+weight*s.Curvature, bendWeight+weight
+			}
+		}
+	}
+	if times == nil {
+		return false
+	}
+	middle, mean := stat.Mean(times, weights), stat.Mean(gradients, weights)
+	var slope, slopeWeight float64
+	for i, t := range times {
+		slope += weights[i] * (t - middle) * gradients[i]
+		slopeWeight += weights[i] * (t - middle) * (t - middle)
+	}
+	squares := mean * mean * floats.Sum(weights)
+	if floats.Min(times) < floats.Max(times) {
+		squares += slope * slope / slopeWeight
+	}
+	if bend < 0 {
+		squares += bend * bend / bendWeight
+	}
+	return distuv.ChiSquared{K: tested}.Survival(squares) < level
 }
 
 // AmongIndividuals returns a trait's pooled standard deviation within steps, or 0

@@ -189,14 +189,19 @@ func (m *Model) Bounded(trait int) bool {
 }
 
 // Placed reports that something other than the yearly means says where a
-// trait's optimum lies and how it moves: records of recruits, or the user.
+// trait's optimum lies and how it moves: records of recruits that show
+// selection, or the user.
 func (m *Model) Placed(trait int) bool {
 	open := func(s Slot) bool {
 		ofOptimum := s.Variable == trait && slices.Contains([]Kind{W, Optimum, Trend, Shift}, s.Kind)
 		return s.Site == AllSites && (ofOptimum && !s.Named() || s.Kind == Free && !s.Held())
 	}
-	return m.Has(Jitter, trait) || !slices.ContainsFunc(m.Slots, open)
+	return !slices.ContainsFunc(m.Slots, open) || m.Has(Jitter, trait) && m.ShowsSelection(trait)
 }
+
+// Neutral reports that a trait has records of recruits, which fail to place its
+// optimum. How that moves is then the prior's guess.
+func (m *Model) Neutral(trait int) bool { return m.Has(Jitter, trait) && !m.Placed(trait) }
 
 const (
 	lande1976 = "Lande, R. (1976). Natural selection and random genetic drift in phenotypic evolution. Evolution 30, 314–334."

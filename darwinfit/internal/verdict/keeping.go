@@ -104,10 +104,13 @@ func tippingTrend(m *model.Model, s *findings.Site, site, density int) (words st
 // lacking says what to bring for an answer.
 func lacking(m *model.Model) string {
 	traits := m.Census.Where(census.Variable.IsTrait)
-	switch {
+	switch neutral := slices.IndexFunc(traits, m.Neutral); {
 	case slices.ContainsFunc(traits, func(v int) bool { return !m.Bounded(v) }):
 		return "Yearly means show neither how fast a trait can evolve nor where its optimum lies. " +
 			"Bring each individual's trait and recruits (--individuals, --recruits), and a pedigree or a known h2."
+	case neutral >= 0:
+		return "The records show no clear selection on " + m.Variables[traits[neutral]].Title() + ", so nothing shows where its optimum lies or how that moves. " +
+			"The trait may matter little to recruits, or it may take more records to see that it does."
 	case slices.ContainsFunc(traits, func(v int) bool { return !m.Placed(v) }):
 		return "Nothing shows where the optimum lies. Bring each individual's trait and recruits (--individuals, --recruits)."
 	case !slices.ContainsFunc(traits, m.Moving):
