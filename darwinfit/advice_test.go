@@ -322,3 +322,14 @@ func TestSitesThatEmptyInTurnAreNoExtinction(t *testing.T) {
 		t.Errorf("the chance of extinction is %.2f, but that of a total count of zero only %.2f", risk, unseen)
 	}
 }
+
+func TestTheOutlookSaysWhatCatchItAssumes(t *testing.T) {
+	for want, next := range map[string]float64{"if nothing more is taken": math.NaN(), "if only the planned catch is taken": 20} {
+		s := falling(1000, 0.02, 1)
+		s.Time, s.Density, s.Removals = append(s.Time, 2021), append(s.Density, math.NaN()), append(slices.Repeat([]float64{30}, 25), next)
+		s.Covariates = []darwinfit.Covariate{{Name: "rain", Values: append(falling(500, 0, 2).Density, 500)}}
+		if f := orFatal(quickFit(t, s).Findings())(t); !strings.Contains(f.Conclusion+f.Limits, want) {
+			t.Errorf("the answer lacks %q: %s", want, f.Conclusion)
+		}
+	}
+}

@@ -327,7 +327,9 @@ func (w *writer) outlook() {
 			opening = "Perhaps gone already"
 		}
 		words := fmt.Sprintf("%s, %s is forecast at %s %s", opening, t.title(), amount(fan.Estimates[steps-1]), w.AtTime(fan.Time[steps-1]))
-		if w.Removals && w.StepsAhead() == 0 {
+		if slices.ContainsFunc(w.Populations, func(p census.Population) bool { return p.PlansRemovals() }) {
+			words += " if only the planned catch is taken"
+		} else if w.Removals {
 			words += " if nothing more is taken"
 		}
 		if risks := fan.RiskExtinct(); risks != nil && risks[steps-1].Probability >= worthNaming {

@@ -221,6 +221,14 @@ func (p *Population) Ahead() int {
 	return ahead
 }
 
+// PlansRemovals reports that some are given for steps after the last observation.
+func (p *Population) PlansRemovals() bool {
+	return slices.ContainsFunc(p.Removals, func(r Record) bool {
+		later := r.Values[min(max(len(p.Time)-r.First, 0), len(r.Values)):]
+		return slices.ContainsFunc(later, func(v float64) bool { return math.Abs(v) > 0 })
+	})
+}
+
 // Observations returns the population's measurements of a variable, and the
 // changes between successive ones, scaled as for a random walk across gaps.
 func (p *Population) Observations(variable int) (values, changes []float64) {

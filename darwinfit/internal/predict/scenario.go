@@ -50,7 +50,7 @@ func (s Scenario) Check(c *census.Census) (reach int, err error) {
 	case s.Population != nil && len(s.Population) != len(s.Time):
 		return 0, s.errorf("it has %d population labels for %d times: give one for each row, or none", len(s.Population), len(s.Time))
 	case s.Removals != nil && len(c.Densities()) > 1:
-		return 0, s.errorf("its removals do not say which species is taken: give them as later rows of the series instead")
+		return 0, s.errorf("its removals do not say which species or class is taken: give them as later rows of the series instead")
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(s.Population))) {
 		if !slices.ContainsFunc(c.Populations, func(p census.Population) bool { return p.Name == name }) {
