@@ -121,7 +121,9 @@ func noteParents(t table.Table, ids, mothers, fathers []string) {
 	known := func(labels []string) []string {
 		return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(labels))), func(label string) bool { return label == "" })
 	}
-	ids, mothers, fathers = known(ids), known(mothers), known(fathers)
+	ids = known(ids)
+	doubted := slices.Concat(tooProlific(mothers, ids), tooProlific(fathers, ids))
+	mothers, fathers = known(mothers), known(fathers)
 	t.Note("The pedigree has rows for %s, and names %s and %s.",
 		phrase.Plural(len(ids), "animal"), phrase.Plural(len(mothers), "mother"), phrase.Plural(len(fathers), "father"))
 	rowless := slices.DeleteFunc(known(slices.Concat(mothers, fathers)), func(parent string) bool {
@@ -135,9 +137,37 @@ func noteParents(t table.Table, ids, mothers, fathers []string) {
 	}
 	for _, code := range []string{"-1", "-9", "-99", "-999", "-9999", "999", "9999"} {
 		if slices.Contains(rowless, code) && (code[0] == '-' || slices.Contains(mothers, code) && slices.Contains(fathers, code)) {
-			t.Warn("%s was taken as the id of a parent. If it marks an unknown one, give --na %[1]s (Format.Missing in Go).", code)
+			doubted = append(doubted, code)
 		}
 	}
+	for _, id := range known(doubted) {
+		if strings.ContainsAny(id, " ()") {
+			id = phrase.Quote(id)
+		}
+		t.Warn("%s was taken as the id of a parent. If it marks an unknown one, give --na %[1]s (Format.Missing in Go).", id)
+	}
+}
+
+// tooProlific returns the parents that are not among some sorted ids, and are named far
+// more often than other parents, as a word such as "unringed" would be.
+func tooProlific(parents, ids []string) (doubted []string) {
+	const ofUsual, ofMost = 10, 2
+	named := map[string]int{}
+	for _, parent := range parents {
+		named[parent]++
+	}
+	delete(named, "")
+	most := 0
+	for _, id := range ids {
+		most = max(most, named[id])
+	}
+	counts := slices.Sorted(maps.Values(named))
+	for parent, n := range named {
+		if n > ofMost*most && n > ofUsual*counts[(len(counts)-1)/2] {
+			doubted = append(doubted, parent)
+		}
+	}
+	return doubted
 }
 
 // recordsIn reads each trait in the rows that the conditions keep.

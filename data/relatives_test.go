@@ -1,6 +1,7 @@
 package data
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -63,4 +64,23 @@ func TestFaultsInPedigrees(t *testing.T) {
 	coded.Adjust = []string{"age"}
 	_, _, err := records.Relatives(coded)
 	expectError(t, err, `row 5, column "age"`, "age:levels")
+}
+
+func TestAWordForAnUnknownParentIsDoubted(t *testing.T) {
+	records := tableOf(t, "records", "id,mass / y1,10 / y2,11")
+	// A few sires with large families are a usual design.
+	for sires, doubted := range map[int]bool{3: false, 40: true} {
+		file := "id,dam,sire"
+		for i := range 120 {
+			sire := fmt.Sprint("s", i/2%sires)
+			if i%2 == 0 {
+				sire = "unringed"
+			}
+			file += fmt.Sprintf(" / y%d,d%d,%s", i, i/4, sire)
+		}
+		_, all, err := records.Relatives(Columns{Traits: []string{"mass"}, Pedigree: tableOf(t, "parents", file)})
+		if err != nil || strings.Contains(strings.Join(all[0].Notes, ""), "--na") != doubted {
+			t.Errorf("%d sires gave %v (%v)", sires, all, err)
+		}
+	}
 }
