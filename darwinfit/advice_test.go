@@ -333,3 +333,15 @@ func TestTheOutlookSaysWhatCatchItAssumes(t *testing.T) {
 		}
 	}
 }
+
+func TestAForecastNamesTheSeasonsThatWereNeverSurveyed(t *testing.T) {
+	var s darwinfit.Series
+	for k, count := range falling(200, 0, 1).Density {
+		year, month := 2015+k/5, 4+k%5 // from May to September
+		s.Time, s.Density = append(s.Time, float64(year)+float64(month)/12), append(s.Density, count*math.Exp(-math.Pow(float64(month-6), 2)/3))
+	}
+	notes := strings.Join(orFatal(quickFit(t, s).Forecast(12))(t).Notes, " ")
+	if !strings.Contains(notes, "time of year of 2019-10 to 2020-04.") {
+		t.Errorf("the notes are %q", notes)
+	}
+}

@@ -162,6 +162,10 @@ func (r *Result) forecastFrom(now *predict.Present, steps, futures int, scenario
 		}
 	}
 	f.noteSmallCounts(m.Census, now)
+	if unseen := m.OffSeason(steps); unseen != nil {
+		f.Notes = append(f.Notes, "Nothing was ever counted at the time of year of "+m.List(unseen)+
+			". Do not use the forecast for those times. A risk that spans them counts them as surveys too.")
+	}
 	if slices.ContainsFunc(f.Fans, func(fan Fan) bool { return slices.ContainsFunc(fan.Estimates, Estimate.unbounded) }) {
 		f.Notes = append(f.Notes, "An interval with no upper end holds futures in which nothing checks growth: forecast fewer steps.")
 	}

@@ -126,6 +126,33 @@ func (c *Census) Seasonal(variable int) bool {
 	return with == 0 || f.Survival((without-with)/f.D1/(with/f.D2)) < level
 }
 
+// OffSeason returns those of so many steps after the last that fall at a time of
+// year with no count in any year. It is nil unless steps divide two years or more.
+func (c *Census) OffSeason(steps int) (moments []Moment) {
+	const near = 1.0 / 16 // of a year, which is less than a month
+	if c.StepsInYear() == 1 || !c.spansTwoYears() {
+		return nil
+	}
+	counted := make([]bool, c.End()+1)
+	for _, p := range c.Populations {
+		for k, row := range p.Values {
+			if slices.ContainsFunc(c.Densities(), func(v int) bool { return !math.IsNaN(row[v]) }) {
+				counted[p.First+k] = true
+			}
+		}
+	}
+	for step := c.End() + 1; step <= c.End()+steps; step++ {
+		seen := false
+		for k := 0; k < len(counted) && !seen; k++ {
+			seen = counted[k] && math.Abs(math.Remainder(float64(step-k)*c.Step, c.year)) <= max(near*c.year, c.Step/2)
+		}
+		if !seen {
+			moments = append(moments, Moment{Time: c.Origin + float64(step)*c.Step})
+		}
+	}
+	return moments
+}
+
 // residualSquares returns those of a least-squares fit, and the rank of its
 // design. Counts in only some months leave that short.
 func residualSquares(x mat.Matrix, y *mat.VecDense) (squares float64, rank int) {
