@@ -56,13 +56,17 @@ type report struct {
 }
 
 // NewModel compiles a formula that may declare its own parameters. Any in the list
-// come first, and it is usually nil. A mistake in the source gives an [*Error].
+// come first, and it is usually nil. A mistake in the source gives an [*Error],
+// and so does a plain sum of log densities, which lacks its minus sign.
 //
 // Choosing the coordinates of a hierarchy takes some hundreds of gradients, which
 // ctx can cancel. The choice is the same every time.
 func NewModel(ctx context.Context, source string, parameters []Parameter, data Data) (*Model, error) {
 	stated, err := read(source, parameters, data, false)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkSign(source); err != nil {
 		return nil, err
 	}
 	if err := standardise(ctx, stated); err != nil {

@@ -95,8 +95,6 @@ func (cmd *sampleCommand) run(ctx context.Context, _ string, c console) error {
 			return fmt.Errorf("%s: line %d, column %d: %s", m.path, mistake.Line, mistake.Column, mistake.Cause)
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", m.path, err)
-		} else if addsLogDensities(m.source) {
-			return fmt.Errorf("%s: it adds up log densities, as Stan's target does, but a model gives minus the log density: write return -(...)", m.path)
 		}
 	}
 	// A signal now ends the program only when the draws so far have been saved.

@@ -1,4 +1,4 @@
-package main
+package formula
 
 import (
 	"go/ast"
@@ -8,14 +8,15 @@ import (
 	"strings"
 )
 
-// addsLogDensities reports that a model's result holds log densities, and that
-// nothing in its text could change their sign. Sampling it would find the least
-// likely values, and within bounds no diagnostic would tell.
-func addsLogDensities(source string) bool {
-	parsed, err := parser.ParseExpr("func() {\n" + source + "\n}")
+// checkSign refuses a model whose result holds log densities, if nothing in its
+// text could change their sign. Sampling it would find the least likely values,
+// and within bounds no diagnostic would tell.
+func checkSign(source string) error {
+	files := token.NewFileSet()
+	parsed, err := parser.ParseExprFrom(files, "", "func() {\n"+source+"\n}", 0)
 	model, ok := parsed.(*ast.FuncLit)
 	if err != nil || !ok || len(model.Body.List) == 0 {
-		return false
+		return nil
 	}
 	holders, turned := densityHolders{}, false
 	for known := -1; known < len(holders); { // A loop may use a name before it holds one.
@@ -25,7 +26,12 @@ func addsLogDensities(source string) bool {
 			turned = turned || holders.mayTurn(node)
 		}
 	}
-	return !turned && holders.in(model.Body.List[len(model.Body.List)-1])
+	result := model.Body.List[len(model.Body.List)-1]
+	if turned || !holders.in(result) {
+		return nil
+	}
+	at := files.Position(result.Pos())
+	return &Error{at.Line - 1, at.Column, "this adds up log densities, as Stan's target does, but a model gives minus the log density: write return -(...)"}
 }
 
 // densityHolders is the set of names whose values come from a log density.
