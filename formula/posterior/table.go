@@ -36,8 +36,8 @@ func (r *Result) Table() [][]string {
 func (r *Result) Notes() []string {
 	notes := []string{fmt.Sprintf("%d draws in %s, from %d evaluations.", len(r.Draws), text.Plural(r.Run.Chains, "chain"), r.Run.Evaluations)}
 	if l := r.LOO; l != nil {
-		notes = append(notes, fmt.Sprintf("LOO: elpd %.1f ± %.1f from %s, with %.1f effective parameters. The highest Pareto k is %.2f.",
-			l.ELPD, l.SE, text.Plural(len(l.Pointwise), "observation"), l.Parameters, slices.Max(l.ParetoK)))
+		notes = append(notes, fmt.Sprintf("LOO: elpd %s ± %s from %s, with %s effective parameters. The highest Pareto k is %.2f.",
+			text.Fixed(l.ELPD, 1), text.Fixed(l.SE, 1), text.Plural(len(l.Pointwise), "observation"), text.Fixed(l.Parameters, 1), slices.Max(l.ParetoK)))
 	}
 	if r.LOOWarning != "" {
 		notes = append(notes, "Warning: "+r.LOOWarning+".")

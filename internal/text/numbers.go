@@ -25,10 +25,15 @@ func Within(v, width float64) string {
 	return strconv.FormatFloat(v, 'g', digits, 64)
 }
 
-// Fixed writes v with the given decimals, or nothing for NaN.
+// Fixed writes v with the given decimals, or nothing for NaN. A number too large
+// to read in full gets an exponent.
 func Fixed(v float64, decimals int) string {
+	const longest = 1e12
 	if math.IsNaN(v) {
 		return ""
+	}
+	if math.Abs(v) >= longest {
+		return strconv.FormatFloat(v, 'g', 3, 64)
 	}
 	if math.Abs(v) < math.Pow10(-decimals)/2 {
 		v = 0 // rather than "-0.0"
