@@ -159,6 +159,9 @@ func (t Trend) rate(name, per string) string {
 	if t.Category == "" {
 		return words
 	}
+	if t.PerStep.clear() && (t.Category == trend.Stable || t.Category == trend.Uncertain) {
+		return fmt.Sprintf("%s, though TRIM's stricter 95%% interval says %q", words, t.Category)
+	}
 	return fmt.Sprintf("%s: TRIM's %q", words, t.Category)
 }
 

@@ -38,6 +38,12 @@ func RecentChange(logs []float64, steps float64, cycle int, rng *rand.Rand) floa
 	return Change(logs, cycle)*steps/float64(seen) + math.Sqrt(variance*unseen*(1+unseen/float64(seen)))*rng.NormFloat64()
 }
 
+// The categories whose interval holds 0.
+const (
+	Stable    = "stable"
+	Uncertain = "uncertain"
+)
+
 // Category returns TRIM's words for draws of the percent change in a year. They
 // rest on the 95% interval, with 5% a year as the line (Pannekoek and van Strien 2005).
 func Category(percents []float64) string {
@@ -53,7 +59,7 @@ func Category(percents []float64) string {
 	case upper < 0:
 		return "moderate decline"
 	case lower > -line && upper < line:
-		return "stable"
+		return Stable
 	}
-	return "uncertain"
+	return Uncertain
 }
