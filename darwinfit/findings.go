@@ -172,7 +172,7 @@ func (f *Findings) markUnbounded(r *Result) {
 		species, variable string
 	}
 	m, lost := r.fitted.Model, map[key]bool{}
-	for _, trait := range r.lostOptima() {
+	for _, trait := range caution.LostOptima(m, r.draws) {
 		v := m.Variables[trait]
 		lost[key{findings.NetRate, v.Species, v.Name}] = m.Neutral(trait)
 		lost[key{findings.Lag, v.Species, v.Name}], lost[key{findings.Optimum, v.Species, v.Name}] = true, true
@@ -193,13 +193,6 @@ func (f *Findings) markUnbounded(r *Result) {
 		c := &f.Curves[i]
 		c.Unbounded = lost[key{findings.Kind(c.Name), c.Species, c.Variable}] || c.mostlyOpen()
 	}
-}
-
-// lostOptima returns the traits whose optimum could be anywhere. One may appear twice.
-func (r *Result) lostOptima() []int {
-	m := r.fitted.Model
-	neutral := slices.DeleteFunc(m.Census.Where(census.Variable.IsTrait), func(trait int) bool { return !m.Neutral(trait) })
-	return append(caution.FarOptima(m, r.draws), neutral...)
 }
 
 // mostlyOpen reports that at most times a curve's interval would fill any axis that showed its medians.

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/caution"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
@@ -156,7 +157,7 @@ func (r *Result) forecastFrom(now *predict.Present, steps, futures int, scenario
 		}
 		f.Notes = append(f.Notes, s.Notes(m.Census, steps)...)
 	}
-	for _, trait := range r.lostOptima() {
+	for _, trait := range caution.LostOptima(m.Model, r.draws) {
 		for i, lag := range f.Lags {
 			f.Lags[i].Unbounded = lag.Unbounded || lag.Variable == m.Variables[trait].Name && lag.Species == m.Variables[trait].Species
 		}

@@ -122,6 +122,12 @@ func Traits(l *model.Model, rows [][]float64) (marks []warning.Warning) {
 	return marks
 }
 
+// LostOptima returns the traits whose optimum could be anywhere. One may appear twice.
+func LostOptima(m *model.Model, rows [][]float64) []int {
+	neutral := slices.DeleteFunc(m.Census.Where(census.Variable.IsTrait), func(trait int) bool { return !m.Neutral(trait) })
+	return append(FarOptima(m, rows), neutral...)
+}
+
 // FarOptima returns the measured traits whose optimum the data do not bound: its
 // interval is wide beside the spread of the means, and beside that among individuals.
 func FarOptima(l *model.Model, rows [][]float64) (traits []int) {
