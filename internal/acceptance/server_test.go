@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
@@ -115,4 +116,21 @@ func TestLabIsPrivate(t *testing.T) {
 	if len(addresses) != 1 || addresses[0] != loopback {
 		t.Errorf("JupyterLab listens on %v, want only %s", addresses, loopback)
 	}
+}
+
+// GoNB follows the checkout's links, and hands gopls every Go file that it finds.
+func TestNothingInstalledLinksToAFolderOutside(t *testing.T) {
+	t.Parallel()
+	installed := must(filepath.EvalSymlinks(filepath.Join(checkout, ".env")))
+	check(t, filepath.WalkDir(installed, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Type() != fs.ModeSymlink {
+			return err
+		}
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			if target := must(filepath.EvalSymlinks(path)); !strings.HasPrefix(target, installed) {
+				t.Errorf("%s leads to %s, which would stall completion: remove it", path, target)
+			}
+		}
+		return nil
+	}))
 }
