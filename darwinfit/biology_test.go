@@ -326,13 +326,13 @@ func TestDoubtfulRemovalsAreNamed(t *testing.T) {
 }
 
 func TestEffortAndSurveyErrors(t *testing.T) {
-	s := countsOf(310, 400, 380, 520, 410, 470, 450, 2400, 440, 500, 430, 390)
+	s := countsOf(310, 400, 380, 520, 410, 470, 450, 2400, 2200, 500, 430, 390) // One alone would be a stray.
 	plain := quickly(t, s, "gompertz")
-	s.DensitySE = []float64{10, 10, 10, 10, 10, 10, 10, 5000, 10, 10, 10, 10}
+	s.DensitySE = []float64{10, 10, 10, 10, 10, 10, 10, 5000, 5000, 10, 10, 10}
 	if got := quickly(t, s, "gompertz").Paths[0].Estimates[7]; got.Upper > 700 || plain.Paths[0].Estimates[7].Upper < 1000 {
 		t.Errorf("a poor survey is read as %v, and without its error as %v", got, plain.Paths[0].Estimates[7])
 	}
-	s.DensitySE, s.Effort = nil, []float64{3, 3, 3, 3, 3, 3, 3, 15, 3, 3, 3, 3}
+	s.DensitySE, s.Effort = nil, []float64{3, 3, 3, 3, 3, 3, 3, 15, 15, 3, 3, 3}
 	if got := quickly(t, s, "gompertz").Paths[0]; got.Observed[7] != 480 || got.Estimates[7].Upper > 600 {
 		t.Errorf("five times the effort is read as %g, %v", got.Observed[7], got.Estimates[7])
 	}

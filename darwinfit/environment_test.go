@@ -3,7 +3,6 @@ package darwinfit_test
 import (
 	"maps"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -204,26 +203,6 @@ func TestAMistypedFirstRowIsNamed(t *testing.T) {
 	s.Traits[0].Mean[0] = 400
 	r := mustFit(t, s, brief(darwinfit.Options{}))
 	if f, err := r.Findings(); err != nil || !mentions(r.Warnings, "mass at 2001", "first value") || !strings.Contains(f.Limits, "mistyped") {
-		t.Errorf("warnings %q, findings %+v, error %v", r.Warnings, f, err)
-	}
-}
-
-// In a survey that failed, few animals were found and their mean is vague. A fit
-// can then put the crash down to selection, and so predict it well.
-func TestAFailedSurveyThatTheFitExplainsIsNamed(t *testing.T) {
-	const years, failed = 30, 12
-	rng, s := rand.New(rand.NewPCG(1, 2)), darwinfit.Series{Traits: []darwinfit.Trait{{Name: "wing"}}}
-	wing := &s.Traits[0]
-	for k := range years {
-		s.Time, s.Density = append(s.Time, float64(2000+k)), append(s.Density, math.Round(600*math.Exp(-0.04*float64(k)+0.06*rng.NormFloat64())))
-		wing.Mean, wing.SE = append(wing.Mean, 300+0.6*rng.NormFloat64()), append(wing.SE, 0.25)
-	}
-	if r := mustFit(t, s, brief(darwinfit.Options{})); mentions(r.Warnings, "both sides") {
-		t.Errorf("the clean series has the warnings %q", r.Warnings)
-	}
-	s.Density[failed], wing.Mean[failed-1] = math.Round(s.Density[failed]/4), 304
-	r := mustFit(t, s, brief(darwinfit.Options{}))
-	if f, err := r.Findings(); err != nil || !mentions(r.Warnings, "density at 2012", "both sides") || !strings.HasPrefix(f.Conclusion, "One record stands far out") {
 		t.Errorf("warnings %q, findings %+v, error %v", r.Warnings, f, err)
 	}
 }

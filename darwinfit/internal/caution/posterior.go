@@ -90,6 +90,8 @@ func Outliers(f *filter.Filter, rows [][]float64) []warning.Warning {
 			warnings = append(warnings, warning.OddFirst.Say("%s at %s, its first value, is far from the next, and the fit takes it on trust: check the record.", name, when))
 		case predict.Absorbed:
 			warnings = append(warnings, warning.Spike.Say("%s at %s is far from the values on both sides, and the fit's conclusions may rest on explaining it: check the record, and fit again without it.", name, when))
+		case predict.Discounted:
+			warnings = append(warnings, warning.Outlier.Say("%s at %s is far from the values on both sides, so the fit gives it less weight, and forecasts expect no more like it: check the record.", name, when))
 		case predict.Unpredicted:
 			warnings = append(warnings, warning.Outlier.Say("%s at %s is more than %.1f standard deviations from its prediction: check the record.", name, when, limit))
 		}

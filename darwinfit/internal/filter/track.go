@@ -17,6 +17,8 @@ type Track struct {
 	// Standard and Known hold the measurements and their known variances, by
 	// step and variable, with NaN where one is missing. Inputs holds each step's.
 	Standard, Known, Inputs [][]float64
+	// Strays has one for each measured variable. Known includes their doubt.
+	Strays []census.Stray
 
 	// The state starts from the first row, which then counts as no observation.
 	start, startVariance []float64
@@ -34,6 +36,13 @@ func NewTrack(m *model.Model, p *census.Population, site int) *Track {
 			t.Standard[k][v], t.Known[k][v] = unit.Standard(p.Values[k][v]), unit.Variance(p.Noise[k][v])
 		}
 		t.Inputs = append(t.Inputs, m.Inputs(p, k))
+	}
+	// Only the model's own data say what is a stray, so that a backtest sees no future.
+	for v, unit := range m.Frame.Variables[:m.Measured()] {
+		stray := m.Stray(v, m.Drivers)
+		if t.Strays = append(t.Strays, stray); stray.Doubt > 0 {
+			t.Known[stray.Step][v] += unit.Variance(stray.Variance())
+		}
 	}
 	t.start, t.startVariance = slices.Clone(t.Standard[0]), slices.Clone(t.Known[0])
 	for v, variable := range m.Variables {
