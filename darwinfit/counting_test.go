@@ -24,7 +24,7 @@ func steadyCounts(mean float64, seed uint64) darwinfit.Series {
 
 func fanOf(t *testing.T, s darwinfit.Series, steps int) darwinfit.Fan {
 	t.Helper()
-	return orFatal(orFatal(darwinfit.Fit(t.Context(), s, darwinfit.Options{Draws: 1000}))(t).Forecast(steps))(t).Fans[0]
+	return orFatal(orFatal(darwinfit.Fit(t.Context(), s, darwinfit.Options{Draws: 4000}))(t).Forecast(steps))(t).Fans[0]
 }
 
 // outlook returns the mean and sd of the root of a fan's last counts, which quantiles of whole numbers would give too coarsely.
@@ -37,8 +37,8 @@ func outlook(fan darwinfit.Fan) (mean, sd float64) {
 	return stat.MeanStdDev(roots, nil)
 }
 
-// With an effective 250 draws, a difference of two means has a standard error of
-// 0.09 sd at most, and a ratio of two sds one of 0.06.
+// Between seeds, a difference of two means has a standard error of 0.09 sd at most,
+// and a ratio of two sds one of 0.06. Most of that is the particle filter's.
 const meanSlack, sdSlack = 0.27, 0.19
 
 func wantSameOutlook(t *testing.T, a, b darwinfit.Fan) {

@@ -19,7 +19,7 @@ const (
 // Chain is one Markov chain. Its fields are exported for gob.
 type Chain struct {
 	Size int
-	// At holds the kept vectors of the latest draw, and Cost is its cost.
+	// At holds the kept vectors of the latest draw, and Cost is its cost in z.
 	At     []float64
 	Cost   float64
 	Random rand.PCG
@@ -37,10 +37,12 @@ func (c *Chain) Position() []float64 { return c.At[:c.Size:c.Size] }
 func (c *Chain) gradient() []float64 { return c.At[padded(c.Size):][:c.Size:c.Size] }
 
 // state is a point of a trajectory. The dynamics run in whitened coordinates
-// z, measured from the trajectory's start, where the mass matrix is I.
+// z, where the mass matrix is I. Without a Funnel, z is measured from the
+// trajectory's start.
 type state struct {
 	all []float64 // the vectors below, in order
 	// A draw keeps the position, the cost's gradient in it, and that in z.
+	// With a Funnel it keeps z too.
 	x, gradient, slope []float64
 	z, momentum        []float64
 }
@@ -67,6 +69,7 @@ type candidate struct {
 // whose leaves are the steps.
 type trajectory struct {
 	metric       *Metric
+	funnel       *Funnel
 	step         leapfrog
 	maxDepth     int
 	quarterTurns bool
@@ -94,39 +97,43 @@ type trajectory struct {
 
 	work  []float64
 	spare scratch
+	bent  bent // at next
 }
 
 // prepare gives a chain the memory to run in, if it has none.
 func (c *Chain) prepare() {
 	if n := padded(c.Size); c.trajectory == nil {
-		c.trajectory = &trajectory{ends: [2]*state{newState(c.Size), newState(c.Size)}, work: make([]float64, n)}
+		c.trajectory = &trajectory{ends: [2]*state{newState(c.Size), newState(c.Size)}, work: make([]float64, n), bent: newBent(c.Size)}
 		c.chosen.kept, c.proposal.kept = make([]float64, len(c.At)), make([]float64, len(c.At))
 	}
 }
 
 // wake prepares a chain to run under a metric, and begins a trajectory.
-func (c *Chain) wake(m *Metric) {
+func (c *Chain) wake(m *Metric, f *Funnel) {
 	n := padded(c.Size)
-	c.metric = m
-	c.whiten(c.At[2*n:], c.At[n:2*n])
+	if c.metric, c.funnel = m, f; f == nil {
+		c.whiten(c.At[2*n:], c.gradient())
+	}
 	c.begin()
 }
 
-// whiten turns a gradient in x into one in z.
+// whiten multiplies a gradient in x by the metric.
 func (c *Chain) whiten(slope, gradient []float64) {
 	if c.metric.isDiagonal() {
-		kernel.Mul(slope, c.metric.Scale, gradient)
+		kernel.Mul(slope[:c.Size], c.metric.Scale, gradient)
 		return
 	}
-	c.metric.stretch(slope, kernel.Mul(c.work, c.metric.Scale, gradient), &c.spare)
+	kernel.Mul(c.work[:c.Size], c.metric.Scale, gradient)
+	c.metric.stretch(slope, c.work, &c.spare)
 }
 
 // begin starts a trajectory from the latest draw, with a fresh momentum.
 func (c *Chain) begin() {
 	c.rewind = c.Random
 	start := c.ends[0]
-	copy(start.all, c.At)
-	clear(start.z)
+	if copy(start.all, c.At); c.funnel == nil {
+		clear(start.z)
+	}
 	c.energy = c.Cost + kernel.Normals(start.momentum[:c.Size], c.Random.Uint64())/2
 	c.chosen.cost, c.chosen.weight = math.NaN(), 1
 	c.depth, c.leaps, c.accepted, c.diverged = 0, 0, 0, false

@@ -4,7 +4,8 @@
 //
 // The chains of a Sampler share a metric and a step size, which they learn
 // together in a short warm-up. The metric comes from gradients as well as
-// draws, as in nuts-rs, and is diagonal, low-rank or dense as the draws demand.
+// draws, as in nuts-rs, and is diagonal, low-rank or dense as the draws demand. Where
+// one parameter moves and widens the others, a [Funnel] undoes that.
 //
 // The leapfrog step is exact on a standard normal. If the metric makes the target
 // look like one, most trajectories are given a set length of about a quarter turn,

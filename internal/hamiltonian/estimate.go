@@ -17,15 +17,12 @@ import (
 const (
 	// maxDense is the most parameters for which all of C is estimated.
 	maxDense = 256
-	// maxFitted is the most draws whose span is searched for a low-rank C.
-	maxFitted = 40
+	// maxFitted is the most draws that choose the axes of a low-rank C, and each takes drawsPerAxis.
+	maxFitted, drawsPerAxis = 160, 3
 	// ridge keeps the covariances invertible, relative to their diagonals.
 	ridge = 1e-12
 	// lowRankRidge draws a low-rank C towards I where the draws say nothing.
 	lowRankRidge = 1e-5
-	// A chain is left out of the metric if its squared gradients are more than
-	// stray times the median chain's.
-	stray = 30
 )
 
 // sample holds draws and their gradients, as differences from their own chain's means.
@@ -95,17 +92,13 @@ func (s *sample) fitDense(m *Metric) {
 	}
 }
 
-// fitLowRank finds C within the span of some draws and their gradients. Most
-// of its axes are noise, so their variances are measured afresh on the other
-// draws, where noise comes out typical and is dropped.
+// fitLowRank finds C within the directions in which half of the draws differ most
+// from their gradients. Most of its axes are noise, so their variances are measured
+// afresh on the other draws, where noise comes out typical and is dropped.
 func (s *sample) fitLowRank(m *Metric) {
-	half := len(s.x) / 2
-	var x, g [][]float64
-	for k := range min(half, maxFitted) {
-		r := k * half / min(half, maxFitted)
-		x, g = append(x, s.x[r]), append(g, s.g[r])
-	}
-	basis := orthonormalBasis(append(x[:len(x):len(x)], g...))
+	half := min(len(s.x)/2, maxFitted)
+	x, g := s.x[:half], s.g[:half]
+	basis := misfits(x, g, half/drawsPerAxis)
 	if basis == nil {
 		return
 	}
@@ -127,29 +120,29 @@ func (s *sample) fitLowRank(m *Metric) {
 	m.setAxes(variances, axes, coarse)
 }
 
-// orthonormalBasis returns rows that span the vectors, or nil if all are 0. It
-// is Gram–Schmidt, applied twice for accuracy.
-func orthonormalBasis(vectors [][]float64) *mat.Dense {
-	const independent = 1e-8 // of a vector's length
-	n := len(vectors[0])
-	var basis, amounts []float64
-	rest, part := make([]float64, n), make([]float64, n)
-	for _, v := range vectors {
-		copy(rest, v)
-		for range 2 {
-			kernel.Dots(amounts, rest, basis)
-			kernel.Combine(part, amounts, basis)
-			floats.Sub(rest, part)
-		}
-		if length := math.Sqrt(kernel.Dot(rest, rest)); length > independent*math.Sqrt(kernel.Dot(v, v)) && len(amounts) < n {
-			floats.Scale(1/length, rest)
-			basis, amounts = append(basis, rest...), append(amounts, 0)
-		}
+// misfits returns up to count principal components of x − g, as rows, or nil if it has
+// none. On a standard normal that difference is 0, so it shows a faulty direction
+// among thousands from far fewer draws than x alone would.
+func misfits(x, g [][]float64, count int) *mat.Dense {
+	const independent = 1e-12 // of the greatest variance
+	n := len(x[0])
+	differences := make([]float64, len(x)*n)
+	for r := range x {
+		floats.SubTo(differences[r*n:][:n], x[r], g[r])
 	}
-	if len(amounts) == 0 {
+	// The components are sums of the rows, weighted by the eigenvectors of their dot products.
+	squares, weights, _ := principalAxes(gram(differences, len(x)))
+	var basis []float64
+	for j := len(squares) - 1; j >= 0 && len(basis) < count*n && squares[j] > independent*squares[len(squares)-1]; j-- {
+		axis := make([]float64, n)
+		kernel.Combine(axis, weights.RawRowView(j), differences)
+		floats.Scale(1/math.Sqrt(squares[j]), axis)
+		basis = append(basis, axis...)
+	}
+	if basis == nil {
 		return nil
 	}
-	return mat.NewDense(len(amounts), n, basis)
+	return mat.NewDense(len(basis)/n, n, basis)
 }
 
 // project returns each vector's components along the rows of axes.
@@ -219,20 +212,17 @@ func gram(vectors []float64, n int) *mat.SymDense {
 	return mat.NewSymDense(n, products)
 }
 
-// window returns the latest draws of the chains that have not strayed.
-func (s *Sampler) window() *sample {
-	steepness, scaled := make([]float64, len(s.Chains)), make([]float64, s.Chains[0].Size)
-	for k, c := range s.Chains {
-		for _, g := range c.WarmUp.Gradients {
-			kernel.Mul(scaled, g, s.Metric.Scale)
-			steepness[k] += kernel.Dot(scaled, scaled)
+// couplings returns 1/ρ² for the correlation ρ of each coordinate with its gradient.
+// On a Gaussian that is 1/(1 − R²), for a regression on the other coordinates.
+func (s *sample) couplings() []float64 {
+	couplings, products := columnSquares(s.x), make([]float64, len(s.x[0]))
+	for r, x := range s.x {
+		for i, g := range s.g[r] {
+			products[i] += x[i] * g
 		}
 	}
-	limit, window := stray*median(steepness), new(sample)
-	for k, c := range s.Chains {
-		if !(steepness[k] > limit) {
-			window.add(c.WarmUp.Draws, c.WarmUp.Gradients)
-		}
+	for i, squares := range columnSquares(s.g) {
+		couplings[i] *= squares / (products[i] * products[i])
 	}
-	return window
+	return couplings
 }

@@ -15,20 +15,16 @@ const mostTurns = 7
 // after every turn would waste memory, so it returns the turns that a draw should
 // take. An odd number leaves the other parameters balancing their last draw.
 func (s *Sampler) hastenHubs() (turns int) {
-	// On a Gaussian, Var(x)·Var(g) is 1/(1 − R²) for a regression on the others.
-	// Above the greatest, a wider metric would need a shorter step.
+	// Above the greatest coupling, a wider metric would need a shorter step.
 	const least, greatest, oneIn = 1.8, 6, 100
 	if s.Chains[0].Size < manyParameters || len(s.Metric.Dense) > 0 {
 		return 1 // a dense metric has allowed for them, and a new scale would spoil it
 	}
-	window := s.window()
-	coupling := columnSquares(window.x)
-	floats.Mul(coupling, columnSquares(window.g))
-	floats.Scale(1/median(coupling), coupling)
+	coupling := s.whitenedWindow().couplings()
 	order := make([]int, len(coupling))
 	floats.Argsort(coupling, order)
 	for k := len(order) - len(order)/oneIn; k < len(order); k++ {
-		if least < coupling[k] && coupling[k] < greatest {
+		if least < coupling[k] && coupling[k] < greatest && s.Funnel == nil { // which rests on the present scales
 			s.Metric.Scale[order[k]] *= math.Cbrt(coupling[k])
 		}
 	}

@@ -117,23 +117,7 @@ func (m *Metric) stretchEach(dst, vectors [][]float64, s *scratch) {
 // functions share scratch space.
 func (m *Metric) Normal(n int) (colour, whiten func(vectors [][]float64), logDet float64) {
 	stride := padded(n)
-	inverse := Metric{Directions: m.Directions}
-	for _, s := range m.Scale[:n] {
-		logDet += math.Log(s)
-	}
-	for _, gain := range m.Gains {
-		inverse.Gains, logDet = append(inverse.Gains, 1/(1+gain)-1), logDet+math.Log1p(gain)
-	}
-	if len(m.Dense) > 0 {
-		inverse.Dense = make([]float64, len(m.Dense))
-		view := func(data []float64) *mat.Dense {
-			return mat.NewDense(stride, stride, data).Slice(0, n, 0, n).(*mat.Dense)
-		}
-		det, _ := mat.LogDet(view(m.Dense))
-		if logDet += det; view(inverse.Dense).Inverse(view(m.Dense)) != nil {
-			logDet = math.NaN()
-		}
-	}
+	inverse, logDet := m.inverse(n)
 	var in, out [Lanes][]float64
 	for k := range in {
 		in[k], out[k] = make([]float64, stride), make([]float64, stride)
@@ -156,6 +140,44 @@ func (m *Metric) Normal(n int) (colour, whiten func(vectors [][]float64), logDet
 	}
 	colour, whiten = change(units, m, m.Scale), change(shrinks, &inverse, units)
 	return colour, whiten, logDet
+}
+
+// inverse returns the metric whose B is the inverse of m's, and ln det(S·B).
+func (m *Metric) inverse(n int) (inverse Metric, logDet float64) {
+	stride := padded(n)
+	inverse = Metric{Scale: m.Scale, Directions: m.Directions}
+	for _, s := range m.Scale[:n] {
+		logDet += math.Log(s)
+	}
+	for _, gain := range m.Gains {
+		inverse.Gains, logDet = append(inverse.Gains, 1/(1+gain)-1), logDet+math.Log1p(gain)
+	}
+	if len(m.Dense) > 0 {
+		inverse.Dense = make([]float64, len(m.Dense))
+		view := func(data []float64) *mat.Dense {
+			return mat.NewDense(stride, stride, data).Slice(0, n, 0, n).(*mat.Dense)
+		}
+		det, _ := mat.LogDet(view(m.Dense))
+		if logDet += det; view(inverse.Dense).Inverse(view(m.Dense)) != nil {
+			logDet = math.NaN()
+		}
+	}
+	return inverse, logDet
+}
+
+// rowSquares returns the squared length of each row of B.
+func (m *Metric) rowSquares() []float64 {
+	stride := len(m.Scale)
+	if len(m.Dense) > 0 {
+		return columnSquares(slices.Collect(slices.Chunk(m.Dense, stride)))
+	}
+	squares := slices.Repeat([]float64{1}, stride)
+	for j, gain := range m.Gains {
+		for i, u := range m.Directions[j*stride:][:stride] {
+			squares[i] += gain * (2 + gain) * u * u
+		}
+	}
+	return squares
 }
 
 // fits reports whether the metric's vectors have the lengths for n coordinates.

@@ -7,7 +7,9 @@ import "slices"
 // step, so that it needs no call of its own.
 func (c *Chain) MoveTo(x []float64) {
 	c.moving, c.next = true, c.ends[1]
-	copy(c.next.x, x)
+	if copy(c.next.x, x); c.funnel != nil {
+		c.funnel.locate(&c.bent, c.next.z, x, c.metric, &c.spare)
+	}
 }
 
 // arrive ends a move. The chain stays where it was if it could not go on from there.

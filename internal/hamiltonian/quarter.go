@@ -47,24 +47,12 @@ func (s *Sampler) suitsQuarterTurns() bool {
 func (s *Sampler) slowness() float64 {
 	// The few draws of warm-up miss much of a tail.
 	const most, missed, noise = 0.2, 2, 0.04
-	n, c := s.Chains[0].Size, s.Chains[0]
-	if n >= manyParameters {
+	if s.Chains[0].Size >= manyParameters {
 		return 0
 	}
-	window, slope, products := s.window(), make([]float64, padded(n)), make([]float64, n)
-	_, whiten, _ := s.Metric.Normal(n)
-	whiten(window.x)
-	for r, z := range window.x {
-		copy(slope, window.g[r])
-		c.whiten(slope, slope)
-		copy(window.g[r], slope)
-		for i := range products {
-			products[i] += z[i] * slope[i]
-		}
-	}
-	found, squaresZ, squaresG := 0.0, columnSquares(window.x), columnSquares(window.g)
-	for i, product := range products {
-		if excess := math.Pow(squaresZ[i]*squaresG[i]/(product*product), 0.25) - 1 - noise; missed*excess > found {
+	found := 0.0
+	for _, coupling := range s.whitenedWindow().couplings() {
+		if excess := math.Pow(coupling, 0.25) - 1 - noise; missed*excess > found {
 			found = missed * excess
 		}
 	}

@@ -36,7 +36,7 @@ type Options struct {
 	// Acceptance is the mean acceptance that a short step aims for, 0.8 by default.
 	// A long one aims higher.
 	Acceptance float64
-	// Diagonal rules out the other metrics.
+	// Diagonal rules out the other metrics, and a Funnel.
 	Diagonal bool
 }
 
@@ -46,6 +46,8 @@ type Sampler struct {
 	Options Options
 	// Metric may be set before the first Tune, as a head start.
 	Metric Metric
+	// Funnel is nil unless warm-up found one.
+	Funnel *Funnel
 	// Informed says that the head start had correlations.
 	Informed bool
 	// Step is the leapfrog step after warm-up. It may be changed between calls.
@@ -106,7 +108,7 @@ func (s *Sampler) Draw(ctx context.Context, gradients []Gradient, total int, kee
 	}
 	return s.run(ctx, gradients, func(c *Chain) bool { return c.Stats.Draws < total }, func(k int, c *Chain) {
 		if c.count() {
-			keep(k, c.Position(), c.Cost)
+			keep(k, c.Position(), s.plainCost(c))
 		}
 	})
 }
@@ -114,8 +116,12 @@ func (s *Sampler) Draw(ctx context.Context, gradients []Gradient, total int, kee
 // Valid reports whether a decoded sampler of n coordinates is tuned, and
 // whole enough to Draw.
 func (s *Sampler) Valid(n int) bool {
-	broken := func(c *Chain) bool { return c == nil || c.Size != n || len(c.At) != keptVectors*padded(n) }
-	return s.Tuned() && s.Step > 0 && 0 < s.Options.MaxDepth && s.Options.MaxDepth <= defaultDepth &&
+	kept := keptVectors
+	if s.Funnel != nil {
+		kept++
+	}
+	broken := func(c *Chain) bool { return c == nil || c.Size != n || len(c.At) != kept*padded(n) }
+	return s.Tuned() && (s.Funnel == nil || s.Funnel.fits(n)) && s.Step > 0 && 0 < s.Options.MaxDepth && s.Options.MaxDepth <= defaultDepth &&
 		s.Turns <= mostTurns && 0 <= s.Slowness && s.Slowness < 1 && s.Metric.fits(n) && len(s.Chains) > 0 && !slices.ContainsFunc(s.Chains, broken)
 }
 
@@ -164,7 +170,7 @@ func (s *Sampler) runLanes(ctx context.Context, gradient Gradient, waiting []int
 	active := make([]int, 0, Lanes)
 	for {
 		for ; len(active) < Lanes && len(waiting) > 0; waiting = waiting[1:] {
-			s.Chains[waiting[0]].wake(&s.Metric)
+			s.Chains[waiting[0]].wake(&s.Metric, s.Funnel)
 			active = append(active, waiting[0])
 		}
 		if len(active) == 0 {
@@ -205,13 +211,16 @@ type lanes struct {
 // leap moves the active chains to their next points, and finds the costs and slopes there.
 func (s *Sampler) leap(l *lanes, gradient Gradient, active []int) {
 	m, count, spare := &s.Metric, len(active), &s.Chains[active[0]].spare
-	diagonal := m.isDiagonal()
+	f, diagonal := s.Funnel, m.isDiagonal()
 	for lane, k := range active {
 		c := s.Chains[k]
 		if !c.moving {
 			c.drift()
 		}
-		l.from[lane], l.to[lane] = c.next.z, c.work
+		if l.from[lane], l.to[lane] = c.next.z, c.work; f != nil {
+			l.from[lane] = c.next.slope // which is free until the gradient comes
+			f.open(&c.bent, l.from[lane], c.next.z)
+		}
 	}
 	shifts := &l.from
 	if !diagonal {
@@ -220,8 +229,12 @@ func (s *Sampler) leap(l *lanes, gradient Gradient, active []int) {
 	}
 	for lane, k := range active {
 		c := s.Chains[k]
+		origin := c.At
+		if f != nil {
+			origin = f.Centre
+		}
 		if !c.moving {
-			kernel.MulAdd(c.next.x, m.Scale, shifts[lane], c.At)
+			kernel.MulAdd(c.next.x, m.Scale, shifts[lane], origin)
 		}
 		l.points[lane], l.grads[lane] = c.next.x[:c.Size:c.Size], c.next.gradient[:c.Size:c.Size]
 	}
@@ -236,6 +249,11 @@ func (s *Sampler) leap(l *lanes, gradient Gradient, active []int) {
 	}
 	if !diagonal {
 		m.stretchEach(l.to[:count], l.from[:count], spare)
+	}
+	for lane := 0; lane < count && f != nil; lane++ {
+		c := s.Chains[active[lane]]
+		f.pull(&c.bent, c.next.slope, c.next.z)
+		l.costs[lane] -= c.bent.logJacobian
 	}
 }
 

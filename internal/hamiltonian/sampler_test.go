@@ -111,6 +111,31 @@ func hierarchy(effects int) target {
 	}}
 }
 
+// twice has two independent copies of a target. A Funnel can serve only one.
+func twice(t target) target {
+	n := t.size
+	return target{2 * n, func(grad, x []float64) float64 { return t.cost(grad[:n], x[:n]) + t.cost(grad[n:], x[n:]) },
+		func(x []float64) []float64 { return append(t.uniforms(x[:n]), t.uniforms(x[n:])...) }}
+}
+
+// funnel is Neal's, with a skewed neck: e^v is a gamma variable, and the precision
+// of the other parameters, whose mean is v.
+func funnel(others int) target {
+	const shape = 4
+	return target{others + 1, func(grad, x []float64) float64 {
+		precision, power := math.Exp(x[0]), shape+float64(others)/2
+		cost := precision - power*x[0]
+		grad[0] = precision - power
+		for i, y := range x[1:] {
+			grad[i+1] = precision * (y - x[0])
+			cost, grad[0] = cost+grad[i+1]*(y-x[0])/2, grad[0]+grad[i+1]*((y-x[0])/2-1)
+		}
+		return cost
+	}, func(x []float64) []float64 {
+		return []float64{distuv.Gamma{Alpha: shape, Beta: 1}.CDF(math.Exp(x[0])), normalCDF((x[1] - x[0]) * math.Exp(x[0]/2))}
+	}}
+}
+
 // walled is a normal that is impossible above 1.
 var walled = target{1, func(grad, x []float64) float64 {
 	if grad[0] = x[0]; x[0] > 1 {
@@ -144,8 +169,10 @@ func TestClosedForms(t *testing.T) {
 		{"ridge", spiked(10, 100, 1e8), 2000, "dense", 2.5},
 		{"slab", spiked(20, 100, 1e-6), 2000, "dense", 2.5},
 		{"ridge of 100", spiked(100, 10, 1e3), 300, "low-rank", 2.5},
-		{"ridge of 1,000", spiked(1000, 10, 1e3), 100, "low-rank", 40},
-		{"hierarchy", hierarchy(1000), 500, "", 16},
+		{"ridge of 1,000", spiked(1000, 10, 1e3), 100, "low-rank", 6},
+		{"hierarchy", hierarchy(1000), 500, "", 4},
+		{"two hierarchies", twice(hierarchy(500)), 500, "", 16},
+		{"funnel", funnel(9), 2000, "", 4},
 		{"log gamma", logGamma, 20000, "diagonal", 5},
 		{"banana", banana, 5000, "", 12},
 		{"wall", walled, 5000, "diagonal", 12},
@@ -193,7 +220,8 @@ func TestClosedForms(t *testing.T) {
 func TestWorkersCancellingAndGobChangeNothing(t *testing.T) {
 	t.Run("NUTS", func(t *testing.T) { checkSameDraws(t, nearWall, false) })
 	t.Run("quarter turns", func(t *testing.T) { checkSameDraws(t, spiked(6, 10, 50), true) })
-	t.Run("several turns a draw", func(t *testing.T) { checkSameDraws(t, hierarchy(2*manyParameters), true) })
+	t.Run("a funnel", func(t *testing.T) { checkSameDraws(t, funnel(5), true) })
+	t.Run("several turns a draw", func(t *testing.T) { checkSameDraws(t, twice(hierarchy(2*manyParameters)), true) })
 }
 
 func checkSameDraws(t *testing.T, problem target, quarterTurns bool) {

@@ -111,15 +111,13 @@ func (s *Sampler) adapt() {
 			s.refit(at >= lastRefit/4)
 		}
 	}
+	if s.Tunings == lastRefit && !s.Options.Diagonal {
+		s.enterFunnel()
+	}
 	if s.Tuned() {
 		if s.QuarterTurns = s.suitsQuarterTurns(); s.QuarterTurns {
 			s.Laps, s.Slowness = s.laps(), s.slowness()
-			// A draw of several turns loses less by one refusal, so it can risk longer steps.
-			// Not so where it takes more than three: hubs that tight make narrow places.
-			const bolder = 1.2
-			if s.Turns = s.hastenHubs(); s.Turns == 3 && s.Laps == 0 {
-				s.Step *= bolder
-			}
+			s.Turns = s.hastenHubs()
 		}
 		for _, c := range s.Chains {
 			c.WarmUp = History{}

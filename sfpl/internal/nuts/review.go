@@ -18,6 +18,8 @@ import (
 // A run that took its target for near normal has no jumps, and reviews its
 // divergences instead. If they are too many it starts again with a shorter step,
 // and if they still are, with jumps.
+//
+// A run with a hamiltonian.Funnel is reviewed likewise, and gives that up before it takes up jumps.
 
 const (
 	// With jumps, reviews come after firstReview trajectories over all chains, and
@@ -33,7 +35,7 @@ const (
 // untilReview returns the trajectories that each chain has yet to make before the next review.
 func (s *Sampler) untilReview() int {
 	switch state := s.NUTS; {
-	case state.MayJump:
+	case state.MayJump, s.Engine.Funnel != nil && !state.Jumps:
 		return int(min(firstCheck*math.Pow(checkGrowth, float64(state.Reviews)), math.MaxInt32))/len(s.Chains) - s.drawn()
 	case state.Jumps && state.Reviews < reviews:
 		return firstReview<<state.Reviews/len(s.Chains) - s.drawn()
@@ -54,9 +56,12 @@ func (s *Sampler) review() {
 	case !fault || s.left() < 4*state.Tally.Evaluations:
 		s.NUTS = &state
 		return
-	case state.MayJump && !state.Shortened:
+	case !state.Jumps && !state.Shortened:
 		s.Engine.Step *= shorterStep
-		next.MayJump, next.Shortened = true, true
+		next.MayJump, next.Shortened = state.MayJump, true
+	case s.Engine.Funnel != nil:
+		s.Engine.LeaveFunnel()
+		next.MayJump, next.Shortened = state.MayJump, state.Shortened
 	default:
 		m := transport.Mapping{Job: s.Job, Rng: rand.New(run.NewSource(s.Seed, run.ReviewStream)), Fitted: mixture.Map{Warp: s.Tuning.Warp, Mixture: s.Tuning.Map}}
 		m.Refit(drawn())

@@ -1,0 +1,192 @@
+package hamiltonian
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/darwinlab/darwinlab/internal/kernel"
+)
+
+// A coordinate's misfit is the variance of z less its slope: its part of the
+// Fisher divergence from a standard normal.
+const (
+	// A hub with less than leastMisfit does not repay a Funnel's arithmetic.
+	leastMisfit = 0.06
+	// A Funnel must leave no more than this share of it.
+	mostLeft = 0.5
+	// What is left hastens the hub, up to a limit that keeps it from overshooting its tails.
+	mostHaste = 0.2
+)
+
+// fitFunnel returns a Funnel for the latest draws and the present metric, or nil if none helps.
+func (s *Sampler) fitFunnel() *Funnel {
+	n, m := s.Chains[0].Size, &s.Metric
+	var x, gradients [][]float64
+	for _, c := range s.settled() {
+		x, gradients = append(x, c.WarmUp.Draws...), append(gradients, c.WarmUp.Gradients...)
+	}
+	f := &Funnel{Centre: make([]float64, padded(n)), PlainStep: s.Step, Low: math.Inf(-1), High: math.Inf(1)}
+	f.Undo, _ = m.inverse(n)
+	for _, row := range x {
+		floats.AddScaled(f.Centre[:n], 1/float64(len(x)), row)
+	}
+	var spare scratch
+	w, g, work := rowsOf(len(x), padded(n)), rowsOf(len(x), padded(n)), make([]float64, padded(n))
+	for r := range x {
+		floats.DivTo(work[:n], floats.SubTo(work[:n], x[r], f.Centre[:n]), m.Scale[:n])
+		f.Undo.stretch(w[r], work, &spare)
+		kernel.Mul(work[:n], gradients[r], m.Scale)
+		m.stretch(g[r], work, &spare)
+	}
+	if !f.chooseHub(w, g, m) {
+		return nil
+	}
+	for r := range w {
+		f.reflect(w[r])
+		f.reflect(g[r])
+	}
+	before := misfitsOf(w, g)
+	if f.fitOthers(w, g, n); !isFinite(floats.Sum(f.Shifts) + floats.Sum(f.Spreads)) {
+		return nil
+	}
+	f.Tails, f.Haste = Tails{0, 1}, 1
+	z, slopes := f.closed(w, g)
+	f.Tails = fitTails(column(z, f.Hub), column(slopes, f.Hub))
+	after := misfitsOf(f.closed(w, g))
+	if !(after[f.Hub] < mostLeft*before[f.Hub] && floats.Sum(after) < floats.Sum(before)) {
+		return nil
+	}
+	f.bound(column(w, f.Hub))
+	f.Haste += min(after[f.Hub], mostHaste)
+	return f
+}
+
+// bound holds the widths still where a long tail goes beyond the draws. A scale that
+// nears 0 mostly stops mattering, and a chain would be stuck where its widths ran on.
+func (f *Funnel) bound(hubs []float64) {
+	const long, oneIn = 0.1, 40
+	slices.Sort(hubs)
+	if f.Tails[2] > long {
+		f.Low = hubs[len(hubs)/oneIn]
+	}
+	if f.Tails[3] > long {
+		f.High = hubs[len(hubs)-1-len(hubs)/oneIn]
+	}
+}
+
+// chooseHub finds the parameter along which the whitened draws differ most from their
+// slopes, and the Mirror that makes it an axis. It reports whether they differ enough.
+func (f *Funnel) chooseHub(w, g [][]float64, m *Metric) bool {
+	var spare scratch
+	stride := len(m.Scale)
+	differences, coloured := make([]float64, stride), rowsOf(len(w), stride)
+	for r := range w {
+		m.stretch(coloured[r], floats.SubTo(differences, w[r], g[r]), &spare)
+	}
+	// Parameter i is the dot product of w with row i of B.
+	misfits, lengths := columnSquares(centred(coloured)), m.rowSquares()
+	most := 0.0
+	for i, squares := range misfits {
+		if misfit := squares / lengths[i] / float64(len(w)); misfit > most {
+			f.Hub, most = i, misfit
+		}
+	}
+	axis := make([]float64, stride)
+	axis[f.Hub], f.Mirror = 1/math.Sqrt(lengths[f.Hub]), make([]float64, stride)
+	m.stretch(f.Mirror, axis, &spare)
+	f.Mirror[f.Hub]++ // B is positive definite, so nothing cancels.
+	floats.Scale(1/floats.Norm(f.Mirror, 2), f.Mirror)
+	return most > leastMisfit
+}
+
+// fitOthers sets the Shifts and Spreads. Their errors add up in the hub's slope, so
+// each half of the draws is fitted alone, and a vector shrinks as far as the two disagree.
+func (f *Funnel) fitOthers(w, g [][]float64, n int) {
+	stride, half := len(f.Mirror), len(w)/2
+	first, second := f.regress(w[:half], g[:half], n), f.regress(w[half:], g[half:], n)
+	for k := 0; k < len(first); k += stride {
+		a, b := first[k:][:stride], second[k:][:stride]
+		agreed := max(floats.Dot(a, b), 0)
+		if floats.Add(a, b); agreed > 0 {
+			agreed *= 2 / floats.Dot(a, a)
+		}
+		floats.Scale(agreed, a)
+	}
+	f.Shifts, f.Spreads = first[:features*stride], first[features*stride:]
+	for k := range f.Totals {
+		f.Totals[k] = floats.Sum(f.Spreads[k*stride:][:stride])
+	}
+}
+
+// regress returns the Shifts and then the Spreads that give each coordinate its
+// least misfit, by the Gauss–Newton method.
+func (f *Funnel) regress(w, g [][]float64, n int) []float64 {
+	const unknowns, iterations, damping = 2 * features, 3, 1.0
+	stride, count := len(f.Mirror), len(w)
+	phi := make([]float64, features*count)
+	for r, row := range w {
+		for k, value := range featuresAt(row[f.Hub]) {
+			phi[k*count+r] = value
+		}
+	}
+	found, jacobian := make([]float64, unknowns*stride), make([]float64, unknowns*count)
+	shrinks, sums, residuals := make([]float64, count), make([]float64, count), make([]float64, count)
+	step, falls := mat.NewVecDense(unknowns, nil), mat.NewVecDense(unknowns, nil)
+	var cholesky mat.Cholesky
+	for i := range n {
+		var fitted [unknowns]float64
+		for iteration := 0; iteration < iterations && i != f.Hub; iteration++ {
+			kernel.Combine(sums, fitted[:features], phi)
+			kernel.Combine(shrinks, fitted[features:], phi)
+			kernel.Exp(shrinks, shrinks)
+			for r, width := range shrinks {
+				shrinks[r] = 1 / width
+				z, slope := (w[r][i]-sums[r])*shrinks[r], g[r][i]*width
+				sums[r], residuals[r] = z+slope, z-slope
+			}
+			for k := range features {
+				kernel.Mul(jacobian[k*count:][:count], phi[k*count:], shrinks)
+				kernel.Mul(jacobian[(features+k)*count:][:count], phi[k*count:], sums)
+			}
+			products := gram(jacobian, unknowns)
+			for k := range unknowns {
+				products.SetSym(k, k, products.At(k, k)+damping)
+			}
+			kernel.Dots(falls.RawVector().Data, residuals, jacobian)
+			if !cholesky.Factorize(products) || cholesky.SolveVecTo(step, falls) != nil {
+				break
+			}
+			floats.Add(fitted[:], step.RawVector().Data)
+		}
+		for k, value := range fitted {
+			found[k*stride+i] = value
+		}
+	}
+	return found
+}
+
+// closed returns the z of each w, and the slopes there.
+func (f *Funnel) closed(w, g [][]float64) (z, slopes [][]float64) {
+	b := newBent(len(f.Mirror))
+	for r := range w {
+		z, slopes = append(z, slices.Clone(w[r])), append(slopes, slices.Clone(g[r]))
+		f.reflect(z[r])
+		f.reflect(slopes[r])
+		f.close(&b, z[r])
+		f.pull(&b, slopes[r], z[r])
+	}
+	return z, slopes
+}
+
+func misfitsOf(z, slopes [][]float64) []float64 {
+	misfits := make([]float64, len(z[0]))
+	for r, row := range z {
+		for i, v := range row {
+			misfits[i] += (v - slopes[r][i]) * (v - slopes[r][i]) / float64(len(z))
+		}
+	}
+	return misfits
+}
