@@ -4,8 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/darwinlab/darwinlab/internal/kernel"
 )
@@ -134,8 +135,7 @@ func (f *Funnel) regress(w, g [][]float64, n int) []float64 {
 	}
 	found, jacobian := make([]float64, unknowns*stride), make([]float64, unknowns*count)
 	shrinks, sums, residuals := make([]float64, count), make([]float64, count), make([]float64, count)
-	step, falls := mat.NewVecDense(unknowns, nil), mat.NewVecDense(unknowns, nil)
-	var cholesky mat.Cholesky
+	step := blas64.General{Rows: unknowns, Cols: 1, Stride: 1, Data: make([]float64, unknowns)}
 	for i := range n {
 		var fitted [unknowns]float64
 		for iteration := 0; iteration < iterations && i != f.Hub; iteration++ {
@@ -155,11 +155,13 @@ func (f *Funnel) regress(w, g [][]float64, n int) []float64 {
 			for k := range unknowns {
 				products.SetSym(k, k, products.At(k, k)+damping)
 			}
-			kernel.Dots(falls.RawVector().Data, residuals, jacobian)
-			if !cholesky.Factorize(products) || cholesky.SolveVecTo(step, falls) != nil {
+			factor, ok := lapack64.Potrf(products.RawSymmetric()) // mat.Cholesky would take longer over its condition number
+			if !ok {
 				break
 			}
-			floats.Add(fitted[:], step.RawVector().Data)
+			kernel.Dots(step.Data, residuals, jacobian)
+			lapack64.Potrs(factor, step)
+			floats.Add(fitted[:], step.Data)
 		}
 		for k, value := range fitted {
 			found[k*stride+i] = value

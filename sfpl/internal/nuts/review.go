@@ -19,7 +19,8 @@ import (
 // divergences instead. If they are too many it starts again with a shorter step,
 // and if they still are, with jumps.
 //
-// A run with a hamiltonian.Funnel is reviewed likewise, and gives that up before it takes up jumps.
+// A run with a hamiltonian.Funnel is reviewed likewise. Once its step is well below
+// the one that it had without, it gives the funnel up.
 
 const (
 	// With jumps, reviews come after firstReview trajectories over all chains, and
@@ -43,23 +44,34 @@ func (s *Sampler) untilReview() int {
 	return run.MaxDraws
 }
 
+func (s *Sampler) diverges() bool {
+	return float64(s.NUTS.Divergences) > RareDivergence*float64(s.NUTS.Trajectories)
+}
+
+func (s *Sampler) affordsRestart() bool { return s.left() >= 4*s.NUTS.Tally.Evaluations }
+
+// AwaitsReview reports that a funnel has diverged too often, and that the next review may mend it.
+func (s *Sampler) AwaitsReview() bool {
+	return s.Engine.Funnel != nil && !s.NUTS.Jumps && s.diverges() && s.affordsRestart()
+}
+
 // review starts the run again with a better sampler, if it needs one and can afford to.
 func (s *Sampler) review() {
-	state, next := *s.NUTS, run.NUTSState{}
+	state, next, funnel := *s.NUTS, run.NUTSState{}, s.Engine.Funnel
 	state.Reviews++
 	drawn := func() run.Round { return run.NewRound(s.Chains, run.Shortest(s.Chains), 1) }
-	fault := float64(state.Divergences) > RareDivergence*float64(state.Trajectories)
+	fault := s.diverges()
 	if state.Jumps {
 		fault, next.Reviews = drawn().Stuck(), state.Reviews
 	}
 	switch {
-	case !fault || s.left() < 4*state.Tally.Evaluations:
+	case !fault || !s.affordsRestart():
 		s.NUTS = &state
 		return
-	case !state.Jumps && !state.Shortened:
+	case !state.Jumps && (!state.Shortened || funnel != nil && s.Engine.Step > shorterStep*funnel.PlainStep):
 		s.Engine.Step *= shorterStep
 		next.MayJump, next.Shortened = state.MayJump, true
-	case s.Engine.Funnel != nil:
+	case funnel != nil:
 		s.Engine.LeaveFunnel()
 		next.MayJump, next.Shortened = state.MayJump, state.Shortened
 	default:

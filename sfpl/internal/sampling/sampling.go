@@ -81,7 +81,7 @@ func (s *sampling) toGoal() (*Outcome, error) {
 	}
 	s.makeRoom()
 	for {
-		if !s.repeatsTooOften() {
+		if n, isNUTS := s.Sampler.(*nuts.Sampler); !s.repeatsTooOften() && (!isNUTS || !n.AwaitsReview()) {
 			if digests := s.checkGoal(); digests != nil {
 				return s.result(digests, false)
 			}
