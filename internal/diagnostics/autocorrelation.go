@@ -30,22 +30,27 @@ func SplitChains(buffer []float64, chains [][]float64) (split []float64, length 
 	return split, length
 }
 
-// centre subtracts from each chain its mean. It returns the mean variance
-// within chains, and the variance of the pooled chains.
-func centre(x []float64, length int) (within, pooled float64) {
+// centre subtracts from each chain its mean. It returns the sum of the squares
+// that are left, and the variance between the means.
+func centre(x []float64, length int) (squares, between float64) {
 	means := make([]float64, 0, len(x)/length)
 	for c := range slices.Chunk(x, length) {
 		mean := stat.Mean(c, nil)
 		kernel.Affine(c, -mean, []float64{1}, [][]float64{c})
 		means = append(means, mean)
 	}
-	squares := kernel.Dot(x, x)
-	return squares / float64(len(x)-len(means)), squares/float64(len(x)) + stat.Variance(means, nil)
+	return kernel.Dot(x, x), stat.Variance(means, nil)
+}
+
+// variances turns those into the mean variance within chains, and the variance of the pooled chains.
+func variances(chains, length int, squares, between float64) (within, pooled float64) {
+	return squares / float64(chains*(length-1)), squares/float64(chains*length) + between
 }
 
 // splitRHat returns R-hat = √(pooled/within) for chains that lie end to end in x, which it overwrites.
 func splitRHat(x []float64, length int) float64 {
-	within, pooled := centre(x, length)
+	squares, between := centre(x, length)
+	within, pooled := variances(len(x)/length, length, squares, between)
 	return math.Sqrt(pooled / within)
 }
 
@@ -59,12 +64,17 @@ func EffectiveSize(x []float64, length int) float64 {
 
 // mixing returns EffectiveSize and splitRHat together.
 func mixing(x []float64, length int) (size, rHat float64) {
-	n := float64(len(x))
-	within, pooled := centre(x, length)
+	squares, between := centre(x, length)
+	return geyer(len(x)/length, length, squares, between, autocovariance(x, length))
+}
+
+// geyer is mixing, given what centre returns and the mean autocovariance by lag.
+func geyer(chains, length int, squares, between float64, covariance func(lag int) float64) (size, rHat float64) {
+	n := float64(chains * length)
+	within, pooled := variances(chains, length, squares, between)
 	if pooled == 0 {
 		return n, 1
 	}
-	covariance := autocovariance(x, length)
 	correlation := func(lag int) float64 { return 1 - (within-covariance(lag))/pooled }
 
 	time, limit := -1.0, math.Inf(1)

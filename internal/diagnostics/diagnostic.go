@@ -1,12 +1,7 @@
 // Package diagnostics finds R-hat and effective sample sizes.
 package diagnostics
 
-import (
-	"math"
-
-	"github.com/darwinlab/darwinlab/internal/kernel"
-	"github.com/darwinlab/darwinlab/internal/order"
-)
+import "math"
 
 // Diagnostic is sfpl.Diagnostic, which describes its fields.
 type Diagnostic struct{ RHat, ESSBulk, ESSTail, CDFError float64 }
@@ -18,7 +13,8 @@ const BandFactor = 1.36
 // Diagnoser diagnoses one quantity after another in the same memory.
 type Diagnoser struct {
 	ranking
-	split, work []float64
+	split []float64
+	below indicator
 }
 
 // Diagnose saves the rest of its work if ESSBulk is below least. ESSTail is
@@ -35,10 +31,10 @@ func (g *Diagnoser) Diagnose(chains [][]float64, least float64) Diagnostic {
 	} else if g.Sorted[0] == g.Sorted[n-1] {
 		return Diagnostic{RHat: 1, ESSBulk: float64(n), ESSTail: float64(n)}
 	}
-	g.work = order.Resized(g.work, n)
-	g.normalScores(g.work)
+	scores := g.split // the ranking has all that it needs of the draws
+	g.normalScores(scores)
 	d := Diagnostic{ESSTail: math.Inf(1)}
-	d.ESSBulk, d.RHat = mixing(g.work, length)
+	d.ESSBulk, d.RHat = mixing(scores, length)
 	d.CDFError = math.Sqrt(DrawVariance / d.ESSBulk)
 	if d.ESSBulk < least {
 		return d
@@ -46,16 +42,19 @@ func (g *Diagnoser) Diagnose(chains [][]float64, least float64) Diagnostic {
 
 	// The CDF at a quantile p is the mean of an indicator, with the variance p(1−p)/ESS.
 	// Draws that balance each other place the median well, and err most at the quartiles.
-	dropped := middles(chains, length)
+	dropped, marked := middles(chains, length), 0
+	g.below.reset(n/length, length)
 	for _, p := range [...]float64{0.05, 0.25, 0.5, 0.75, 0.95} {
-		kernel.AtMost(g.work, g.split, g.upToQuantile(p, dropped))
-		size := EffectiveSize(g.work, length)
+		count := g.upToQuantile(p, dropped)
+		g.below.mark(g.places[marked:count])
+		size := g.below.effectiveSize()
+		marked = count
 		if d.CDFError = max(d.CDFError, math.Sqrt(p*(1-p)/size)); p == 0.05 || p == 0.95 {
 			d.ESSTail = min(d.ESSTail, size)
 		}
 	}
-	g.foldedScores(g.work)
-	if folded := splitRHat(g.work, length); folded > d.RHat {
+	g.foldedScores(scores)
+	if folded := splitRHat(scores, length); folded > d.RHat {
 		d.RHat = folded
 	}
 	return d

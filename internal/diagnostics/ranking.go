@@ -2,6 +2,7 @@ package diagnostics
 
 import (
 	"math"
+	"sort"
 
 	"github.com/darwinlab/darwinlab/internal/order"
 )
@@ -107,9 +108,9 @@ func (r *ranking) Distinct() []float64 {
 	return values[:last+1]
 }
 
-// upToQuantile returns the greatest draw that is no more than the p quantile of
-// the draws and some others together, or −Inf.
-func (r *ranking) upToQuantile(p float64, others []float64) float64 {
+// upToQuantile returns the number of draws that are no more than the p quantile of
+// the draws and some others together.
+func (r *ranking) upToQuantile(p float64, others []float64) int {
 	rank := int(p * float64(len(r.Sorted)+len(others)-1))
 	for k := min(rank, len(r.Sorted)-1); k >= 0; k-- {
 		place := k
@@ -117,10 +118,10 @@ func (r *ranking) upToQuantile(p float64, others []float64) float64 {
 			place += int(oneIf(x < r.Sorted[k]))
 		}
 		if place <= rank {
-			return r.Sorted[k]
+			return sort.Search(len(r.Sorted), func(j int) bool { return r.Sorted[j] > r.Sorted[k] })
 		}
 	}
-	return math.Inf(-1)
+	return 0
 }
 
 // oneIf compiles to code with no branch.

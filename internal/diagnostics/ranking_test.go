@@ -43,9 +43,9 @@ func TestRankingMatchesCounting(t *testing.T) {
 				t.Errorf("%d draws on a grid of %g have wrong folded scores", n, grid)
 			}
 			for _, p := range []float64{0.05, 0.5, 0.95} {
-				quantile, limit := slices.Sorted(slices.Values(all))[int(p*float64(len(all)-1))], r.upToQuantile(p, all[n:])
-				if slices.ContainsFunc(draws, func(x float64) bool { return x <= quantile != (x <= limit) }) {
-					t.Errorf("%d draws on a grid of %g: %g does not split them as the %g quantile, %g, does", n, grid, limit, p, quantile)
+				quantile, count := slices.Sorted(slices.Values(all))[int(p*float64(len(all)-1))], r.upToQuantile(p, all[n:])
+				if count != len(slices.DeleteFunc(slices.Clone(draws), func(x float64) bool { return x > quantile })) {
+					t.Errorf("%d draws on a grid of %g: %d is not the number up to the %g quantile, %g", n, grid, count, p, quantile)
 				}
 			}
 		}

@@ -16,20 +16,3 @@ func Within(x, lower, upper []float64) bool {
 	}
 	return true
 }
-
-// AtMost stores 1 in dst[k] if x[k] ≤ limit, and otherwise 0.
-func AtMost(dst, x []float64, limit float64) {
-	x = x[:len(dst)]
-	done := 0
-	if vectorised {
-		atMostAVX2(dst, x, limit)
-		done = len(dst) &^ (vectorLanes - 1)
-	}
-	for k := done; k < len(dst); k++ {
-		var holds int
-		if x[k] <= limit {
-			holds = 1
-		}
-		dst[k] = float64(holds)
-	}
-}

@@ -41,16 +41,13 @@ func TestNormalsHaveTheNormalDistribution(t *testing.T) {
 	}
 }
 
-func TestComparisonsSeeEveryElement(t *testing.T) {
+func TestWithinSeesEveryElement(t *testing.T) {
 	for n := 1; n < 40; n++ {
-		lower, upper, got := slices.Repeat([]float64{-1}, n), slices.Repeat([]float64{1}, n), make([]float64, n)
+		lower, upper := slices.Repeat([]float64{-1}, n), slices.Repeat([]float64{1}, n)
 		for k := range n {
 			for _, v := range []float64{-2, -1, 1, 2, math.NaN()} {
-				x, want := make([]float64, n), slices.Repeat([]float64{1}, n)
-				if x[k] = v; !(v <= 1) {
-					want[k] = 0
-				}
-				if AtMost(got, x, 1); !slices.Equal(got, want) || Within(x, lower, upper) != (math.Abs(v) <= 1) {
+				x := make([]float64, n)
+				if x[k] = v; Within(x, lower, upper) != (math.Abs(v) <= 1) {
 					t.Fatalf("%g in place %d of %d is misjudged", v, k, n)
 				}
 			}

@@ -78,8 +78,3 @@ func mulAddAVX2(n int, dst *float64, x *float64, y *float64, z *float64)
 //
 //go:noescape
 func withinAVX2(x []float64, lower []float64, upper []float64) uint32
-
-// atMostAVX2 is AtMost for whole groups of four.
-//
-//go:noescape
-func atMostAVX2(dst []float64, x []float64, limit float64)

@@ -20,13 +20,3 @@ func within() {
 	build.Store(lanes, build.ReturnIndex(0))
 	finish()
 }
-
-func indicator() {
-	function("atMostAVX2", "func(dst, x []float64, limit float64)", "is AtMost for whole groups of four.")
-	dst, rows := slice("dst")
-	x, limit, one := address("x"), spreadOut("limit"), load(constant(1))
-	overRows(rows, []register{dst, x}, func(_ string, width int) {
-		store(memory(dst, 0, width), and(lessOrEqual(memory(x, 0, width), limit), one))
-	})
-	finish()
-}

@@ -15,6 +15,5 @@ func main() {
 	layer()
 	leapfrog()
 	within()
-	indicator()
 	build.Generate()
 }
