@@ -31,8 +31,8 @@ func NewExecutable(backend simd.Backend, p *Plan) *Executable {
 	e := &Executable{Plan: p, tileLanes: all[len(all)-1]}
 	small := p.Slots <= smallFrame && p.TapeLen <= smallTape &&
 		!slices.ContainsFunc(p.Kernels, func(k *simd.Kernel) bool { return k.Len() > smallKernel })
-	if small && backend == simd.AVX512 {
-		all = all[1:] // half a register would save less than its code takes to make
+	if small && backend != simd.PureGo {
+		all = all[slices.Index(all, fullLanes):] // fewer would save less than their code takes to make
 	}
 	for i, lanes := range all {
 		if i > 0 && (lanes*max(p.TapeLen, p.Slots) > largeTape || lanes > fullLanes && !small && backend != simd.PureGo) {

@@ -2,6 +2,7 @@ package simd
 
 import (
 	"math"
+	"slices"
 )
 
 // The polynomials interpolate at Chebyshev points, and add less than one unit
@@ -167,7 +168,11 @@ func (k *Kernel) Pow(x, y Value) Value {
 
 // portable returns a copy of k without the operations that only AVX-512 has.
 func (k *Kernel) portable() *Kernel {
+	if !slices.ContainsFunc(k.code, func(in instruction) bool { return in.op >= opScale }) {
+		return k
+	}
 	p := &Kernel{DataStride: k.DataStride, TapeStride: k.TapeStride, Rewinds: k.Rewinds}
+	p.reserve(len(k.code) + len(k.code)/4 + 1)
 	values := make([]Value, len(k.code)+1)
 	for i, in := range k.code {
 		for j, a := range in.args {

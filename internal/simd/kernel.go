@@ -8,7 +8,11 @@
 // for which NaN they give. The build tag purego leaves only the interpreter.
 package simd
 
-import "math"
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
 
 type op uint8
 
@@ -114,8 +118,9 @@ type Kernel struct {
 	// Rewinds makes the kernel take the tape's rows from last to first.
 	Rewinds bool
 
-	code      []instruction // Value v is made by code[v-1]
-	known     map[instruction]Value
+	code []instruction // Value v is made by code[v-1]
+	// known is a hash table of the values, with linear probing. A map would take half the time to compile.
+	known     []Value
 	constants []float64
 	numbered  map[uint64]Value // the constants, by their bits
 
@@ -127,16 +132,37 @@ type Kernel struct {
 func (k *Kernel) Len() int { return len(k.code) }
 
 func (k *Kernel) add(in instruction) Value {
-	v, ok := k.known[in]
-	if !ok {
-		if k.known == nil {
-			k.known = map[instruction]Value{}
-		}
-		k.code = append(k.code, in)
-		v = Value(len(k.code))
-		k.known[in] = v
+	if 2*len(k.code) >= len(k.known) {
+		k.reserve(2*len(k.code) + 16)
 	}
-	return v
+	v := k.find(in)
+	if *v == 0 {
+		k.code = append(k.code, in)
+		*v = Value(len(k.code))
+	}
+	return *v
+}
+
+// reserve makes room for count instructions in all.
+func (k *Kernel) reserve(count int) {
+	k.code, k.known = slices.Grow(k.code, count-len(k.code)), make([]Value, 1<<bits.Len(uint(2*count-1)))
+	for i, in := range k.code {
+		*k.find(in) = Value(i + 1)
+	}
+}
+
+// find returns the place in known that has the value of an instruction, or is free for it.
+func (k *Kernel) find(in instruction) *Value {
+	const golden = 0x9e3779b97f4a7c15 // Fibonacci hashing
+	hash := uint64(in.op)<<8 | uint64(in.space) | uint64(in.slot)<<16
+	for _, arg := range in.args {
+		hash = (hash + uint64(arg)) * golden
+	}
+	for at := hash >> 32; ; at++ {
+		if v := &k.known[at&uint64(len(k.known)-1)]; *v == 0 || k.code[*v-1] == in {
+			return v
+		}
+	}
 }
 
 func (k *Kernel) do(o op, args ...Value) Value {
