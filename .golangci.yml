@@ -52,7 +52,7 @@ linters:
             - github.com/darwinlab/darwinlab/sfpl/internal/marginal
             - github.com/darwinlab/darwinlab/sfpl/internal/run
         sfpl-samplers:
-          files: ["**/sfpl/internal/{modesearch,transport,nuts,sweep,minimize}/*.go", "!$test"]
+          files: ["**/sfpl/internal/{modesearch,transport,nuts,mirror,sweep,minimize}/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd

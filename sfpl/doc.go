@@ -43,6 +43,11 @@
 // and starts again. A run that took its target for near normal starts again if
 // trajectories diverge: with a shorter step, and then with jumps.
 //
+// Where NUTS' warm-up finds coordinates in which one mode is near normal, the run tries
+// pairs of mirror images in them, by independence Metropolis. A draw then takes one cost
+// and no gradient. It keeps to NUTS if a search finds a heavy tail, or if under 75% of
+// the pairs are taken, and goes back to it if one pair has a heavy weight.
+//
 // # The map's moves
 //
 //   - A jump is a Metropolis proposal drawn from the map, 64 at once. Where the map is
@@ -63,7 +68,8 @@
 //
 // The evidence comes from bridge sampling between the draws and the jumps' proposals,
 // at no further evaluations, or after plain NUTS between the draws and 2,000 points
-// from a normal, or 500 if those give a standard error below 0.02.
+// from a normal, or 500 if those give a standard error below 0.02. Pairs give it as
+// their mean weight.
 //
 // # The paper's methods
 //

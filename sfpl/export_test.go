@@ -11,3 +11,9 @@ func MisplaceMap(r *Result) {
 		floats.AddConst(100, component.Mean)
 	}
 }
+
+// DrawsPairs reports whether a run draws pairs of mirror images.
+func DrawsPairs(r *Result) bool { return r.runs[0].Mirror != nil }
+
+// ForgoPairs has such a run go on by NUTS.
+func ForgoPairs(r *Result) { r.runs[0].Mirror = nil }

@@ -40,6 +40,7 @@ func savedRuns(t testing.TB) (runs []savedRun) {
 		{banana, sfpl.Options{Chains: 1, MaxEvaluations: 2000}},
 		{banana, sfpl.Options{Chains: 1, Draws: 8, Method: sfpl.Grid, Nodes: 8}},
 		{many, sfpl.Options{Chains: 1, Draws: 1}},
+		{inLanes(targets.Gaussian(2, 0)), sfpl.Options{Chains: 2, Draws: 1}},
 		{inLanes(ridges), sfpl.Options{Chains: 2, Draws: 1}},
 	} {
 		data, err := mustLearn(t, run.problem, run.opts).MarshalBinary()

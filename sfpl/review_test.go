@@ -62,6 +62,7 @@ func TestARunThatDivergesTakesUpJumps(t *testing.T) {
 	if sfpl.JumpsBetweenTrajectories(start) {
 		t.Fatal("a normal target was given jumps")
 	}
+	sfpl.ForgoPairs(start)
 	drawn, opts.Draws = start.Draws, 4000
 	res, err := sfpl.Resume(t.Context(), withEverything(cliff), savedAndLoaded(t, start), opts)
 	if err != nil || !sfpl.JumpsBetweenTrajectories(res) {

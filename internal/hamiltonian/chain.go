@@ -118,14 +118,7 @@ func (c *Chain) wake(m *Metric, f *Funnel) {
 }
 
 // whiten multiplies a gradient in x by the metric.
-func (c *Chain) whiten(slope, gradient []float64) {
-	if c.metric.isDiagonal() {
-		kernel.Mul(slope[:c.Size], c.metric.Scale, gradient)
-		return
-	}
-	kernel.Mul(c.work[:c.Size], c.metric.Scale, gradient)
-	c.metric.stretch(slope, c.work, &c.spare)
-}
+func (c *Chain) whiten(slope, gradient []float64) { c.metric.whiten(slope, gradient, c.work, &c.spare) }
 
 // begin starts a trajectory from the latest draw, with a fresh momentum.
 func (c *Chain) begin() {

@@ -101,6 +101,16 @@ func (m *Metric) stretch(dst, v []float64, s *scratch) {
 	kernel.Affine(dst, 0, s.weights, s.columns)
 }
 
+// whiten stores B·S·gradient in slope. The gradient is not padded, and work is.
+func (m *Metric) whiten(slope, gradient, work []float64, s *scratch) {
+	if m.isDiagonal() {
+		kernel.Mul(slope[:len(gradient)], m.Scale, gradient)
+		return
+	}
+	kernel.Mul(work[:len(gradient)], m.Scale, gradient)
+	m.stretch(slope, work, s)
+}
+
 // stretchEach is stretch for several vectors. They share the reading of a dense matrix.
 func (m *Metric) stretchEach(dst, vectors [][]float64, s *scratch) {
 	if len(m.Dense) > 0 {

@@ -48,6 +48,8 @@ type Sampler struct {
 	Metric Metric
 	// Funnel is nil unless warm-up found one.
 	Funnel *Funnel
+	// Centre is where z is 0 under the metric alone, if the sampler makes quarter turns.
+	Centre []float64
 	// Informed says that the head start had correlations.
 	Informed bool
 	// Step is the leapfrog step after warm-up. It may be changed between calls.
@@ -122,7 +124,7 @@ func (s *Sampler) Valid(n int) bool {
 	}
 	broken := func(c *Chain) bool { return c == nil || c.Size != n || len(c.At) != kept*padded(n) }
 	return s.Tuned() && (s.Funnel == nil || s.Funnel.fits(n)) && s.Step > 0 && 0 < s.Options.MaxDepth && s.Options.MaxDepth <= defaultDepth &&
-		s.Turns <= mostTurns && 0 <= s.Slowness && s.Slowness < 1 && s.Metric.fits(n) && len(s.Chains) > 0 && !slices.ContainsFunc(s.Chains, broken)
+		(s.Centre == nil || len(s.Centre) == padded(n)) && s.Turns <= mostTurns && 0 <= s.Slowness && s.Slowness < 1 && s.Metric.fits(n) && len(s.Chains) > 0 && !slices.ContainsFunc(s.Chains, broken)
 }
 
 // Clone returns a copy of a tuned sampler, which goes on to make the same draws.

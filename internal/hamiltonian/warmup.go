@@ -117,7 +117,7 @@ func (s *Sampler) adapt() {
 	if s.Tuned() {
 		if s.QuarterTurns = s.suitsQuarterTurns(); s.QuarterTurns {
 			s.Laps, s.Slowness = s.laps(), s.slowness()
-			s.Turns = s.hastenHubs()
+			s.Turns, s.Centre = s.hastenHubs(), s.centre()
 		}
 		for _, c := range s.Chains {
 			c.WarmUp = History{}

@@ -165,7 +165,7 @@ func (d *Density) Source(m Mixture, x []float64, rng *rand.Rand) (logProb float6
 	d.point, d.totals = resize(d.point, len(x)), resize(d.totals, len(m))
 	for k := range m {
 		m[k].Whiten(d.point, x)
-		d.totals[k] = m[k].logProb(floats.Dot(d.point, d.point))
+		d.totals[k] = m[k].LogProb(floats.Dot(d.point, d.point))
 	}
 	logProb = floats.LogSumExp(d.totals)
 	u := rng.Float64()

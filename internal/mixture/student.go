@@ -53,6 +53,16 @@ func NewStudent(mean []float64, scale mat.Symmetric, dof float64) (Student, bool
 	return s.withDoF(dof), true
 }
 
+// Spherical returns the component of n coordinates whose centre is 0 and whose scale is I.
+func Spherical(n int, dof float64) Student {
+	s := Student{Mean: make([]float64, n), Factor: make([]float64, n*(n+1)/2)}
+	for i := range n {
+		row(s.Factor, i)[i] = 1
+	}
+	s.Inverse = s.Factor
+	return s.withDoF(dof)
+}
+
 // withDoF returns a component of weight 1 that shares s's centre and scale.
 // Its density at a whitened distance r is exp(LogPeak)·(1 + r²/ν)^(−(ν+n)/2).
 func (s Student) withDoF(dof float64) Student {
@@ -152,8 +162,8 @@ func multiply(x, packed []float64) {
 	}
 }
 
-// logProb returns the weighted log density at a squared whitened distance.
-func (s *Student) logProb(distance float64) float64 {
+// LogProb returns the weighted log density at a squared whitened distance.
+func (s *Student) LogProb(distance float64) float64 {
 	return math.Log(s.Weight) + s.LogPeak - (s.DoF+float64(len(s.Mean)))/2*math.Log(1+distance/s.DoF)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/darwinlab/darwinlab/internal/unbound"
 	"github.com/darwinlab/darwinlab/sfpl/internal/bridge"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
+	"github.com/darwinlab/darwinlab/sfpl/internal/target"
 	"github.com/darwinlab/darwinlab/sfpl/internal/transport"
 )
 
@@ -34,18 +35,19 @@ func newSampler(j *run.Job, engine *hamiltonian.Sampler, coordinates []unbound.C
 	return s
 }
 
-var errDamagedSampler = errors.New("sfpl: the saved sampler is damaged: restore the file, or start afresh with Learn")
+// ErrDamaged says that a saved sampler cannot go on.
+var ErrDamaged = errors.New("sfpl: the saved sampler is damaged: restore the file, or start afresh with Learn")
 
 // Resume returns the sampler of a run that has one.
 func Resume(j *run.Job) (*Sampler, error) {
 	engine, err := j.NUTS.Engine()
 	if err != nil || !engine.Valid(len(j.Box)) || len(engine.Chains) != len(j.Chains) || engine.Stats().Draws != j.NUTS.Trajectories {
-		return nil, errDamagedSampler
+		return nil, ErrDamaged
 	}
 	s, x := newSampler(j, engine, j.NUTS.Coordinates), make([]float64, len(j.Box))
 	for _, c := range engine.Chains {
 		if s.spaces[0].Confine(x, c.Position()); !s.workers.targets[0].Contains(x) {
-			return nil, errDamagedSampler
+			return nil, ErrDamaged
 		}
 	}
 	if j.NUTS.Jumps {
@@ -53,6 +55,9 @@ func Resume(j *run.Job) (*Sampler, error) {
 	}
 	return s, nil
 }
+
+// Targets returns one for each worker.
+func (s *Sampler) Targets() []*target.Unbounded { return s.workers.targets }
 
 // FollowMap has the chains jump by the run's present map.
 func (s *Sampler) FollowMap() {

@@ -48,11 +48,12 @@ func (s *Sampler) diverges() bool {
 	return float64(s.NUTS.Divergences) > RareDivergence*float64(s.NUTS.Trajectories)
 }
 
-func (s *Sampler) affordsRestart() bool { return s.left() >= 4*s.NUTS.Tally.Evaluations }
+// AffordsRestart reports whether the budget has room to make the draws so far again, and more dearly.
+func (s *Sampler) AffordsRestart() bool { return s.left() >= 4*s.Sampled().Evaluations }
 
 // AwaitsReview reports that a funnel has diverged too often, and that the next review may mend it.
 func (s *Sampler) AwaitsReview() bool {
-	return s.Engine.Funnel != nil && !s.NUTS.Jumps && s.diverges() && s.affordsRestart()
+	return s.Engine.Funnel != nil && !s.NUTS.Jumps && s.diverges() && s.AffordsRestart()
 }
 
 // review starts the run again with a better sampler, if it needs one and can afford to.
@@ -65,7 +66,7 @@ func (s *Sampler) review() {
 		fault, next.Reviews = drawn().Stuck(), state.Reviews
 	}
 	switch {
-	case !fault || !s.affordsRestart():
+	case !fault || !s.AffordsRestart():
 		s.NUTS = &state
 		return
 	case !state.Jumps && (!state.Shortened || funnel != nil && s.Engine.Step > shorterStep*funnel.PlainStep):

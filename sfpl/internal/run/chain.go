@@ -42,6 +42,8 @@ const (
 	NutsStream   = MaxChains + iota
 	EvidenceStream
 	ReviewStream
+	TailStream
+	MirrorStream // and one more for each further chain
 )
 
 // NewSource returns one of a seed's independent random streams.

@@ -3,6 +3,7 @@
 package run
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/darwinlab/darwinlab/internal/hamiltonian"
@@ -32,6 +33,8 @@ type Run struct {
 	// The adaptive method samples by NUTS if that is not nil, and else as Tuning says.
 	Tuning Tuning
 	NUTS   *NUTSState
+	// Mirror, if it is not nil, makes the draws in place of NUTS.
+	Mirror *Mirror
 	// Knots holds the edges of the cells in which conditionals are summed,
 	// by free parameter. It is nil if none are.
 	Knots  [][]float64
@@ -134,6 +137,25 @@ type NUTSState struct {
 	Trajectories, Divergences, Saturated int
 	// Evidence is estimated afresh whenever the run ends.
 	Evidence Evidence
+}
+
+// Mirror is the state of a run that draws pairs of mirror images.
+type Mirror struct {
+	// LogUnit is the log of the weight that counts as 1, and Typical is a pair's mean weight in the trial.
+	LogUnit, Typical float64
+	Pairs            []Pair // one for each chain
+}
+
+// Pair is the two points on which one such chain stands, and what it has been offered.
+type Pair struct {
+	Random         rand.PCG
+	Points         [2][]float64
+	Costs, Weights [2]float64
+	// Of the pairs Offered, some were Taken, and in some the chain Crossed from one side to the other.
+	Offered, Taken, Crossed int
+	// Sum and Squares add up the weights of those offered. Heaviest is the
+	// greatest, each over the root of the number offered to all chains by then.
+	Sum, Squares, Heaviest float64
 }
 
 // Evidence is one run's estimate of the log evidence. A Variance of 0 means that it has none.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/darwinlab/darwinlab/internal/diagnostics"
 	"github.com/darwinlab/darwinlab/internal/parallel"
+	"github.com/darwinlab/darwinlab/sfpl/internal/mirror"
 	"github.com/darwinlab/darwinlab/sfpl/internal/nuts"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
 	"github.com/darwinlab/darwinlab/sfpl/internal/sweep"
@@ -59,8 +60,11 @@ func ToGoal(j *run.Job) (*Outcome, error) {
 		if j.LeftToItself() {
 			j.Options.MinESS, j.Options.MaxEvaluations = run.DefaultESS, j.WarmUp.Evaluations+run.DefaultNUTSBudget
 		}
-		var err error
-		if s.Sampler, err = nuts.Resume(j); err != nil {
+		n, err := nuts.Resume(j)
+		if s.Sampler = n; err == nil && j.Mirror != nil {
+			s.Sampler, err = mirror.Resume(n)
+		}
+		if err != nil {
 			return nil, err
 		}
 	case j.Method == run.Adaptive:
@@ -81,7 +85,7 @@ func (s *sampling) toGoal() (*Outcome, error) {
 	}
 	s.makeRoom()
 	for {
-		if n, isNUTS := s.Sampler.(*nuts.Sampler); !s.repeatsTooOften() && (!isNUTS || !n.AwaitsReview()) {
+		if n, isNUTS := s.Sampler.(interface{ AwaitsReview() bool }); !s.repeatsTooOften() && (!isNUTS || !n.AwaitsReview()) {
 			if digests := s.checkGoal(); digests != nil {
 				return s.result(digests, false)
 			}

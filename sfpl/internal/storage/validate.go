@@ -42,6 +42,9 @@ func Valid(r *run.Run, parameters, length int) bool {
 		return false
 	}
 	switch {
+	case r.Mirror != nil && (r.NUTS == nil || len(r.Mirror.Pairs) != len(r.Chains) ||
+		slices.ContainsFunc(r.Mirror.Pairs, func(p run.Pair) bool { return !validPair(p, bounds) })):
+		return false
 	case r.Method != run.Adaptive:
 		return r.Knots != nil && r.NUTS == nil
 	case r.NUTS != nil:
@@ -71,6 +74,18 @@ func validChain(r *run.Run, c *run.Chain, bounds []box.Interval, length int) boo
 		}
 	}
 	return true
+}
+
+// validPair allows a side that has no weight to lie outside the box, since no draw comes from it.
+func validPair(p run.Pair, bounds []box.Interval) bool {
+	for side, x := range p.Points {
+		if weight := p.Weights[side]; len(x) != len(bounds) || !(weight >= 0) ||
+			weight > 0 && !slices.EqualFunc(bounds, x, box.Interval.Contains) {
+			return false
+		}
+	}
+	total := p.Weights[0] + p.Weights[1]
+	return total > 0 && numeric.IsFinite(total)
 }
 
 func validTuning(u run.Tuning, n int, hasKnots bool) bool {

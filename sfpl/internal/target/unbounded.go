@@ -15,7 +15,7 @@ type Unbounded struct {
 	Space  *unbound.Space
 	points [][]float64
 	// These are scratch space, for the points that are in the box.
-	found               [hamiltonian.Lanes]float64
+	found, costs        [hamiltonian.Lanes]float64
 	inside, insideGrads [hamiltonian.Lanes][]float64
 	// Impossible counts the points in the box at which the cost was +Inf.
 	Impossible int
@@ -47,6 +47,7 @@ func (t *Unbounded) Evaluate(costs []float64, grads, points [][]float64) {
 		t.GradientsAt(t.found[:count], t.insideGrads[:count], t.inside[:count])
 	}
 	for lane, k := range lanes[:count] {
+		t.costs[k] = t.found[lane]
 		if costs[k] = t.found[lane] - logJacobians[k]; !numeric.IsFinite(t.found[lane]) {
 			t.Impossible++
 		} else if grads != nil {
@@ -54,6 +55,9 @@ func (t *Unbounded) Evaluate(costs []float64, grads, points [][]float64) {
 		}
 	}
 }
+
+// Evaluated returns the k-th point of the last Evaluate in the box, and its cost there if that was finite.
+func (t *Unbounded) Evaluated(k int) (x []float64, cost float64) { return t.points[k], t.costs[k] }
 
 // SlopeAt stores the gradient at a point whose cost is finite.
 func (t *Unbounded) SlopeAt(grad, u []float64) {

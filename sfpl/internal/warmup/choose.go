@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/darwinlab/darwinlab/sfpl/internal/mirror"
 	"github.com/darwinlab/darwinlab/sfpl/internal/modesearch"
 	"github.com/darwinlab/darwinlab/sfpl/internal/nuts"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
@@ -28,7 +29,8 @@ const (
 )
 
 // adapt finds the target, and chooses and tunes the adaptive method's sampler:
-// the map's moves, or NUTS with or without the map's jumps. It goes by counts alone, so that one seed makes one choice.
+// the map's moves, NUTS with or without the map's jumps, or pairs of mirror images.
+// It goes by counts alone, so that one seed makes one choice.
 func adapt(j *run.Job) error {
 	rng := rand.New(run.NewSource(j.Seed, run.WarmUpStream))
 	if j.SkipsMap() {
@@ -52,8 +54,10 @@ func adapt(j *run.Job) error {
 		if trial, err := compete(m, found.Modes); err != nil {
 			return err
 		} else if trial != nil {
-			trial.Adopt()
-			return nil
+			if trial.Adopt(); len(found.Modes) > 1 || trial.Divergent > 0 {
+				return nil
+			}
+			return mirror.Try(trial.Sampler)
 		}
 	}
 	if !m.Settled {
