@@ -19,18 +19,21 @@ func TestPairsDrawASkewedTargetAndItsEvidence(t *testing.T) {
 	cut.CDF = func(_ int, x float64) float64 { return min(normalCDF(0, 1)(x)/normalCDF(0, 1)(3.5), 1) }
 	for name, c := range map[string]struct {
 		targets.Target
+		known       int // the marginals that have a CDF
 		logEvidence float64
 	}{
-		"gammas": {gammas, math.Log(math.Gamma(12)*math.Gamma(20)) + gaussianLogEvidence(3, 0.8)},
-		"funnel": {mildFunnel(6, 0.4), 3*math.Log(2*math.Pi) + math.Log(0.4)},
-		"cut":    {cut, math.Log(math.Sqrt(2*math.Pi) * normalCDF(0, 1)(3.5))},
+		"gammas": {gammas, 5, math.Log(math.Gamma(12)*math.Gamma(20)) + gaussianLogEvidence(3, 0.8)},
+		"funnel": {mildFunnel(6, 0.4), 1, 3*math.Log(2*math.Pi) + math.Log(0.4)},
+		"cut":    {cut, 1, math.Log(math.Sqrt(2*math.Pi) * normalCDF(0, 1)(3.5))},
 	} {
 		res := mustLearn(t, inLanes(c.Target), sfpl.Options{Seed: 1, Draws: 100_000})
 		if !sfpl.DrawsPairs(res) || res.Evaluations > 120_000 || res.Warnings != nil {
 			t.Fatalf("%s: pairs %v, %d evaluations, warnings %q", name, sfpl.DrawsPairs(res), res.Evaluations, res.Warnings)
 		}
-		if e := c.ErrorOf(0, res.Marginals[0]); e > 2.5*res.Diagnostics[0].CDFError {
-			t.Errorf("%s: a CDF error of %.4f against a stated %.4f", name, e, res.Diagnostics[0].CDFError)
+		for i := range c.known {
+			if e := c.ErrorOf(i, res.Marginals[i]); e > 2.5*res.Diagnostics[i].CDFError {
+				t.Errorf("%s: parameter %d has a CDF error of %.4f against a stated %.4f", name, i, e, res.Diagnostics[i].CDFError)
+			}
 		}
 		if !(math.Abs(res.LogEvidence-c.logEvidence) < 3.5*res.LogEvidenceError && res.LogEvidenceError < 0.003) {
 			t.Errorf("%s: log evidence %.4f ± %.4f, want %.4f", name, res.LogEvidence, res.LogEvidenceError, c.logEvidence)
