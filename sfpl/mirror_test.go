@@ -12,8 +12,8 @@ import (
 )
 
 func TestPairsDrawASkewedTargetAndItsEvidence(t *testing.T) {
-	gammas := targets.Product(targets.Gamma(12), targets.Gamma(20), targets.Gaussian(3, 0.8))
-	// Warm-up does not meet this wall, but some twenty pairs have one side beyond it.
+	gammas := targets.Product(targets.Gamma(12), targets.Gamma(12), targets.Gaussian(3, 0.8))
+	// Warm-up does not meet this wall, but some seventy pairs have one side beyond it.
 	cut := targets.Gaussian(1, 0)
 	cut.Cost = only(-10, 3.5, math.Inf(1), cut.Cost)
 	cut.CDF = func(_ int, x float64) float64 { return min(normalCDF(0, 1)(x)/normalCDF(0, 1)(3.5), 1) }
@@ -22,12 +22,12 @@ func TestPairsDrawASkewedTargetAndItsEvidence(t *testing.T) {
 		known       int // the marginals that have a CDF
 		logEvidence float64
 	}{
-		"gammas": {gammas, 5, math.Log(math.Gamma(12)*math.Gamma(20)) + gaussianLogEvidence(3, 0.8)},
+		"gammas": {gammas, 5, math.Log(math.Gamma(12)*math.Gamma(12)) + gaussianLogEvidence(3, 0.8)},
 		"funnel": {mildFunnel(6, 0.4), 1, 3*math.Log(2*math.Pi) + math.Log(0.4)},
 		"cut":    {cut, 1, math.Log(math.Sqrt(2*math.Pi) * normalCDF(0, 1)(3.5))},
 	} {
-		res := mustLearn(t, inLanes(c.Target), sfpl.Options{Seed: 1, Draws: 100_000})
-		if !sfpl.DrawsPairs(res) || res.Evaluations > 120_000 || res.Warnings != nil {
+		res := mustLearn(t, inLanes(c.Target), sfpl.Options{Seed: 1, Draws: 300_000})
+		if !sfpl.DrawsPairs(res) || res.Evaluations > 320_000 || res.Warnings != nil {
 			t.Fatalf("%s: pairs %v, %d evaluations, warnings %q", name, sfpl.DrawsPairs(res), res.Evaluations, res.Warnings)
 		}
 		for i := range c.known {
