@@ -21,6 +21,8 @@ const (
 	// filling more than fullLanes lanes, and its memory would leave the cache.
 	smallFrame, smallTape, smallKernel = 300, 1 << 13, 1500
 	fullLanes                          = 8
+	// lightWork is a number of operations in loops that takes about a microsecond.
+	lightWork = 4000
 	// largeTape is the length of a tape or a frame, in float64s, beyond which fewer lanes are used.
 	largeTape = 1 << 23
 )
@@ -31,8 +33,17 @@ func NewExecutable(backend simd.Backend, p *Plan) *Executable {
 	e := &Executable{Plan: p, tileLanes: all[len(all)-1]}
 	small := p.Slots <= smallFrame && p.TapeLen <= smallTape &&
 		!slices.ContainsFunc(p.Kernels, func(k *simd.Kernel) bool { return k.Len() > smallKernel })
-	if small && backend != simd.PureGo {
+	longest, work := 0, 0
+	for _, s := range p.Stages {
+		if pass, ok := s.(*Pass); ok && pass.Rows > 1 {
+			longest, work = max(longest, p.Kernels[pass.Kernel].Len()), work+pass.Rows*p.Kernels[pass.Kernel].Len()
+		}
+	}
+	switch {
+	case small && (backend == simd.AVX512 || backend != simd.PureGo && work < lightWork):
 		all = all[slices.Index(all, fullLanes):] // fewer would save less than their code takes to make
+	case backend == simd.AVX2 && longest > smallKernel:
+		all = all[:1] // a loop's code for two registers would be too long for the processor to keep
 	}
 	for i, lanes := range all {
 		if i > 0 && (lanes*max(p.TapeLen, p.Slots) > largeTape || lanes > fullLanes && !small && backend != simd.PureGo) {

@@ -37,7 +37,7 @@ type encoder interface {
 	endLoop(dataStride, tapeStride int)
 }
 
-var anyArgument = []int{0, 1, 2}
+var anyArgument, addendFirst = []int{0, 1, 2}, []int{2, 0, 1}
 
 // step is an instruction for one register's worth of lanes.
 type step struct {
@@ -107,19 +107,15 @@ func encode(k *Kernel, e encoder, l layout) int {
 // spread repeats each instruction that is needed until it covers all the lanes.
 // The copies are independent, so the processor overlaps them.
 func (a *allocator) spread(k *Kernel, l layout) {
-	needed, total := make([]bool, len(k.code)+1), 0
-	for i, in := range slices.Backward(k.code) {
-		if needed[i+1] = needed[i+1] || in.op == opStore; needed[i+1] {
-			needed[in.args[0]], needed[in.args[1]], needed[in.args[2]] = true, true, true
-			total += l.lanes / l.width
-		}
-	}
+	order := k.schedule()
+	total := len(order) * l.lanes / l.width
 	a.steps, a.places = make([]step, 0, total), make([]place, 0, total)
 	first := make([]int32, len(k.code)+1)
 	shared := func(v Value) bool { return k.code[v-1].space.scalar() }
-	for i, in := range k.code {
-		first[i+1] = int32(len(a.steps))
-		for part := 0; needed[i+1] && part*l.width < l.lanes && (part == 0 || !in.space.scalar()); part++ {
+	for _, made := range order {
+		in := k.code[made-1]
+		first[made] = int32(len(a.steps))
+		for part := 0; part*l.width < l.lanes && (part == 0 || !in.space.scalar()); part++ {
 			s := step{op: in.op}
 			for ; s.count < 3 && in.args[s.count] != 0; s.count++ {
 				v := in.args[s.count]

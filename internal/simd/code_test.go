@@ -22,7 +22,8 @@ func TestMachineCodeIsMade(t *testing.T) {
 const testSlots, testRows = 6, 3
 
 // randomKernel returns one that stores to slots whose old values it still needs.
-func randomKernel(rng *rand.Rand) *Kernel {
+// A long one also stores a sum of many of its values.
+func randomKernel(rng *rand.Rand, long bool) *Kernel {
 	k := &Kernel{DataStride: 2 * TileLanes, TapeStride: 1}
 	values := []Value{k.Const(0.5), k.Load(Address{Argument, 1}), k.Load(Address{Tile, 1}), k.Load(Address{Row, 0}), k.Load(Address{Row, 1})}
 	pick := func() Value {
@@ -38,6 +39,13 @@ func randomKernel(rng *rand.Rand) *Kernel {
 	for len(unstored) > 0 {
 		switch last := values[len(values)-1]; rng.IntN(7) {
 		case 0:
+			if long && len(unstored) == 1 {
+				for range longKernel {
+					last = k.MulAdd(last, values[0], pick())
+				}
+				k.Store(unstored[0], last)
+				return k
+			}
 			k.Store(unstored[0], []Value{last, pick()}[rng.IntN(2)])
 			unstored = unstored[1:]
 		case 1:
@@ -87,7 +95,7 @@ func TestRandomKernelsGiveThePlainBits(t *testing.T) {
 	}
 	same := func(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }
 	for trial := range 200 {
-		k := randomKernel(rng)
+		k := randomKernel(rng, trial%4 == 0)
 		for _, b := range Backends() {
 			for _, lanes := range b.Lanes() {
 				code := Assemble(b, lanes, testSlots, []*Kernel{k})

@@ -80,8 +80,6 @@ func (e *x86) overwrites(o op) []int {
 	return anyArgument
 }
 
-var addendFirst = []int{2, 0, 1}
-
 func (e *x86) move(to, from operand) {
 	switch {
 	case to.register == inMemory:
@@ -184,6 +182,8 @@ func (e *x86) emit(o opcode, reg, vvvv int, rm operand, immediate ...byte) {
 		}
 		first := inverted(reg, 3, 7) | inverted(last, 4, 6) | inverted(last, 3, 5) | inverted(reg, 4, 4) | o.table
 		e.code = append(e.code, 0x62, first, 1<<7|second|1<<2, third, o.code)
+	} else if o.table == 1 && last < 8 {
+		e.code = append(e.code, 0xC5, inverted(reg, 3, 7)|second|1<<2, o.code) // the short form of what follows
 	} else {
 		if o.table == 2 && o != vbroadcastsd {
 			second |= 1 << 7 // W picks the fused operations on float64s
