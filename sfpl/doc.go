@@ -32,16 +32,18 @@
 //   - the map's moves, if there is no gradient, or about 30% or more of its jumps are
 //     accepted;
 //   - NUTS, if there are more than 128 parameters; or more than 32, and jumps are
-//     useless or the deepest mode lies on a wall; or one mode is near normal and the
-//     goal is Draws or MinESS;
+//     useless or the deepest mode lies on a wall; or the goal is Draws or MinESS, no
+//     ridge parts the modes, and a pilot mixes well;
 //   - otherwise NUTS with 16 jumps after each trajectory. Jumps pass between modes and
 //     enter where trajectories diverge, and trajectories leave the places where the map
 //     is too thin.
 //
-// NUTS moves in logits where a wall is near. A run with jumps reviews its draws up to
-// five times. If a chain has been stuck, it fits the map to those draws, drops them,
-// and starts again. A run that took its target for near normal starts again if
-// trajectories diverge: with a shorter step, and then with jumps.
+// NUTS moves in logits where a wall is near. After warm-up, nine trajectories in ten have a
+// set length, and one that meets a narrow place is made again in steps a third or a ninth as
+// long. A run with jumps reviews its draws up to five times. If a chain has been stuck, it
+// fits the map to those draws, drops them, and starts again. A run without starts again if
+// trajectories still diverge: with a shorter step, and then with jumps. It also takes
+// those up if it mixes slowly.
 //
 // Where NUTS' warm-up finds coordinates in which one mode is near normal, the run tries
 // pairs of mirror images in them, by independence Metropolis. A draw then takes one cost

@@ -68,16 +68,16 @@ type candidate struct {
 // branch of 2^depth leapfrog steps to one end, and a branch is a binary tree
 // whose leaves are the steps.
 type trajectory struct {
-	metric       *Metric
-	funnel       *Funnel
-	step         leapfrog
-	maxDepth     int
-	quarterTurns bool
-	turns        int
-	laps         int
-	slowness     float64
+	metric   *Metric
+	funnel   *Funnel
+	step     leapfrog
+	maxDepth int
+	// A path lasts from shortest to longest, and a draw takes turns of them.
+	shortest, longest float64
+	turns             int
 
 	rewind   rand.PCG // the generator before this trajectory
+	seed     uint64   // of its momentum
 	energy   float64  // at the start
 	ends     [2]*state
 	chosen   candidate
@@ -85,8 +85,10 @@ type trajectory struct {
 	leaps    int
 	accepted float64 // the sum over steps of their Metropolis chances
 	diverged bool
-	planned  int  // the steps of a quarter turn, or 0
-	moving   bool // to next, in place of a trajectory
+	// faulty says that it did so in earnest: where nothing was ruled out, and no retry is left to help.
+	faulty bool
+	path   path // which has no steps under NUTS
+	moving bool // to next, in place of a trajectory
 
 	side      int // of ends, where the branch grows
 	signed    leapfrog
@@ -123,17 +125,23 @@ func (c *Chain) whiten(slope, gradient []float64) { c.metric.whiten(slope, gradi
 // begin starts a trajectory from the latest draw, with a fresh momentum.
 func (c *Chain) begin() {
 	c.rewind = c.Random
+	c.seed = c.Random.Uint64()
+	c.launch()
+	c.chosen.cost, c.chosen.weight = math.NaN(), 1
+	c.depth, c.leaps, c.accepted, c.diverged, c.faulty = 0, 0, 0, false, false
+	if !c.planPath() {
+		copy(c.ends[1].all, c.ends[0].all)
+		c.branch()
+	}
+}
+
+// launch makes the first of ends the trajectory's start.
+func (c *Chain) launch() {
 	start := c.ends[0]
 	if copy(start.all, c.At); c.funnel == nil {
 		clear(start.z)
 	}
-	c.energy = c.Cost + kernel.Normals(start.momentum[:c.Size], c.Random.Uint64())/2
-	c.chosen.cost, c.chosen.weight = math.NaN(), 1
-	c.depth, c.leaps, c.accepted, c.diverged = 0, 0, 0, false
-	if !c.planTurn() {
-		copy(c.ends[1].all, start.all)
-		c.branch()
-	}
+	c.energy = c.Cost + kernel.Normals(start.momentum[:c.Size], c.seed)/2
 }
 
 // abandon forgets the trajectory, so that begin will make it again.
@@ -168,7 +176,7 @@ func (c *Chain) slot(leaf int) int {
 // drift makes the first half of a leapfrog step, in z.
 func (c *Chain) drift() {
 	next := c.tip
-	if c.planned == 0 {
+	if c.path.steps == 0 {
 		next = c.slots[c.slot(c.leaf)]
 	}
 	c.next = next
@@ -187,19 +195,16 @@ func (c *Chain) land(cost float64) bool {
 	return false
 }
 
+func diverges(rise float64) bool { return !(rise < maxEnergyError) || math.IsInf(rise, -1) }
+
 func (c *Chain) extend(cost float64) bool {
 	next := c.next
 	rise := cost + kernel.Kick(next.momentum, next.slope, c.signed.kick)/2 - c.energy
-	c.leaps++
-	if !(rise < maxEnergyError) || math.IsInf(rise, -1) {
-		c.diverged = true
-		return false
+	if c.leaps++; c.path.steps > 0 {
+		return c.follow(cost, rise)
 	}
-	if c.leaps < c.planned {
-		return true
-	}
-	if c.planned > 0 {
-		c.endTurn(cost, rise)
+	if c.diverged = diverges(rise); c.diverged {
+		c.faulty = !math.IsNaN(cost) && c.longest == 0
 		return false
 	}
 	weight := math.Exp(min(-rise, maxLogWeight))
@@ -266,10 +271,10 @@ func (c *Chain) acceptance() float64 { return c.accepted / float64(c.leaps) }
 func (c *Chain) count() bool {
 	s := &c.Stats
 	s.Leapfrogs += c.leaps
-	if c.diverged {
+	if c.faulty {
 		s.Divergences++
 	}
-	if c.Turned++; c.planned > 0 && c.Turned < c.turns {
+	if c.Turned++; c.path.steps > 0 && c.Turned < c.turns {
 		return false
 	}
 	c.Turned = 0

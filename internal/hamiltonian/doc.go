@@ -7,9 +7,9 @@
 // draws, as in nuts-rs, and is diagonal, low-rank or dense as the draws demand. Where
 // one parameter moves and widens the others, a [Funnel] undoes that.
 //
-// The leapfrog step is exact on a standard normal. If the metric makes the target
-// look like one, most trajectories are given a set length of about a quarter turn,
-// which is cheaper.
+// After warm-up most trajectories are paths of a set length, which is cheaper, and one
+// that meets a narrow place is made again in shorter steps. The leapfrog step is exact on a
+// standard normal. If the metric makes the target look like one, a path is a quarter turn.
 //
 // A chain is a state machine that asks for one gradient at a time, so one call
 // of a batch gradient advances Lanes chains wherever each is in its trajectory.

@@ -23,7 +23,7 @@ func (s *Sampler) LeaveFunnel() {
 	for _, c := range s.Chains {
 		c.At, c.Cost, c.Turned, c.trajectory = c.At[:keptVectors*padded(c.Size)], s.plainCost(c), 0, nil
 	}
-	s.Funnel, s.Step, s.QuarterTurns, s.Slowness = nil, min(s.Step, s.Funnel.PlainStep), false, 0
+	s.Funnel, s.Step, s.QuarterTurns, s.Slowness, s.Duration = nil, min(s.Step, s.Funnel.PlainStep), false, 0, 0
 }
 
 // plainCost returns the cost in x of a chain's latest draw.

@@ -18,11 +18,6 @@ const (
 	// A quarter turn lasts between these times. Going past π/2 makes one draw
 	// balance the last, while their squares stay nearly independent.
 	shortestTurn, longestTurn = 0.5 * math.Pi, 0.78 * math.Pi
-	// Its number of steps is rounded up, unless it is within roundDown of a whole one.
-	roundDown = 0.35
-	// turnShare is their share of the draws. The rest are left to NUTS,
-	// which can follow a tail that warm-up never saw.
-	turnShare = 0.9
 	// On a standard normal NUTS stops between π and 2π, as doubling allows.
 	longestPeriod = 7
 	// With fewer than manyParameters, a step under leastStepForTurns is far from normal.
@@ -81,28 +76,4 @@ func (s *Sampler) laps() int {
 	}
 	// Its own quarter turn lasts widest·π/2.
 	return int(math.Round((widest - 1) / 2))
-}
-
-// planTurn chooses the length of the next trajectory, and reports whether it is
-// a quarter turn. That moves one state along in place.
-func (c *Chain) planTurn() bool {
-	if c.planned = 0; !c.quarterTurns || c.Turned == 0 && c.uniform() >= turnShare {
-		return false
-	}
-	duration := (1+c.slowness)*(shortestTurn+(longestTurn-shortestTurn)*c.uniform()) + math.Pi*float64(c.laps)
-	c.planned = int(min(max(math.Ceil(duration/c.step.angle-roundDown), 1), float64(max(1<<c.maxDepth/max(c.turns, 2), 1))))
-	c.tip, c.signed = c.ends[0], newLeapfrog(min(duration/float64(c.planned), (1+roundDown)*c.step.angle))
-	return true
-}
-
-// endTurn takes the end of a quarter turn as the draw, by Metropolis' rule.
-func (c *Chain) endTurn(cost, rise float64) {
-	chance := 1.0
-	if rise > 0 {
-		chance = math.Exp(-rise)
-	}
-	if c.accepted = chance * float64(c.leaps); c.uniform() < chance {
-		copy(c.chosen.kept, c.tip.all)
-		c.chosen.cost = cost
-	}
 }

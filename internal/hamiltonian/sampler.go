@@ -18,8 +18,8 @@ const Lanes = 8
 const defaultDepth = 10
 
 // Gradient stores the cost at points[k] in costs[k], and its gradient in
-// grads[k]. A cost of +Inf or NaN marks a point as impossible. The result for
-// a point must not depend on the others.
+// grads[k]. A cost of NaN marks a point that the target rules out, and +Inf one that
+// only too long a step would reach. The result for a point must not depend on the others.
 type Gradient = func(costs []float64, grads, points [][]float64)
 
 // ErrStart says that a chain cannot leave its start.
@@ -63,6 +63,8 @@ type Sampler struct {
 	Laps int
 	// Slowness is the share by which it lasts longer, and by which its steps are shorter.
 	Slowness float64
+	// Duration is the mean length in time of the paths that are no quarter turns. If it is 0, NUTS runs alone.
+	Duration float64
 	// Tunings counts the iterations of warm-up so far.
 	Tunings int
 }
@@ -70,8 +72,8 @@ type Sampler struct {
 // Stats describes a run. All but Evaluations leave out the warm-up.
 type Stats struct {
 	Evaluations, Draws, Leapfrogs int
-	// Divergences counts the trajectories that ended because their energy
-	// blew up, and Saturated those that MaxDepth cut short.
+	// Divergences counts the trajectories whose energy blew up even in the
+	// shortest steps, and Saturated those that MaxDepth cut short.
 	Divergences, Saturated int
 	// Acceptance is the draws' mean acceptance statistic.
 	Acceptance float64
@@ -105,8 +107,9 @@ func (s *Sampler) Draw(ctx context.Context, gradients []Gradient, total int, kee
 	}
 	for _, c := range s.Chains {
 		c.prepare()
-		c.step, c.maxDepth, c.slowness = newLeapfrog((1-s.Slowness)*min(s.Step, longestStep)), s.Options.MaxDepth, s.Slowness
-		c.quarterTurns, c.turns, c.laps = s.QuarterTurns, min(s.Turns, 1<<c.maxDepth), s.Laps
+		c.step, c.maxDepth = newLeapfrog((1-s.Slowness)*min(s.Step, longestStep)), s.Options.MaxDepth
+		c.shortest, c.longest = s.durations()
+		c.turns = min(s.Turns, 1<<c.maxDepth)
 	}
 	return s.run(ctx, gradients, func(c *Chain) bool { return c.Stats.Draws < total }, func(k int, c *Chain) {
 		if c.count() {
@@ -124,7 +127,8 @@ func (s *Sampler) Valid(n int) bool {
 	}
 	broken := func(c *Chain) bool { return c == nil || c.Size != n || len(c.At) != kept*padded(n) }
 	return s.Tuned() && (s.Funnel == nil || s.Funnel.fits(n)) && s.Step > 0 && 0 < s.Options.MaxDepth && s.Options.MaxDepth <= defaultDepth &&
-		(s.Centre == nil || len(s.Centre) == padded(n)) && s.Turns <= mostTurns && 0 <= s.Slowness && s.Slowness < 1 && s.Metric.fits(n) && len(s.Chains) > 0 && !slices.ContainsFunc(s.Chains, broken)
+		(s.Centre == nil || len(s.Centre) == padded(n)) && s.Turns <= mostTurns && 0 <= s.Slowness && s.Slowness < 1 && s.Duration >= 0 && isFinite(s.Duration) && s.Laps >= 0 &&
+		s.Metric.fits(n) && len(s.Chains) > 0 && !slices.ContainsFunc(s.Chains, broken)
 }
 
 // Clone returns a copy of a tuned sampler, which goes on to make the same draws.

@@ -136,13 +136,15 @@ func funnel(others int) target {
 	}}
 }
 
-// walled is a normal that is impossible above 1.
-var walled = target{1, func(grad, x []float64) float64 {
-	if grad[0] = x[0]; x[0] > 1 {
-		return math.NaN()
-	}
-	return x[0] * x[0] / 2
-}, func(x []float64) []float64 { return []float64{normalCDF(x[0]) / normalCDF(1)} }}
+// walled is a normal that has the given cost above 1.
+func walled(beyond float64) target {
+	return target{1, func(grad, x []float64) float64 {
+		if grad[0] = x[0]; x[0] > 1 {
+			return beyond
+		}
+		return x[0] * x[0] / 2
+	}, func(x []float64) []float64 { return []float64{normalCDF(x[0]) / normalCDF(1)} }}
+}
 
 // nearWall has such a wall in each of six coordinates, so paths often end there.
 var nearWall = target{6, func(grad, x []float64) float64 {
@@ -175,7 +177,8 @@ func TestClosedForms(t *testing.T) {
 		{"funnel", funnel(9), 2000, "", 4},
 		{"log gamma", logGamma, 20000, "diagonal", 5},
 		{"banana", banana, 5000, "", 12},
-		{"wall", walled, 5000, "diagonal", 12},
+		{"wall", walled(math.Inf(1)), 5000, "diagonal", 12},
+		{"ruled out", walled(math.NaN()), 5000, "diagonal", 12},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := New(c.starts(chains), Options{Seed: 1})
@@ -209,11 +212,36 @@ func TestClosedForms(t *testing.T) {
 			if c.size > 2 && !s.QuarterTurns || c.name == "wall" && s.QuarterTurns {
 				t.Errorf("QuarterTurns is %t", s.QuarterTurns)
 			}
-			// A normal has nowhere to diverge, and a wall must be reported.
-			if c.size > 2 && stats.Divergences > 0 || c.name == "wall" && stats.Divergences == 0 {
+			// A normal has nowhere to diverge, and a wall must be reported unless the target rules it out.
+			if (c.size > 2 || c.name == "ruled out") && stats.Divergences > 0 || c.name == "wall" && stats.Divergences == 0 {
 				t.Errorf("%d divergences", stats.Divergences)
 			}
 		})
+	}
+}
+
+// Neal's funnel is too narrow in its neck for the step that suits the rest.
+func TestRetriesEnterANeckExactly(t *testing.T) {
+	const chains, draws, sd, neck = 32, 8000, 0.8, 0.05
+	neal := target{2, func(grad, x []float64) float64 {
+		precision := math.Exp(-2 * x[0])
+		grad[0], grad[1] = x[0]/(sd*sd)+1-x[1]*x[1]*precision, x[1]*precision
+		return x[0]*x[0]/(2*sd*sd) + x[0] + x[1]*grad[1]/2
+	}, nil}
+	s, shares := New(neal.starts(chains), Options{Seed: 1, Diagonal: true}), make([]float64, chains)
+	if err := s.Draw(t.Context(), neal.gradients(1), draws, func(k int, x []float64, _ float64) {
+		if normalCDF(x[0]/sd) < neck {
+			shares[k] += 1.0 / draws
+		}
+	}); err != nil {
+		t.Fatal(err)
+	}
+	mean, deviation := stat.MeanStdDev(shares, nil)
+	if se := deviation / math.Sqrt(chains); math.Abs(mean-neck) > 3.5*se || se > neck/20 {
+		t.Errorf("the neck holds %.4f ± %.4f, want %g", mean, se, neck)
+	}
+	if stats := s.Stats(); stats.Divergences > stats.Draws/1000 {
+		t.Errorf("%d of %d draws diverged", stats.Divergences, stats.Draws)
 	}
 }
 
@@ -313,7 +341,7 @@ func TestLeapfrogTurnsANormalExactly(t *testing.T) {
 }
 
 func TestImpossibleStart(t *testing.T) {
-	if err := New([][]float64{{0}, {2}}, Options{}).Tune(t.Context(), walled.gradients(1)); !errors.Is(err, ErrStart) {
+	if err := New([][]float64{{0}, {2}}, Options{}).Tune(t.Context(), walled(math.NaN()).gradients(1)); !errors.Is(err, ErrStart) {
 		t.Errorf("got %v, want ErrStart", err)
 	}
 }

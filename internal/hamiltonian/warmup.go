@@ -118,6 +118,8 @@ func (s *Sampler) adapt() {
 		if s.QuarterTurns = s.suitsQuarterTurns(); s.QuarterTurns {
 			s.Laps, s.Slowness = s.laps(), s.slowness()
 			s.Turns, s.Centre = s.hastenHubs(), s.centre()
+		} else {
+			s.Duration = s.duration()
 		}
 		for _, c := range s.Chains {
 			c.WarmUp = History{}

@@ -124,7 +124,6 @@ func (s *Sampler) walk(from []*run.Chain, m *run.Mirror, count int) ([]*run.Chai
 		p.Points = [2][]float64{slices.Clone(p.Points[0]), slices.Clone(p.Points[1])}
 		err := w.Guard(func() { w.walk(chains[k], p, count, m.LogUnit) })
 		chains[k].Tally.Add(w.TakeTally())
-		w.Impossible = 0
 		return err
 	})
 }

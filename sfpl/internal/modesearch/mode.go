@@ -117,11 +117,10 @@ func MapOfModes(modes []Mode) mixture.Mixture {
 	return m
 }
 
-// separate returns the modes that a ridge in the cost parts from all heavier ones.
+// separate returns the modes that a ridge in the cost, of more than lowRidge, parts from all heavier ones.
 // Descents that a cliff of +Inf stops end at many places in one basin. Modes that
 // the budget cannot test count as separate.
-func separate(t *target.Target, modes []Mode, budget int) (kept []Mode) {
-	const lowRidge = 0.5
+func separate(t *target.Target, modes []Mode, lowRidge float64, budget int) (kept []Mode) {
 	shares, x := [...]float64{0.5, 0.25, 0.75}, make([]float64, len(t.Bounds))
 	for _, m := range modes {
 		joined := slices.IndexFunc(kept, func(heavier Mode) bool {

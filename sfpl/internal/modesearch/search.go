@@ -54,6 +54,8 @@ type Result struct {
 	Modes []Mode
 	// Starts holds the points that the search started from.
 	Starts []target.Point
+	// Joined says that no high ridge parts any of the Modes from the heaviest.
+	Joined bool
 	// Misleading says that the modes are no guide to where the mass is.
 	Misleading bool
 }
@@ -88,10 +90,18 @@ func Find(j *run.Job, rng *rand.Rand) (Result, error) {
 	}
 	misleading := s.misleads()
 	modes, incomplete := heaviest(s.modes)
-	if incomplete && !misleading && err == nil {
-		err = s.alone(func(t *target.Target) { _, j.MissedModes = heaviest(separate(t, s.modes, j.WarmUpLeft()/8)) })
+	// Descents may stop either side of a ridge that is lower than flat, and trajectories cross one below passable.
+	const flat, passable = 0.5, 2
+	joined := false
+	if !misleading && err == nil {
+		err = s.alone(func(t *target.Target) {
+			if incomplete {
+				_, j.MissedModes = heaviest(separate(t, s.modes, flat, j.WarmUpLeft()/8))
+			}
+			joined = !incomplete && j.Problem.HasGradient() && len(separate(t, modes, passable, j.WarmUpLeft()/8)) == 1
+		})
 	}
-	return Result{modes, s.starts, misleading}, err
+	return Result{modes, s.starts, joined, misleading}, err
 }
 
 // misleads reports whether NUTS had better find its own start. That is so

@@ -110,7 +110,7 @@ func (s *Sampler) draw(chains []*run.Chain, count, budget int, state run.NUTSSta
 	for count > 0 && budget >= s.dearest() {
 		step := min(count, budget/s.dearest())
 		run.Reserve(chains, step*s.drawsEach()/chains[0].Thin)
-		counts, impossible, err := s.workers.run(func(ctx context.Context, gradients []hamiltonian.Gradient, fail func(error)) error {
+		counts, err := s.workers.run(func(ctx context.Context, gradients []hamiltonian.Gradient, fail func(error)) error {
 			return s.Engine.Draw(ctx, gradients, s.drawn()+step, func(k int, u []float64, cost float64) {
 				if err := s.keep(chains[k], k, u, cost); err != nil {
 					fail(err)
@@ -123,8 +123,6 @@ func (s *Sampler) draw(chains []*run.Chain, count, budget int, state run.NUTSSta
 		for _, j := range s.Jumpers {
 			counts.Add(j.TakeTally())
 		}
-		// A path that meets a point which the user has ruled out is no fault.
-		state.Divergences -= impossible
 		state.Tally.Add(counts)
 		count, budget = count-step, budget-counts.Evaluations
 	}

@@ -3,6 +3,7 @@ package nuts
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/darwinlab/darwinlab/internal/mixture"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
@@ -15,9 +16,9 @@ import (
 // few times. If they show such a place, it counts them as warm-up, fits the map
 // to them, and starts again.
 //
-// A run that took its target for near normal has no jumps, and reviews its
-// divergences instead. If they are too many it starts again with a shorter step,
-// and if they still are, with jumps.
+// A run that has done without jumps reviews its divergences instead. If they are
+// too many it starts again with a shorter step, and if they still are, with jumps.
+// It also takes those up if its draws turn out to mix slowly.
 //
 // A run with a hamiltonian.Funnel is reviewed likewise. Once its step is well below
 // the one that it had without, it gives the funnel up.
@@ -28,6 +29,8 @@ const (
 	firstReview, reviews = 2048, 5
 	// Without, they take no time, so they come after firstCheck and ever checkGrowth times as many.
 	firstCheck, checkGrowth = 512, 1.25
+	// Some of those look for a parameter of which a draw is worth less than slowMixing.
+	slowMixing = 0.15
 	// RareDivergence is the share of trajectories that may diverge on steep sides,
 	// which hold no mass to speak of.
 	RareDivergence = 0.001
@@ -61,18 +64,20 @@ func (s *Sampler) review() {
 	state, next, funnel := *s.NUTS, run.NUTSState{}, s.Engine.Funnel
 	state.Reviews++
 	drawn := func() run.Round { return run.NewRound(s.Chains, run.Shortest(s.Chains), 1) }
-	fault := s.diverges()
+	diverges, slow := !state.Jumps && s.diverges(), false
 	if state.Jumps {
-		fault, next.Reviews = drawn().Stuck(), state.Reviews
+		slow, next.Reviews = drawn().Stuck(), state.Reviews
+	} else if state.MayJump && slices.Contains([]int{9, 13, 17}, state.Reviews) {
+		slow = drawn().Worst < slowMixing*float64(len(s.Chains)*run.Shortest(s.Chains))
 	}
 	switch {
-	case !fault || !s.AffordsRestart():
+	case !diverges && !slow || !s.AffordsRestart():
 		s.NUTS = &state
 		return
-	case !state.Jumps && (!state.Shortened || funnel != nil && s.Engine.Step > shorterStep*funnel.PlainStep):
+	case diverges && (!state.Shortened || funnel != nil && s.Engine.Step > shorterStep*funnel.PlainStep):
 		s.Engine.Step *= shorterStep
 		next.MayJump, next.Shortened = state.MayJump, true
-	case funnel != nil:
+	case funnel != nil && (diverges || state.Jumps):
 		s.Engine.LeaveFunnel()
 		next.MayJump, next.Shortened = state.MayJump, state.Shortened
 	default:

@@ -175,7 +175,7 @@ func (t *Trial) tune(rival float64) error {
 			return ErrBudget
 		}
 		before := t.Engine.Stats().Evaluations
-		counts, _, err := t.workers.run(func(ctx context.Context, gradients []hamiltonian.Gradient, _ func(error)) error {
+		counts, err := t.workers.run(func(ctx context.Context, gradients []hamiltonian.Gradient, _ func(error)) error {
 			return t.Engine.Tune(ctx, gradients)
 		})
 		if t.WarmUp.Add(counts); errors.Is(err, hamiltonian.ErrStart) {
@@ -187,8 +187,8 @@ func (t *Trial) tune(rival float64) error {
 		t.ReportWarmUp()
 	}
 	// Sampling must keep back enough for the longest trajectory, so its limit
-	// is no more than sixteen times the usual length.
-	options.MaxDepth = min(int(math.Log2(leapfrogs+1))+4, deepest)
+	// is no more than 32 times the usual length, which leaves room for retries.
+	options.MaxDepth = min(int(math.Log2(leapfrogs+1))+5, deepest)
 	return nil
 }
 
@@ -223,6 +223,14 @@ func (t *Trial) RunPilot(trajectories int) error {
 	t.Pilot.Efforts[run.JumpMove], t.Divergent = jumps, float64(state.Divergences)/float64(after.Draws-before.Draws)
 	t.ReportWarmUp()
 	return nil
+}
+
+// Mixes reports whether the pilot did well enough that jumps would not repay their time.
+func (t *Trial) Mixes() bool {
+	// A normal target's paths last about 2. Chains that are stuck apart are worth a draw or so each.
+	const longest, leastESS = 4.6, 12
+	e := t.Engine
+	return (e.QuarterTurns || 0 < e.Duration && e.Duration < longest) && t.Divergent == 0 && t.Pilot.Worst >= leastESS
 }
 
 // Adopt makes the trial the run's sampler, with no draws so far.

@@ -3,6 +3,7 @@ package nuts
 import (
 	"cmp"
 	"context"
+	"math"
 
 	"github.com/darwinlab/darwinlab/internal/hamiltonian"
 	"github.com/darwinlab/darwinlab/internal/unbound"
@@ -41,7 +42,7 @@ func newGradientWorkers(j *run.Job, coordinates []unbound.Coordinate, chains int
 
 // run calls work with a gradient for each worker, and with a context that ends
 // if one of them fails, or if work calls fail. It returns the workers' counts.
-func (w gradientWorkers) run(work func(_ context.Context, _ []hamiltonian.Gradient, fail func(error)) error) (counts target.Tally, impossible int, err error) {
+func (w gradientWorkers) run(work func(_ context.Context, _ []hamiltonian.Gradient, fail func(error)) error) (counts target.Tally, err error) {
 	ctx, fail := context.WithCancelCause(w.ctx)
 	defer fail(nil)
 	gradients := make([]hamiltonian.Gradient, len(w.targets))
@@ -50,6 +51,12 @@ func (w gradientWorkers) run(work func(_ context.Context, _ []hamiltonian.Gradie
 			if err := t.Guard(func() { t.Evaluate(costs, grads, points) }); err != nil {
 				fail(err)
 			}
+			// A path that meets a point which the user has ruled out is no fault.
+			for lane, cost := range costs {
+				if x, _ := t.Evaluated(lane); math.IsInf(cost, 1) && t.Contains(x) {
+					costs[lane] = math.NaN()
+				}
+			}
 		}
 	}
 	if err = work(ctx, gradients, fail); ctx.Err() != nil {
@@ -57,7 +64,6 @@ func (w gradientWorkers) run(work func(_ context.Context, _ []hamiltonian.Gradie
 	}
 	for _, t := range w.targets {
 		counts.Add(t.TakeTally())
-		impossible, t.Impossible = impossible+t.Impossible, 0
 	}
-	return counts, impossible, err
+	return counts, err
 }

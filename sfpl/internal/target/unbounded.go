@@ -17,8 +17,6 @@ type Unbounded struct {
 	// These are scratch space, for the points that are in the box.
 	found, costs        [hamiltonian.Lanes]float64
 	inside, insideGrads [hamiltonian.Lanes][]float64
-	// Impossible counts the points in the box at which the cost was +Inf.
-	Impossible int
 }
 
 // NewUnbounded returns t in the given coordinates.
@@ -48,9 +46,7 @@ func (t *Unbounded) Evaluate(costs []float64, grads, points [][]float64) {
 	}
 	for lane, k := range lanes[:count] {
 		t.costs[k] = t.found[lane]
-		if costs[k] = t.found[lane] - logJacobians[k]; !numeric.IsFinite(t.found[lane]) {
-			t.Impossible++
-		} else if grads != nil {
+		if costs[k] = t.found[lane] - logJacobians[k]; grads != nil && numeric.IsFinite(t.found[lane]) {
 			t.Space.ChainRule(k, grads[k])
 		}
 	}

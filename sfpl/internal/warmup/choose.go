@@ -51,7 +51,7 @@ func adapt(j *run.Job) error {
 	m := transport.NewMapping(j, rng, found.Modes, found.Starts)
 	// NUTS needs at least this much to warm up: 80 iterations of 16 evaluations.
 	if j.Problem.HasGradient() && j.WarmUpLeft() > 2*80*16*j.NUTSChains() {
-		if trial, err := compete(m, found.Modes); err != nil {
+		if trial, err := compete(m, found); err != nil {
 			return err
 		} else if trial != nil {
 			if trial.Adopt(); len(found.Modes) > 1 || trial.Divergent > 0 {
@@ -82,7 +82,8 @@ func warmUpWithoutMap(j *run.Job, rng *rand.Rand) error {
 }
 
 // compete tries the map and NUTS, and returns NUTS if that is the better.
-func compete(m *transport.Mapping, modes []modesearch.Mode) (*nuts.Trial, error) {
+func compete(m *transport.Mapping, found modesearch.Result) (*nuts.Trial, error) {
+	modes := found.Modes
 	starts, rate, err := m.TryJumps(trialJumps)
 	if err != nil {
 		return nil, err
@@ -114,13 +115,18 @@ func compete(m *transport.Mapping, modes []modesearch.Mode) (*nuts.Trial, error)
 		}
 	}
 	start := nuts.StartFromMap(m.Tuning, starts)
-	start.Jumps = len(m.Box) <= modesearch.MaxRefitted || len(modes) > 1 || rate >= uselessRate
+	// Jumps are dear, so where only draws count and no ridge parts the modes, NUTS first tries to do without.
+	few := len(m.Box) <= modesearch.MaxRefitted
+	thrifty := few && found.Joined && !m.LearnsLines()
+	start.Jumps = !thrifty && (few || len(modes) > 1 || rate >= uselessRate)
 	if len(m.Box) <= modesearch.FewParameters {
 		start.Rival = max(dearWork, float64(m.Options.MaxEvaluations)/ampleESS)
 	}
 	trial, err := nuts.Tune(m.Job, start)
-	if err == nil && start.Jumps {
+	if err == nil && (start.Jumps || thrifty && !trial.Mixes()) {
 		err = learnJumps(m, trial)
+	} else if err == nil {
+		trial.MayJump = thrifty
 	}
 	if err == nil && trial.Jumpers != nil {
 		_, rate, err = m.TryJumps(trialJumps)
