@@ -178,6 +178,23 @@ func TestScenarios(t *testing.T) {
 		_, err := read(file, yearly, all)
 		expectError(t, err, parts...)
 	}
+	// Removals are never asked of a scenario that cannot hold them.
+	const staged = "year,stage,count,rain,shot / 2011,young,5,1,0 / 2011,adult,5,1,1 / 2012,young,6,2,0 / 2012,adult,6,2,1"
+	for _, c := range []struct {
+		file    string
+		columns Columns
+		want    []string
+	}{
+		{"year,young,adult / 2013,1,2", Columns{Class: "stage"}, says("classes", "only covariates", "has none", "later rows")},
+		{"year,stage,shot / 2013,adult,2", Columns{Species: "stage", Removals: "shot"}, says("species", "later rows")},
+		{"year,rian / 2013,1", Columns{Class: "stage", Covariates: []string{"rain"}, Removals: "shot"}, says(`lacks "rain":`)},
+		{"year,rain,shot_adult / 2013,1,2", Columns{Class: "stage", Covariates: []string{"rain"}, Removals: "shot"}, says(`"shot_adult"`, "later rows")},
+	} {
+		_, err := read(c.file, staged, c.columns)
+		expectError(t, err, c.want...)
+	}
+	_, err := read("year,catch / 2013,1", "year,count / 2011,5 / 2012,6", Columns{})
+	expectError(t, err, `"catch"`, "no covariate", `call their column "removals"`)
 }
 
 func TestEachPartIsTheSeriesThatWhereGives(t *testing.T) {

@@ -82,15 +82,38 @@ func scenarioIn(name string, c grid.Contents, format Format, s darwinfit.Series)
 			return future, err
 		}
 	}
-	if future.Removals == nil && (s.Removals != nil || len(s.Covariates) == 0) {
-		lacking = append(lacking, "removals")
-	}
-	// A misspelt column would otherwise leave its future to chance, in silence.
-	if len(lacking) > 0 && (len(unknown) > 0 || future.Covariates == nil && future.Removals == nil) {
-		return future, fmt.Errorf("its columns are %s, and it lacks %s: name the columns as the fit does, and remove any that the fit does not have", phrase.QuoteAll(t.Names), phrase.QuoteAll(lacking))
+	if err := shortfall(future, s, lacking, unknown); err != nil {
+		return future, fmt.Errorf("its columns are %s, %w", phrase.QuoteAll(t.Names), err)
 	}
 	future.Notes = t.NotesOn("the scenario " + phrase.Quote(name))
 	return future, nil
+}
+
+// shortfall refuses a scenario that gives nothing, or whose unknown columns may be
+// misspelt. Those would otherwise leave their future to chance, in silence. It is
+// told which covariates are lacking.
+func shortfall(future darwinfit.Scenario, s darwinfit.Series, lacking, unknown []string) error {
+	const instead = "to plan removals, fit with --removals and give them in later rows of the series, with the counts left empty"
+	groups := ""
+	if len(s.Class) > 0 && slices.Min(s.Class) != slices.Max(s.Class) {
+		groups = "classes"
+	} else if len(s.Species) > 0 && slices.Min(s.Species) != slices.Max(s.Species) {
+		groups = "several species"
+	} else if s.Removals != nil && future.Removals == nil {
+		lacking = append(lacking, "removals")
+	}
+	doubtful := unknown != nil || future.Covariates == nil && future.Removals == nil
+	switch {
+	case groups != "" && len(s.Covariates) == 0:
+		return fmt.Errorf("but with %s a scenario gives only covariates, and the fit has none: %s", groups, instead)
+	case doubtful && lacking != nil:
+		return fmt.Errorf("and it lacks %s: name the columns as the fit does, and remove any that the fit does not have", phrase.QuoteAll(lacking))
+	case groups != "" && (future.Removals != nil || doubtful && s.Removals != nil):
+		return fmt.Errorf("but with %s a scenario gives only covariates: remove the other columns; %s", groups, instead)
+	case len(s.Covariates) == 0 && future.Removals == nil:
+		return errors.New(`but the fit has no covariate, so a scenario gives only removals: call their column "removals", or fit again with --covariate`)
+	}
+	return nil
 }
 
 // futureTimes reads a scenario's times in a series' units, and names their columns.
