@@ -28,8 +28,9 @@ type Checks struct {
 	Warnings []string
 	// Cautions holds the same, each with its code.
 	Cautions []Caution
-	// TimeName labels the residuals' times.
+	// TimeName labels the residuals' times, and Clock gives their dates.
 	TimeName string
+	Clock    Clock
 	// Sites holds, if there are several populations, a check of each one's noise.
 	Sites []Statistic
 }
@@ -66,7 +67,7 @@ func (r *Result) Check() (*Checks, error) {
 	if f == nil {
 		return nil, errNotFitted
 	}
-	c, rows := &Checks{TimeName: f.TimeAxis()}, draws.Thin(r.draws, f.Affordable(500))
+	c, rows := &Checks{TimeName: f.TimeAxis(), Clock: Clock(f.Clock())}, draws.Thin(r.draws, f.Affordable(500))
 	for _, res := range predict.AllResiduals(f, rows) {
 		v := f.Variables[res.Variable]
 		c.Residuals = append(c.Residuals, Residuals{res.Track.Name, v.Name, res.Time, res.Values, v.Species, v.Class})

@@ -95,8 +95,8 @@ func (k Clock) Date(t float64) string { return census.Clock(k).Date(t) }
 // Label writes a time as its Date, or else as a number.
 func (k Clock) Label(t float64) string { return census.Clock(k).Label(t) }
 
-// Axis names times that are shown as numbers, given the name of their column.
-func (k Clock) Axis(name string) string { return census.Clock(k).Axis(name) }
+// YearLength returns that of a year in times that are dates: 365.25 if they count days, and otherwise 1.
+func (k Clock) YearLength() float64 { return census.Clock(k).YearLength() }
 
 // Clock returns that of the series' times. Its Step is 0 if the series is not valid.
 func (s Series) Clock() Clock {

@@ -31,7 +31,8 @@ type Trend struct {
 	// steps are parts of a year, from the first year to the last.
 	PerStep, Change Estimate
 	// Category is TRIM's: "strong increase", "moderate increase", "stable",
-	// "uncertain", "moderate decline" or "steep decline". It is "" unless times are years.
+	// "uncertain", "moderate decline" or "steep decline". It is "" unless times are years,
+	// or dates that span two years.
 	Category string
 	// Sites holds percent_per_step and percent_change for each of several populations.
 	Sites []Quantity
@@ -71,7 +72,7 @@ func (r *Result) trends(mature bool) ([]Trend, error) {
 		}
 		v := m.Variables[seniors[i]]
 		v.Class = ""
-		t := newTrend(newPath(m.Census, &census.Population{}, v), times, histories, m.InYears(), m.StepsInYear())
+		t := newTrend(newPath(m.Census, &census.Population{}, v), times, histories, m.Yearly(), m.StepsInYear())
 		for site, p := range m.Populations {
 			if key := [2]int{site, i}; slopes[key] != nil {
 				t.Sites = append(t.Sites, percents(Path{Population: p.Name, Species: v.Species, Variable: v.Name}, summarise(slopes[key]), summarise(changes[key]))...)
@@ -91,13 +92,13 @@ func wholeCycle(steps int, times []float64) int {
 }
 
 // newTrend sums up draws of the history of ln density.
-func newTrend(path Path, times []float64, histories [][]float64, inYears bool, cycle int) Trend {
+func newTrend(path Path, times []float64, histories [][]float64, categorised bool, cycle int) Trend {
 	t := Trend{Path: path, Logs: draws.Filled(len(times), len(histories), 0)}
 	var yearly, perStep, changes []float64
 	step := (times[len(times)-1] - times[0]) / float64(len(times)-1)
 	for d, logs := range histories {
 		slope := trend.Slope(times, logs)
-		yearly, perStep = append(yearly, trend.Percent(slope)), append(perStep, trend.Percent(slope*step))
+		yearly, perStep = append(yearly, trend.Percent(slope*path.Clock.YearLength())), append(perStep, trend.Percent(slope*step))
 		changes = append(changes, trend.Percent(trend.Change(logs, wholeCycle(cycle, times))))
 		for k, v := range logs {
 			t.Logs[k][d] = v
@@ -108,7 +109,7 @@ func newTrend(path Path, times []float64, histories [][]float64, inYears bool, c
 		since := draws.Summarise(floats.SubTo(make([]float64, len(logs)), logs, t.Logs[0]))
 		t.Estimates = append(t.Estimates, Estimate(since.Map(func(v float64) float64 { return 100 * math.Exp(v) })))
 	}
-	if t.PerStep, t.Change = summarise(perStep), summarise(changes); inYears {
+	if t.PerStep, t.Change = summarise(perStep), summarise(changes); categorised {
 		t.Category = trend.Category(yearly)
 	}
 	return t
@@ -138,7 +139,7 @@ func (t Trend) String() string {
 		return "There is no trend."
 	}
 	step, per := t.Time[1]-t.Time[0], "a step"
-	if step == 1 && t.Category != "" {
+	if step == t.Clock.YearLength() && t.Category != "" {
 		per = "a year"
 	}
 	return fmt.Sprintf("From %s to %s, %s. %s", t.Clock.Label(t.Time[0]), t.Clock.Label(t.Time[len(t.Time)-1]), t.rate(t.title(), per), t.ends())
@@ -194,7 +195,7 @@ func Indicator(trends iter.Seq[Trend]) (Trend, error) {
 	if trends == nil {
 		trends = slices.Values([]Trend{})
 	}
-	seen, inYears, finest := map[float64]bool{}, true, math.Inf(1)
+	seen, categorised, finest := map[float64]bool{}, true, math.Inf(1)
 	var clock census.Clock
 	for t := range trends {
 		if !t.whole() {
@@ -208,7 +209,7 @@ func Indicator(trends iter.Seq[Trend]) (Trend, error) {
 		for _, time := range t.timesOn(clock) {
 			seen[time] = true
 		}
-		inYears, finest = inYears && t.Category != "", min(finest, t.Time[1]-t.Time[0])
+		categorised, finest = categorised && t.Category != "", min(finest, t.Time[1]-t.Time[0])
 	}
 	times := trend.EvenTimes(slices.Sorted(maps.Keys(seen)), finest, mostTimes)
 	if times == nil {
@@ -223,7 +224,7 @@ func Indicator(trends iter.Seq[Trend]) (Trend, error) {
 	if gap := slices.IndexFunc(histories[0], math.IsNaN); gap >= 0 {
 		return Trend{}, fmt.Errorf("darwinfit: no species spans %s to %s: make an indicator for each period", clock.Label(times[gap-1]), clock.Label(times[gap]))
 	}
-	return newTrend(Path{Variable: "the indicator", Trait: -1, Clock: Clock(clock)}, times, histories, inYears, clock.StepsInYear(times[0])), nil
+	return newTrend(Path{Variable: "the indicator", Trait: -1, Clock: Clock(clock)}, times, histories, categorised, clock.StepsInYear(times[0])), nil
 }
 
 // timesOn returns the trend's times on another clock, whose days may count from another date.

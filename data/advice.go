@@ -29,12 +29,12 @@ func trendStep(t darwinfit.Trend) float64 {
 	return (t.Time[len(t.Time)-1] - t.Time[0]) / float64(len(t.Time)-1)
 }
 
-// percentPerYear is NaN unless times are years, which is when a trend has a category.
+// percentPerYear is NaN unless times are of a calendar, which is when a trend has a category.
 func percentPerYear(t darwinfit.Trend) float64 {
 	if t.Category == "" {
 		return math.NaN()
 	}
-	return 100 * math.Expm1(math.Log1p(t.PerStep.Median/100)/trendStep(t))
+	return 100 * math.Expm1(math.Log1p(t.PerStep.Median/100)*t.Clock.YearLength()/trendStep(t))
 }
 
 // RedList returns a row for each criterion and category, with the columns species

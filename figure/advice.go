@@ -15,10 +15,8 @@ func Index(trends ...darwinfit.Trend) *Figure {
 		if len(t.Time) == 0 || len(t.Estimates) != len(t.Time) {
 			return failed("there is no index to draw: give what Result.Trends or Indicator returned")
 		}
-		axes := Axes{Title: t.Category, X: t.Clock.Axis("time"), Y: variableOf(t.Path) + ", % of the first", LogY: true}
-		if t.Category != "" {
-			axes.Title, axes.X = "Trend: "+t.Category, "year"
-		}
+		axes := timeAxis(onlyIf(t.Category != "", "year"), t.Clock)
+		axes.Title, axes.Y, axes.LogY = onlyIf(t.Category != "", "Trend: "+t.Category), variableOf(t.Path)+", % of the first", true
 		panels = append(panels, Plot(axes, append([]Layer{HLine("", 100).Colour(Grey)}, estimatedBand(medianAndInterval, t.Path)...)...))
 	}
 	if panels == nil {

@@ -1,7 +1,6 @@
 package figure
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -34,8 +33,10 @@ func Residuals(checks *darwinfit.Checks) *Figure {
 		scores := apply(func(rank float64) float64 {
 			return distuv.UnitNormal.Quantile((rank - 0.5) / float64(len(sorted)))
 		}, counting(len(sorted)))
+		axes := timeAxis(checks.TimeName, checks.Clock)
+		axes.Y = label
 		panels = append(panels,
-			Plot(Axes{X: cmp.Or(checks.TimeName, "time"), Y: label},
+			Plot(axes,
 				Band("where 95% should fall", []float64{first, last}, []float64{-limit, -limit}, []float64{limit, limit}).Colour(Sky),
 				Line(expected, []float64{first, last}, []float64{0, 0}).Colour(Blue).Dashed(),
 				Points(dots, times[name], values[name]).Colour(Black)),

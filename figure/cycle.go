@@ -188,5 +188,5 @@ func Classes(fit *darwinfit.Result, populations ...string) *Figure {
 			})
 		}
 	}
-	return s.figure(populations, timeAxis(fit.Series))
+	return s.figure(populations, seriesAxis(fit.Series))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"gonum.org/v1/plot"
 
@@ -65,6 +66,9 @@ func describeAxis(axis plot.Axis, names []string, log bool) string {
 		return label
 	}
 	end := func(v float64) string {
+		if t, ok := axis.Tick.Marker.(ruler.Ticker); ok && t.Calendar.Dated(axis.Min, axis.Max) {
+			return t.Calendar.Date(v).Format(time.DateOnly)
+		}
 		// Two digits of the span, or on a log axis of the value itself.
 		size := axis.Max - axis.Min
 		if log {

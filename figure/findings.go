@@ -59,7 +59,7 @@ func Selection(findings *darwinfit.Findings, populations ...string) *Figure {
 	if s.paths == nil {
 		return failed("there is no selection to draw: give the findings of a fit with a measured trait")
 	}
-	return s.figure(populations, findings.TimeName)
+	return s.figure(populations, timeAxis(findings.TimeName, findings.Curves[0].Clock))
 }
 
 // Lag draws each trait's optimum less its mean through time, and the growth
@@ -73,7 +73,7 @@ func Lag(findings *darwinfit.Findings, populations ...string) *Figure {
 	if s.paths == nil {
 		return failed("there is no lag to draw: give the findings of a Darwinian fit with a measured trait")
 	}
-	return s.figure(populations, findings.TimeName)
+	return s.figure(populations, timeAxis(findings.TimeName, findings.Curves[0].Clock))
 }
 
 // Capacity draws the carrying capacity through time, with the observed
@@ -84,7 +84,7 @@ func Capacity(fit *darwinfit.Result, findings *darwinfit.Findings, populations .
 	if fit == nil || curves == nil {
 		return failed("a figure of capacity needs a fit and its findings")
 	}
-	return byPopulation(curves, populations, findings.TimeName, func(i int, axes Axes) *Figure {
+	return byPopulation(curves, populations, pathAxis(findings.TimeName, curves), func(i int, axes Axes) *Figure {
 		const reach = 5 // times the observed densities
 		curve := curves[i]
 		path, found := samePath(fit.Paths, curve)

@@ -151,7 +151,7 @@ func Forecast(fit *darwinfit.Result, forecast *darwinfit.Forecast, populations .
 	for _, path := range fit.Paths {
 		s.addForecast(path, forecast)
 	}
-	return explained(s.figure(populations, timeAxis(fit.Series)), forecast)
+	return explained(s.figure(populations, seriesAxis(fit.Series)), forecast)
 }
 
 // Scenarios draws [Forecast], and beside it each trait's lag behind its optimum
@@ -173,7 +173,7 @@ func Scenarios(fit *darwinfit.Result, forecast *darwinfit.Forecast, below float6
 		}
 	}
 	s.addRisks(forecast, below)
-	f := explained(s.figure(populations, timeAxis(fit.Series)), forecast)
+	f := explained(s.figure(populations, seriesAxis(fit.Series)), forecast)
 	if f.Columns == 2 {
 		f.rowHeight = 2.7 * vg.Inch
 	}
@@ -189,11 +189,7 @@ func Risk(forecast *darwinfit.Forecast, below float64, populations ...string) *F
 	}
 	var s sheet
 	s.addRisks(forecast, below)
-	name := forecast.TimeName
-	if len(forecast.Fans) > 0 {
-		name = forecast.Fans[0].Clock.Axis(name)
-	}
-	return s.figure(populations, name)
+	return s.figure(populations, pathAxis(forecast.TimeName, apply(func(fan darwinfit.Fan) darwinfit.Path { return fan.Path }, forecast.Fans)))
 }
 
 // Totals draws the sum of several populations' densities, at the times when all
@@ -208,7 +204,7 @@ func Totals(fit *darwinfit.Result, forecast *darwinfit.Forecast) *Figure {
 			return Plot(axes, append(observed(observedTotal(fit.Paths, fans[0].Species)), fanLayers(fans)...)...)
 		})
 	}
-	return explained(s.figure(nil, timeAxis(fit.Series)), forecast)
+	return explained(s.figure(nil, seriesAxis(fit.Series)), forecast)
 }
 
 func observedTotal(paths []darwinfit.Path, species string) (total darwinfit.Path) {
@@ -236,7 +232,7 @@ func Backtest(hindcast *darwinfit.Hindcast, populations ...string) *Figure {
 	if hindcast == nil {
 		return failed("there is no backtest to draw")
 	}
-	return byPopulation(hindcast.Paths, populations, hindcast.TimeName, func(i int, axes Axes) *Figure {
+	return byPopulation(hindcast.Paths, populations, pathAxis(hindcast.TimeName, hindcast.Paths), func(i int, axes Axes) *Figure {
 		const name = "forecast: median and 90% interval"
 		path := hindcast.Paths[i]
 		for _, skill := range hindcast.Skills {

@@ -25,7 +25,7 @@ func Optimum(fit *darwinfit.Result, findings *darwinfit.Findings, populations ..
 	if fit == nil || curves == nil {
 		return failed("the data do not place an optimum: give a fit to records of recruits, and its findings")
 	}
-	return byPopulation(curves, populations, findings.TimeName, func(i int, axes Axes) *Figure {
+	return byPopulation(curves, populations, pathAxis(findings.TimeName, curves), func(i int, axes Axes) *Figure {
 		mean, found := samePath(fit.Paths, curves[i])
 		if !found {
 			return failed("the fit has no %s: give the one that the findings come from", variableOf(curves[i]))
@@ -53,7 +53,7 @@ func Fitness(fit *darwinfit.Result, findings *darwinfit.Findings, populations ..
 			return Plot(axes, append(strokes(l, lags, gradients), estimatedBand("fit: "+medianAndInterval, own)...)...)
 		})
 	}
-	return s.figure(populations, "")
+	return s.figure(populations, Axes{})
 }
 
 // strokes draws each time's observed gradient through the fitted function.

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 
+	"github.com/darwinlab/darwinlab/darwinfit"
 	"github.com/darwinlab/darwinlab/figure/internal/lettering"
 	"github.com/darwinlab/darwinlab/figure/internal/ruler"
 )
@@ -27,6 +28,9 @@ type Axes struct {
 	// XNames and YNames label the values 0, 1, 2… in place of numbers. An
 	// empty slice that is not nil leaves the axis bare.
 	XNames, YNames []string
+
+	// XClock labels the x axis with dates, where it has them for its values.
+	XClock darwinfit.Clock
 }
 
 // Plot returns a figure of one panel, with the layers drawn in order.
@@ -123,12 +127,21 @@ func (n *panel) add(p *plot.Plot, layers []Layer) error {
 	} else if low < high && n.thickest > 0.7*(y.Forward(high)-y.Forward(low)) {
 		spareY = 0.25 // A band that fills its panel reads as a block, and not as a band.
 	}
-	setAxis(&p.X, ruler.Ticker{Scale: x, Horizontal: true}, n.xs, spare, n.axes.XRange, n.axes.XNames)
+	first, _ := x.Extent(n.xs...)
+	setAxis(&p.X, ruler.Ticker{Scale: x, Calendar: calendarOf(n.axes.XClock, first), Horizontal: true}, n.xs, spare, n.axes.XRange, n.axes.XNames)
 	setAxis(&p.Y, ruler.Ticker{Scale: y}, n.ys, spareY, n.axes.YRange, n.axes.YNames)
 	if low, _ := y.Extent(n.ys...); n.grounded && low == 0 && n.axes.YRange == [2]float64{} {
 		p.Y.Min = 0
 	}
 	return nil
+}
+
+// calendarOf returns the dates of an axis that starts at the given time.
+func calendarOf(clock darwinfit.Clock, first float64) ruler.Calendar {
+	if clock.Date(first) == "" {
+		return ruler.Calendar{}
+	}
+	return ruler.Calendar{DayZero: clock.DayZero, Years: clock.DayZero.IsZero()}
 }
 
 // meanHeight returns that of a band, where the scale holds both its edges.

@@ -41,13 +41,13 @@ func (s *sheet) add(population, label string, log bool, draw func(Axes) *Figure)
 	s.paths, s.draws = append(s.paths, path), append(s.draws, draw)
 }
 
-func (s *sheet) figure(populations []string, timeName string) *Figure {
-	return byPopulation(s.paths, populations, timeName, func(i int, axes Axes) *Figure { return s.draws[i](axes) })
+func (s *sheet) figure(populations []string, frame Axes) *Figure {
+	return byPopulation(s.paths, populations, frame, func(i int, axes Axes) *Figure { return s.draws[i](axes) })
 }
 
 // byPopulation returns a grid with a panel for each path of the chosen
-// populations, or of all.
-func byPopulation(paths []darwinfit.Path, populations []string, timeName string, draw func(i int, axes Axes) *Figure) *Figure {
+// populations, or of all. They share the frame's x axis.
+func byPopulation(paths []darwinfit.Path, populations []string, frame Axes, draw func(i int, axes Axes) *Figure) *Figure {
 	all, members := populationsOf(paths), map[string][]int{}
 	for i, path := range paths {
 		members[path.Population] = append(members[path.Population], i)
@@ -68,7 +68,9 @@ func byPopulation(paths []darwinfit.Path, populations []string, timeName string,
 		groups = append(groups, members[name])
 	}
 	axesOf := func(i int) Axes {
-		return Axes{Title: paths[i].Population, X: cmp.Or(timeName, "time"), Y: variableOf(paths[i]), LogY: paths[i].Trait < 0}
+		axes := frame
+		axes.Title, axes.Y, axes.LogY = paths[i].Population, variableOf(paths[i]), paths[i].Trait < 0
+		return axes
 	}
 	if len(groups) > fewPopulations {
 		return smallMultiples(title, byVariable(paths, slices.Concat(groups...)), axesOf, draw)

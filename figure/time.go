@@ -74,7 +74,7 @@ func Series(s darwinfit.Series, populations ...string) *Figure {
 			}
 		}
 	}
-	return byPopulation(paths, populations, timeAxis(s), func(i int, axes Axes) *Figure {
+	return byPopulation(paths, populations, seriesAxis(s), func(i int, axes Axes) *Figure {
 		path := paths[i]
 		joined := apply(func(v float64) float64 {
 			if !(ruler.Scale{Log: axes.LogY}).Holds(v) {
@@ -90,8 +90,24 @@ func Series(s darwinfit.Series, populations ...string) *Figure {
 	})
 }
 
-// timeAxis names the axis of a series' times.
-func timeAxis(s darwinfit.Series) string { return s.Clock().Axis(s.TimeName) }
+// timeAxis returns axes with time along x, given the name of its column.
+func timeAxis(name string, clock darwinfit.Clock) Axes {
+	if !clock.DayZero.IsZero() {
+		name = "date"
+	}
+	return Axes{X: cmp.Or(name, "time"), XClock: clock}
+}
+
+// pathAxis is timeAxis for paths of one fit.
+func pathAxis(name string, paths []darwinfit.Path) Axes {
+	if len(paths) == 0 {
+		return timeAxis(name, darwinfit.Clock{})
+	}
+	return timeAxis(name, paths[0].Clock)
+}
+
+// seriesAxis is timeAxis for a series.
+func seriesAxis(s darwinfit.Series) Axes { return timeAxis(s.TimeName, s.Clock()) }
 
 // A stock is one species in one population.
 type stock struct{ population, species string }
@@ -179,7 +195,7 @@ func Paths(fit *darwinfit.Result, populations ...string) *Figure {
 	if fit == nil {
 		return failed("there is no fit to draw")
 	}
-	return byPopulation(fit.Paths, populations, timeAxis(fit.Series), func(i int, axes Axes) *Figure {
+	return byPopulation(fit.Paths, populations, seriesAxis(fit.Series), func(i int, axes Axes) *Figure {
 		return Plot(axes, fittedBand(fit.Paths[i])...)
 	})
 }

@@ -71,3 +71,27 @@ func TestAnIndicatorAlignsSpeciesWhoseDaysStartApart(t *testing.T) {
 		t.Errorf("the indicator is not of 40 visits from 2018-03-05 (%v):\n%s", err, content)
 	}
 }
+
+func TestDaysGetACategoryAndAxesOfDates(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+	folder := t.TempDir()
+	answer := succeed(t, "date,count\n"+visits("", 0, 28, 0, 80), "fit - --draws 200 --forecast 3 --check --figures svg --out", folder)
+	wantPatterns(t, answer, map[string]bool{`every\s28\sdays`: true, `"steep\sdecline"`: true})
+	index, err := os.ReadFile(filepath.Join(folder, "index.csv"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var yearly float64 // the last column
+	if _, err := fmt.Sscan(string(index[strings.LastIndex(string(index), ",")+1:]), &yearly); err != nil || math.Abs(yearly-100*math.Expm1(-0.1)) > 2 {
+		t.Errorf("a loss of a tenth in a year is given as %g%% (%v)", yearly, err)
+	}
+	for name, tick := range map[string]string{"paths": ">2020<", "capacity": ">2020<", "residuals": ">2020<", "forecast": ">2020<"} {
+		if content, err := os.ReadFile(filepath.Join(folder, name+".svg")); err != nil || !strings.Contains(string(content), tick) || strings.Contains(string(content), "days since") {
+			t.Errorf("%s.svg has no axis of dates (%v)", name, err)
+		}
+	}
+	// Part of a year says nothing of a yearly rate.
+	wantPatterns(t, succeed(t, "date,count\n"+visits("", 0, 7, 0, 20), "fit - --draws 200"), map[string]bool{"TRIM": false})
+}

@@ -49,12 +49,12 @@ func (k Clock) Date(t float64) string {
 // Label writes a time as its date, or else as a number.
 func (k Clock) Label(t float64) string { return cmp.Or(k.Date(t), text.Time(t)) }
 
-// Axis names times that are shown as numbers, given the name of their column.
-func (k Clock) Axis(name string) string {
+// YearLength returns that of a year in times that are dates: days, or else years.
+func (k Clock) YearLength() float64 {
 	if k.DayZero.IsZero() {
-		return name
+		return 1
 	}
-	return "days since " + k.Date(0)
+	return daysInYear
 }
 
 // StepsInYear returns their number at a time that is a date, and otherwise 1.
@@ -81,4 +81,9 @@ func (k Clock) DaysTo(date time.Time) float64 {
 func (c *Census) Date(t float64) string { return c.Clock().Label(t) }
 
 // TimeAxis names the census's times where they are shown as numbers.
-func (c *Census) TimeAxis() string { return c.Clock().Axis(c.TimeName) }
+func (c *Census) TimeAxis() string {
+	if c.DayZero.IsZero() {
+		return c.TimeName
+	}
+	return "days since " + c.Date(0)
+}

@@ -64,6 +64,9 @@ func (c *Census) StepsInYear() int {
 	return max(int(math.Round(c.year/c.Step)), 1)
 }
 
+// Yearly reports that a trend has a rate for a year: times are years, or dates that span two.
+func (c *Census) Yearly() bool { return c.InYears() || !c.DayZero.IsZero() && c.spansTwoYears() }
+
 func (c *Census) spansTwoYears() bool {
 	return c.year > 0 && (float64(c.End())+1.5)*c.Step >= 2*c.year
 }

@@ -14,10 +14,13 @@ import (
 // plot.DefaultTicks keeps six digits, so it repeats labels on a narrow range.
 type Ticker struct {
 	Scale
+	Calendar   Calendar
 	Whole      bool // no marks between integers, as for years
 	Horizontal bool
 	Length     vg.Length
 }
+
+const maxTicks = 9
 
 // Ticks implements plot.Ticker.
 func (t Ticker) Ticks(low, high float64) []plot.Tick {
@@ -30,7 +33,9 @@ func (t Ticker) Ticks(low, high float64) []plot.Tick {
 	if t.Log && high/low > 4 {
 		return t.logTicks(low, high)
 	}
-	const maxTicks = 9
+	if t.Calendar.Dated(low, high) {
+		return t.dateTicks(low, high)
+	}
 	least := (high/2 - low/2) / (maxTicks / 2.0)
 	if t.Whole {
 		least = max(least, 1)
@@ -107,7 +112,7 @@ func (t Ticker) logTicks(low, high float64) (ticks []plot.Tick) {
 		if len(next) < 2 && ticks != nil {
 			return t.thinned(ticks, low, high)
 		}
-		if ticks = next; len(ticks) <= 9 && t.fits(ticks, low, high) {
+		if ticks = next; len(ticks) <= maxTicks && t.fits(ticks, low, high) {
 			break
 		}
 	}
