@@ -80,3 +80,53 @@ func TestABacktestDoesNotForeseeAStray(t *testing.T) {
 		t.Errorf("the last forecast is %v or %v, as the last count goes", forecasts[0], forecasts[1])
 	}
 }
+
+// level returns 30 counts of a population that stays at 500, each with an error of about 10%.
+func level(seed uint64) darwinfit.Series {
+	rng, s := rand.New(rand.NewPCG(seed, 3)), darwinfit.Series{}
+	for k := range 30 {
+		s.Time, s.Density = append(s.Time, float64(2000+k)), append(s.Density, math.Round(500*math.Exp(0.1*rng.NormFloat64())))
+	}
+	return s
+}
+
+// Nothing changes in these worlds, and the same error is put at one end or the other.
+func TestAFirstCountIsTrustedNoMoreThanALast(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes 40 fits")
+	}
+	const worlds = 20
+	var claims [2]int
+	for seed := range uint64(worlds) {
+		for end := range claims {
+			s := level(seed)
+			s.Density[29*end], s.Density[29*(1-end)] = 610, 500
+			if change := orFatal(mustFit(t, s, darwinfit.Options{Draws: 400}).Trends())(t)[0].Change; change.Lower > 0 || change.Upper < 0 {
+				claims[end]++
+			}
+		}
+	}
+	// That is two standard errors of a count among 20, at most.
+	if claims[0] > claims[1]+4 {
+		t.Errorf("in %d worlds, a high first count passes for a change in %d, and a high last one in %d", worlds, claims[0], claims[1])
+	}
+}
+
+func TestAWildFirstCountLeavesTheTrendOpen(t *testing.T) {
+	s := level(1)
+	s.Density[0] *= 10
+	r := mustFit(t, s, darwinfit.Options{})
+	if trend := orFatal(r.Trends())(t)[0]; trend.Change.Lower > -88 || trend.Change.Upper < -10 || strings.Contains(trend.Category, "decline") {
+		t.Errorf("the change is %v, in a %s", trend.Change, trend.Category)
+	}
+	if a2 := orFatal(r.RedList(10))(t).Criteria[2]; a2.Met != "cannot tell" {
+		t.Errorf("got %+v", a2)
+	}
+
+	// A cull bears the fall out.
+	s.Removals = make([]float64, len(s.Time))
+	s.Removals[0] = s.Density[0] - 500
+	if change := orFatal(mustFit(t, s, darwinfit.Options{}).Trends())(t)[0].Change; change.Upper > -80 {
+		t.Errorf("after a cull of nine tenths the change is %v", change)
+	}
+}

@@ -98,8 +98,7 @@ func (s Stray) Variance() float64 { return s.Doubt * s.Height * s.Height }
 // out. Normal noise cannot have made such a value, and a fit would bend to it, as
 // by strong selection. Among several populations, one value has too little say.
 func (c *Census) Stray(variable int, drivers []Driver) Stray {
-	// The doubt rises over one unit of a normal score from the first, and falls likewise from the second.
-	const odd, borneOut = 3.5, 2.5
+	const odd = 3.5 // from which the doubt rises, over one unit of a normal score
 	if len(c.Populations) != 1 || c.Exact || c.Stepwise {
 		return Stray{}
 	}
@@ -108,12 +107,14 @@ func (c *Census) Stray(variable int, drivers []Driver) Stray {
 	if spike.Score <= odd {
 		return Stray{}
 	}
-	return Stray{spike, min(spike.Score-odd, 1) * min(max(borneOut+1-p.upset(spike.Step, variable, drivers), 0), 1)}
+	return Stray{spike, min(spike.Score-odd, 1) * p.Unexplained(spike.Step, variable, drivers)}
 }
 
-// upset returns how unusual a step was, in standard deviations, by the drivers
-// and by the changes of all variables but one.
-func (p *Population) upset(step, but int, drivers []Driver) (most float64) {
+// Unexplained falls from 1 to 0 as a step grows unusual by the drivers, the removals,
+// or the changes of all variables but one.
+func (p *Population) Unexplained(step, but int, drivers []Driver) float64 {
+	const borneOut = 2.5 // standard deviations, from which it falls over one more
+	most := 0.0
 	note := func(score float64) {
 		if math.Abs(score) > most { // which NaN is not
 			most = math.Abs(score)
@@ -124,14 +125,22 @@ func (p *Population) upset(step, but int, drivers []Driver) (most float64) {
 			note((p.Values[step][v] - p.Values[step-1][v]) / draws.RootMeanSquare(changes))
 		}
 	}
-	for _, d := range drivers {
+	cause := func(at func(step int) float64) {
 		values := make([]float64, len(p.Time))
 		for k := range values {
-			values[k] = p.Drive(d, k)
+			if v := at(k); !math.IsNaN(v) {
+				values[k] = v
+			}
 		}
 		mean, sd := stat.MeanStdDev(values, nil)
 		note((values[step-1] - mean) / sd)
 		note((values[step] - mean) / sd)
 	}
-	return most
+	for _, d := range drivers {
+		cause(func(k int) float64 { return p.Drive(d, k) })
+	}
+	for _, removals := range p.Removals {
+		cause(removals.Given)
+	}
+	return min(max(borneOut+1-most, 0), 1)
 }

@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"math"
 	"math/rand/v2"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
@@ -30,9 +31,10 @@ func Totals(f *filter.Filter, mature bool, rows [][]float64, rng *rand.Rand, vis
 		}
 	}
 	for _, t := range f.Tracks {
-		densities := make([]float64, len(t.Time))
+		densities, redraw := make([]float64, len(t.Time)), firstStates(f, t, rows, rng)
 		f.Histories(t, rows, rng, func(d int, states [][]float64) {
 			sites[d]++
+			redraw(d, states)
 			for i := range seniors {
 				clear(densities)
 				for _, class := range classes[i] {
@@ -54,6 +56,33 @@ func Totals(f *filter.Filter, mature bool, rows [][]float64, rng *rand.Rand, vis
 		}
 	}
 	return logs
+}
+
+// firstStates returns the function that draws a history's first densities again, as
+// [trend.FirstCount.Redraw] does. It leaves sites and classes alone, since they
+// share their good and bad years, of which one's own history knows nothing.
+func firstStates(f *filter.Filter, t *filter.Track, rows [][]float64, rng *rand.Rand) func(draw int, states [][]float64) {
+	if len(f.Tracks) > 1 || f.Classed() || f.Exact {
+		return func(int, [][]float64) {}
+	}
+	start, logs := f.Follow(t, rows), make([]float64, len(t.Time))
+	unexplained := map[int]float64{} // by density that has a first count
+	for _, v := range f.Densities() {
+		if !math.IsNaN(t.Standard[0][v]) {
+			unexplained[v] = t.Unexplained(1, v, f.Drivers)
+		}
+	}
+	return func(draw int, states [][]float64) {
+		belief := start.Belief(draw)
+		for _, v := range f.Densities() {
+			if share, counted := unexplained[v]; counted && belief != nil {
+				for k, state := range states {
+					logs[k] = state[v]
+				}
+				states[0][v] = trend.FirstCount{Value: belief[v], Variance: belief.Variance(len(f.States), v), Unexplained: share}.Redraw(logs, rng)
+			}
+		}
+	}
 }
 
 // Lasting reports that the trend of draws of ln density, by time, is more than
