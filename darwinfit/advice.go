@@ -106,6 +106,9 @@ func (r *Result) RedList(generationTime float64) (*RedList, error) {
 	if list.note(past, span, lacksE); doubt > 0 {
 		list.Notes = append(list.Notes, "The generation time is the fit's own, and A2 allows for its doubt. Give one if you know it.")
 	}
+	if wild := r.wildRecord(); wild != "" {
+		list.Notes = append(list.Notes, wild+" and may decide these criteria: see the fit's warning.")
+	}
 	if m.Classed() {
 		list.Notes = append(list.Notes, "A2 is of mature individuals: the classes from "+m.Variables[m.Mature()[0]].Class+" on.")
 	}

@@ -137,11 +137,23 @@ func (w *writer) doubts() {
 		w.say(essential, "The chains have not converged, so do not rely on what follows.")
 	case w.warns(warning.Unexplored), w.warns(warning.RoughLikelihood), w.warns(warning.PriorConflict):
 		w.say(essential, "The fit has a warning, so take what follows as rough.")
-	case w.warns(warning.Spike) && len(w.Populations) == 1:
-		w.say(essential, "One record stands far out and may distort what follows: see the warning.")
+	case w.wildRecord() != "":
+		w.say(essential, "%s and may distort what follows: see the warning.", w.wildRecord())
 	case w.warns(warning.ShortSeries):
 		w.say(essential, "The series is short, so the priors shape what follows.")
 	}
+}
+
+// wildRecord names in a clause any record to which the fit of one population bends.
+func (r *Result) wildRecord() string {
+	switch {
+	case len(r.fitted.Populations) > 1:
+	case r.warns(warning.OddLast):
+		return "The last record stands far out"
+	case r.warns(warning.Spike):
+		return "One record stands far out"
+	}
+	return ""
 }
 
 func (w *writer) trends() {

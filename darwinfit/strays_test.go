@@ -130,3 +130,23 @@ func TestAWildFirstCountLeavesTheTrendOpen(t *testing.T) {
 		t.Errorf("after a cull of nine tenths the change is %v", change)
 	}
 }
+
+func TestAWildLastCountLeadsTheAnswer(t *testing.T) {
+	s := level(1)
+	s.Density[29] = 50
+	r := mustFit(t, s, darwinfit.Options{})
+	if f := orFatal(r.Findings())(t); !mentions(r.Warnings, "2029", "last value") || !strings.HasPrefix(f.Conclusion, "The last record") {
+		t.Errorf("warnings %q, conclusion %q", r.Warnings, f.Conclusion)
+	}
+	if list := orFatal(r.RedList(3))(t); !mentions(list.Notes, "last record") {
+		t.Errorf("the Red List's notes are %q", list.Notes)
+	}
+}
+
+func TestTwoSpikesDoNotHideEachOther(t *testing.T) {
+	s := level(1)
+	s.Density[8], s.Density[20] = 10*s.Density[8], 10*s.Density[20]
+	if r := mustFit(t, s, darwinfit.Options{}); !mentions(r.Warnings, "2008 and 2020", "both sides") {
+		t.Errorf("the warnings are %q", r.Warnings)
+	}
+}

@@ -2,6 +2,7 @@ package census
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -73,6 +74,29 @@ func (p *Population) SharpestSpike(variable int) (spike Oddity) {
 	}
 	spike.Score = normalScore(sharpest, others)
 	return spike
+}
+
+// Spikes returns those whose score passes a limit, in order of time. Each makes the
+// others look usual, so the sharpest are set aside in turn, and one that passes vouches
+// for those before it, as in the generalised ESD test (Rosner 1983).
+func (p *Population) Spikes(variable int, limit float64) []Oddity {
+	const most = 3
+	rest := *p
+	rest.Values = slices.Clone(p.Values)
+	var spikes []Oddity
+	passed := 0
+	for len(spikes) < most {
+		spike := rest.SharpestSpike(variable)
+		if spike.Height == 0 {
+			break
+		}
+		if spikes = append(spikes, spike); spike.Score > limit {
+			passed = len(spikes)
+		}
+		rest.Values[spike.Step] = slices.Clone(p.Values[spike.Step])
+		rest.Values[spike.Step][variable] = math.NaN()
+	}
+	return slices.SortedFunc(slices.Values(spikes[:passed]), func(a, b Oddity) int { return a.Step - b.Step })
 }
 
 // normalScore turns Student's t into the normal score with the same tail, and NaN into 0.

@@ -22,6 +22,8 @@ const (
 	Absorbed
 	// Discounted is a census.Stray.
 	Discounted
+	// Last is an Unpredicted last value, which no later one bears out or belies.
+	Last
 )
 
 // Outlier is an observation that is far from what the others suggest.
@@ -43,9 +45,12 @@ func Outliers(all []Residuals, chance float64) (outliers []Outlier, limit float6
 	limit = -distuv.UnitNormal.Quantile(chance / 2 / float64(count))
 	for _, r := range all {
 		before := len(outliers)
+		add := func(o Oddity, time, score float64) {
+			outliers = append(outliers, Outlier{census.Moment{Population: r.Track.Name, Time: time}, r.Variable, score, o})
+		}
 		judge := func(o Oddity, time, score float64) {
 			if score > limit {
-				outliers = append(outliers, Outlier{census.Moment{Population: r.Track.Name, Time: time}, r.Variable, score, o})
+				add(o, time, score)
 			}
 		}
 		first := r.Track.FirstValue(r.Variable)
@@ -53,16 +58,19 @@ func Outliers(all []Residuals, chance float64) (outliers []Outlier, limit float6
 		discounted := math.NaN()
 		if stray := r.Track.Strays[r.Variable]; stray.Doubt > 0 {
 			discounted = r.Track.Time[stray.Step]
-			outliers = append(outliers, Outlier{census.Moment{Population: r.Track.Name, Time: discounted}, r.Variable, stray.Score, Discounted})
+			add(Discounted, discounted, stray.Score)
 		}
 		for k, v := range r.Values {
-			if r.Time[k] != discounted {
+			if k == len(r.Values)-1 {
+				judge(Last, r.Time[k], math.Abs(v))
+			} else if r.Time[k] != discounted {
 				judge(Unpredicted, r.Time[k], math.Abs(v))
 			}
 		}
 		if len(outliers) == before {
-			spike := r.Track.SharpestSpike(r.Variable)
-			judge(Absorbed, r.Track.Time[spike.Step], spike.Score)
+			for _, spike := range r.Track.Spikes(r.Variable, limit) {
+				add(Absorbed, r.Track.Time[spike.Step], max(spike.Score, limit))
+			}
 		}
 	}
 	return outliers, limit

@@ -27,6 +27,7 @@ const (
 	Outlier         Code = "outlier"
 	Spike           Code = "spike"
 	OddFirst        Code = "odd_first_value"
+	OddLast         Code = "odd_last_value"
 	SameStep        Code = "same_step"
 	Apparent        Code = "apparent_survival"
 	MostlyError     Code = "mostly_error"
