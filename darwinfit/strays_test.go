@@ -150,3 +150,13 @@ func TestTwoSpikesDoNotHideEachOther(t *testing.T) {
 		t.Errorf("the warnings are %q", r.Warnings)
 	}
 }
+
+// If the crash was real, one like it comes in ten years with a chance of about 1 − (29/30)¹⁰. If not, it never does.
+func TestARiskAllowsThatAStrayCrashWasReal(t *testing.T) {
+	s := level(1)
+	s.Density[15] = 100
+	risk := orFatal(mustFit(t, s, darwinfit.Options{}).Forecast(10))(t).Fans[0].RiskBelow(200)[9]
+	if risk.Lower > 0.01 || risk.Upper < 0.29 || risk.Probability > 0.29 {
+		t.Errorf("the risk is %+v", risk)
+	}
+}

@@ -94,7 +94,8 @@ func Outliers(f *filter.Filter, rows [][]float64) []warning.Warning {
 		case predict.Absorbed:
 			warnings = append(warnings, warning.Spike.Say("%s at %s is far from the values on both sides, and the fit's conclusions may rest on explaining it: check the record, and fit again without it.", name, when))
 		case predict.Discounted:
-			warnings = append(warnings, warning.Outlier.Say("%s at %s is far from the values on both sides, so the fit gives it less weight, and forecasts expect no more like it: check the record.", name, when))
+			warnings = append(warnings, warning.Outlier.Say("%s at %s is far from the values on both sides, so the fit gives it less weight. "+
+				"If it is a low count, forecasts give even odds that such crashes recur: check the record, and leave it empty if it is wrong.", name, when))
 		case predict.Unpredicted:
 			warnings = append(warnings, warning.Outlier.Say("%s at %s is more than %.1f standard deviations from its prediction: check the record.", name, when, limit))
 		}

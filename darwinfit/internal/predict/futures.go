@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/draws"
@@ -109,6 +110,9 @@ func (c *Forecaster) Simulate(site, steps int) (Futures, error) {
 				}
 			}
 		}})
+	for _, v := range f.Densities() {
+		c.repeatCrash(out.Measured[v], labels, t, v)
+	}
 	for _, h := range filter.BirthDeaths(f.Model) {
 		out.Extinct[h.Density], out.Lifetimes[h.Density] = ShareEnded(alive[h.Density], steps), alive[h.Density]
 		for _, counts := range out.Measured[h.Density] {
@@ -131,6 +135,32 @@ func (c *Forecaster) Simulate(site, steps int) (Futures, error) {
 	}
 	out.Overdrawn = ShareEnded(solvent, steps)
 	return out, nil
+}
+
+// repeatCrash lets future counts, by step and future, fall for one step as a stray
+// did. The fit has set that count aside, but it may have been a real crash, and a risk
+// would then be far too low. So half of the draws take it for one. Their rate of
+// crashes is beta(1, n − 1), for one in n counts.
+func (c *Forecaster) repeatCrash(counts [][]float64, labels []int, t *filter.Track, density int) {
+	const believed = 0.5
+	stray := t.Strays[density]
+	if stray.Doubt == 0 || t.Standard[stray.Step][density] > t.Nearest(stray.Step-1, density) {
+		return
+	}
+	_, changes := t.Observations(density)
+	rates, rate := distuv.Beta{Alpha: 1, Beta: float64(len(changes)), Src: c.random}, 0.0
+	for future, label := range labels {
+		if label == future {
+			if rate = 0; c.random.Float64() < believed*stray.Doubt {
+				rate = rates.Rand()
+			}
+		}
+		for _, step := range counts {
+			if c.random.Float64() < rate {
+				step[future] *= math.Exp(-stray.Height)
+			}
+		}
+	}
 }
 
 // Vacancy holds, by step and future, when every one of several sites was empty.
