@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/darwinlab/darwinlab/darwinfit"
 )
 
 // joining returns columns that take some covariates or windows from a second table.
@@ -243,4 +245,39 @@ func TestDoubtfulLabelsOfPartsAreNamed(t *testing.T) {
 	}
 	_, err = parts.Series("A")
 	expectError(t, err, "row 4", "negative")
+}
+
+func TestWhatComesBeforeACountIsNotPutAfterItInSilence(t *testing.T) {
+	const spring, yearly = "date,count\n2011-04-20,50\n2012-03-30,60\n2013-04-02,55", "year,count\n2011,50\n2012,60\n2013,55"
+	const remedy = "--year-start March"
+	cull := func(rows string) Columns {
+		return changed(joining(t, "date,shot / "+rows), func(c *Columns) { c.Removals = "shot" })
+	}
+	winter := cull("2011-10-20,3 / 2012-01-15,4 / 2012-10-20,5 / 2013-01-15,6")
+	if s := mustLoad(t, spring, Format{}, winter); !hasNote(darwinfit.Series{Notes: s.Warnings}, `"shot"`, "2012-01-15", remedy) {
+		t.Errorf("the warnings are %q", s.Warnings)
+	}
+	winter.YearStart = time.March
+	s := mustLoad(t, spring, Format{}, winter)
+	expect(t, []any{s.Removals, s.Warnings}, "[[7 11 NaN] []]")
+	for _, rows := range []string{"2011-10-20,3 / 2012-01-15,0 / 2012-10-20,5", "2011-01-01,3 / 2012-01-01,5"} {
+		expect(t, mustLoad(t, spring, Format{}, cull(rows)).Warnings, "[]")
+	}
+
+	weather := daily(func(time.Time) float64 { return 1 })
+	for _, c := range []struct {
+		series, days, words string
+		noted               bool
+	}{{spring, "Dec..Feb", remedy, true}, {spring, "Jun..Aug", "--year-start", false}, {yearly, "Dec..Feb", "--year-start", true}} {
+		if s := mustLoad(t, c.series, Format{}, joining(t, weather, "w=mean(x,"+c.days+")")); hasNote(s, c.words) != c.noted {
+			t.Errorf("%s has the notes %q", c.days, s.Notes)
+		}
+	}
+}
+
+func TestAFileThatIsJoinedTwiceNeedsItsSheets(t *testing.T) {
+	c := joining(t, "year,rain / 2011,1 / 2012,2", "rain")
+	c.Joins = append(c.Joins, c.Joins[0])
+	_, err := Series(mustParse(t, "year,count / 2011,5 / 2012,6"), c)
+	expectError(t, err, "joined twice", "--join-sheet")
 }

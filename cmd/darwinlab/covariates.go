@@ -116,6 +116,9 @@ func (in *input) readJoins() (data.Columns, error) {
 		if j.sheets != nil {
 			sheet = j.sheets[i]
 		}
+		if sheet != "" {
+			join.Name = fmt.Sprintf("sheet %q of %s", sheet, file)
+		}
 		format := in.formatOf(file, sheet)
 		table, err := data.ReadTable(file, format)
 		if err != nil {

@@ -61,6 +61,14 @@ type Clock struct {
 	Per       string // "" if the times are plain numbers
 	YearStart time.Month
 	DayZero   float64
+	// Counted is the month of the year's earliest count, if yearly counts have dates.
+	Counted time.Month
+}
+
+// Precedes reports that one month comes before another in the clock's year.
+func (k Clock) Precedes(a, b time.Month) bool {
+	start := max(k.YearStart, time.January)
+	return (a-start+12)%12 < (b-start+12)%12
 }
 
 // Time returns the time of the step in which a date falls.

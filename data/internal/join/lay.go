@@ -238,6 +238,7 @@ func (l *Layer) Describe(t table.Table, of Labels, from, to float64, shared bool
 		how += ", the same for all rows of one time"
 	}
 	t.Note("%q comes from %s, %s. %s", l.Name, l.table, how, l.extent())
+	l.describeOrder(t)
 
 	if len(l.partial) > 0 {
 		rule := "they were left out"
@@ -248,6 +249,34 @@ func (l *Layer) Describe(t table.Table, of Labels, from, to float64, shared bool
 	}
 	if len(l.lost) > 0 {
 		t.Note("%q was taken as missing in %s, where %s.", l.Name, l.clock.Labels(l.lost), l.shortfall())
+	}
+}
+
+// describeOrder speaks of removals and windows that may come before their year's
+// count, since a fit has them act after it.
+func (l *Layer) describeOrder(t table.Table) {
+	k := l.clock
+	remedy := fmt.Sprintf("give --year-start %s (Columns.YearStart in Go)", k.Counted)
+	switch {
+	case l.hasDays() && k.Counted == 0 && k.YearStart == 0:
+		t.Note("%q acts on growth after the count of its own year. If it comes before that count and should act on it, "+
+			"give the month of the counts as --year-start (Columns.YearStart in Go).", l.Name)
+	case l.hasDays() && k.Counted != 0 && k.Precedes(l.to.Month(), k.Counted):
+		t.Note("%q ends before its year's count, but acts on growth only after it. If it should act on that count, %s.", l.Name, remedy)
+	case l.Role == Removals && l.dated && k.Counted != 0:
+		first := math.Inf(1)
+		for key, used := range l.used {
+			for i, r := range l.readings[key] {
+				// New Year's Day often stands for a whole year.
+				if date := dateOf(r.middle()); used[i] && math.Abs(r.value) > 0 && date.YearDay() > 1 && k.Precedes(date.Month(), k.Counted) {
+					first = min(first, r.middle())
+				}
+			}
+		}
+		if !math.IsInf(first, 1) {
+			t.Warn("some of %q, as on %s, came before that year's count, but was taken as after it. To add it up from one count to the next, %s.",
+				l.Name, dateOf(first).Format(time.DateOnly), remedy)
+		}
 	}
 }
 

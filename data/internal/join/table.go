@@ -148,7 +148,9 @@ func Find(s *Source, first table.Table, tables []*Table) (int, error) {
 		if s.column == "" && t.wide() == nil || s.column != "" && !t.Has(s.column) {
 			continue
 		}
-		if found >= 0 {
+		if found >= 0 && tables[found].Name == t.Name {
+			return 0, fmt.Errorf("%s is joined twice, with %q in both: join it once, or name a different sheet for each with --join-sheet", t.Name, s.Name)
+		} else if found >= 0 {
 			return 0, fmt.Errorf("%q could come from %s or from %s: rename the column in one", s.Name, tables[found].Name, t.Name)
 		}
 		found = i

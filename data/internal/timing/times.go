@@ -77,6 +77,11 @@ func clockFor(spans []calendar.Span, divided bool, c Options, stocks []int) cale
 		k.Per = calendar.PerDay
 	}
 	k.Per = cmp.Or(c.Per, k.Per)
+	for _, s := range spans {
+		if k.Per == calendar.PerYear && !s.Missing() && (k.Counted == 0 || k.Precedes(s.Start.Month(), k.Counted)) {
+			k.Counted = s.Start.Month()
+		}
+	}
 	return k
 }
 
