@@ -56,7 +56,7 @@ func (r *Result) RedList(generationTime float64) (*RedList, error) {
 	if step == 0 {
 		return nil, errors.New("darwinfit: the Red List counts in years: give times as calendar years or dates, or call their column year")
 	} else if !(generationTime > 0 && generationTime <= longest) {
-		return nil, fmt.Errorf("darwinfit: the Red List needs a generation time of up to %d years: give one, or fit classes or records of survival", longest)
+		return nil, fmt.Errorf("darwinfit: the Red List needs a generation time of up to %d years: give one (--generation-time), or fit classes or records of survival", longest)
 	}
 	list, past, span := &RedList{GenerationTime: generationTime}, max(10, 3*generationTime), float64(m.End())*step
 	var future *Forecast
@@ -195,6 +195,8 @@ type Catch struct {
 	Risk         Chance
 	Below, Limit float64
 	Steps        int
+	// Untried reports that the series records no catch, and so shows no response to one.
+	Untried bool
 }
 
 // LargestCatch returns the largest constant removal under which the chance of a
@@ -231,7 +233,7 @@ func (r *Result) LargestCatch(steps int, below, risk float64) (*Catch, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &Catch{removal, taken, f.Fans[0].RiskBelow(below)[steps-1], below, risk, steps}, nil
+		return &Catch{removal, taken, f.Fans[0].RiskBelow(below)[steps-1], below, risk, steps, m.MeanHarvest(0) <= 0}, nil
 	}
 	best, err := try(0)
 	// The forecasts share their random numbers, so the risk rises with the catch.
@@ -266,6 +268,9 @@ func (c *Catch) String() string {
 	words := fmt.Sprintf("The largest constant catch%s that keeps %s to %s is %s a step.", after, event, text.Chance(c.Limit), text.Within(c.Removal, 0))
 	if interval := c.Risk.interval(); interval != "" {
 		words += " That risk may itself be " + interval + "."
+	}
+	if c.Untried {
+		words += " No catch is on record, so this rests on how fast the counts bounce back, which errors of counting can mimic: start well below it."
 	}
 	return words
 }

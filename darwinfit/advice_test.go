@@ -345,3 +345,13 @@ func TestAForecastNamesTheSeasonsThatWereNeverSurveyed(t *testing.T) {
 		t.Errorf("the notes are %q", notes)
 	}
 }
+
+func TestACatchFromAnUnharvestedStockIsCalledUntried(t *testing.T) {
+	s := level(1)
+	for _, untried := range []bool{true, false} {
+		if c := orFatal(mustFit(t, s, brief(darwinfit.Options{})).LargestCatch(10, 200, 0.1))(t); strings.Contains(c.String(), "No catch is on record") != untried {
+			t.Errorf("with the removals %v: %v", s.Removals, c)
+		}
+		s.Removals = slices.Repeat([]float64{40}, len(s.Time))
+	}
+}

@@ -120,7 +120,7 @@ func (r Report) MarshalJSON() ([]byte, error) {
 		out["findings"] = r.Findings.object()
 	}
 	if c := r.Catch; c != nil {
-		out["largest_catch"] = object{"removal": c.Removal, "taken": c.Taken, "risk": c.Risk.object(), "limit": c.Limit, "below": c.Below, "steps": c.Steps}
+		out["largest_catch"] = object{"removal": c.Removal, "taken": c.Taken, "risk": c.Risk.object(), "limit": c.Limit, "below": c.Below, "steps": c.Steps, "untried": c.Untried}
 	}
 	if r.RedList != nil {
 		out["red_list"] = r.RedList.object()
