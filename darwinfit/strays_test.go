@@ -143,6 +143,28 @@ func TestAWildLastCountLeadsTheAnswer(t *testing.T) {
 	}
 }
 
+// A fit can widen its noise enough to predict such a count.
+func TestAHalvedLastCountIsNamed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes 40 fits")
+	}
+	const worlds = 20
+	named := map[float64]int{}
+	for seed := range uint64(worlds) {
+		for _, by := range []float64{1, 2} {
+			s := level(seed)
+			s.Time, s.Density = s.Time[:20], s.Density[:20]
+			s.Density[19] = math.Round(s.Density[19] / by)
+			if mentions(mustFit(t, s, brief(darwinfit.Options{})).Warnings, "2019") {
+				named[by]++
+			}
+		}
+	}
+	if named[1] > 1 || named[2] < worlds*2/3 {
+		t.Errorf("of %d last counts, %d are named as they are, and %d when halved", worlds, named[1], named[2])
+	}
+}
+
 func TestTwoSpikesDoNotHideEachOther(t *testing.T) {
 	s := level(1)
 	s.Density[8], s.Density[20] = 10*s.Density[8], 10*s.Density[20]

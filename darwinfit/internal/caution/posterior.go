@@ -89,8 +89,8 @@ func Outliers(f *filter.Filter, rows [][]float64) []warning.Warning {
 		case predict.First:
 			warnings = append(warnings, warning.OddFirst.Say("%s at %s, its first value, is far from the next, and the fit takes it on trust: check the record.", name, when))
 		case predict.Last:
-			warnings = append(warnings, warning.OddLast.Say("%s at %s, its last value, is more than %.1f standard deviations from its prediction. "+
-				"Until the next, a slip and a real change look alike, and the fit goes part of the way: check the record, and fit again without it.", name, when, limit))
+			warnings = append(warnings, warning.OddLast.Say("%s at %s, its last value, is far from what came before. "+
+				"Until the next, a slip and a real change look alike, and the fit goes part of the way: check the record, and fit again without it.", name, when))
 		case predict.Absorbed:
 			warnings = append(warnings, warning.Spike.Say("%s at %s is far from the values on both sides, and the fit's conclusions may rest on explaining it: check the record, and fit again without it.", name, when))
 		case predict.Discounted:

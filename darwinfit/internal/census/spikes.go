@@ -14,6 +14,9 @@ import (
 // leastChanges is the fewest changes against which another is judged.
 const leastChanges = 5
 
+// undone is the ratio to a change below which its neighbour has undone it.
+const undone = -0.6
+
 // Oddity is a value that is judged against its neighbours alone. That needs no
 // model, so a fit that bends to the value cannot mask it.
 type Oddity struct {
@@ -45,7 +48,7 @@ func (p *Population) sequence(variable int) (s sequence, ok bool) {
 // equilibrium goes on moving, so a change that the next one continues scores 0.
 // So does one that it undoes, since the second value is then the odd one.
 func (p *Population) FirstValue(variable int) Oddity {
-	const continued, undone = 0.3, -0.6
+	const continued = 0.3
 	s, ok := p.sequence(variable)
 	if !ok {
 		return Oddity{}
@@ -54,6 +57,26 @@ func (p *Population) FirstValue(variable int) Oddity {
 	}
 	later := s.changes[1:]
 	return Oddity{s.steps[0], math.Abs(s.values[0] - s.values[1]), normalScore(math.Abs(s.changes[0])/draws.RootMeanSquare(later), len(later))}
+}
+
+// LastValue judges a variable's last value by its change against the earlier ones,
+// and against its own known error, with Poisson's if it is a count of animals. A change
+// that undoes much of the one before scores 0.
+func (p *Population) LastValue(variable int, animals bool) Oddity {
+	s, ok := p.sequence(variable)
+	if !ok {
+		return Oddity{}
+	}
+	n := len(s.changes)
+	step, last, earlier := s.steps[n], s.changes[n-1], s.changes[:n-1]
+	if earlier[n-2]/last < undone {
+		return Oddity{}
+	}
+	variance := floats.Dot(earlier, earlier)/float64(n-1) + p.Noise[step][variable]
+	if animals {
+		variance += CountingVariance(p.Shown[step][variable] * p.Exposed(step, variable))
+	}
+	return Oddity{step, math.Abs(s.values[n] - s.values[n-1]), normalScore(math.Abs(last)/math.Sqrt(variance), n-1)}
 }
 
 // SharpestSpike returns the value that stands furthest above or below both of its

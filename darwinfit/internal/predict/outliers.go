@@ -22,7 +22,8 @@ const (
 	Absorbed
 	// Discounted is a census.Stray.
 	Discounted
-	// Last is an Unpredicted last value, which no later one bears out or belies.
+	// Last is a last value that is far from its prediction or from the one before.
+	// No later one bears it out or belies it.
 	Last
 )
 
@@ -37,12 +38,14 @@ type Outlier struct {
 
 // Outliers returns the observations whose scores exceed a limit that any of them
 // would exceed only with the given chance, if the model were right, and the strays.
+// A last count has half that chance to itself.
 func Outliers(all []Residuals, chance float64) (outliers []Outlier, limit float64) {
 	count := 0
 	for _, r := range all {
 		count += len(r.Values)
 	}
 	limit = -distuv.UnitNormal.Quantile(chance / 2 / float64(count))
+	alone := -distuv.UnitNormal.Quantile(chance / 4) // for a value that is singled out beforehand
 	for _, r := range all {
 		before := len(outliers)
 		add := func(o Oddity, time, score float64) {
@@ -61,8 +64,8 @@ func Outliers(all []Residuals, chance float64) (outliers []Outlier, limit float6
 			add(Discounted, discounted, stray.Score)
 		}
 		for k, v := range r.Values {
-			if k == len(r.Values)-1 {
-				judge(Last, r.Time[k], math.Abs(v))
+			if last := k == len(r.Values)-1; last && (math.Abs(v) > limit || r.last.Score > alone) {
+				add(Last, r.Time[k], max(math.Abs(v), r.last.Score))
 			} else if r.Time[k] != discounted {
 				judge(Unpredicted, r.Time[k], math.Abs(v))
 			}

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/darwinlab/darwinlab/darwinfit/internal/census"
 	"github.com/darwinlab/darwinlab/darwinfit/internal/filter"
 )
 
@@ -14,6 +15,8 @@ type Residuals struct {
 	Track        *filter.Track
 	Variable     int
 	Time, Values []float64
+	// last judges the last value of a lone population's density, on which its trend and forecast rest.
+	last census.Oddity
 }
 
 // AllResiduals returns those of each measured variable, for one population
@@ -25,6 +28,9 @@ func AllResiduals(f *filter.Filter, rows [][]float64) []Residuals {
 		own := make([]Residuals, f.Measured())
 		for v := range own {
 			own[v] = Residuals{Track: t, Variable: v}
+			if variable := f.Variables[v]; variable.IsDensity() && len(f.Tracks) == 1 {
+				own[v].last = t.LastValue(v, variable.Counting == census.Whole)
+			}
 		}
 		c := f.Follow(t, rows)
 		for k := 1; k < len(t.Time); k++ {
