@@ -267,6 +267,7 @@ In weather.csv: Left out, as units: row 2 of the file.
 That leaves 3 rows for the series.
 "winter" comes from weather.csv, as the sum of "rain" from 1 December to 29 February (for 2011, 2010-12-01 to 2011-02-28, with 90 values). `+
 		`It has 1460 values from 2010-01-01 to 2013-12-31, each for 1 day; 1099 fell in no step or window.
+"winter" acts on growth after the count of its own year. If it comes before that count and should act on it, give the month of the counts as --year-start (Columns.YearStart in Go).
 "winter" was taken as missing in 2010, 2014, where its sum lacks some values: give --cover 0.8 to scale up a sum that has four fifths of them, `+
 		`or --zero-fill winter if the others are zeros (Columns.Cover and ZeroFill in Go).
 "june" comes from weather.csv, as the sum of "rain" from 1 June to 30 June (for 2011, 2011-06-01 to 2011-06-30, with 30 values). `+

@@ -258,7 +258,7 @@ func (l *Layer) describeOrder(t table.Table) {
 	k := l.clock
 	remedy := fmt.Sprintf("give --year-start %s (Columns.YearStart in Go)", k.Counted)
 	switch {
-	case l.hasDays() && k.Counted == 0 && k.YearStart == 0:
+	case l.hasDays() && k.Counted == 0 && k.YearStart == 0 && l.to.Month() <= time.April: // Few counts come before a winter's end.
 		t.Note("%q acts on growth after the count of its own year. If it comes before that count and should act on it, "+
 			"give the month of the counts as --year-start (Columns.YearStart in Go).", l.Name)
 	case l.hasDays() && k.Counted != 0 && k.Precedes(l.to.Month(), k.Counted):
