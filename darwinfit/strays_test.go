@@ -80,3 +80,105 @@ func TestABacktestDoesNotForeseeAStray(t *testing.T) {
 		t.Errorf("the last forecast is %v or %v, as the last count goes", forecasts[0], forecasts[1])
 	}
 }
+
+// level returns 30 counts of a population that stays at 500, each with an error of about 10%.
+func level(seed uint64) darwinfit.Series {
+	rng, s := rand.New(rand.NewPCG(seed, 3)), darwinfit.Series{}
+	for k := range 30 {
+		s.Time, s.Density = append(s.Time, float64(2000+k)), append(s.Density, math.Round(500*math.Exp(0.1*rng.NormFloat64())))
+	}
+	return s
+}
+
+// Nothing changes in these worlds, and the same error is put at one end or the other.
+func TestAFirstCountIsTrustedNoMoreThanALast(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes 40 fits")
+	}
+	const worlds = 20
+	var claims [2]int
+	for seed := range uint64(worlds) {
+		for end := range claims {
+			s := level(seed)
+			s.Density[29*end], s.Density[29*(1-end)] = 610, 500
+			if change := orFatal(mustFit(t, s, darwinfit.Options{Draws: 400}).Trends())(t)[0].Change; change.Lower > 0 || change.Upper < 0 {
+				claims[end]++
+			}
+		}
+	}
+	// That is two standard errors of a count among 20, at most.
+	if claims[0] > claims[1]+4 {
+		t.Errorf("in %d worlds, a high first count passes for a change in %d, and a high last one in %d", worlds, claims[0], claims[1])
+	}
+}
+
+func TestAWildFirstCountLeavesTheTrendOpen(t *testing.T) {
+	s := level(1)
+	s.Density[0] *= 10
+	r := mustFit(t, s, darwinfit.Options{})
+	if trend := orFatal(r.Trends())(t)[0]; trend.Change.Lower > -88 || trend.Change.Upper < -10 || strings.Contains(trend.Category, "decline") {
+		t.Errorf("the change is %v, in a %s", trend.Change, trend.Category)
+	}
+	if a2 := orFatal(r.RedList(10))(t).Criteria[2]; a2.Met != "cannot tell" {
+		t.Errorf("got %+v", a2)
+	}
+
+	// A cull bears the fall out.
+	s.Removals = make([]float64, len(s.Time))
+	s.Removals[0] = s.Density[0] - 500
+	if change := orFatal(mustFit(t, s, darwinfit.Options{}).Trends())(t)[0].Change; change.Upper > -80 {
+		t.Errorf("after a cull of nine tenths the change is %v", change)
+	}
+}
+
+func TestAWildLastCountLeadsTheAnswer(t *testing.T) {
+	s := level(1)
+	s.Density[29] = 50
+	r := mustFit(t, s, darwinfit.Options{})
+	if f := orFatal(r.Findings())(t); !mentions(r.Warnings, "2029", "last value") || !strings.HasPrefix(f.Conclusion, "The last record") {
+		t.Errorf("warnings %q, conclusion %q", r.Warnings, f.Conclusion)
+	}
+	if list := orFatal(r.RedList(3))(t); !mentions(list.Notes, "last record") {
+		t.Errorf("the Red List's notes are %q", list.Notes)
+	}
+}
+
+// A fit can widen its noise enough to predict such a count.
+func TestAHalvedLastCountIsNamed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes 40 fits")
+	}
+	const worlds = 20
+	named := map[float64]int{}
+	for seed := range uint64(worlds) {
+		for _, by := range []float64{1, 2} {
+			s := level(seed)
+			s.Time, s.Density = s.Time[:20], s.Density[:20]
+			s.Density[19] = math.Round(s.Density[19] / by)
+			if mentions(mustFit(t, s, brief(darwinfit.Options{})).Warnings, "2019") {
+				named[by]++
+			}
+		}
+	}
+	if named[1] > 1 || named[2] < worlds*2/3 {
+		t.Errorf("of %d last counts, %d are named as they are, and %d when halved", worlds, named[1], named[2])
+	}
+}
+
+func TestTwoSpikesDoNotHideEachOther(t *testing.T) {
+	s := level(1)
+	s.Density[8], s.Density[20] = 10*s.Density[8], 10*s.Density[20]
+	if r := mustFit(t, s, darwinfit.Options{}); !mentions(r.Warnings, "2008 and 2020", "both sides") {
+		t.Errorf("the warnings are %q", r.Warnings)
+	}
+}
+
+// If the crash was real, one like it comes in ten years with a chance of about 1 − (29/30)¹⁰. If not, it never does.
+func TestARiskAllowsThatAStrayCrashWasReal(t *testing.T) {
+	s := level(1)
+	s.Density[15] = 100
+	risk := orFatal(mustFit(t, s, darwinfit.Options{}).Forecast(10))(t).Fans[0].RiskBelow(200)[9]
+	if risk.Lower > 0.01 || risk.Upper < 0.29 || risk.Probability > 0.29 {
+		t.Errorf("the risk is %+v", risk)
+	}
+}

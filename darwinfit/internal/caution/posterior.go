@@ -88,10 +88,14 @@ func Outliers(f *filter.Filter, rows [][]float64) []warning.Warning {
 		switch first.Oddity {
 		case predict.First:
 			warnings = append(warnings, warning.OddFirst.Say("%s at %s, its first value, is far from the next, and the fit takes it on trust: check the record.", name, when))
+		case predict.Last:
+			warnings = append(warnings, warning.OddLast.Say("%s at %s, its last value, is far from what came before. "+
+				"Until the next, a slip and a real change look alike, and the fit goes part of the way: check the record, and fit again without it.", name, when))
 		case predict.Absorbed:
 			warnings = append(warnings, warning.Spike.Say("%s at %s is far from the values on both sides, and the fit's conclusions may rest on explaining it: check the record, and fit again without it.", name, when))
 		case predict.Discounted:
-			warnings = append(warnings, warning.Outlier.Say("%s at %s is far from the values on both sides, so the fit gives it less weight, and forecasts expect no more like it: check the record.", name, when))
+			warnings = append(warnings, warning.Outlier.Say("%s at %s is far from the values on both sides, so the fit gives it less weight. "+
+				"If it is a low count, forecasts give even odds that such crashes recur: check the record, and leave it empty if it is wrong.", name, when))
 		case predict.Unpredicted:
 			warnings = append(warnings, warning.Outlier.Say("%s at %s is more than %.1f standard deviations from its prediction: check the record.", name, when, limit))
 		}

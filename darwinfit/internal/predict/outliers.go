@@ -22,6 +22,9 @@ const (
 	Absorbed
 	// Discounted is a census.Stray.
 	Discounted
+	// Last is a last value that is far from its prediction or from the one before.
+	// No later one bears it out or belies it.
+	Last
 )
 
 // Outlier is an observation that is far from what the others suggest.
@@ -35,17 +38,22 @@ type Outlier struct {
 
 // Outliers returns the observations whose scores exceed a limit that any of them
 // would exceed only with the given chance, if the model were right, and the strays.
+// A last count has half that chance to itself.
 func Outliers(all []Residuals, chance float64) (outliers []Outlier, limit float64) {
 	count := 0
 	for _, r := range all {
 		count += len(r.Values)
 	}
 	limit = -distuv.UnitNormal.Quantile(chance / 2 / float64(count))
+	alone := -distuv.UnitNormal.Quantile(chance / 4) // for a value that is singled out beforehand
 	for _, r := range all {
 		before := len(outliers)
+		add := func(o Oddity, time, score float64) {
+			outliers = append(outliers, Outlier{census.Moment{Population: r.Track.Name, Time: time}, r.Variable, score, o})
+		}
 		judge := func(o Oddity, time, score float64) {
 			if score > limit {
-				outliers = append(outliers, Outlier{census.Moment{Population: r.Track.Name, Time: time}, r.Variable, score, o})
+				add(o, time, score)
 			}
 		}
 		first := r.Track.FirstValue(r.Variable)
@@ -53,16 +61,19 @@ func Outliers(all []Residuals, chance float64) (outliers []Outlier, limit float6
 		discounted := math.NaN()
 		if stray := r.Track.Strays[r.Variable]; stray.Doubt > 0 {
 			discounted = r.Track.Time[stray.Step]
-			outliers = append(outliers, Outlier{census.Moment{Population: r.Track.Name, Time: discounted}, r.Variable, stray.Score, Discounted})
+			add(Discounted, discounted, stray.Score)
 		}
 		for k, v := range r.Values {
-			if r.Time[k] != discounted {
+			if last := k == len(r.Values)-1; last && (math.Abs(v) > limit || r.last.Score > alone) {
+				add(Last, r.Time[k], max(math.Abs(v), r.last.Score))
+			} else if r.Time[k] != discounted {
 				judge(Unpredicted, r.Time[k], math.Abs(v))
 			}
 		}
 		if len(outliers) == before {
-			spike := r.Track.SharpestSpike(r.Variable)
-			judge(Absorbed, r.Track.Time[spike.Step], spike.Score)
+			for _, spike := range r.Track.Spikes(r.Variable, limit) {
+				add(Absorbed, r.Track.Time[spike.Step], max(spike.Score, limit))
+			}
 		}
 	}
 	return outliers, limit
