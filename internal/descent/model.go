@@ -2,8 +2,11 @@ package descent
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/darwinlab/darwinlab/internal/kernel"
 )
 
 // maxStretch limits how fast the whole model may flatten. Plain BFGS is slow
@@ -12,7 +15,9 @@ const maxStretch = 2
 
 // model is the BFGS estimate of the inverse Hessian.
 type model struct {
+	// inverse holds the rows of all.
 	inverse [][]float64
+	all []float64
 	// held are the rows of a Cholesky factor of inverse, pivoted on the
 	// parameters that solve has put on a wall.
 	held   [][]float64
@@ -21,10 +26,8 @@ type model struct {
 }
 
 func newModel(n int) model {
-	m := model{inverse: make([][]float64, n), isHeld: make([]bool, n), work: make([]float64, n)}
-	for i := range m.inverse {
-		m.inverse[i] = make([]float64, n)
-	}
+	m := model{all: make([]float64, n*n), isHeld: make([]bool, n), work: make([]float64, n)}
+	m.inverse = slices.Collect(slices.Chunk(m.all, max(n, 1)))
 	return m
 }
 
@@ -43,19 +46,14 @@ func (m *model) update(s, y []float64, expected float64) {
 	}
 	stretch := min(max(expected/sy, 1), maxStretch)
 	hy := m.work
-	for i, row := range m.inverse {
-		hy[i] = stretch * floats.Dot(row, y) / sy
-	}
+	kernel.Dots(hy, y, m.all)
+	floats.Scale(stretch/sy, hy)
 	weight := (1 + floats.Dot(y, hy)) / sy
 	if math.IsNaN(weight) || math.IsInf(weight, 0) {
 		return
 	}
 	for i, row := range m.inverse {
-		if stretch > 1 {
-			floats.Scale(stretch, row)
-		}
-		floats.AddScaled(row, weight*s[i]-hy[i], s)
-		floats.AddScaled(row, -s[i], hy)
+		kernel.Affine(row, 0, []float64{stretch, weight*s[i] - hy[i], -s[i]}, [][]float64{row, s, hy})
 	}
 }
 
@@ -67,15 +65,15 @@ func (m *model) solve(step, x, grad, lower, upper []float64) (free bool) {
 		return x[i] <= lower[i] && grad[i] >= 0 || x[i] >= upper[i] && grad[i] <= 0
 	}
 	goal := m.work
-	clear(goal)
+	for i, g := range grad {
+		if step[i] = -g; pressed(i) {
+			step[i] = 0
+		}
+	}
+	kernel.Combine(goal, step, m.all)
 	clear(step)
 	clear(m.isHeld)
 	m.held = m.held[:0]
-	for i, row := range m.inverse {
-		if !pressed(i) {
-			floats.AddScaled(goal, -grad[i], row)
-		}
-	}
 	for i := range x {
 		if pressed(i) {
 			m.hold(goal, i, 0)

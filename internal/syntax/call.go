@@ -76,11 +76,12 @@ func (in *interpreter) callByName(name *ast.Ident, e *ast.CallExpr) Value {
 		checkCount(e, name.Name, b.least, b.most)
 		return b.call(in, known, e)
 	}
-	if f := library()[known]; f != nil {
-		return in.runLibrary(e, name.Name, f)
-	}
 	if d, suffix := findDistribution(known); d != nil {
 		return in.distribution(e, known, d, suffix)
+	}
+	// The library comes last, since many formulas then need not wait for it to be parsed.
+	if f := library()[known]; f != nil {
+		return in.runLibrary(e, name.Name, f)
 	}
 	fail(name, "unknown function %s: %s", name.Name, in.adviseOnFunction(name.Name))
 	return nil
