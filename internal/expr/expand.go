@@ -147,3 +147,13 @@ func (e *expander) join(terms []product) Node {
 	}
 	return total
 }
+
+// Regroup returns the nodes as sums over their distinct parts that change from row to
+// row. What multiplies each part is then added up once, outside the rows.
+func (g *Graph) Regroup(nodes []Node) []Node {
+	e, regrouped := newExpander(g, g.columns.size), make([]Node, len(nodes))
+	for k, n := range nodes {
+		regrouped[k] = e.join(e.expand(n))
+	}
+	return regrouped
+}

@@ -113,6 +113,7 @@ func predict(p model.Population, b belief, in []expr.Node) (next belief, jacobia
 	for i, change := range model.Respond(t.Response, expected) {
 		next.mean, jacobian[i][i] = append(next.mean, state[i].Add(change)), jacobian[i][i].Shift(1)
 	}
+	jacobian = slices.Collect(slices.Chunk(g.Regroup(g.Substitute(slices.Concat(jacobian...), atMean)), n))
 	spread := timesTranspose(jacobian, b.covariance)
 	next.covariance = symmetric(n, func(i, j int) expr.Node {
 		covariance := model.Dot(spread[i], jacobian[j]).Add(model.Dot(t.Shocks[i], t.Shocks[j]))
@@ -127,8 +128,7 @@ func predict(p model.Population, b belief, in []expr.Node) (next belief, jacobia
 		next.mean[density], next.covariance[density][density] = next.mean[density].Sub(chance.Scale(0.5)), next.covariance[density][density].Add(chance)
 	}
 
-	all := g.Substitute(slices.Concat(next.flat(), slices.Concat(jacobian...)), atMean)
-	return beliefOf(n, all), slices.Collect(slices.Chunk(all[beliefSize(n):], n))
+	return beliefOf(n, g.Substitute(next.flat(), atMean)), jacobian
 }
 
 // quadraticVariance returns tr(S·P·S·P)/2. An element of S that is not finite,
