@@ -30,7 +30,7 @@ const (
 // NewExecutable returns p for a back end. It is safe to share.
 func NewExecutable(backend simd.Backend, p *Plan) *Executable {
 	all := backend.Lanes()
-	e := &Executable{Plan: p, tileLanes: all[len(all)-1]}
+	e := &Executable{Plan: p, tileLanes: backend.TileLanes()}
 	small := p.Slots <= smallFrame && p.TapeLen <= smallTape &&
 		!slices.ContainsFunc(p.Kernels, func(k *simd.Kernel) bool { return k.Len() > smallKernel })
 	longest, work := 0, 0

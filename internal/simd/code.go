@@ -28,6 +28,15 @@ func (b Backend) Lanes() []int {
 	return [...][]int{PureGo: {1, 4, 16}, NEON: {2, 4, 8}, AVX2: {4, 8}, AVX512: {4, 8, 16}}[b]
 }
 
+// TileLanes returns the number of lanes for kernels whose lanes are rows. Those are
+// mostly one chain of operations, and four registers hide its waits.
+func (b Backend) TileLanes() int {
+	if b == NEON {
+		return TileLanes / 2
+	}
+	return TileLanes
+}
+
 const cacheLine = 64 // bytes
 
 // Aligned returns n zeros that start a cache line, so that no vector spans two.

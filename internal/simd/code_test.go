@@ -97,7 +97,7 @@ func TestRandomKernelsGiveThePlainBits(t *testing.T) {
 	for trial := range 200 {
 		k := randomKernel(rng, trial%4 == 0)
 		for _, b := range Backends() {
-			for _, lanes := range b.Lanes() {
+			for _, lanes := range append(b.Lanes(), b.TileLanes()) {
 				code := Assemble(b, lanes, testSlots, []*Kernel{k})
 				got := Memory{Frame: random(code.FrameLen), Tape: random(testRows * lanes), Data: random(testRows * k.DataStride), Arguments: random(2)}
 				want := got
