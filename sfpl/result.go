@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync"
 	"text/tabwriter"
 
 	"github.com/darwinlab/darwinlab/internal/diagnostics"
@@ -136,7 +137,11 @@ type Diagnostic struct {
 // Longer chains are cut to the shortest. All fields are NaN if a draw is NaN
 // or a chain has fewer than four. A constant has an RHat of 1 and no error.
 func Diagnose(chains [][]float64) Diagnostic {
-	d := new(diagnostics.Diagnoser).Diagnose(chains, 0)
+	g := spareDiagnosers.Get().(*diagnostics.Diagnoser)
+	defer spareDiagnosers.Put(g)
+	d := g.Diagnose(chains, 0)
 	d.CDFError *= diagnostics.BandFactor
 	return Diagnostic(d)
 }
+
+var spareDiagnosers = sync.Pool{New: func() any { return new(diagnostics.Diagnoser) }}

@@ -2,6 +2,7 @@ package order
 
 import (
 	"math"
+	"sync"
 )
 
 const (
@@ -108,9 +109,13 @@ func (s *Sorter) sortWithinCell(k int) int {
 
 // Sort puts x in ascending order. A NaN goes to one end or the other.
 func Sort(x []float64) {
-	sorted, _ := new(Sorter).Sort(x)
+	s := spareSorters.Get().(*Sorter)
+	defer spareSorters.Put(s)
+	sorted, _ := s.Sort(x)
 	copy(x, sorted)
 }
+
+var spareSorters = sync.Pool{New: func() any { return new(Sorter) }}
 
 // Resized returns a slice of length n, in x's memory if that is large enough.
 // Otherwise it leaves room to grow, and does not keep the contents.

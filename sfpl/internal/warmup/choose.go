@@ -94,7 +94,11 @@ func compete(m *transport.Mapping, found modesearch.Result) (*nuts.Trial, error)
 	// Only the map learns lines, so it has its full chance where accuracy counts.
 	// Elsewhere it must show its promise at once.
 	patient := m.LearnsLines() && len(m.Box) <= modesearch.FewParameters
-	for err == nil && !m.Settled && (patient || rate >= promisingRate || len(starts) == 0) {
+	promising := promisingRate
+	if found.Joined && !m.LearnsLines() {
+		promising = sufficientRate
+	}
+	for err == nil && !m.Settled && (patient || rate >= promising || len(starts) == 0) {
 		err = m.Improve(0)
 		starts, rate = run.Places(m.Chains), m.Latest.Rate(run.JumpMove)
 		patient = patient && m.WarmUp.Evaluations < run.BudgetPerParameter*len(m.Box)
