@@ -3,7 +3,6 @@ package nuts
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/darwinlab/darwinlab/internal/mixture"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
@@ -27,10 +26,9 @@ const (
 	// With jumps, reviews come after firstReview trajectories over all chains, and
 	// then after twice as many each time.
 	firstReview, reviews = 2048, 5
-	// Without, they take no time, so they come after firstCheck and ever checkGrowth times as many.
-	firstCheck, checkGrowth = 512, 1.25
-	// Some of those look for a parameter of which a draw is worth less than slowMixing.
-	slowMixing = 0.15
+	// Without, they begin at firstCheck and never end. Those from the firstMixing-th to the
+	// lastMixing-th look for a parameter of which a draw is worth less than slowMixing.
+	firstCheck, firstMixing, lastMixing, slowMixing = 512, 4, 6, 0.15
 	// RareDivergence is the share of trajectories that may diverge on steep sides,
 	// which hold no mass to speak of.
 	RareDivergence = 0.001
@@ -40,7 +38,7 @@ const (
 func (s *Sampler) untilReview() int {
 	switch state := s.NUTS; {
 	case state.MayJump, s.Engine.Funnel != nil && !state.Jumps:
-		return int(min(firstCheck*math.Pow(checkGrowth, float64(state.Reviews)), math.MaxInt32))/len(s.Chains) - s.drawn()
+		return int(min(math.Ldexp(firstCheck, state.Reviews), math.MaxInt32))/len(s.Chains) - s.drawn()
 	case state.Jumps && state.Reviews < reviews:
 		return firstReview<<state.Reviews/len(s.Chains) - s.drawn()
 	}
@@ -67,7 +65,7 @@ func (s *Sampler) review() {
 	diverges, slow := !state.Jumps && s.diverges(), false
 	if state.Jumps {
 		slow, next.Reviews = drawn().Stuck(), state.Reviews
-	} else if state.MayJump && slices.Contains([]int{9, 13, 17}, state.Reviews) {
+	} else if state.MayJump && firstMixing <= state.Reviews && state.Reviews <= lastMixing {
 		slow = drawn().Worst < slowMixing*float64(len(s.Chains)*run.Shortest(s.Chains))
 	}
 	switch {

@@ -134,12 +134,16 @@ func (s *sampling) leastDraws() int {
 // there, so while the end is known to be far off, it takes longer strides.
 func (s *sampling) nextStage() int {
 	done := float64(s.Total().Evaluations-s.WarmUp.Evaluations) / float64(s.Options.MaxEvaluations-s.WarmUp.Evaluations)
-	if s.HasGoal() {
-		// The margin allows for draws that come in bursts.
-		done = max(done, float64(run.Shortest(s.Chains)+2*transport.JumpBatch)/float64(s.leastDraws()))
+	// A stride adds about this share of the whole, and at most doubles the run. The
+	// margin allows for draws that come in bursts.
+	share, margin := 0.1, 2*transport.JumpBatch
+	if s.NUTS != nil {
+		share, margin = 0.25, 0 // lanes fall idle before each pause
 	}
-	// A stride adds about a tenth of the whole, and at most doubles the run.
-	tenths := int(math.Log1p(min(0.1/done, 1)) / math.Log(1.1))
+	if s.HasGoal() {
+		done = max(done, float64(run.Shortest(s.Chains)+margin)/float64(s.leastDraws()))
+	}
+	tenths := int(math.Log1p(min(max(min(share, 1-done), 0)/done, 1)) / math.Log(1.1))
 	return s.Stage + 2*max(tenths, 1)
 }
 
