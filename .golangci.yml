@@ -66,6 +66,7 @@ linters:
             - github.com/darwinlab/darwinlab/sfpl/internal/bridge
             - github.com/darwinlab/darwinlab/sfpl/internal/modesearch
             - github.com/darwinlab/darwinlab/sfpl/internal/transport
+            - github.com/darwinlab/darwinlab/sfpl/internal/nuts
         sfpl-control:
           files: ["**/sfpl/internal/{warmup,sampling}/*.go", "!$test"]
           list-mode: strict
@@ -82,6 +83,7 @@ linters:
             - github.com/darwinlab/darwinlab/sfpl/internal/modesearch
             - github.com/darwinlab/darwinlab/sfpl/internal/transport
             - github.com/darwinlab/darwinlab/sfpl/internal/nuts
+            - github.com/darwinlab/darwinlab/sfpl/internal/mirror
             - github.com/darwinlab/darwinlab/sfpl/internal/sweep
         above-sfpl:
           files: ["**/sfpl/*/*.go", "!**/sfpl/internal/**", "**/formula/*.go", "!$test"]

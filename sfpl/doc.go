@@ -33,7 +33,7 @@
 //     accepted;
 //   - NUTS, if there are more than 128 parameters; or more than 32, and jumps are
 //     useless or the deepest mode lies on a wall; or the goal is Draws or MinESS, no
-//     ridge parts the modes, and a pilot mixes well;
+//     ridge parts the modes, a pilot mixes well, and a search finds no wide tail;
 //   - otherwise NUTS with 16 jumps after each trajectory. Jumps pass between modes and
 //     enter where trajectories diverge, and trajectories leave the places where the map
 //     is too thin.

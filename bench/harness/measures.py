@@ -48,14 +48,19 @@ def disagreement(first: list[Run], second: list[Run]) -> float:
     return float(found.max() / np.sqrt(np.log(2 * 3_000 * len(found)) / 2 * sum(1 / size for size in sizes)))
 
 
-def seconds_to_ess(run: Run, goal: float) -> float:
-    """Return the CPU time to reach an ESS.
+def share_timed(run: Run, goal: float) -> float:
+    """Return the share of a run's draws that counts towards an ESS.
 
-    A peer's sampling time is scaled in proportion, down as well as up. Our
-    runs stop by themselves, so their time is never scaled down.
+    A peer's draws are scaled in proportion, down as well as up. Our runs
+    stop by themselves, so theirs are never scaled down.
     """
     fraction = goal / least_ess(run)
-    return run.seconds_until(fraction if run.warm_up.cpu > 0 else max(fraction, 1))
+    return fraction if run.warm_up.cpu > 0 else max(fraction, 1)
+
+
+def seconds_to_ess(run: Run, goal: float) -> float:
+    """Return the CPU time to reach an ESS."""
+    return run.seconds_until(share_timed(run, goal))
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ const maxStretch = 2
 type model struct {
 	// inverse holds the rows of all.
 	inverse [][]float64
-	all []float64
+	all     []float64
 	// held are the rows of a Cholesky factor of inverse, pivoted on the
 	// parameters that solve has put on a wall.
 	held   [][]float64

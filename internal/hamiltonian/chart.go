@@ -45,7 +45,7 @@ type Chart struct {
 	spare        scratch
 }
 
-// NewChart returns the chart of a tuned sampler that makes quarter turns.
+// NewChart returns the chart of a tuned sampler.
 func (s *Sampler) NewChart() *Chart {
 	n := s.Chains[0].Size
 	c := &Chart{metric: &s.Metric, funnel: s.Funnel, centre: s.Centre, z: rowsOf(Lanes, padded(n)), x: rowsOf(Lanes, padded(n))}

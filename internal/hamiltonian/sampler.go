@@ -48,7 +48,7 @@ type Sampler struct {
 	Metric Metric
 	// Funnel is nil unless warm-up found one.
 	Funnel *Funnel
-	// Centre is where z is 0 under the metric alone, if the sampler makes quarter turns.
+	// Centre is where z is 0 under the metric alone.
 	Centre []float64
 	// Informed says that the head start had correlations.
 	Informed bool

@@ -117,10 +117,11 @@ func (s *Sampler) adapt() {
 	if s.Tuned() {
 		if s.QuarterTurns = s.suitsQuarterTurns(); s.QuarterTurns {
 			s.Laps, s.Slowness = s.laps(), s.slowness()
-			s.Turns, s.Centre = s.hastenHubs(), s.centre()
+			s.Turns = s.hastenHubs()
 		} else {
 			s.Duration = s.duration()
 		}
+		s.Centre = s.centre()
 		for _, c := range s.Chains {
 			c.WarmUp = History{}
 		}

@@ -3,7 +3,7 @@
 from statistics import geometric_mean, median
 from typing import Any
 
-from harness.measures import condense, disagreement, least_ess, least_tail_ess, seconds_to_ess
+from harness.measures import condense, disagreement, least_tail_ess, seconds_to_ess, share_timed
 from harness.process import run_engine
 from harness.report import memory, number, publish, spread, table
 from harness.rows import ROWS, data_of, numpyro
@@ -25,8 +25,8 @@ def seconds(runs: list[Run]) -> list[float]:
 
 
 def tail(runs: list[Run]) -> float:
-    """Return the tail ESS that comes with the bulk one."""
-    return median(least_tail_ess(run) * ESS / least_ess(run) for run in runs)
+    """Return the tail ESS of the draws that are timed."""
+    return median(least_tail_ess(run) * share_timed(run, ESS) for run in runs)
 
 
 def summary(ratios: list[float]) -> str:

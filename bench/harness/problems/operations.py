@@ -6,7 +6,7 @@ from statistics import median
 import numpy as np
 from scipy.integrate import solve_ivp
 
-from harness.measures import condense, disagreement, least_ess, least_tail_ess, seconds_to_ess
+from harness.measures import condense, disagreement, least_tail_ess, seconds_to_ess, share_timed
 from harness.process import run_engine, run_peer
 from harness.report import number, publish, spread, table
 from harness.runs import SEEDS, WORK, Array, Run
@@ -61,7 +61,7 @@ def measure() -> None:
         runs, peer = both(name)
         own, other = ([seconds_to_ess(run, ESS) for run in side] for side in (runs, peer))
         compiling = 1000 * median(run.extra["compiling"] for run in runs)
-        tails = (number(median(least_tail_ess(run) * ESS / least_ess(run) for run in side)) for side in (runs, peer))
+        tails = (number(median(least_tail_ess(run) * share_timed(run, ESS) for run in side)) for side in (runs, peer))
         ratio = f"{number(median(other) / median(own))}×"
         lines.append([name, spread(own), spread(other), ratio, *tails, number(compiling)])
         for seed, run in zip(SEEDS, runs, strict=True):

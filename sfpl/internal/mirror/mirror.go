@@ -29,6 +29,8 @@ import (
 const (
 	// trialPairs is the number of pairs, over all chains, that test the proposal.
 	trialPairs = 256
+	// lostMass is the most that may seem to lie beyond its reach.
+	lostMass = 2e-4
 	// Below these shares of pairs taken and of sides crossed, NUTS does better.
 	leastTaken, leastCrossed = 0.75, 0.7
 	// No one of m pairs may hold more than heaviest/√m of their weight, which is about
@@ -67,16 +69,12 @@ func Try(adopted *nuts.Sampler) error {
 	if !adopted.Engine.QuarterTurns || adopted.Jumpers != nil || needed > adopted.WarmUpLeft() {
 		return nil
 	}
-	s, state := newSampler(adopted), new(run.Mirror)
-	first, suited := s.workers[0], false
-	err := first.Guard(func() {
-		logPeak := first.logPeak()
-		state.LogUnit = logPeak - first.proposal.LogProb(0)
-		suited = numeric.IsFinite(logPeak) && !first.hasHeavyTail(run.NewSource(s.Seed, run.TailStream), logPeak)
-	})
-	if s.Charge(first.Target); err != nil || !suited {
+	s := newSampler(adopted)
+	logPeak, mass, err := s.survey()
+	if err != nil || !(mass < lostMass) {
 		return err
 	}
+	state := &run.Mirror{LogUnit: logPeak - s.workers[0].proposal.LogProb(0)}
 	for k := range s.Chains {
 		points := numeric.Matrix(2, len(s.Box))
 		state.Pairs = append(state.Pairs, run.Pair{Random: *run.NewSource(s.Seed, run.MirrorStream+uint64(k)), Points: [2][]float64(points)})

@@ -9,23 +9,23 @@ import (
 	"github.com/darwinlab/darwinlab/internal/hamiltonian"
 	"github.com/darwinlab/darwinlab/internal/kernel"
 	"github.com/darwinlab/darwinlab/sfpl/internal/numeric"
+	"github.com/darwinlab/darwinlab/sfpl/internal/nuts"
+	"github.com/darwinlab/darwinlab/sfpl/internal/run"
 )
 
 const (
 	// Proposals seldom go further than reach along any one direction.
 	reach = 5
-	// lostMass is the most that a ray may seem to hold out there.
-	lostMass = 2e-4
 	// searchSteps is the length of the search for such a ray.
 	searchSteps = 8
 )
 
-// hasHeavyTail looks for mass that no proposal would find, and so no weight show.
+// farMass returns the most that one ray seems to hold where no proposal would find it, and so no weight show it.
 // Points start far out, and slide downhill on a sphere that shrinks to the proposals' reach.
 // Each step halves their normal coordinates, which leaves any direction that falls off slowly.
 // Beyond the radius r, a ray holds about ℓ·p(r)/(√(2π)·p(0)) of the mass, where ℓ is the
 // length over which p falls by a factor of e, and at most r.
-func (w *worker) hasHeavyTail(rng *rand.PCG, logPeak float64) bool {
+func (w *worker) farMass(rng *rand.PCG, logPeak float64) (most float64) {
 	points, n := w.chart.Z, len(w.Bounds)
 	for k := 0; k < len(points); k += 2 {
 		kernel.Normals(points[k], rng.Uint64())
@@ -45,13 +45,29 @@ func (w *worker) hasHeavyTail(rng *rand.PCG, logPeak float64) bool {
 			}
 			w.chart.Pull(k, slopes[k])
 			length := radius / max(floats.Dot(slopes[k], z), 1)
-			if length*math.Exp(w.logJacobians[k]-w.costs[k]-logPeak) > lostMass*math.Sqrt(2*math.Pi) {
-				return true
-			}
+			most = max(most, length*math.Exp(w.logJacobians[k]-w.costs[k]-logPeak)/math.Sqrt(2*math.Pi))
 			if steepness := floats.Norm(slopes[k], 2); numeric.IsFinite(steepness) {
 				floats.AddScaled(z, -0.7*min(radius/steepness, 1), slopes[k])
 			}
 		}
 	}
-	return false
+	return most
+}
+
+// survey returns ln p(0) and the farMass, which is infinite if the centre is impossible.
+func (s *Sampler) survey() (logPeak, mass float64, err error) {
+	w, mass := s.workers[0], math.Inf(1)
+	defer s.Charge(w.Target)
+	err = w.Guard(func() {
+		if logPeak = w.logPeak(); numeric.IsFinite(logPeak) {
+			mass = w.farMass(run.NewSource(s.Seed, run.TailStream), logPeak)
+		}
+	})
+	return logPeak, mass, err
+}
+
+// FarMass returns about the share of a target that lies in a tail far beyond what a tuned sampler has seen.
+func FarMass(tuned *nuts.Sampler) (float64, error) {
+	_, mass, err := newSampler(tuned).survey()
+	return mass, err
 }

@@ -37,7 +37,7 @@ const (
 // untilReview returns the trajectories that each chain has yet to make before the next review.
 func (s *Sampler) untilReview() int {
 	switch state := s.NUTS; {
-	case state.MayJump, s.Engine.Funnel != nil && !state.Jumps:
+	case s.mendsDivergences():
 		return int(min(math.Ldexp(firstCheck, state.Reviews), math.MaxInt32))/len(s.Chains) - s.drawn()
 	case state.Jumps && state.Reviews < reviews:
 		return firstReview<<state.Reviews/len(s.Chains) - s.drawn()
@@ -52,9 +52,13 @@ func (s *Sampler) diverges() bool {
 // AffordsRestart reports whether the budget has room to make the draws so far again, and more dearly.
 func (s *Sampler) AffordsRestart() bool { return s.left() >= 4*s.Sampled().Evaluations }
 
-// AwaitsReview reports that a funnel has diverged too often, and that the next review may mend it.
+// AwaitsReview reports that too many trajectories have diverged, and that the next review may mend that.
 func (s *Sampler) AwaitsReview() bool {
-	return s.Engine.Funnel != nil && !s.NUTS.Jumps && s.diverges() && s.AffordsRestart()
+	return s.mendsDivergences() && s.diverges() && s.AffordsRestart()
+}
+
+func (s *Sampler) mendsDivergences() bool {
+	return s.NUTS.MayJump || s.Engine.Funnel != nil && !s.NUTS.Jumps
 }
 
 // review starts the run again with a better sampler, if it needs one and can afford to.

@@ -127,10 +127,11 @@ func compete(m *transport.Mapping, found modesearch.Result) (*nuts.Trial, error)
 		start.Rival = max(dearWork, float64(m.Options.MaxEvaluations)/ampleESS)
 	}
 	trial, err := nuts.Tune(m.Job, start)
-	if err == nil && (start.Jumps || thrifty && !trial.Mixes()) {
+	if err == nil && thrifty {
+		trial.MayJump, err = needsNoJumps(trial)
+	}
+	if err == nil && (start.Jumps || thrifty && !trial.MayJump) {
 		err = learnJumps(m, trial)
-	} else if err == nil {
-		trial.MayJump = thrifty
 	}
 	if err == nil && trial.Jumpers != nil {
 		_, rate, err = m.TryJumps(trialJumps)
@@ -144,6 +145,17 @@ func compete(m *transport.Mapping, found modesearch.Result) (*nuts.Trial, error)
 		return rematch(m, trial)
 	}
 	return trial, nil
+}
+
+// needsNoJumps reports whether a pilot mixed well, and no wide tail lies beyond it.
+// Trajectories enter such a tail so seldom that a short run may end without it.
+func needsNoJumps(trial *nuts.Trial) (bool, error) {
+	const negligible = 1e-3
+	if !trial.Mixes() {
+		return false, nil
+	}
+	mass, err := mirror.FarMass(trial.Sampler)
+	return mass < negligible, err
 }
 
 // learnJumps fits the map to the draws of ever longer pilots, until they mix
