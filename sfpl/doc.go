@@ -30,7 +30,7 @@
 // wall. Warm-up then chooses a sampler, freezes it, and drops its own draws:
 //
 //   - the map's moves, if there is no gradient, or about 30% or more of its jumps are
-//     accepted;
+//     accepted. That is 60% if the goal is Draws or MinESS and no ridge parts the modes;
 //   - NUTS, if there are more than 128 parameters; or more than 32, and jumps are
 //     useless or the deepest mode lies on a wall; or the goal is Draws or MinESS, no
 //     ridge parts the modes, a pilot mixes well, and a search finds no wide tail;
@@ -41,14 +41,14 @@
 // NUTS moves in logits where a wall is near. After warm-up, nine trajectories in ten have a
 // set length, and one that meets a narrow place is made again in steps a third or a ninth as
 // long. A run with jumps reviews its draws up to five times. If a chain has been stuck, it
-// fits the map to those draws, drops them, and starts again. A run without starts again if
-// trajectories still diverge: with a shorter step, and then with jumps. It also takes
-// those up if it mixes slowly.
+// fits the map to those draws, drops them, and starts again. A run that could have jumps, and
+// has none, starts again if trajectories still diverge: with a shorter step, and then with
+// jumps. It also takes those up if it mixes slowly.
 //
-// Where NUTS' warm-up finds coordinates in which one mode is near normal, the run tries
-// pairs of mirror images in them, by independence Metropolis. A draw then takes one cost
-// and no gradient. It keeps to NUTS if a search finds a heavy tail, or if under 75% of
-// the pairs are taken, and goes back to it if one pair has a heavy weight.
+// Where the search found one mode, and NUTS needs no jumps and has coordinates in which that
+// is near normal, the run tries pairs of mirror images in them, by independence Metropolis.
+// A draw then takes one cost and no gradient. It keeps to NUTS if a search finds a heavy tail,
+// or if under 75% of the pairs are taken, and goes back to it if one pair has a heavy weight.
 //
 // # The map's moves
 //

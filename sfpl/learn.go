@@ -45,7 +45,8 @@ func Learn(ctx context.Context, problem Problem, opts Options) (*Result, error) 
 //
 // The result equals that of one unbroken run with these options, as long as
 // the first budget did not cut warm-up short, and the two either both or
-// neither aim at Draws or MinESS alone, since warm-up plans for that.
+// neither aim at Draws or MinESS alone, since warm-up plans for that. If a run
+// gives up its mirrored pairs, the count of those that it drops may differ.
 func Resume(ctx context.Context, problem Problem, from *Result, opts Options) (*Result, error) {
 	if from == nil || len(from.runs) != 1 {
 		return nil, errors.New("sfpl: Resume needs the result of one run: resume the runs one by one, and merge them afterwards")

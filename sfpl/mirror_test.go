@@ -98,6 +98,13 @@ func TestAHeavyWeightHandsTheRunBackToNUTS(t *testing.T) {
 	if err != nil || !sfpl.DrawsPairs(start) || sfpl.DrawsPairs(res) {
 		t.Fatalf("the run kept its pairs or never had any, or gave the error %v", err)
 	}
+	// With no budget to start again, it says so. The first draws have used too much of this one.
+	drawn = nil
+	long := mustLearn(t, p, sfpl.Options{Seed: 1, Draws: 16_000})
+	drawn = long.Draws
+	if late, err := sfpl.Resume(t.Context(), inLanes(widening), long, sfpl.Options{Draws: 20_000, MaxEvaluations: 30_000}); err != nil || !warned(late, "heavier tail") {
+		t.Errorf("a late heavy weight gave no warning, or the error %v", err)
+	}
 	if sd := stat.StdDev(slices.Concat(res.Trace(0)...), nil); math.Abs(sd/width-1) > 4/math.Sqrt(2*res.Diagnostics[0].ESSTail) {
 		t.Errorf("the draws have a standard deviation of %.3f, want %d", sd, width)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/darwinlab/darwinlab/internal/diagnostics"
+	"github.com/darwinlab/darwinlab/sfpl/internal/mirror"
 	"github.com/darwinlab/darwinlab/sfpl/internal/nuts"
 	"github.com/darwinlab/darwinlab/sfpl/internal/run"
 	"github.com/darwinlab/darwinlab/sfpl/internal/sampling"
@@ -154,6 +155,10 @@ func (r *Result) cautions(free []int, digests []sampling.Digest) (w warnings) {
 	if slices.ContainsFunc(r.runs, func(r *run.Run) bool { return r.MissedModes }) {
 		w.add(WarnMissedModes, "searches kept ending at new optima, so the target may have more separate modes than were found, which R-hat cannot show: "+
 			"merge runs with other seeds to compare them, or narrow the bounds to one of each set of mirror images")
+	}
+	if slices.ContainsFunc(r.runs, func(r *run.Run) bool { return r.Mirror != nil && mirror.TooHeavy(r.Mirror) }) {
+		w.add(WarnBudget, "the target has a heavier tail than warm-up saw, which the draws may miss, and the budget was too small to start again: "+
+			"raise Options.MaxEvaluations, and Resume")
 	}
 	w = append(w, trajectoryWarnings(r.runs)...)
 	w.about(WarnPrecision, piled, "some of the probability of %s lies closer to a bound than a float64 can, and is missing, as CDFError allows: "+

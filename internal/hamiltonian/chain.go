@@ -27,6 +27,8 @@ type Chain struct {
 	WarmUp History
 	// Turned counts the quarter turns that the next draw has had.
 	Turned int
+	// CutShort says that the last trajectory by NUTS never turned, so the paths since are too short as well.
+	CutShort bool
 
 	*trajectory // nil until the chain first runs
 }
@@ -141,6 +143,7 @@ func (c *Chain) launch() {
 	if copy(start.all, c.At); c.funnel == nil {
 		clear(start.z)
 	}
+	clear(start.momentum[c.Size:]) // a gradient that was not finite leaves NaN in the padding
 	c.energy = c.Cost + kernel.Normals(start.momentum[:c.Size], c.seed)/2
 }
 
@@ -280,7 +283,10 @@ func (c *Chain) count() bool {
 	c.Turned = 0
 	s.Draws++
 	s.Acceptance += (c.acceptance() - s.Acceptance) / float64(s.Draws)
-	if c.depth == c.maxDepth {
+	if c.path.steps == 0 {
+		c.CutShort = c.depth == c.maxDepth
+	}
+	if c.CutShort {
 		s.Saturated++
 	}
 	return true

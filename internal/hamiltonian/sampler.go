@@ -136,7 +136,7 @@ func (s *Sampler) Clone() *Sampler {
 	clone := *s
 	clone.Chains = make([]*Chain, len(s.Chains))
 	for k, c := range s.Chains {
-		clone.Chains[k] = &Chain{Size: c.Size, At: slices.Clone(c.At), Cost: c.Cost, Random: c.Random, Stats: c.Stats, Turned: c.Turned}
+		clone.Chains[k] = &Chain{Size: c.Size, At: slices.Clone(c.At), Cost: c.Cost, Random: c.Random, Stats: c.Stats, Turned: c.Turned, CutShort: c.CutShort}
 	}
 	return &clone
 }

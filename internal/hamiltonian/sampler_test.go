@@ -245,6 +245,43 @@ func TestRetriesEnterANeckExactly(t *testing.T) {
 	}
 }
 
+func TestAGradientThatIsNaNFreezesNoChain(t *testing.T) {
+	const chains, draws = 8, 2000
+	cut := spiked(3, 1, 50)
+	whole := cut.cost
+	cut.cost = func(grad, x []float64) float64 {
+		if cost := whole(grad, x); x[0] < 11 {
+			return cost
+		}
+		floats.AddConst(math.NaN(), grad)
+		return math.NaN()
+	}
+	s, moves, last := New(cut.starts(chains), Options{Seed: 1}), make([]float64, chains), make([]float64, chains)
+	err := s.Draw(t.Context(), cut.gradients(1), draws, func(k int, x []float64, _ float64) {
+		if x[0] != last[k] {
+			moves[k], last[k] = moves[k]+1, x[0]
+		}
+	})
+	if err != nil || floats.Min(moves) < draws/4 || s.Metric.Kind() != "dense" {
+		t.Errorf("under a %s metric the chains moved %v times, with the error %v", s.Metric.Kind(), moves, err)
+	}
+}
+
+func TestPathsAreSaturatedWhereNUTSIs(t *testing.T) {
+	normal := spiked(6, 1, 1)
+	s := New(normal.starts(4), Options{Seed: 1})
+	for k, deep := range []bool{true, false} {
+		before := s.Stats().Saturated
+		if err := s.Draw(t.Context(), normal.gradients(1), 500*(k+1), func(int, []float64, float64) {}); err != nil {
+			t.Fatal(err)
+		}
+		if share := float64(s.Stats().Saturated-before) / 2000; deep != (share == 0) || !deep && share < 0.8 {
+			t.Errorf("with a depth of %d, %.2f of the draws are saturated", s.Options.MaxDepth, share)
+		}
+		s.Step, s.Options.MaxDepth = 0.01, 4
+	}
+}
+
 func TestWorkersCancellingAndGobChangeNothing(t *testing.T) {
 	t.Run("NUTS", func(t *testing.T) { checkSameDraws(t, nearWall, false) })
 	t.Run("quarter turns", func(t *testing.T) { checkSameDraws(t, spiked(6, 10, 50), true) })

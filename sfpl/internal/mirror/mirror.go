@@ -90,7 +90,7 @@ func Try(adopted *nuts.Sampler) error {
 	offered := float64(all.Offered)
 	state.Typical = all.Sum / offered
 	standing := !slices.ContainsFunc(state.Pairs, func(p run.Pair) bool { return p.Taken == 0 })
-	if standing && float64(all.Taken) >= leastTaken*offered && float64(all.Crossed) >= leastCrossed*offered && !tooHeavy(state) {
+	if standing && float64(all.Taken) >= leastTaken*offered && float64(all.Crossed) >= leastCrossed*offered && !TooHeavy(state) {
 		s.Mirror = state
 	}
 	return nil
@@ -105,9 +105,9 @@ func total(m *run.Mirror) (all run.Pair) {
 	return all
 }
 
-// tooHeavy reports whether a weight has shown q to be too thin. Once true it stays so,
+// TooHeavy reports whether a weight has shown q to be too thin. Once true it stays so,
 // which makes a resumed run give up if an unbroken one would.
-func tooHeavy(m *run.Mirror) bool { return !(total(m).Heaviest < heaviest*m.Typical) }
+func TooHeavy(m *run.Mirror) bool { return !(total(m).Heaviest < heaviest*m.Typical) }
 
 // walk offers count pairs to each chain. It works on copies, so that a cancelled stage leaves no trace.
 func (s *Sampler) walk(from []*run.Chain, m *run.Mirror, count int) ([]*run.Chain, *run.Mirror, error) {
@@ -141,13 +141,24 @@ func (s *Sampler) Advance(stage, draws int) (reached int, err error) {
 	if err != nil {
 		return s.Stage, err
 	}
-	s.Chains, s.Mirror = chains, state
-	if tooHeavy(state) && s.AffordsRestart() {
+	used, offered := s.Sampled().Evaluations, total(s.Mirror).Offered
+	if s.Chains, s.Mirror = chains, state; s.Sampled().Evaluations == used && total(state).Offered-offered >= trialPairs {
+		return s.Stage, nuts.ErrDamaged // no pair lies in the box, so the budget would never run out
+	}
+	if s.AwaitsReview() {
 		s.WarmUp.Add(s.Sampled())
 		s.Chains, s.Mirror = run.Restarted(s.Chains, nil), nil
 		return 0, nil
 	}
 	return stage, nil
+}
+
+// AwaitsReview reports that the run must not end before it has started again.
+func (s *Sampler) AwaitsReview() bool {
+	if s.Mirror == nil {
+		return s.Sampler.AwaitsReview()
+	}
+	return TooHeavy(s.Mirror) && s.AffordsRestart()
 }
 
 func (s *Sampler) affordable() int {

@@ -26,13 +26,16 @@ const (
 	// With jumps, reviews come after firstReview trajectories over all chains, and
 	// then after twice as many each time.
 	firstReview, reviews = 2048, 5
-	// Without, they begin at firstCheck and never end. Those from the firstMixing-th to the
-	// lastMixing-th look for a parameter of which a draw is worth less than slowMixing.
-	firstCheck, firstMixing, lastMixing, slowMixing = 512, 4, 6, 0.15
+	// Without, they begin at firstCheck and never end.
+	firstCheck = 512
 	// RareDivergence is the share of trajectories that may diverge on steep sides,
 	// which hold no mass to speak of.
 	RareDivergence = 0.001
 )
+
+// slowMixing holds, by review, what a draw must be worth for a run to go on without jumps. The
+// longer it has run, the likelier they are to repay a fresh start.
+var slowMixing = map[int]float64{4: 0.15, 5: 0.3}
 
 // untilReview returns the trajectories that each chain has yet to make before the next review.
 func (s *Sampler) untilReview() int {
@@ -69,8 +72,8 @@ func (s *Sampler) review() {
 	diverges, slow := !state.Jumps && s.diverges(), false
 	if state.Jumps {
 		slow, next.Reviews = drawn().Stuck(), state.Reviews
-	} else if state.MayJump && firstMixing <= state.Reviews && state.Reviews <= lastMixing {
-		slow = drawn().Worst < slowMixing*float64(len(s.Chains)*run.Shortest(s.Chains))
+	} else if least := slowMixing[state.Reviews]; state.MayJump && least > 0 {
+		slow = drawn().Worst < least*float64(len(s.Chains)*run.Shortest(s.Chains))
 	}
 	switch {
 	case !diverges && !slow || !s.AffordsRestart():

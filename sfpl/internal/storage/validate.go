@@ -42,8 +42,7 @@ func Valid(r *run.Run, parameters, length int) bool {
 		return false
 	}
 	switch {
-	case r.Mirror != nil && (r.NUTS == nil || len(r.Mirror.Pairs) != len(r.Chains) ||
-		slices.ContainsFunc(r.Mirror.Pairs, func(p run.Pair) bool { return !validPair(p, bounds) })):
+	case r.Mirror != nil && !validMirror(r, bounds):
 		return false
 	case r.Method != run.Adaptive:
 		return r.Knots != nil && r.NUTS == nil
@@ -74,6 +73,15 @@ func validChain(r *run.Run, c *run.Chain, bounds []box.Interval, length int) boo
 		}
 	}
 	return true
+}
+
+func validMirror(r *run.Run, bounds []box.Interval) bool {
+	first := r.Chains[0]
+	unlike := func(c *run.Chain) bool {
+		return c.Made != first.Made || c.Thin != first.Thin || len(c.Costs) != len(first.Costs)
+	}
+	return r.NUTS != nil && len(r.Mirror.Pairs) == len(r.Chains) && !slices.ContainsFunc(r.Chains, unlike) &&
+		!slices.ContainsFunc(r.Mirror.Pairs, func(p run.Pair) bool { return !validPair(p, bounds) })
 }
 
 // validPair allows a side that has no weight to lie outside the box, since no draw comes from it.
