@@ -196,7 +196,8 @@ func summary(draws []float64, chains int) (q Quantity) {
 }
 
 // efficiency returns the effective size of the quantities' means, as a share of
-// the draws and averaged over the quantities, as ArviZ takes it for LOO.
+// the draws and averaged over the quantities, as ArviZ takes it for LOO. It stops at 1:
+// draws that balance each other do not help a tail, and too short a one gives false warnings.
 func efficiency(draws [][]float64, chains int) float64 {
 	var sizes []float64
 	for i := range draws[0] {
@@ -206,7 +207,7 @@ func efficiency(draws [][]float64, chains int) float64 {
 		}
 	}
 	if mean := stat.Mean(sizes, nil); mean > 0 {
-		return mean / float64(len(draws))
+		return min(mean/float64(len(draws)), 1)
 	}
 	return 1
 }
