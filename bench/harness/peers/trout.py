@@ -28,6 +28,7 @@ class Series(NamedTuple):
     known: Array
     time: Array
     follows: Array  # the covariances of ln density and the trait with time
+    slopes: Array  # of both on time, and then of the changes of ln density
 
 
 class Model(NamedTuple):
@@ -60,7 +61,8 @@ def prepare(data: str, drifting: bool) -> Series:
     spread, known = count.std(ddof=1) / count.mean(), rows[:, [3, 2]].mean(axis=0)
     time = (year - year.mean()) * np.sqrt(12) / len(year)
     follows = time @ rows[:, :2] / (len(year) - 1) / time.std(ddof=1)
-    return Series(rows, change, spread, count.mean(), known, time, follows)
+    slopes = np.append(np.polyfit(time, rows[:, :2], 1)[0], np.polyfit(time[1:], np.diff(rows[:, 0]), 1)[0])
+    return Series(rows, change, spread, count.mean(), known, time, follows, slopes)
 
 
 def softplus(v: jax.Array) -> jax.Array:
@@ -68,8 +70,25 @@ def softplus(v: jax.Array) -> jax.Array:
     return 0.15 * jnp.log1p(jnp.exp(v / 0.15))
 
 
-def decode(u: jax.Array, s: Series) -> Model:
-    """Turn standard normal variables into parameters."""
+def habitat_at(score: Any, s: Series) -> Any:
+    """Return the trend of the capacity at a standard normal score."""
+    t = score * (1 + 0.05 * score**2)
+    return 0.22 * s.change[0] / (s.time[1] - s.time[0]) * t * (1.5 - jax.nn.sigmoid(2.2 * t))
+
+
+def about_guess(z: jax.Array, centre: jax.Array, precision: jax.Array, s: Series) -> tuple[jax.Array, jax.Array]:
+    """Return the score of that trend, and its log Jacobian, given a guess at the trend less the counts' slope."""
+    with jax.ensure_compile_time_eval():
+        scores = np.linspace(-4, 4, 2049)
+        at = float(np.interp(s.slopes[0], habitat_at(scores, s), scores))
+        slope = float(habitat_at(at + 0.1, s) - habitat_at(at - 0.1, s)) / 0.2
+    left = 1 / (1 + precision * slope**2)
+    width = jnp.sqrt(left + 0.03**2) * jnp.exp(0.05 * z**2)
+    return (1 - left) * (at + centre / slope) + width * z, jnp.log(width * (1 + 0.1 * z**2))
+
+
+def decode(u: jax.Array, s: Series) -> tuple[Model, jax.Array]:
+    """Turn the coordinates into parameters, and give their log prior density."""
     t, change, drifting = u * (1 + 0.05 * u**2), s.change, len(u) == DRIFTING
     total, ratio = (0.7 * change * jnp.exp(t[6:8])) ** 2, (0.6 * jnp.exp(0.6 * t[8:10])) ** 2
     process, observation = total / (1 + ratio) + (0.01 * change) ** 2, total * ratio / (1 + ratio)
@@ -83,17 +102,23 @@ def decode(u: jax.Array, s: Series) -> Model:
     optimum = (0.4 * t[4] * noise[1] - sigma * kappa * load) / pull
     lag = process[1] / (process[1] + error[1] * returns[1] * (2 - returns[1]))
     environment: tuple[jax.Array, ...] = ()
-    log_c0, growth = jnp.log(load), 0.6 * t[0] * noise[0]
+    log_c0, growth, log_prior = jnp.log(load), 0.6 * t[0] * noise[0], -u @ u / 2
     if drifting:
-        year = s.time[1] - s.time[0]
-        habitat, trend = 0.22 * change[0] / year * t[11] * (1.5 - jax.nn.sigmoid(2.2 * t[11])), 0.5 * t[12]
-        log_c0 -= habitat * (habitat / 2 - s.follows[0])
-        growth += habitat * year
+        year, years = s.time[1] - s.time[0], len(s.time)
+        trend, drift = 0.5 * t[12], (0.06 * change[0] * jnp.exp(0.3 * t[10])) ** 2
         optimum += trend * year / pull
         lag += trend * (trend - 2 * s.follows[1])
-        environment = (0.06 * change[0] * jnp.exp(0.3 * t[10])) ** 2, habitat, trend, jnp.tanh(0.4 * t[13])
+        closing = pull / sigma * optimum * (s.slopes[1] - trend)
+        centre = (s.slopes[2] - closing) / (load + 0.02) - kappa * s.slopes[1]
+        variance = (process[0] + (0.1 * change[0]) ** 2 + load**2 * error[0]) / years + drift * years / 12
+        score, log_jacobian = about_guess(u[11], centre, load**2 * s.time.var() / variance, s)
+        log_prior += log_jacobian + (u[11] ** 2 - score**2) / 2
+        habitat = habitat_at(score, s)
+        log_c0 -= habitat * (habitat / 2 - s.follows[0])
+        growth += habitat * year
+        environment = drift, habitat, trend, jnp.tanh(0.4 * t[13])
     log_b0 = load + pull / sigma * (optimum**2 + lag) / 2 + growth
-    return Model(log_b0, log_c0, pull / sigma, kappa, optimum, sigma, process, observation, *environment)
+    return Model(log_b0, log_c0, pull / sigma, kappa, optimum, sigma, process, observation, *environment), log_prior
 
 
 def log_likelihood(m: Model, s: Series) -> jax.Array:
@@ -161,7 +186,7 @@ def trout(data: str, size: int) -> Target:
     centre, scale, s = trait.mean(), trait.std(ddof=1), prepare(data, size == DRIFTING)
 
     def report(u: jax.Array) -> jax.Array:
-        m, units = decode(u, s), np.array([1, scale])
+        m, units = decode(u, s)[0], np.array([1, scale])
         values = [jnp.exp(m.log_b0), jnp.exp(m.log_c0) / count.mean()]
         values += [scale * m.precision**-0.5, m.kappa / scale, centre + scale * m.optimum, scale**2 * m.sigma]
         values += [*units * jnp.sqrt(m.process), *units * jnp.sqrt(m.observation)]
@@ -170,7 +195,11 @@ def trout(data: str, size: int) -> Target:
             values += [jnp.sqrt(m.drift), m.habitat * year, m.trend * scale * year, m.correlation]
         return jnp.array(values)
 
-    return Target(lambda u: log_likelihood(decode(u, s), s) - u @ u / 2, report, np.zeros(size))
+    def log_density(u: jax.Array) -> jax.Array:
+        m, log_prior = decode(u, s)
+        return log_likelihood(m, s) + log_prior
+
+    return Target(log_density, report, np.zeros(size))
 
 
 def run(data: str, drifting: bool, **settings: Any) -> list[Run]:

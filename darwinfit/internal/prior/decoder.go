@@ -55,7 +55,7 @@ func (d *decoder) value(at int) expr.Node {
 			prior = weak
 		}
 		d.row[at] = prior(d, s)
-		d.cost = d.cost.Add(model.NormalCost(d.inputs[at]))
+		d.cost = d.cost.Add(model.NormalCost(d.inputs[at])) // last, since a prior may change its input
 	}
 	return d.row[at]
 }
@@ -113,12 +113,13 @@ func (d *decoder) byDefault(kind model.Kind, variable int) bool {
 	return at >= 0 && d.Slots[at].Source == model.DefaultPrior
 }
 
-// score returns a slot's coordinate ξ as t = ξ(1 + 0.05ξ²), whose tails are like
-// those of Student's t with six degrees of freedom. Plentiful data can then
-// overrule a prior.
-func (d *decoder) score(s model.Slot) expr.Node {
+// score returns a slot's coordinate, stretched.
+func (d *decoder) score(s model.Slot) expr.Node { return stretched(d.inputs[d.At(s.Key, s.Site)]) }
+
+// stretched returns t = z(1 + 0.05z²), whose tails are like those of Student's t
+// with six degrees of freedom. Plentiful data can then overrule a prior.
+func stretched(z expr.Node) expr.Node {
 	const stretch = 0.05
-	z := d.inputs[d.At(s.Key, s.Site)]
 	return z.Square().Scale(stretch).Shift(1).Mul(z)
 }
 

@@ -147,6 +147,7 @@
 //     together. Its optimum is shared, and kappa has a lighter tail. Each site's first
 //     value would otherwise have two modes.
 //
-// The sampler moves each site's and year's effect in units of what the data roughly say
-// about it. That changes its speed, and not the posterior.
+// The sampler moves each site's and year's effect, and one population's trend[density],
+// in units of what the data roughly say about it. That changes its speed, and not the
+// posterior.
 package prior

@@ -41,13 +41,10 @@ func habitatPrior(d *decoder, s model.Slot) expr.Node {
 	if d.Has(model.YearSD, s.Variable) {
 		return oftenSmall(d.score(s)).Scale(d.habitatWidth(s.Variable))
 	}
-	if !d.Expected.Follows {
-		return d.score(s).Scale(d.habitatWidth(s.Variable))
+	if d.Expected.Follows {
+		return followedPrior(d, s)
 	}
-	// A rise seldom lasts as a fall does, so its prior is a third as wide.
-	const fall, rise, bend = 1.5, 0.5, 0.1 // the bend is in typical changes
-	rising := d.score(s).Scale(d.Expected.Habitat / bend).Logistic()
-	return d.score(s).Scale(d.habitatWidth(s.Variable)).Mul(rising.Scale(rise - fall).Shift(fall))
+	return d.score(s).Scale(d.habitatWidth(s.Variable))
 }
 
 func (d *decoder) habitatWidth(density int) float64 {

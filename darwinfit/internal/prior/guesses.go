@@ -48,16 +48,28 @@ func (d *decoder) roughness(variable int) float64 {
 // leastRate keeps a guess finite where nothing is regulated.
 const leastRate = 0.02
 
+// noisesAt returns the variances of a variable's steps and errors at a site, and that of its mean change.
+func (d *decoder) noisesAt(site siteSummary, variable int) (process, errors, change expr.Node) {
+	errors = d.of(model.Observation, variable).Shift(site.noise)
+	process = d.of(model.Process, variable).Shift(d.roughness(variable))
+	// A drift adds to the last, the more the further the site's years are from the middle of all.
+	wander := max(site.count/12, math.Abs(site.drivers[model.TimeDriver])*d.Frame.Drivers[model.TimeDriver].Scale-site.count/6)
+	change = process.Add(d.rate(variable).Square().Mul(errors)).Scale(1 / max(site.count, 1)).Add(d.of(model.Drift, variable).Scale(wander))
+	return process, errors, change
+}
+
+// trendAt estimates how far the trend of a site's capacity or optimum is from the slope of its values.
+func (d *decoder) trendAt(at, variable int) guess {
+	site, rate := d.summary(at, variable), d.rate(variable)
+	_, _, change := d.noisesAt(site, variable)
+	return guess{rate.Shift(leastRate).Inverse().Scale(site.bend), rate.Square().Div(change).Scale(site.span), site.count}
+}
+
 // siteGuess estimates how far a site's own value is from the shared one. With
 // absorbed, what all the sites have in common may be left out.
 func (d *decoder) siteGuess(s model.Slot, absorbed bool) guess {
 	site, rate := d.summary(s.Site, s.Variable), d.rate(s.Variable)
-	errors := d.of(model.Observation, s.Variable).Shift(site.noise)
-	process := d.of(model.Process, s.Variable).Shift(d.roughness(s.Variable))
-	// The variance of the site's mean change. A drift adds to it, the more the
-	// further the site's years are from the middle of all.
-	wander := max(site.count/12, math.Abs(site.drivers[model.TimeDriver])*d.Frame.Drivers[model.TimeDriver].Scale-site.count/6)
-	change := process.Add(rate.Square().Mul(errors)).Scale(1 / max(site.count, 1)).Add(d.of(model.Drift, s.Variable).Scale(wander))
+	process, errors, change := d.noisesAt(site, s.Variable)
 	h := guess{centre: d.g.Const(0), precision: d.g.Const(0), count: site.count}
 	switch {
 	case s.Size != 0:
@@ -68,8 +80,8 @@ func (d *decoder) siteGuess(s model.Slot, absorbed bool) guess {
 	case s.Kind == model.Growth, s.Kind == model.Plasticity:
 		h.precision = process.Add(errors).Inverse().Scale(site.count)
 	case s.Kind == model.Habitat, s.Kind == model.Trend:
-		h.centre = rate.Shift(leastRate).Inverse().Scale(site.bend).Shift(site.slope).Sub(d.get(s.Key))
-		h.precision = rate.Square().Div(change).Scale(site.span)
+		h = d.trendAt(s.Site, s.Variable)
+		h.centre = h.centre.Shift(site.slope).Sub(d.get(s.Key))
 	case s.Kind == model.Shift:
 		h.precision = rate.Square().Div(change)
 	case s.Kind == model.B0, s.Kind == model.Process:
