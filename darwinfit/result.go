@@ -234,10 +234,7 @@ const beyondOneSD = 0.15865525393145707
 
 // forEach runs jobs that cannot fail on the workers that the options allow.
 func (r *Result) forEach(n int, job func(i int)) {
-	_ = parallel.For(n, cmp.Or(r.Options.Workers, runtime.GOMAXPROCS(0)), func(i int) error {
-		job(i)
-		return nil
-	})
+	parallel.Each(n, cmp.Or(r.Options.Workers, runtime.GOMAXPROCS(0)), func(_, i int) { job(i) })
 }
 
 // newResult summarises the parameters from rows that hold chain after chain.

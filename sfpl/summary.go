@@ -27,9 +27,9 @@ func summarise(names []string, runs []*run.Run, length int, digests []sampling.D
 	if !done {
 		digests = make([]sampling.Digest, len(free))
 	}
-	const draws, evidence, parameters = 0, 1, 2 // the jobs, none of which can fail
+	const draws, evidence, parameters = 0, 1, 2 // the jobs
 	digesters := make([]sampling.Digester, min(workers, parameters+len(free)))
-	_ = parallel.ForWorker(parameters+len(free), workers, func(worker, job int) error {
+	parallel.Each(parameters+len(free), workers, func(worker, job int) {
 		switch i := job - parameters; job {
 		case draws:
 			res.setDraws(length, own)
@@ -46,7 +46,6 @@ func summarise(names []string, runs []*run.Run, length int, digests []sampling.D
 				res.Marginals[free[i]] = averagedMarginal(runs, i, bounds[i])
 			}
 		}
-		return nil
 	})
 	for i, b := range first.Bounds {
 		res.Marginals[i].bounds = b // infinite ones too

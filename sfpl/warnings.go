@@ -211,8 +211,11 @@ func trajectoryWarnings(runs []*run.Run) (w warnings) {
 func (r *Result) pressedOnWalls(free []int) (names []string) {
 	for _, i := range free {
 		m := r.Marginals[i]
-		b, peak := m.bounds, m.Prob(m.Mode())
-		lower, upper := m.Prob(b.Min)/peak, m.Prob(b.Max)/peak
+		b, lower, upper := m.bounds, m.Prob(m.bounds.Min), m.Prob(m.bounds.Max)
+		if lower > 0 || upper > 0 {
+			peak := m.Prob(m.Mode())
+			lower, upper = lower/peak, upper/peak
+		}
 		if lower > 0.8 && upper < 0.2 && b.Min != 0 || upper > 0.8 && lower < 0.2 && b.Max != 0 && b != (Interval{Min: 0, Max: 1}) {
 			names = append(names, r.Names[i])
 		}

@@ -70,14 +70,13 @@ func fitPending(ctx context.Context, parts *data.Parts, o Options, j *journal) e
 	if err := t.tell(); err != nil {
 		return err
 	}
-	_ = parallel.For(len(pending), workers, func(k int) error {
+	parallel.Each(len(pending), workers, func(_, k int) {
 		if ctx.Err() == nil {
 			// What an interrupted fit returns is not its result.
 			if r := o.fitOne(ctx, parts, pending[k]); ctx.Err() == nil && !t.add(r) {
 				stop()
 			}
 		}
-		return nil
 	})
 	return cmp.Or(t.err, ctx.Err())
 }

@@ -51,7 +51,7 @@ func NewLOO(logLikelihood [][]float64, efficiency float64) (*LOO, error) {
 		LogLikelihood: logLikelihood, Efficiency: efficiency,
 	}
 	inSample := make([]float64, n)
-	_ = parallel.For(n, runtime.GOMAXPROCS(0), func(i int) error { // no job can fail
+	parallel.Each(n, runtime.GOMAXPROCS(0), func(_, i int) {
 		// An observation is left out by weighing each draw by 1/likelihood.
 		logs := column(logLikelihood, i)
 		inSample[i] = floats.LogSumExp(logs) - math.Log(draws)
@@ -62,7 +62,6 @@ func NewLOO(logLikelihood [][]float64, efficiency float64) (*LOO, error) {
 		total := floats.LogSumExp(weights)
 		floats.Sub(weights, logs)
 		l.Pointwise[i] = floats.LogSumExp(weights) - total
-		return nil
 	})
 	l.ELPD, l.SE = floats.Sum(l.Pointwise), math.Sqrt(float64(n)*stat.Variance(l.Pointwise, nil))
 	l.Parameters = floats.Sum(inSample) - l.ELPD

@@ -100,10 +100,9 @@ func Summarise(model *formula.Model, run *sfpl.Result, seed uint64) (r *Result, 
 	if r.Draws, err = model.Values(points, seed); err != nil {
 		return nil, err
 	}
-	_ = parallel.For(len(model.Names), runtime.GOMAXPROCS(0), func(i int) error { // no job can fail
+	parallel.Each(len(model.Names), runtime.GOMAXPROCS(0), func(_, i int) {
 		r.Quantities[i] = summary(column(r.Draws, i), run.Chains)
 		r.Quantities[i].Name, r.Quantities[i].Kept = model.Names[i], i >= model.Parameters
-		return nil
 	})
 	// A bound in a text is part of its model, and so is meant.
 	r.Warnings = slices.DeleteFunc(slices.Clone(run.Cautions), func(w sfpl.Warning) bool { return w.Code == sfpl.WarnAtBound })

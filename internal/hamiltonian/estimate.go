@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/darwinlab/darwinlab/internal/kernel"
+	"github.com/darwinlab/darwinlab/internal/parallel"
 )
 
 // The metric is the linear map that brings the target nearest to a standard
@@ -27,14 +28,8 @@ const (
 
 // sample holds draws and their gradients, as differences from their own chain's means.
 type sample struct {
-	x, g   [][]float64
-	chains int
-}
-
-// add centres one chain's draws and gradients, and adds them.
-func (s *sample) add(x, g [][]float64) {
-	s.x, s.g = append(s.x, centred(x)...), append(s.g, centred(g)...)
-	s.chains++
+	x, g            [][]float64
+	chains, workers int
 }
 
 func centred(rows [][]float64) [][]float64 {
@@ -97,21 +92,18 @@ func (s *sample) fitDense(m *Metric) {
 // afresh on the other draws, where noise comes out typical and is dropped.
 func (s *sample) fitLowRank(m *Metric) {
 	half := min(len(s.x)/2, maxFitted)
-	x, g := s.x[:half], s.g[:half]
-	basis := misfits(x, g, half/drawsPerAxis)
+	basis := s.misfits(half, half/drawsPerAxis)
 	if basis == nil {
 		return
 	}
-	_, within, ok := solveFisher(project(x, basis), project(g, basis), lowRankRidge)
+	_, within, ok := solveFisher(s.project(s.x[:half], basis), s.project(s.g[:half], basis), lowRankRidge)
 	if !ok {
 		return
 	}
 	rank, n := basis.Dims()
 	axes := mat.NewDense(rank, n, nil)
-	for j := range rank {
-		kernel.Combine(axes.RawRowView(j), within.RawRowView(j), basis.RawMatrix().Data)
-	}
-	variances, spreadG := columnSquares(project(s.x[half:], axes)), columnSquares(project(s.g[half:], axes))
+	parallel.Each(rank, s.workers, func(_, j int) { kernel.Combine(axes.RawRowView(j), within.RawRowView(j), basis.RawMatrix().Data) })
+	variances, spreadG := columnSquares(s.project(s.x[half:], axes)), columnSquares(s.project(s.g[half:], axes))
 	for j := range variances {
 		if variances[j] = math.Sqrt(variances[j] / spreadG[j]); !(variances[j] > 0 && isFinite(variances[j])) {
 			return
@@ -120,39 +112,37 @@ func (s *sample) fitLowRank(m *Metric) {
 	m.setAxes(variances, axes, coarse)
 }
 
-// misfits returns up to count principal components of x − g, as rows, or nil if it has
-// none. On a standard normal that difference is 0, so it shows a faulty direction
+// misfits returns as rows up to count principal components of x − g in the first draws, or nil if
+// it has none. On a standard normal that difference is 0, so it shows a faulty direction
 // among thousands from far fewer draws than x alone would.
-func misfits(x, g [][]float64, count int) *mat.Dense {
+func (s *sample) misfits(draws, count int) *mat.Dense {
 	const independent = 1e-12 // of the greatest variance
-	n := len(x[0])
-	differences := make([]float64, len(x)*n)
-	for r := range x {
-		floats.SubTo(differences[r*n:][:n], x[r], g[r])
-	}
+	n := len(s.x[0])
+	differences, products := make([]float64, draws*n), mat.NewSymDense(draws, nil)
+	parallel.Each(draws, s.workers, func(_, r int) { floats.SubTo(differences[r*n:][:n], s.x[r], s.g[r]) })
+	parallel.Each(draws, s.workers, func(_, r int) { gramRow(products, r, differences) })
 	// The components are sums of the rows, weighted by the eigenvectors of their dot products.
-	squares, weights, _ := principalAxes(gram(differences, len(x)))
-	var basis []float64
-	for j := len(squares) - 1; j >= 0 && len(basis) < count*n && squares[j] > independent*squares[len(squares)-1]; j-- {
-		axis := make([]float64, n)
-		kernel.Combine(axis, weights.RawRowView(j), differences)
-		floats.Scale(1/math.Sqrt(squares[j]), axis)
-		basis = append(basis, axis...)
+	squares, weights, _ := principalAxes(products)
+	rank := 0
+	for rank < min(count, len(squares)) && squares[draws-1-rank] > independent*squares[draws-1] {
+		rank++
 	}
-	if basis == nil {
+	if rank == 0 {
 		return nil
 	}
-	return mat.NewDense(len(basis)/n, n, basis)
+	basis := mat.NewDense(rank, n, nil)
+	parallel.Each(rank, s.workers, func(_, j int) {
+		kernel.Combine(basis.RawRowView(j), weights.RawRowView(draws-1-j), differences)
+		floats.Scale(1/math.Sqrt(squares[draws-1-j]), basis.RawRowView(j))
+	})
+	return basis
 }
 
 // project returns each vector's components along the rows of axes.
-func project(vectors [][]float64, axes *mat.Dense) [][]float64 {
+func (s *sample) project(vectors [][]float64, axes *mat.Dense) [][]float64 {
 	rank, _ := axes.Dims()
-	out := make([][]float64, len(vectors))
-	for r, v := range vectors {
-		out[r] = make([]float64, rank)
-		kernel.Dots(out[r], v, axes.RawMatrix().Data)
-	}
+	out := rowsOf(len(vectors), rank)
+	parallel.Each(len(vectors), s.workers, func(_, r int) { kernel.Dots(out[r], vectors[r], axes.RawMatrix().Data) })
 	return out
 }
 
@@ -205,11 +195,18 @@ func covariance(rows [][]float64, extra float64) *mat.SymDense {
 
 // gram returns the dot products of n vectors that lie one after another.
 func gram(vectors []float64, n int) *mat.SymDense {
-	products, length := make([]float64, n*n), len(vectors)/n
+	products := mat.NewSymDense(n, nil)
 	for i := range n {
-		kernel.Dots(products[i*n+i:(i+1)*n], vectors[i*length:][:length], vectors[i*length:])
+		gramRow(products, i, vectors)
 	}
-	return mat.NewSymDense(n, products)
+	return products
+}
+
+// gramRow fills one row of their upper triangle.
+func gramRow(products *mat.SymDense, i int, vectors []float64) {
+	n := products.SymmetricDim()
+	length := len(vectors) / n
+	kernel.Dots(products.RawSymmetric().Data[i*n+i:(i+1)*n], vectors[i*length:][:length], vectors[i*length:])
 }
 
 // couplings returns 1/ρ² for the correlation ρ of each coordinate with its gradient.

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/darwinlab/darwinlab/internal/kernel"
+	"github.com/darwinlab/darwinlab/internal/parallel"
 )
 
 // A coordinate's misfit is the variance of z less its slope: its part of the
@@ -34,35 +35,43 @@ func (s *Sampler) fitFunnel() *Funnel {
 	for _, row := range x {
 		floats.AddScaled(f.Centre[:n], 1/float64(len(x)), row)
 	}
-	var spare scratch
-	w, g, work := rowsOf(len(x), padded(n)), rowsOf(len(x), padded(n)), make([]float64, padded(n))
-	for r := range x {
-		floats.DivTo(work[:n], floats.SubTo(work[:n], x[r], f.Centre[:n]), m.Scale[:n])
-		f.Undo.stretch(w[r], work, &spare)
-		kernel.Mul(work[:n], gradients[r], m.Scale)
-		m.stretch(g[r], work, &spare)
-	}
-	if !f.chooseHub(w, g, m) {
+	w, g := rowsOf(len(x), padded(n)), rowsOf(len(x), padded(n))
+	s.eachRow(len(x), func(c *Chain, r int) {
+		floats.DivTo(c.work[:n], floats.SubTo(c.work[:n], x[r], f.Centre[:n]), m.Scale[:n])
+		clear(c.work[n:])
+		f.Undo.stretch(w[r], c.work, &c.spare)
+		kernel.Mul(c.work[:n], gradients[r], m.Scale)
+		m.stretch(g[r], c.work, &c.spare)
+	})
+	if !s.chooseHub(f, w, g) {
 		return nil
 	}
-	for r := range w {
+	s.eachRow(len(w), func(_ *Chain, r int) {
 		f.reflect(w[r])
 		f.reflect(g[r])
-	}
+	})
 	before := misfitsOf(w, g)
-	if f.fitOthers(w, g, n); !isFinite(floats.Sum(f.Shifts) + floats.Sum(f.Spreads)) {
+	if f.fitOthers(w, g, n, s.workers); !isFinite(floats.Sum(f.Shifts) + floats.Sum(f.Spreads)) {
 		return nil
 	}
 	f.Tails, f.Haste = Tails{0, 1}, 1
-	z, slopes := f.closed(w, g)
+	z, slopes := rowsOf(len(w), padded(n)), rowsOf(len(w), padded(n))
+	closeRow := func(c *Chain, r int) { f.closeAt(&c.bent, z[r], slopes[r], w[r], g[r]) }
+	s.eachRow(len(w), closeRow)
 	f.Tails = fitTails(column(z, f.Hub), column(slopes, f.Hub))
-	after := misfitsOf(f.closed(w, g))
+	s.eachRow(len(w), closeRow)
+	after := misfitsOf(z, slopes)
 	if !(after[f.Hub] < mostLeft*before[f.Hub] && floats.Sum(after) < floats.Sum(before)) {
 		return nil
 	}
 	f.bound(column(w, f.Hub))
 	f.Haste += min(after[f.Hub], mostHaste)
 	return f
+}
+
+// eachRow shares rows among the workers, and lends each a chain's scratch space.
+func (s *Sampler) eachRow(count int, work func(spare *Chain, r int)) {
+	parallel.Each(count, min(s.workers, len(s.Chains)), func(worker, r int) { work(s.Chains[worker], r) })
 }
 
 // bound holds the widths still where a long tail goes beyond the draws. A scale that
@@ -80,13 +89,10 @@ func (f *Funnel) bound(hubs []float64) {
 
 // chooseHub finds the parameter along which the whitened draws differ most from their
 // slopes, and the Mirror that makes it an axis. It reports whether they differ enough.
-func (f *Funnel) chooseHub(w, g [][]float64, m *Metric) bool {
-	var spare scratch
-	stride := len(m.Scale)
-	differences, coloured := make([]float64, stride), rowsOf(len(w), stride)
-	for r := range w {
-		m.stretch(coloured[r], floats.SubTo(differences, w[r], g[r]), &spare)
-	}
+func (s *Sampler) chooseHub(f *Funnel, w, g [][]float64) bool {
+	m, stride := &s.Metric, len(s.Metric.Scale)
+	coloured := rowsOf(len(w), stride)
+	s.eachRow(len(w), func(c *Chain, r int) { m.stretch(coloured[r], floats.SubTo(c.work, w[r], g[r]), &c.spare) })
 	// Parameter i is the dot product of w with row i of B.
 	misfits, lengths := columnSquares(centred(coloured)), m.rowSquares()
 	most := 0.0
@@ -97,7 +103,7 @@ func (f *Funnel) chooseHub(w, g [][]float64, m *Metric) bool {
 	}
 	axis := make([]float64, stride)
 	axis[f.Hub], f.Mirror = 1/math.Sqrt(lengths[f.Hub]), make([]float64, stride)
-	m.stretch(f.Mirror, axis, &spare)
+	m.stretch(f.Mirror, axis, new(scratch))
 	f.Mirror[f.Hub]++ // B is positive definite, so nothing cancels.
 	floats.Scale(1/floats.Norm(f.Mirror, 2), f.Mirror)
 	return most > leastMisfit
@@ -105,9 +111,11 @@ func (f *Funnel) chooseHub(w, g [][]float64, m *Metric) bool {
 
 // fitOthers sets the Shifts and Spreads. Their errors add up in the hub's slope, so
 // each half of the draws is fitted alone, and a vector shrinks as far as the two disagree.
-func (f *Funnel) fitOthers(w, g [][]float64, n int) {
-	stride, half := len(f.Mirror), len(w)/2
-	first, second := f.regress(w[:half], g[:half], n), f.regress(w[half:], g[half:], n)
+func (f *Funnel) fitOthers(w, g [][]float64, n, workers int) {
+	stride, ends := len(f.Mirror), [...]int{0, len(w) / 2, len(w)}
+	var halves [2][]float64
+	parallel.Each(2, workers, func(_, k int) { halves[k] = f.regress(w[ends[k]:ends[k+1]], g[ends[k]:ends[k+1]], n) })
+	first, second := halves[0], halves[1]
 	for k := 0; k < len(first); k += stride {
 		a, b := first[k:][:stride], second[k:][:stride]
 		agreed := max(floats.Dot(a, b), 0)
@@ -170,17 +178,14 @@ func (f *Funnel) regress(w, g [][]float64, n int) []float64 {
 	return found
 }
 
-// closed returns the z of each w, and the slopes there.
-func (f *Funnel) closed(w, g [][]float64) (z, slopes [][]float64) {
-	b := newBent(len(f.Mirror))
-	for r := range w {
-		z, slopes = append(z, slices.Clone(w[r])), append(slopes, slices.Clone(g[r]))
-		f.reflect(z[r])
-		f.reflect(slopes[r])
-		f.close(&b, z[r])
-		f.pull(&b, slopes[r], z[r])
-	}
-	return z, slopes
+// closeAt stores the z of a w, and the slope there.
+func (f *Funnel) closeAt(b *bent, z, slope, w, g []float64) {
+	copy(z, w)
+	copy(slope, g)
+	f.reflect(z)
+	f.reflect(slope)
+	f.close(b, z)
+	f.pull(b, slope, z)
 }
 
 func misfitsOf(z, slopes [][]float64) []float64 {

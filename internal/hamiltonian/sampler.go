@@ -67,6 +67,8 @@ type Sampler struct {
 	Duration float64
 	// Tunings counts the iterations of warm-up so far.
 	Tunings int
+
+	workers int // that may fit the metric
 }
 
 // Stats describes a run. All but Evaluations leave out the warm-up.

@@ -61,7 +61,9 @@ func (s *Sampler) Tune(ctx context.Context, gradients []Gradient) error {
 	if err != nil {
 		return err
 	}
-	s.Tunings++
+	if s.Tunings, s.workers = s.Tunings+1, 1; s.Chains[0].Size >= manyParameters {
+		s.workers = len(gradients)
+	}
 	s.adapt()
 	return nil
 }

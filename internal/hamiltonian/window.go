@@ -1,9 +1,12 @@
 package hamiltonian
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/darwinlab/darwinlab/internal/kernel"
+	"github.com/darwinlab/darwinlab/internal/parallel"
 )
 
 // A chain is left out of the metric if its squared gradients are more than
@@ -30,19 +33,15 @@ func (s *Sampler) settled() (chains []*Chain) {
 
 // window returns their latest draws.
 func (s *Sampler) window() *sample {
-	window := new(sample)
-	for _, c := range s.settled() {
-		window.add(c.WarmUp.Draws, c.WarmUp.Gradients)
-	}
-	return window
+	return s.gather(func(c *Chain) (x, g [][]float64) { return c.WarmUp.Draws, c.WarmUp.Gradients })
 }
 
 // whitenedWindow is window in the coordinates z.
 func (s *Sampler) whitenedWindow() *sample {
-	n, window := s.Chains[0].Size, new(sample)
+	n := s.Chains[0].Size
 	undo, _ := s.Metric.inverse(n)
-	for _, c := range s.settled() {
-		z, slopes := rowsOf(len(c.WarmUp.Draws), padded(n)), rowsOf(len(c.WarmUp.Draws), padded(n))
+	return s.gather(func(c *Chain) (z, slopes [][]float64) {
+		z, slopes = rowsOf(len(c.WarmUp.Draws), padded(n)), rowsOf(len(c.WarmUp.Draws), padded(n))
 		for r, x := range c.WarmUp.Draws {
 			c.whiten(slopes[r], c.WarmUp.Gradients[r])
 			if f := s.Funnel; f != nil {
@@ -54,7 +53,17 @@ func (s *Sampler) whitenedWindow() *sample {
 			}
 			z[r], slopes[r] = z[r][:n], slopes[r][:n]
 		}
-		window.add(z, slopes)
-	}
-	return window
+		return z, slopes
+	})
+}
+
+// gather centres each settled chain's draws and gradients, and joins them.
+func (s *Sampler) gather(rows func(*Chain) (x, g [][]float64)) *sample {
+	chains := s.settled()
+	xs, gs := make([][][]float64, len(chains)), make([][][]float64, len(chains))
+	parallel.Each(len(chains), s.workers, func(_, k int) {
+		x, g := rows(chains[k])
+		xs[k], gs[k] = centred(x), centred(g)
+	})
+	return &sample{x: slices.Concat(xs...), g: slices.Concat(gs...), chains: len(chains), workers: s.workers}
 }

@@ -2,8 +2,8 @@ package machine
 
 // Points come as rows, and the frame holds them as lanes. With many coordinates,
 // moving them can take longer than the arithmetic. So it is done for eight
-// lanes at a time, which is a cache line, or else for one.
-const lineLanes = 8
+// lanes at a time, which is a cache line, or else for four or one.
+const lineLanes, halfLine = 8, 4
 
 // write stores the points' coordinates in the first slots. Spare lanes repeat the
 // last point, since stale values could be slow ones, such as subnormal numbers.
@@ -14,6 +14,13 @@ func (w *workspace) write(points [][]float64, inputs int) {
 		interleave(w.frame[lane:], lanes, &[lineLanes][]float64{
 			point(lane), point(lane + 1), point(lane + 2), point(lane + 3), point(lane + 4), point(lane + 5), point(lane + 6), point(lane + 7),
 		})
+	}
+	for ; lane+halfLine <= lanes; lane += halfLine {
+		a, b, c, d := point(lane), point(lane+1), point(lane+2), point(lane+3)
+		for j := range inputs {
+			half := (*[halfLine]float64)(w.frame[j*lanes+lane:])
+			half[0], half[1], half[2], half[3] = a[j], b[j], c[j], d[j]
+		}
 	}
 	for ; lane < lanes; lane++ {
 		frame := w.frame[lane:]
@@ -38,6 +45,13 @@ func (w *workspace) read(rows [][]float64, slots []int) {
 	lane, lanes := 0, w.lanes
 	for ; lane+lineLanes <= len(rows); lane += lineLanes {
 		separate((*[lineLanes][]float64)(rows[lane:]), w.frame[lane:], lanes, slots)
+	}
+	for n, frame := len(slots), w.frame; lane+halfLine <= len(rows); lane += halfLine {
+		a, b, c, d := rows[lane][:n], rows[lane+1][:n], rows[lane+2][:n], rows[lane+3][:n]
+		for j, slot := range slots {
+			half := (*[halfLine]float64)(frame[slot*lanes+lane:])
+			a[j], b[j], c[j], d[j] = half[0], half[1], half[2], half[3]
+		}
 	}
 	for ; lane < len(rows); lane++ {
 		frame, row := w.frame[lane:], rows[lane][:len(slots)]

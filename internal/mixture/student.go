@@ -32,24 +32,25 @@ func row(packed []float64, i int) []float64 { return packed[i*(i+1)/2:][:i+1] }
 // NewStudent returns a component of weight 1, or false if the scale matrix
 // is not positive definite.
 func NewStudent(mean []float64, scale mat.Symmetric, dof float64) (Student, bool) {
-	var chol mat.Cholesky
-	if !chol.Factorize(scale) || math.IsNaN(chol.LogDet()) || math.IsInf(chol.LogDet(), 0) {
-		return Student{}, false
-	}
-	var factor, inverse mat.TriDense
-	chol.LTo(&factor)
-	// InverseTri would mind a condition number that only reflects the units.
-	chol.LTo(&inverse)
-	if !lapack64.Trtri(inverse.RawTriangular()) {
-		return Student{}, false
-	}
-	s := Student{Mean: mean}
-	for i := range mean {
-		for j := range i + 1 {
-			s.Factor = append(s.Factor, factor.At(i, j))
-			s.Inverse = append(s.Inverse, inverse.At(i, j))
+	// mat.Cholesky would take longer over a condition number, which only reflects the units.
+	n := len(mean)
+	work := mat.NewSymDense(n, nil)
+	work.CopySym(scale)
+	upper, ok := lapack64.Potrf(work.RawSymmetric())
+	packed := func() []float64 {
+		lower := make([]float64, 0, n*(n+1)/2)
+		for i := range n {
+			for j := range i + 1 {
+				lower = append(lower, upper.Data[j*upper.Stride+i])
+			}
 		}
+		return lower
 	}
+	s := Student{Mean: mean, Factor: packed()}
+	if volume := s.LogVolume(); !ok || math.IsNaN(volume) || math.IsInf(volume, 0) || !lapack64.Trtri(upper) {
+		return Student{}, false
+	}
+	s.Inverse = packed()
 	return s.withDoF(dof), true
 }
 

@@ -32,3 +32,11 @@ func ForWorker(n, workers int, job func(worker, i int) error) error {
 	wg.Wait()
 	return cmp.Or(errs...)
 }
+
+// Each is ForWorker for jobs that cannot fail.
+func Each(n, workers int, job func(worker, i int)) {
+	_ = ForWorker(n, workers, func(worker, i int) error {
+		job(worker, i)
+		return nil
+	})
+}

@@ -196,10 +196,12 @@ func (s *Sampler) Finish() error {
 	if s.Jumpers != nil {
 		return nil
 	}
-	t, state := s.workers.targets[0], *s.NUTS
-	err := t.Guard(func() { state.Evidence = bridge.ToNormal(s.Run, t, &s.Engine.Metric, s.evidenceBudget()) })
-	if state.Evidence.Tally = t.TakeTally(); err == nil {
-		s.NUTS = &state
+	evidence, err := bridge.ToNormal(s.Run, s.workers.targets, &s.Engine.Metric, s.evidenceBudget())
+	for _, t := range s.workers.targets {
+		evidence.Tally.Add(t.TakeTally())
+	}
+	if state := *s.NUTS; err == nil {
+		state.Evidence, s.NUTS = evidence, &state
 	}
 	return err
 }

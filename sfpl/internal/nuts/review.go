@@ -68,7 +68,7 @@ func (s *Sampler) mendsDivergences() bool {
 func (s *Sampler) review() {
 	state, next, funnel := *s.NUTS, run.NUTSState{}, s.Engine.Funnel
 	state.Reviews++
-	drawn := func() run.Round { return run.NewRound(s.Chains, run.Shortest(s.Chains), 1) }
+	drawn := func() run.Round { return run.NewRound(s.Chains, run.Shortest(s.Chains), 1, s.Options.Workers) }
 	diverges, slow := !state.Jumps && s.diverges(), false
 	if state.Jumps {
 		slow, next.Reviews = drawn().Stuck(), state.Reviews

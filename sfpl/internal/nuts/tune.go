@@ -219,7 +219,7 @@ func (t *Trial) RunPilot(trajectories int) error {
 	}
 	after := t.Engine.Stats()
 	work := leapfrogWork*float64(after.Leapfrogs-before.Leapfrogs) + jumps.Evaluations
-	t.Pilot = run.NewRound(t.PilotChains, length, work/float64(length*len(t.PilotChains)))
+	t.Pilot = run.NewRound(t.PilotChains, length, work/float64(length*len(t.PilotChains)), t.Options.Workers)
 	t.Pilot.Efforts[run.JumpMove], t.Divergent = jumps, float64(state.Divergences)/float64(after.Draws-before.Draws)
 	t.ReportWarmUp()
 	return nil

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/darwinlab/darwinlab/internal/diagnostics"
+	"github.com/darwinlab/darwinlab/internal/parallel"
 )
 
 // Effort is what one kind of move has cost and achieved.
@@ -25,18 +26,20 @@ type Round struct {
 }
 
 // NewRound gathers the last length draws of each chain, which took workEach each.
-func NewRound(chains []*Chain, length int, workEach float64) Round {
-	r := Round{Worst: math.Inf(1), Work: float64(length*len(chains)) * workEach}
+func NewRound(chains []*Chain, length int, workEach float64, workers int) Round {
 	n, end := len(chains[0].X), Shortest(chains)
-	draws := make([][]float64, len(chains))
-	for i := range n {
-		r.Columns = append(r.Columns, make([]float64, length*len(chains)))
+	r := Round{Columns: make([][]float64, n, n+1), Work: float64(length*len(chains)) * workEach}
+	own, pooled := make([]float64, n), make([]float64, n)
+	parallel.Each(n, workers, func(_, i int) {
+		draws := make([][]float64, len(chains))
+		r.Columns[i] = make([]float64, length*len(chains))
 		for k, c := range chains {
 			draws[k] = c.Column(r.Columns[i][k*length:][:length], i, end-length, 1)
 		}
-		own, pooled := sizes(draws)
-		r.Typical, r.Worst = r.Typical+own/float64(n), min(r.Worst, pooled)
-	}
+		own[i], pooled[i] = sizes(draws)
+	})
+	r.Typical, r.Worst = stat.Mean(own, nil), slices.Min(pooled)
+	draws := make([][]float64, len(chains))
 	for k, c := range chains {
 		draws[k] = c.Costs[end-length : end]
 	}

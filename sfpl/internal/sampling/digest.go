@@ -59,7 +59,11 @@ func (d *Digester) Digest(runs []*run.Run, i int, bounds box.Interval, length in
 		return g
 	}
 	distinct := d.Distinct()
-	span = marginal.Padded(span, len(distinct), bounds)
+	spread := len(distinct)
+	if g.ESSBulk < float64(spread) {
+		spread = int(g.ESSBulk) + 1 // neighbouring draws leave wider gaps than independent ones
+	}
+	span = marginal.Padded(span, spread, bounds)
 	if floats.Sum(g.Weights) > 0.5 {
 		// Conditionals see further into the tails than draws do.
 		margin := span.Width() / 4

@@ -2,11 +2,11 @@
 package sampling
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -115,7 +115,8 @@ func (s *sampling) toGoal() (*Outcome, error) {
 // makeRoom reserves memory for the draws that the goal is sure to need.
 func (s *sampling) makeRoom() {
 	const mostValues = 1 << 25
-	run.Reserve(s.Chains, min(s.leastDraws(), mostValues/len(s.Chains)/(len(s.Box)+1))-run.Shortest(s.Chains))
+	count := min(s.leastDraws(), mostValues/len(s.Chains)/(len(s.Box)+1)) - run.Shortest(s.Chains)
+	parallel.Each(len(s.Chains), s.Options.Workers, func(_, k int) { run.Reserve(s.Chains[k:k+1], count) })
 }
 
 // leastDraws returns the number of draws in each chain with which a run may end.
@@ -197,21 +198,32 @@ func (s *sampling) checkGoal() []Digest {
 	if s.order == nil {
 		s.order = slowestFirst(s.Chains)
 	}
-	digests := make([]Digest, len(s.Box))
-	behind := func(i int) bool { return !(s.nearness[i] >= 1) }
-	for done, count := 0, 1; done < len(s.order); done, count = done+count, len(s.digesters)*(1+done/16) {
-		next := s.order[done:min(done+count, len(s.order))]
-		_ = parallel.ForWorker(len(next), len(s.digesters), func(worker, k int) error { // no job can fail
-			digests[next[k]], s.nearness[next[k]] = s.progressOf(next[k], &s.digesters[worker])
-			return nil
+	digests, behind, workers := make([]Digest, len(s.Box)), make([]bool, len(s.Box)), len(s.digesters)
+	var failed atomic.Bool
+	check := func(order []int, each int) {
+		parts := slices.Collect(slices.Chunk(order, each))
+		parallel.Each(len(parts), workers, func(worker, k int) {
+			for _, i := range parts[k] {
+				if failed.Load() {
+					return
+				}
+				if digests[i], s.nearness[i] = s.progressOf(i, &s.digesters[worker]); !(s.nearness[i] >= 1) {
+					behind[i] = true
+					failed.Store(true)
+				}
+			}
 		})
-		if slices.ContainsFunc(next, behind) {
-			// The others keep their order, in which they are quickest to gather.
-			slices.SortStableFunc(s.order[:done+len(next)], func(a, b int) int { return cmp.Compare(min(s.nearness[a], 1), min(s.nearness[b], 1)) })
-			return nil
-		}
 	}
-	return digests
+	// A worker takes neighbours, which are quickest to gather.
+	const mostEach = 49
+	check(s.order[:workers], 1)
+	if check(s.order[workers:], min(len(s.order)/(4*workers)+1, mostEach)); !failed.Load() {
+		return digests
+	}
+	first := slices.IndexFunc(s.order, func(i int) bool { return behind[i] })
+	i := s.order[first]
+	s.order = slices.Insert(slices.Delete(s.order, first, first+1), 0, i)
+	return nil
 }
 
 // slowestFirst lists the free parameters, but starts with the few that have moved

@@ -133,7 +133,7 @@ func (m *Mapping) walk(length int) (run.Round, error) {
 	if err != nil {
 		return run.Round{}, err
 	}
-	r := run.NewRound(m.Chains, run.Shortest(m.Chains), m.Tuning.Spacing)
+	r := run.NewRound(m.Chains, run.Shortest(m.Chains), m.Tuning.Spacing, m.Options.Workers)
 	m.Tuning.Beta = 0
 	for _, w := range walkers {
 		m.WarmUp.Add(w.Chain.Tally)
