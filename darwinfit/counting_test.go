@@ -24,7 +24,12 @@ func steadyCounts(mean float64, seed uint64) darwinfit.Series {
 
 func fanOf(t *testing.T, s darwinfit.Series, steps int) darwinfit.Fan {
 	t.Helper()
-	return orFatal(orFatal(darwinfit.Fit(t.Context(), s, darwinfit.Options{Draws: 4000}))(t).Forecast(steps))(t).Fans[0]
+	return seededFan(t, s, steps, 0)
+}
+
+func seededFan(t *testing.T, s darwinfit.Series, steps int, seed uint64) darwinfit.Fan {
+	t.Helper()
+	return orFatal(orFatal(darwinfit.Fit(t.Context(), s, darwinfit.Options{Draws: 4000, Seed: seed}))(t).Forecast(steps))(t).Fans[0]
 }
 
 // outlook returns the mean and sd of the root of a fan's last counts, which quantiles of whole numbers would give too coarsely.
@@ -91,15 +96,17 @@ func TestNoJumpAtTwentyOrAtAFraction(t *testing.T) {
 // Each of four successive values of one count moves the forecast about as far as the others do.
 func TestOneMoreAnimalMakesNoJump(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it makes twelve fits")
+		t.Skip("it makes 24 fits")
 	}
 	for seed, least := range []float64{0, 8, 18} {
 		s := steadyCounts(1.6*least+4, uint64(seed))
 		var means, logSDs []float64
 		for i := range 4 {
 			s.Density[3+7*seed] = least + float64(i)
-			mean, sd := outlook(fanOf(t, s, 10))
-			means, logSDs = append(means, mean), append(logSDs, math.Log(sd))
+			// A smooth curve bends too, so two seeds' mean leaves it some of the slack.
+			meanA, sdA := outlook(seededFan(t, s, 10, 0))
+			meanB, sdB := outlook(seededFan(t, s, 10, 1))
+			means, logSDs = append(means, (meanA+meanB)/2), append(logSDs, math.Log(sdA*sdB)/2)
 		}
 		for i := range 2 {
 			bend := func(v []float64) float64 { return math.Abs(v[i]-2*v[i+1]+v[i+2]) / math.Sqrt(3) }

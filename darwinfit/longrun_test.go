@@ -101,11 +101,19 @@ func TestPocketMiceHibernateAndReturn(t *testing.T) {
 	}
 	s := fieldTable(t, "portal-captures.csv", data.Columns{Individuals: true, Per: "month", Where: map[string][]string{"species_id": {"PP"}}})
 	s.Traits = nil
-	f := orFatal(orFatal(darwinfit.Fit(t.Context(), s, darwinfit.Options{Draws: 200}))(t).Forecast(24))(t)
-	fan := f.Fans[0]
-	january := slices.IndexFunc(fan.Time, func(time float64) bool { return math.Abs(time-2004) < 0.01 })
-	if t.Log(f); fan.Estimates[january].Median > fan.Estimates[january+6].Median/5 || fan.Extinct[23] > 0.05 {
-		t.Error("the mice do not vanish in winter and return in summer")
+	// The risk has a standard error of 0.009 between seeds, so it takes the mean of a few.
+	const seeds = 4
+	risk := 0.0
+	for seed := range uint64(seeds) {
+		f := orFatal(orFatal(darwinfit.Fit(t.Context(), s, darwinfit.Options{Draws: 200, Seed: seed}))(t).Forecast(24))(t)
+		fan := f.Fans[0]
+		january := slices.IndexFunc(fan.Time, func(time float64) bool { return math.Abs(time-2004) < 0.01 })
+		if risk += fan.Extinct[23] / seeds; fan.Estimates[january].Median > fan.Estimates[january+6].Median/5 {
+			t.Errorf("the mice do not vanish in winter and return in summer:\n%v", f)
+		}
+	}
+	if risk > 0.05 {
+		t.Errorf("the mice die out with a chance of %.3f", risk)
 	}
 }
 
