@@ -2,4 +2,4 @@
 package version
 
 // Number is the version that the command, the notebooks and the archives report.
-const Number = "v0.2.0"
+const Number = "v0.3.0"
