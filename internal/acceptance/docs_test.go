@@ -102,8 +102,11 @@ func (s shell) checkCommands(blocks []string) {
 var wholeProgram = regexp.MustCompile(`(?m)^package main$`)
 
 func areCells(blocks []string) bool {
-	return slices.ContainsFunc(blocks, func(b string) bool { return strings.HasPrefix(b, "%noautoget") })
+	return slices.ContainsFunc(blocks, firstCell.MatchString)
 }
+
+// firstCell matches the commands to the kernel that open a notebook.
+var firstCell = regexp.MustCompile(`^(%reset\n)?%noautoget`)
 
 // runGo runs each whole program, and then the fragments as one. On a page that
 // has a notebook's first cell, the blocks are cells.

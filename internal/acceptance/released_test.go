@@ -132,7 +132,7 @@ func programOfCells(cells []string) string {
 	var imports, rest strings.Builder
 	importing := regexp.MustCompile(`(?m)^import (\([^)]*\)|.*)$`)
 	for _, c := range cells {
-		declarations, body, runs := strings.Cut(strings.TrimPrefix(c, "%noautoget"), "%%\n")
+		declarations, body, runs := strings.Cut(firstCell.ReplaceAllString(c, ""), "%%\n")
 		imports.WriteString(strings.Join(importing.FindAllString(declarations, -1), "\n") + "\n")
 		rest.WriteString(importing.ReplaceAllString(declarations, "") + "\n")
 		if runs {
