@@ -9,6 +9,16 @@ import (
 	"github.com/darwinlab/darwinlab/internal/expr"
 )
 
+func habitatPrior(d *decoder, s model.Slot) expr.Node {
+	if d.Has(model.YearSD, s.Variable) {
+		return oftenSmall(d.score(s)).Scale(d.habitatWidth(s.Variable))
+	}
+	if d.Expected.Follows {
+		return followedPrior(d, s)
+	}
+	return d.score(s).Scale(d.habitatWidth(s.Variable))
+}
+
 // followedPrior is that of the trend of a capacity that one population follows.
 //
 // Counts pin this trend down where regulation is strong, and leave it to the prior where

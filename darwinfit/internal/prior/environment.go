@@ -37,16 +37,6 @@ func seasonPrior(d *decoder, s model.Slot) expr.Node {
 	return d.score(s).Scale(width / float64(1+s.Step/2))
 }
 
-func habitatPrior(d *decoder, s model.Slot) expr.Node {
-	if d.Has(model.YearSD, s.Variable) {
-		return oftenSmall(d.score(s)).Scale(d.habitatWidth(s.Variable))
-	}
-	if d.Expected.Follows {
-		return followedPrior(d, s)
-	}
-	return d.score(s).Scale(d.habitatWidth(s.Variable))
-}
-
 func (d *decoder) habitatWidth(density int) float64 {
 	return d.Expected.Habitat * d.Frame.Variables[density].Change * d.Frame.Drivers[model.TimeDriver].Scale
 }
